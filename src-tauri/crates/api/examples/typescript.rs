@@ -1,0 +1,5 @@
+//! Prints the window's types. `scripts/generate` runs it.
+
+fn main() {
+    print!("{}", worktray_api::typescript());
+}

@@ -1,0 +1,124 @@
+//! What every operation is given, and the one way to run one.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
+use worktray_engine::{Actor, Code, Engine, Error, Result, Role, View};
+
+/// Which doors an operation may come in by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Anywhere,
+    /// Only the window and the command line of this workstation.
+    Local,
+}
+
+pub trait Operation {
+    const NAME: &'static str;
+    const RIGHT: Role;
+    const REACH: Reach;
+    type Request: DeserializeOwned + Send;
+    type Reply: Serialize + Send;
+
+    /// Skips the check of rights. Call [`Call::run`] instead.
+    fn perform(
+        call: &Call,
+        request: Self::Request,
+        checked: Checked,
+    ) -> impl Future<Output = Result<Self::Reply>> + Send;
+}
+
+/// Proof that the caller's rights were checked, which only this module can give.
+pub struct Checked(());
+
+/// The request or reply of an operation that has none.
+#[derive(Debug, Default, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Nothing {}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Reading,
+    Checking,
+    Adding,
+    Finishing,
+    Writing,
+}
+
+/// How far a long operation has come, in rows.
+#[derive(Debug, Clone, Copy, Serialize, TS)]
+pub struct Progress {
+    pub stage: Stage,
+    pub done: u32,
+    pub total: Option<u32>,
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub engine: Engine,
+    pub actor: Actor,
+    /// Asks a long operation to stop at its next safe point.
+    pub cancel: CancellationToken,
+    pub on_progress: Arc<dyn Fn(Progress) + Send + Sync>,
+}
+
+impl Call {
+    pub fn new(engine: Engine, actor: Actor) -> Self {
+        Self { engine, actor, cancel: CancellationToken::new(), on_progress: Arc::new(|_| {}) }
+    }
+
+    pub async fn run<O: Operation>(&self, request: O::Request) -> Result<O::Reply> {
+        self.allow::<O>()?;
+        O::perform(self, request, Checked(())).await
+    }
+
+    pub(crate) fn allow<O: Operation>(&self) -> Result<()> {
+        let forbidden =
+            |why: String| Err(Error::new(Code::Forbidden, format!("{} {why}.", O::NAME)));
+        if O::REACH == Reach::Local && self.actor.remote {
+            return forbidden("works only at the workstation itself".into());
+        }
+        if self.actor.role < O::RIGHT {
+            let (name, role) = (&self.actor.name, self.actor.role.name());
+            return forbidden(format!(
+                "needs the {} role, and {name} has the {role} role",
+                O::RIGHT.name()
+            ));
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn read(&self) -> Result<View> {
+        self.engine.read(&self.actor).await
+    }
+
+    /// Reports progress, and fails once the call has been cancelled.
+    pub(crate) fn progress(&self, stage: Stage, done: u32, total: Option<u32>) -> Result<()> {
+        (self.on_progress)(Progress { stage, done, total });
+        if self.cancel.is_cancelled() {
+            return Err(Error::new(Code::Cancelled, "Cancelled. Nothing was changed."));
+        }
+        Ok(())
+    }
+
+    /// Runs work that reads or writes files on a thread of its own.
+    pub(crate) async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Call) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let call = self.clone();
+        // A parser that panics on a damaged file must not take the program down.
+        tokio::task::spawn_blocking(move || work(&call)).await.map_err(|_| {
+            Error::new(Code::Invalid, "The file could not be handled. It may be damaged.")
+        })?
+    }
+}
+
+/// Waits for the store from inside [`Call::blocking`].
+pub(crate) fn wait<T>(future: impl Future<Output = T>) -> T {
+    tokio::runtime::Handle::current().block_on(future)
+}

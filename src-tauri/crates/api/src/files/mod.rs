@@ -1,0 +1,141 @@
+//! The files that Worktray writes: exports, rejected rows and result sheets.
+
+mod export;
+mod results;
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use chrono::Local;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use worktray_engine::{Code, Error, Instant, Json, Result};
+use worktray_sheets::{Cell, Format, Separator};
+
+pub(crate) use export::export;
+pub use export::{Export, ExportFormat};
+pub use results::UploadFile;
+pub(crate) use results::{rejects, results};
+
+use crate::upload::OWN_PREFIX;
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct Written {
+    pub rows: u32,
+}
+
+pub(crate) fn name_of(file: &Path) -> String {
+    file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into_owned()
+}
+
+pub(crate) fn own_heading(name: &str) -> String {
+    format!("{OWN_PREFIX}{name}")
+}
+
+/// xlsx if the file's name says so, and otherwise CSV.
+pub(crate) fn format_by_name(file: &Path, separator: Separator) -> Format {
+    let is_xlsx = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx"));
+    if is_xlsx { Format::Xlsx } else { Format::Csv(separator) }
+}
+
+/// Why a file was not written: the store's doing, or the file's.
+pub(crate) enum Unwritten {
+    Engine(Error),
+    File(String),
+}
+
+impl From<Error> for Unwritten {
+    fn from(error: Error) -> Self {
+        Self::Engine(error)
+    }
+}
+
+impl From<worktray_sheets::Error> for Unwritten {
+    fn from(error: worktray_sheets::Error) -> Self {
+        Self::File(error.to_string())
+    }
+}
+
+impl From<std::io::Error> for Unwritten {
+    fn from(error: std::io::Error) -> Self {
+        Self::File(error.to_string())
+    }
+}
+
+pub(crate) type Out<'a> = &'a mut (dyn Write + Send);
+
+/// Writes a file whole or not at all, so that a failure never spoils one that is already there.
+/// `write` returns how many rows it wrote.
+pub(crate) fn write_whole(
+    file: &Path,
+    write: impl FnOnce(Out) -> Result<u32, Unwritten>,
+) -> Result<Written> {
+    let attempt = || {
+        // A pipe or a device cannot be replaced.
+        if file.metadata().is_ok_and(|found| !found.is_file()) {
+            let mut out = BufWriter::new(std::fs::File::create(file)?);
+            let rows = write(&mut out)?;
+            out.flush()?;
+            return Ok(rows);
+        }
+        let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let mut draft = tempfile::Builder::new()
+            .make_in(folder.unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path))?;
+        let mut out = BufWriter::new(&mut draft);
+        let rows = write(&mut out)?;
+        out.flush()?;
+        drop(out);
+        draft.persist(file).map_err(|error| error.error)?;
+        Ok(rows)
+    };
+    attempt().map(|rows| Written { rows }).map_err(|error| match error {
+        Unwritten::Engine(error) => error,
+        Unwritten::File(cause) => {
+            Error::new(Code::Invalid, format!("Cannot write {}: {cause}.", file.display()))
+                .at("file")
+        }
+    })
+}
+
+/// In the workstation's zone, as an upload reads a time without one.
+pub(crate) fn time_cell(time: Option<Instant>) -> Cell {
+    let local = |time: Instant| time.utc().with_timezone(&Local).format("%Y-%m-%d %H:%M:%S");
+    time.map_or(Cell::BLANK, |time| Cell::Date(local(time).to_string()))
+}
+
+pub(crate) fn text_cell(text: Option<&str>) -> Cell {
+    text.unwrap_or_default().into()
+}
+
+pub(crate) fn number_cell(number: impl ToString) -> Cell {
+    Cell::Number(number.to_string())
+}
+
+fn value_cell(value: Option<&Json>) -> Cell {
+    match value {
+        Some(value) if value.text().starts_with('"') || value.text() == "null" => {
+            value.plain().into()
+        }
+        Some(value) => Cell::Json(value.text().to_owned()),
+        None => Cell::BLANK,
+    }
+}
+
+/// The names that a kind of JSON object has had, in order of first appearance.
+#[derive(Default)]
+struct FieldColumns(indexmap::IndexSet<String>);
+
+impl FieldColumns {
+    fn see(&mut self, object: Option<&Json>) {
+        self.0.extend(object.map(Json::entries).unwrap_or_default().into_keys());
+    }
+
+    fn own_headings(&self, part: &str) -> impl Iterator<Item = String> {
+        self.0.iter().map(move |name| own_heading(&format!("{part}.{name}")))
+    }
+
+    fn cells(&self, object: Option<&Json>) -> impl Iterator<Item = Cell> {
+        let entries = object.map(Json::entries).unwrap_or_default();
+        self.0.iter().map(move |name| value_cell(entries.get(name)))
+    }
+}

@@ -1,0 +1,16 @@
+//! The one list of operations. The window, the command line and HTTP all come in through [`Call`].
+
+mod call;
+mod claim;
+mod door;
+mod files;
+mod operations;
+mod schemas;
+mod typescript;
+pub mod upload;
+
+pub use call::{Call, Nothing, Operation, Progress, Reach, Stage};
+pub use door::{Door, Sent};
+pub use files::{Export, ExportFormat, UploadFile, Written};
+pub use operations::{OPERATIONS, op};
+pub use typescript::typescript;

@@ -1,0 +1,229 @@
+//! Every operation, declared once. Dispatch and the generated types derive from this list.
+
+use worktray_engine::*;
+
+use crate::call::{Call, Checked, Nothing, Operation, Reach};
+use crate::typescript::Declarations;
+use crate::{claim, files, schemas, upload};
+
+/// An entry of the list, for programs that walk through it.
+pub struct Listed {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub right: Role,
+    pub reach: Reach,
+}
+
+/// `read` and `write` call the engine's method of the operation's name. `report` is a write whose
+/// refusal is committed too. Anything else names a function of this crate.
+macro_rules! perform {
+    ($call:ident, $request:ident, $name:ident, read) => {
+        $call.read().await?.$name($request).await
+    };
+    ($call:ident, $request:ident, $name:ident, write) => {
+        $call.engine.write(&$call.actor, async |tx| tx.$name($request).await).await
+    };
+    ($call:ident, $request:ident, $name:ident, report) => {
+        perform!($call, $request, $name, write)?
+    };
+    ($call:ident, $request:ident, $name:ident, $($function:tt)+) => {
+        $($function)+($call, $request).await
+    };
+}
+
+macro_rules! operations {
+    ($(
+        #[doc = $summary:literal]
+        $name:ident($request:ty) -> $reply:ty, $right:ident, $reach:ident, $($how:ident)::+;
+    )*) => {
+        /// A type for each operation, to pass to [`Call::run`].
+        #[expect(non_camel_case_types, reason = "named as callers name the operations")]
+        pub mod op {
+            $(#[doc = $summary] pub struct $name;)*
+        }
+
+        $(impl Operation for op::$name {
+            const NAME: &'static str = stringify!($name);
+            const RIGHT: Role = Role::$right;
+            const REACH: Reach = Reach::$reach;
+            type Request = $request;
+            type Reply = $reply;
+
+            async fn perform(call: &Call, request: $request, _: Checked) -> Result<$reply> {
+                perform!(call, request, $name, $($how)::+)
+            }
+        })*
+
+        pub const OPERATIONS: &[Listed] = &[$(Listed {
+            name: stringify!($name),
+            summary: $summary.trim_ascii(),
+            right: Role::$right,
+            reach: Reach::$reach,
+        }),*];
+
+        impl Call {
+            /// Runs an operation by name, on a request in JSON.
+            pub async fn dispatch(&self, operation: &str, request: &str) -> Result<Box<dyn Reply>> {
+                match operation {
+                    $(stringify!($name) => self.parse_and_run::<op::$name>(request).await,)*
+                    _ => Err(Error::not_found(format!("There is no operation \"{operation}\"."))),
+                }
+            }
+        }
+
+        pub(crate) fn declare(declarations: &mut Declarations) {
+            $(declarations.operation::<$request, $reply>(stringify!($name));)*
+        }
+    };
+}
+
+/// Any operation's reply, ready for either form of JSON.
+pub trait Reply: Send {
+    fn json(&self) -> Json;
+    /// For the window: users' JSON travels as text, which `JSON.parse` cannot round or reorder.
+    fn json_for_javascript(&self) -> String;
+}
+
+impl<T: serde::Serialize + Send> Reply for T {
+    fn json(&self) -> Json {
+        Json::of(self)
+    }
+
+    fn json_for_javascript(&self) -> String {
+        crate::typescript::for_javascript(self)
+    }
+}
+
+type Answer<'a> = std::pin::Pin<Box<dyn Future<Output = Result<Box<dyn Reply>>> + Send + 'a>>;
+
+impl Call {
+    /// Boxed, so that `dispatch` does not hold the state of every operation at once.
+    fn parse_and_run<'a, O: Operation + 'static>(&'a self, request: &'a str) -> Answer<'a> {
+        Box::pin(async move {
+            self.allow::<O>()?;
+            Ok(Box::new(self.run::<O>(parse_request(request)?).await?) as Box<dyn Reply>)
+        })
+    }
+}
+
+async fn sample_create(call: &Call, _: Nothing) -> Result<Queue> {
+    call.engine.write(&call.actor, async |tx| tx.sample_create().await).await
+}
+
+async fn settings_get(call: &Call, _: Nothing) -> Result<Settings> {
+    call.read().await?.settings().await
+}
+
+async fn queue_defaults(_: &Call, _: Nothing) -> Result<QueueSettings> {
+    Ok(QueueSettings::default())
+}
+
+async fn upload_withdraw(call: &Call, request: UploadId) -> Result<Withdrawn> {
+    call.engine.withdraw_upload(&call.actor, request).await
+}
+
+operations! {
+    /// Creates a queue.
+    queue_create(QueueSettings) -> Queue, Manager, Anywhere, write;
+    /// The settings that a new queue has unless it is given others.
+    queue_defaults(Nothing) -> QueueSettings, Viewer, Anywhere, queue_defaults;
+    /// Lists queues with their figures.
+    queue_list(QueueQuery) -> Queues, Viewer, Anywhere, read;
+    /// One queue with its figures.
+    queue_get(QueueName) -> Queue, Viewer, Anywhere, read;
+    /// Changes some of a queue's settings.
+    queue_update(QueueUpdate) -> Queue, Manager, Anywhere, write;
+    /// Stops a queue handing out items. It still accepts items and results.
+    queue_pause(QueueName) -> Queue, Manager, Anywhere, write;
+    /// Lets a paused queue hand out items again.
+    queue_resume(QueueName) -> Queue, Manager, Anywhere, write;
+    /// Hides a queue and its items, and frees its name.
+    queue_delete(QueueName) -> Queue, Manager, Anywhere, write;
+    /// Brings a deleted queue back.
+    queue_restore(QueueRestore) -> Queue, Manager, Anywhere, write;
+    /// Creates a sample queue with 30 days of made-up history.
+    sample_create(Nothing) -> Queue, Manager, Anywhere, sample_create;
+    /// Counts the unfinished items that are late or at risk.
+    sla_status(QueueName) -> SlaStatus, Viewer, Anywhere, read;
+
+    /// Adds an item.
+    add(Add) -> Item, Worker, Anywhere, write;
+    /// Adds an item and claims it, in one step.
+    add_and_start(Add) -> Claimed, Worker, Anywhere, write;
+    /// Takes the next item, with the lease to report on it.
+    claim(Claim) -> Claimed, Worker, Anywhere, claim::claim;
+    /// Renews a lease, and optionally sets the progress text.
+    heartbeat(Heartbeat) -> Item, Worker, Anywhere, report;
+    /// Reports success. The item comes back Failed if its output or analytics break their schema.
+    complete(Complete) -> Item, Worker, Anywhere, report;
+    /// Reports an application or business exception.
+    fail(Fail) -> Item, Worker, Anywhere, report;
+    /// Puts the item back until a later time, spending no retry.
+    postpone(Postpone) -> Item, Worker, Anywhere, report;
+    /// Puts the item back unworked, spending no retry.
+    hand_back(HandBack) -> Item, Worker, Anywhere, report;
+    /// Reports that the outcome is unknown.
+    abandon(Abandon) -> Item, Worker, Anywhere, report;
+    /// Keeps a text, such as what a program printed, as the log of the lease's try.
+    set_log(SetLog) -> Item, Worker, Anywhere, write;
+
+    /// One transaction.
+    item_get(ItemId) -> Item, Viewer, Anywhere, read;
+    /// A page of transactions.
+    item_list(ItemQuery) -> ItemPage, Viewer, Anywhere, read;
+    /// All tries at an item, and what happened to them.
+    item_history(ItemId) -> History, Viewer, Anywhere, read;
+    /// Changes a New, Failed or Abandoned item.
+    item_edit(Edit) -> Item, Editor, Anywhere, write;
+    /// Adds a copy of an item.
+    item_clone(CloneItem) -> Item, Editor, Anywhere, write;
+    /// Moves New items to another queue.
+    item_move(Move) -> Changed, Editor, Anywhere, write;
+    /// Gives Failed and Abandoned items a new try.
+    item_resubmit(Resubmit) -> Changed, Editor, Anywhere, write;
+    /// Sets the revision of Failed and Abandoned items.
+    item_review(Review) -> Changed, Editor, Anywhere, write;
+    /// Marks items Successful because a person did the work.
+    item_done_by_hand(DoneByHand) -> Changed, Editor, Anywhere, write;
+    /// Takes items in progress away from their agents, leaving them Abandoned.
+    item_take_back(TakeBack) -> Changed, Editor, Anywhere, write;
+    /// Deletes items with all their tries.
+    item_remove(Remove) -> Changed, Manager, Anywhere, write;
+    /// Brings deleted items back.
+    item_restore(Ids) -> Changed, Manager, Anywhere, write;
+    /// Writes a filtered list of transactions to a file.
+    export(files::Export) -> files::Written, Viewer, Local, files::export;
+
+    /// Says what uploading a file would do, and writes nothing.
+    upload_preview(upload::PreviewRequest) -> upload::Preview, Editor, Local, upload::preview;
+    /// Adds a file's rows as items.
+    upload(upload::UploadRequest) -> upload::Uploaded, Editor, Local, upload::upload;
+    /// A queue's uploads, with their items counted by outcome.
+    upload_list(QueueName) -> Uploads, Viewer, Anywhere, read;
+    /// One upload and its first rejected rows.
+    upload_get(UploadId) -> upload::Uploaded, Viewer, Anywhere, upload::get;
+    /// Removes an upload's untouched items and lists the rest.
+    upload_withdraw(UploadId) -> Withdrawn, Manager, Anywhere, upload_withdraw;
+    /// Writes an upload's rejected rows to a file that can be fixed and uploaded.
+    upload_rejects(files::UploadFile) -> files::Written, Viewer, Local, files::rejects;
+    /// Writes an upload's rows to a file, each with its result.
+    upload_results(files::UploadFile) -> files::Written, Viewer, Local, files::results;
+
+    /// Reads a JSON Schema from a file and checks it.
+    schema_read(schemas::SchemaFile) -> schemas::Described, Manager, Local, schemas::read;
+    /// Suggests a schema's fields from the columns of a sheet.
+    schema_draft(schemas::DraftRequest) -> schemas::Draft, Manager, Local, schemas::draft;
+    /// Makes a schema from a list of fields.
+    schema_build(schemas::Build) -> schemas::Described, Manager, Anywhere, schemas::build;
+    /// A schema's top-level fields.
+    schema_fields(schemas::Given) -> schemas::Described, Viewer, Anywhere, schemas::fields;
+    /// The ways in which a value breaks a schema.
+    schema_check(schemas::Check) -> schemas::Misfits, Viewer, Anywhere, schemas::check;
+    /// Counts a queue's waiting items that would not fit a schema.
+    schema_fit(FitQuery) -> Fit, Manager, Anywhere, read;
+
+    /// The settings of this installation.
+    settings_get(Nothing) -> Settings, Admin, Local, settings_get;
+    /// Replaces the settings of this installation.
+    settings_update(Settings) -> Settings, Admin, Local, write;
+}

@@ -1,0 +1,168 @@
+//! Getting a schema without writing JSON: from a file, from a sheet, or from a list of fields.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use ts_rs::TS;
+use worktray_engine::{
+    Code, Error, Field, FieldKind, Json, Misfit, Result, Schema, fields_of, limits,
+};
+
+use crate::upload::{Plan, Question, UploadOptions};
+use crate::{Call, files};
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct SchemaFile {
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(rename = "GivenSchema")]
+pub struct Given {
+    pub schema: Json,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(rename = "DescribedSchema")]
+pub struct Described {
+    pub schema: Json,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(rename = "SchemaCheck")]
+pub struct Check {
+    pub schema: Json,
+    pub value: Json,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct Misfits {
+    pub misfits: Vec<Misfit>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct DraftRequest {
+    pub file: PathBuf,
+    pub options: Option<UploadOptions>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct Draft {
+    pub fields: Vec<DraftField>,
+    /// What must be answered before the file can be read. There are no fields until then.
+    pub question: Option<Question>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct DraftField {
+    pub name: String,
+    pub kind: FieldKind,
+    pub required: bool,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(rename = "SchemaBuild", optional_fields = nullable)]
+pub struct Build {
+    pub fields: Vec<DraftField>,
+    /// The schema being adjusted. Fields whose type stays keep their other rules.
+    pub base: Option<Json>,
+}
+
+pub(crate) async fn read(call: &Call, SchemaFile { file }: SchemaFile) -> Result<Described> {
+    let name = files::name_of(&file);
+    let refuse = |cause: String| Error::invalid("file", format!("Cannot use {name}: {cause}."));
+    // Room for the spacing that storing it takes out.
+    let most = u64::from(limits::HIGHEST_SCHEMA_KB) * 4_096;
+    let mut text = String::new();
+    let read =
+        std::fs::File::open(&file).and_then(|file| file.take(most).read_to_string(&mut text));
+    if read.map_err(|error| refuse(error.to_string()))? as u64 == most {
+        return Err(Error::new(Code::TooLarge, format!("{name} is far too large for a schema.")));
+    }
+    let schema = Json::parse(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| refuse(format!("it is not JSON ({error})")))?;
+    let described = fields(call, Given { schema }).await;
+    described.map_err(|error| Error { message: format!("{name}: {}", error.message), ..error })
+}
+
+pub(crate) async fn fields(call: &Call, Given { schema }: Given) -> Result<Described> {
+    call.read().await?.settings().await?.check_schema(&schema)?;
+    Ok(Described { fields: fields_of(Some(&schema)), schema })
+}
+
+pub(crate) async fn check(_: &Call, Check { schema, value }: Check) -> Result<Misfits> {
+    Ok(Misfits { misfits: Schema::compile(&schema)?.misfits(&value) })
+}
+
+pub(crate) async fn draft(call: &Call, request: DraftRequest) -> Result<Draft> {
+    call.blocking(move |call| {
+        let options = request.options.unwrap_or_default();
+        let plan = Plan::make(call, &request.file, &[], options, &Default::default())?;
+        Ok(match plan.questions.first() {
+            Some(question) if plan.layout.columns.is_empty() => {
+                Draft { fields: Vec::new(), question: Some(question.clone()) }
+            }
+            _ => Draft { fields: plan.draft_fields(call)?, question: None },
+        })
+    })
+    .await
+}
+
+pub(crate) async fn build(call: &Call, Build { fields: wanted, base }: Build) -> Result<Described> {
+    let known = fields_of(base.as_ref());
+    let mut schema = base.map(|base| base.entries()).unwrap_or_default();
+    let mut kept = schema.get("properties").map(Json::entries).unwrap_or_default();
+    let mut properties = IndexMap::new();
+    for field in &wanted {
+        let name = field.name.trim();
+        if name.is_empty() || properties.contains_key(name) {
+            return Err(Error::invalid("fields", "Each field needs a name of its own."));
+        }
+        let before = known.iter().find(|known| known.name == name && known.kind == field.kind);
+        let mut property = match before.and_then(|_| kept.shift_remove(name)) {
+            Some(property) => property.entries(),
+            None => Json::of(&rules_for(field.kind)).entries(),
+        };
+        // An empty text is a value to JSON Schema, but not to somebody who ticks "required".
+        if field.kind == FieldKind::Text
+            && before.is_none_or(|before| before.required != field.required)
+        {
+            if field.required {
+                property.entry("minLength".into()).or_insert(Json::of(&1));
+            } else if property.get("minLength") == Some(&Json::of(&1)) {
+                property.shift_remove("minLength");
+            }
+        }
+        properties.insert(name, property);
+    }
+    let required = wanted.iter().filter(|field| field.required).map(|field| field.name.trim());
+    schema.insert("type".into(), Json::of("object"));
+    schema.insert("required".into(), Json::of(&required.collect::<Vec<_>>()));
+    schema.insert("properties".into(), Json::of(&properties));
+    // Draft 4 does not allow an empty list.
+    schema.retain(|keyword, value| keyword != "required" || value.text() != "[]");
+    fields(call, Given { schema: Json::of(&schema) }).await
+}
+
+fn rules_for(kind: FieldKind) -> serde_json::Value {
+    match kind {
+        FieldKind::Text => json!({ "type": "string" }),
+        FieldKind::Integer => json!({ "type": "integer" }),
+        FieldKind::Number => json!({ "type": "number" }),
+        FieldKind::Boolean => json!({ "type": "boolean" }),
+        FieldKind::Date => json!({ "type": "string", "format": "date" }),
+        FieldKind::DateTime => json!({ "type": "string", "format": "date-time" }),
+        FieldKind::Json => json!({ "type": ["object", "array"] }),
+    }
+}

@@ -1,0 +1,96 @@
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use worktray_api::{Call, Door};
+use worktray_engine::{Actor, Engine, Item, ItemPage, Result};
+
+pub struct Desk {
+    pub call: Call,
+    folder: tempfile::TempDir,
+}
+
+pub fn invoice_schema() -> Value {
+    json!({
+        "required": ["Customer", "Amount"],
+        "properties": {"Customer": {"type": "string"}, "Amount": {"type": "number"}, "Account": {"type": "string"}},
+    })
+}
+
+pub fn merged(mut base: Value, more: Value) -> Value {
+    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    base
+}
+
+impl Desk {
+    /// With one queue, named Q.
+    pub async fn with(settings: Value) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let engine = Engine::open(&folder.path().join("home")).await.unwrap();
+        let desk = Self { call: Call::new(engine, Actor::named("lead")), folder };
+        desk.ask("queue_create", merged(json!({"name": "Q"}), settings)).await;
+        desk
+    }
+
+    pub async fn try_ask(&self, operation: &str, request: Value) -> Result<Value> {
+        self.call.send(operation, &request.to_string()).await?.decode()
+    }
+
+    pub async fn ask(&self, operation: &str, request: Value) -> Value {
+        self.try_ask(operation, request).await.unwrap()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn file(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        std::fs::write(self.path(name), bytes).unwrap();
+        self.path(name)
+    }
+
+    pub async fn try_upload(
+        &self,
+        name: &str,
+        bytes: impl AsRef<[u8]>,
+        more: Value,
+    ) -> Result<Value> {
+        self.try_ask("upload", merged(json!({"queue": "Q", "file": self.file(name, bytes)}), more))
+            .await
+    }
+
+    pub async fn upload(&self, text: &str) -> Value {
+        self.try_upload("cases.csv", text, json!({})).await.unwrap()
+    }
+
+    pub async fn items(&self) -> Vec<Item> {
+        let page = self.call.send("item_list", r#"{"queue": "Q", "limit": 1000}"#).await.unwrap();
+        page.decode::<ItemPage>().unwrap().items
+    }
+
+    pub async fn data(&self) -> Vec<String> {
+        self.items().await.iter().map(|item| item.data.text().to_owned()).collect()
+    }
+
+    pub async fn total(&self) -> Value {
+        self.ask("item_list", json!({"queue": "Q", "limit": 1})).await["total"].clone()
+    }
+
+    /// Claims the next item and reports on it.
+    pub async fn work(&self, operation: &str, report: Value) -> Value {
+        let lease = self.ask("claim", json!({"queue": "Q"})).await["lease"].clone();
+        self.ask(operation, merged(json!({"lease": lease}), report)).await
+    }
+}
+
+/// Each as "line column: cause".
+pub fn problems(reply: &Value) -> Vec<String> {
+    let worded = |p: &Value| {
+        format!(
+            "{} {}: {}",
+            p["line"],
+            p["column"].as_str().unwrap_or("-"),
+            p["cause"].as_str().unwrap()
+        )
+    };
+    reply["problems"].as_array().unwrap().iter().map(worded).collect()
+}

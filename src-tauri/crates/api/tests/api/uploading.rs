@@ -1,0 +1,122 @@
+//! An upload as a record: its preview, strategies, repeats, cancelling and withdrawal.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use worktray_api::{Call, Door, Stage};
+
+use crate::support::*;
+
+fn references(count: usize) -> String {
+    (0..count).fold("Reference\n".to_owned(), |text, number| text + &format!("R{number}\n"))
+}
+
+/// Uploads 5,000 rows, and cancels after some of them have been written.
+async fn cancelled(desk: &Desk, strategy: &str) -> Value {
+    let mut call = Call::new(desk.call.engine.clone(), desk.call.actor.clone());
+    let cancel = call.cancel.clone();
+    call.on_progress = Arc::new(move |progress| {
+        if progress.stage == Stage::Adding && progress.done >= 3_000 {
+            cancel.cancel();
+        }
+    });
+    let request = json!({"queue": "Q", "file": desk.file("cases.csv", references(5_000)), "strategy": strategy});
+    call.send("upload", &request.to_string()).await.unwrap().decode().unwrap()
+}
+
+#[tokio::test]
+async fn the_preview_writes_nothing_and_says_what_the_upload_then_does() {
+    let desk =
+        Desk::with(json!({"unique_reference": true, "specific_schema": invoice_schema()})).await;
+    desk.ask(
+        "add",
+        json!({"queue": "Q", "reference": "B", "data": {"Customer": "x", "Amount": 1}}),
+    )
+    .await;
+    let text = "Reference,Customer,Amount\nA,Ada,1\nb,Bo,2\nC,Cy,\na,Di,4\n,Ed,5\n";
+    let preview =
+        desk.ask("upload_preview", json!({"queue": "Q", "file": desk.file("a.csv", text)})).await;
+    assert_eq!(preview["summary"], "5 rows: 1 new, 1 already here, 3 wrong");
+    assert_eq!(preview["first_items"][0]["item"]["data"], json!({"Customer": "Ada", "Amount": 1}));
+    assert_eq!(
+        problems(&preview),
+        [
+            "3 -: The reference \"b\" is already used by item 1.",
+            "4 Amount: The data does not fit the queue's schema: Amount is required.",
+            "5 Reference: The reference \"a\" is also on line 2.",
+            "6 Reference: \"Q\" needs a unique reference for every item.",
+        ]
+    );
+    assert_eq!(desk.total().await, 1);
+
+    let uploaded = desk.upload(text).await;
+    assert_eq!((&uploaded["added"], &uploaded["rejected"]), (&json!(1), &json!(4)));
+    assert_eq!(problems(&uploaded), problems(&preview));
+}
+
+#[tokio::test]
+async fn all_or_nothing_leaves_no_item_and_no_reference_when_refused_or_cancelled() {
+    let desk = Desk::with(json!({"unique_reference": true})).await;
+    let strategy = json!({"strategy": "all_or_nothing"});
+    let refused =
+        desk.try_upload("a.csv", references(5_000) + "R7\n", strategy.clone()).await.unwrap();
+    assert_eq!((&refused["state"], &refused["added"]), (&json!("refused"), &json!(0)));
+    assert_eq!(cancelled(&desk, "all_or_nothing").await["state"], "cancelled");
+    assert_eq!(desk.total().await, 0);
+
+    assert_eq!(
+        desk.try_upload("a.csv", references(5_000), strategy).await.unwrap()["added"],
+        5_000
+    );
+    assert_eq!(desk.ask("claim", json!({"queue": "Q"})).await["item"]["reference"], "R0");
+}
+
+#[tokio::test]
+async fn the_same_file_resumes_an_interrupted_upload_and_otherwise_needs_confirming() {
+    let desk = Desk::with(json!({})).await;
+    let stopped = cancelled(&desk, "independent").await;
+    assert_eq!(
+        (&stopped["state"], &stopped["added"]),
+        (&json!("interrupted"), &desk.total().await)
+    );
+    assert_eq!(stopped["added"], 2_000);
+
+    let resumed = desk.try_upload("renamed.csv", references(5_000), json!({})).await.unwrap();
+    assert_eq!((&resumed["id"], &resumed["added"]), (&stopped["id"], &json!(5_000)));
+    let seam = desk.ask("item_list", json!({"queue": "Q", "offset": 1_999, "limit": 2})).await;
+    assert_eq!(
+        [&seam["items"][0]["reference"], &seam["items"][1]["reference"]],
+        ["R1999", "R2000"]
+    );
+
+    let repeated = desk.try_upload("a.csv", references(5_000), json!({})).await.unwrap_err();
+    assert_eq!((repeated.field.as_deref(), desk.total().await), (Some("again"), json!(5_000)));
+    desk.try_upload("a.csv", references(5_000), json!({"again": true})).await.unwrap();
+    assert_eq!(desk.total().await, 10_000);
+}
+
+#[tokio::test]
+async fn withdrawing_removes_the_untouched_items_and_lists_the_rest() {
+    let desk = Desk::with(json!({"max_retries": 1})).await;
+    let id = desk.upload(&references(5)).await["id"].clone();
+    desk.work("complete", json!({})).await;
+    desk.work("fail", json!({"exception": "application", "reason": "down"})).await;
+    desk.ask("item_edit", json!({"id": 3, "version": 1, "priority": "low"})).await;
+
+    let withdrawn = desk.ask("upload_withdraw", json!({"id": id})).await;
+    let kept: Vec<_> =
+        withdrawn["kept_items"].as_array().unwrap().iter().map(|item| &item["reference"]).collect();
+    assert_eq!(withdrawn["removed"], 2);
+    assert_eq!(kept, ["R0", "R1", "R2"]);
+    let upload = &desk.ask("upload_list", json!({"queue": "Q"})).await["uploads"][0];
+    let outcomes = json!({"new": 2, "in_progress": 0, "successful": 1, "failed": 0, "abandoned": 0, "deleted": 2});
+    assert_eq!(
+        (&upload["state"], &upload["outcomes"], &upload["actor"]),
+        (&json!("withdrawn"), &outcomes, &json!("lead"))
+    );
+    let history = desk.ask("item_history", json!({"id": 5})).await;
+    assert_eq!(
+        [&history["events"][0]["action"], &history["events"][1]["action"]],
+        ["uploaded", "removed"]
+    );
+}

@@ -1,0 +1,283 @@
+//! `worktray item`.
+
+use std::process::ExitCode;
+
+use clap::{Args, Subcommand};
+use worktray_engine::{
+    Changed, ExceptionKind, History, Instant, Item, ItemPage, ItemQuery, Json, Priority, Result,
+    Status,
+};
+
+use crate::shell::{Shell, instant, json, named, request};
+use crate::table;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add an item
+    Add {
+        queue: String,
+        #[arg(long)]
+        reference: Option<String>,
+        #[command(flatten)]
+        fields: Fields,
+    },
+    /// List transactions, oldest first
+    List {
+        queue: Option<String>,
+        #[command(flatten)]
+        filter: Filter,
+        #[arg(long, default_value_t = 50)]
+        limit: u32,
+        /// How many to skip
+        #[arg(long)]
+        offset: Option<u32>,
+    },
+    /// Show a transaction
+    Show { id: i64 },
+    /// Show what happened to an item, over all its tries
+    History { id: i64 },
+    /// Change a New, Failed or Abandoned item
+    Edit {
+        id: i64,
+        #[command(flatten)]
+        fields: Fields,
+    },
+    /// Add a copy of an item
+    Clone {
+        id: i64,
+        #[arg(long)]
+        reference: Option<String>,
+    },
+    /// Move New items to another queue
+    Move {
+        #[command(flatten)]
+        items: Ids,
+        #[arg(long, value_name = "QUEUE")]
+        to: String,
+    },
+    /// Give Failed and Abandoned items a new try
+    Resubmit {
+        #[command(flatten)]
+        items: Ids,
+        /// Resubmit one item although its work was done
+        #[arg(long)]
+        even_if_work_done: bool,
+    },
+    /// Mark items Successful because a person did the work
+    Done {
+        #[command(flatten)]
+        items: Ids,
+        #[arg(long)]
+        note: String,
+    },
+    /// Delete items with all their tries
+    #[command(alias = "delete")]
+    Remove {
+        #[command(flatten)]
+        items: Ids,
+        #[arg(long)]
+        reason: String,
+    },
+    /// Bring deleted items back
+    Restore(Ids),
+}
+
+#[derive(Args)]
+pub struct Ids {
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<i64>,
+}
+
+#[derive(Args)]
+pub struct Fields {
+    /// The specific data, as a JSON object
+    #[arg(long, value_parser = json)]
+    data: Option<Json>,
+    /// low, normal or high
+    #[arg(long, value_parser = named::<Priority>)]
+    priority: Option<Priority>,
+    /// A time such as 2027-03-25T14:30:00+01:00
+    #[arg(long, value_parser = instant)]
+    deadline: Option<Instant>,
+    /// Not to be taken before this time
+    #[arg(long, value_parser = instant)]
+    postpone: Option<Instant>,
+}
+
+#[derive(Args)]
+pub struct Filter {
+    /// new, in-progress, successful, failed, abandoned, retried or deleted; several with commas
+    #[arg(long, value_delimiter = ',', value_parser = named::<Status>)]
+    status: Vec<Status>,
+    #[arg(long, value_delimiter = ',', value_parser = named::<Priority>)]
+    priority: Vec<Priority>,
+    /// application or business
+    #[arg(long, value_delimiter = ',', value_parser = named::<ExceptionKind>)]
+    exception: Vec<ExceptionKind>,
+    /// Part of the reference
+    #[arg(long)]
+    reference: Option<String>,
+    /// Part of the reference, a value or the exception reason
+    #[arg(long)]
+    search: Option<String>,
+    /// Only the items of this upload
+    #[arg(long, value_name = "ID")]
+    upload: Option<i64>,
+}
+
+impl Filter {
+    pub fn query(self, queue: Option<String>) -> ItemQuery {
+        ItemQuery {
+            queue,
+            status: Some(self.status),
+            priority: Some(self.priority),
+            exception: Some(self.exception),
+            reference: self.reference,
+            search: self.search,
+            upload: self.upload,
+            ..ItemQuery::default()
+        }
+    }
+}
+
+impl Command {
+    pub async fn run(self, shell: &Shell) -> Result<ExitCode> {
+        let one = async |operation, request| {
+            shell.show(&shell.send(operation, request).await?, details).map(|_| ExitCode::SUCCESS)
+        };
+        let many = async |operation, request| {
+            let outcome = shell.show(&shell.send(operation, request).await?, changed)?;
+            Ok(if outcome.skipped.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        };
+        match self {
+            Self::Add {
+                queue,
+                reference,
+                fields: Fields { data, priority, deadline, postpone },
+            } => {
+                one(
+                    "add",
+                    request! {
+                        queue: queue, reference: reference, data: data, priority: priority,
+                        deadline: deadline, postpone: postpone,
+                    },
+                )
+                .await
+            }
+            Self::List { queue, filter, limit, offset } => {
+                let query = ItemQuery { limit: Some(limit), offset, ..filter.query(queue) };
+                let reply = shell.send("item_list", Json::of(&query)).await?;
+                let page = |page: &ItemPage| {
+                    format!("{}\n{} of {}", list(&page.items), page.items.len(), page.total)
+                };
+                shell.show(&reply, page).map(|_| ExitCode::SUCCESS)
+            }
+            Self::Show { id } => one("item_get", request! { id: id }).await,
+            Self::History { id } => {
+                let reply = shell.send("item_history", request! { id: id }).await?;
+                shell.show(&reply, history).map(|_| ExitCode::SUCCESS)
+            }
+            Self::Edit { id, fields: Fields { data, priority, deadline, postpone } } => {
+                let current: Item = shell.send("item_get", request! { id: id }).await?.decode()?;
+                one(
+                    "item_edit",
+                    request! {
+                        id: id, version: current.version, data: data, priority: priority,
+                        deadline: deadline, postpone: postpone,
+                    },
+                )
+                .await
+            }
+            Self::Clone { id, reference } => {
+                one("item_clone", request! { id: id, reference: reference }).await
+            }
+            Self::Move { items, to } => {
+                many("item_move", request! { ids: items.ids, queue: to }).await
+            }
+            Self::Resubmit { items, even_if_work_done } => {
+                many(
+                    "item_resubmit",
+                    request! { ids: items.ids, even_if_work_done: even_if_work_done },
+                )
+                .await
+            }
+            Self::Done { items, note } => {
+                many("item_done_by_hand", request! { ids: items.ids, note: note }).await
+            }
+            Self::Remove { items, reason } => {
+                many("item_remove", request! { ids: items.ids, reason: reason }).await
+            }
+            Self::Restore(items) => many("item_restore", request! { ids: items.ids }).await,
+        }
+    }
+}
+
+pub fn list(items: &[Item]) -> String {
+    let header =
+        ["Id", "Status", "Reference", "Priority", "Created", "Agent", "Exception", "Specific data"];
+    table::of(
+        header,
+        items.iter().map(|item| {
+            [
+                item.id.to_string(),
+                item.status.label().into(),
+                item.reference.clone().unwrap_or_default(),
+                item.priority.label().into(),
+                table::time(item.created),
+                item.agent.clone().unwrap_or_default(),
+                item.trouble().unwrap_or_default().into(),
+                item.data.text().into(),
+            ]
+        }),
+    )
+}
+
+fn json_text(json: &Option<Json>) -> String {
+    json.as_ref().map(|json| json.text().to_owned()).unwrap_or_default()
+}
+
+fn details(item: &Item) -> String {
+    table::pairs([
+        ("Id", item.id.to_string()),
+        ("Queue", item.queue.clone()),
+        ("Status", item.status.label().into()),
+        ("Reference", item.reference.clone().unwrap_or_default()),
+        ("Priority", item.priority.label().into()),
+        ("Deadline", table::time(item.deadline)),
+        ("Postpone", table::time(item.postpone)),
+        ("Created", table::time(item.created)),
+        ("Started", table::time(item.started)),
+        ("Ended", table::time(item.ended)),
+        ("Agent", item.agent.clone().unwrap_or_default()),
+        ("Progress", item.progress.clone().unwrap_or_default()),
+        ("Exception", item.trouble().unwrap_or_default().into()),
+        ("Specific data", item.data.text().into()),
+        ("Output", json_text(&item.output)),
+        ("Analytics", json_text(&item.analytics)),
+    ])
+}
+
+fn history(history: &History) -> String {
+    table::of(
+        ["When", "Who", "What", "Item", "Reason", "Before", "After"],
+        history.events.iter().map(|event| {
+            [
+                table::time(event.at),
+                event.actor.clone(),
+                table::words(&event.action),
+                event.item_id.map(|id| id.to_string()).unwrap_or_default(),
+                event.reason.clone().unwrap_or_default(),
+                json_text(&event.before),
+                json_text(&event.after),
+            ]
+        }),
+    )
+}
+
+fn changed(outcome: &Changed) -> String {
+    let skipped = outcome
+        .skipped
+        .iter()
+        .map(|skipped| format!("\nSkipped {}: {}", skipped.id, skipped.reason));
+    format!("Changed {}.{}", outcome.changed, skipped.collect::<String>())
+}

@@ -1,0 +1,114 @@
+//! The `worktray` command. It holds no rule: each subcommand sends operations and prints replies.
+
+mod files;
+mod items;
+mod queues;
+mod shell;
+mod table;
+mod work;
+
+use std::io::Read;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use worktray_api::OPERATIONS;
+use worktray_engine::{Code, Error, Json, Result};
+
+use shell::Shell;
+
+/// Work queues for a single-site team.
+///
+/// The store is in the folder that WORKTRAY_HOME names, or else in your own data folder.
+#[derive(Parser)]
+#[command(name = "worktray", version)]
+struct Arguments {
+    /// Print JSON instead of a table
+    #[arg(long, global = true)]
+    json: bool,
+    /// The name to act under, in place of your own
+    #[arg(long = "as", global = true, value_name = "NAME", env = "WORKTRAY_AGENT")]
+    name: Option<String>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Create, list and change queues
+    #[command(subcommand)]
+    Queue(queues::Command),
+    /// Add, list and change items
+    #[command(subcommand)]
+    Item(items::Command),
+    /// Add the rows of a spreadsheet as items
+    Import(files::Import),
+    /// List uploads, get their results, or withdraw one
+    #[command(subcommand)]
+    Upload(files::UploadCommand),
+    /// Write a queue's transactions to a file, oldest first
+    Export(files::Export),
+    /// Run a program once for each item
+    Work(work::Arguments),
+    /// Call any operation with JSON. Without one, list them
+    Api {
+        operation: Option<String>,
+        /// The request. If left out, it is read from standard input
+        request: Option<String>,
+    },
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { json, name, command } = Arguments::parse();
+    let json = json || matches!(command, Command::Api { .. });
+    let run = async {
+        let shell = Shell::open(json, name).await?;
+        let outcome = command.run(&shell).await;
+        shell.close().await;
+        outcome
+    };
+    let runtime = tokio::runtime::Runtime::new().map_err(Error::storage);
+    runtime.and_then(|runtime| runtime.block_on(run)).unwrap_or_else(|error| {
+        if json {
+            shell::print(Json::of(&serde_json::json!({ "error": error })).text());
+        }
+        shell::say(&format!("worktray: {error}"));
+        ExitCode::FAILURE
+    })
+}
+
+impl Command {
+    async fn run(self, shell: &Shell) -> Result<ExitCode> {
+        match self {
+            Self::Queue(command) => command.run(shell).await?,
+            Self::Item(command) => return command.run(shell).await,
+            Self::Import(import) => return import.run(shell).await,
+            Self::Upload(command) => command.run(shell).await?,
+            Self::Export(export) => export.run(shell).await?,
+            Self::Work(arguments) => return arguments.run(shell).await,
+            Self::Api { operation: None, .. } => {
+                let rows = OPERATIONS.iter().map(|op| [op.name, op.right.name(), op.summary]);
+                shell::print(&table::of(["Operation", "Role", "What it does"], rows));
+            }
+            Self::Api { operation: Some(operation), request } => {
+                let request = request.map_or_else(request_from_input, Ok)?;
+                shell::print(shell.door.send(&operation, &request).await?.text());
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn request_from_input() -> Result<String> {
+    const MOST_BYTES: u64 = 64 << 20;
+    let mut request = String::new();
+    if !std::io::IsTerminal::is_terminal(&std::io::stdin()) {
+        let read = std::io::stdin().take(MOST_BYTES).read_to_string(&mut request);
+        let unreadable =
+            |error| Error::new(Code::Invalid, format!("Cannot read the request: {error}."));
+        if read.map_err(unreadable)? as u64 == MOST_BYTES {
+            return Err(Error::new(Code::TooLarge, "The request is larger than 64 MB."));
+        }
+    }
+    let request = request.trim_start_matches('\u{feff}').trim();
+    Ok(if request.is_empty() { "{}" } else { request }.to_owned())
+}

@@ -1,0 +1,204 @@
+//! `worktray queue`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use serde::Deserialize;
+use worktray_engine::{Figures, Json, Mode, Result};
+
+use crate::shell::{Shell, named, request};
+use crate::table;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List queues with their figures
+    List {
+        /// Part of a name or description
+        #[arg(long)]
+        search: Option<String>,
+        /// List the deleted queues instead
+        #[arg(long)]
+        deleted: bool,
+    },
+    /// Show a queue's settings and figures
+    Show { queue: String },
+    /// Create a queue
+    Create {
+        name: String,
+        /// Require a reference that no other item has. This cannot be changed later
+        #[arg(long)]
+        unique_reference: bool,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Change a queue's settings
+    Edit {
+        queue: String,
+        /// A new name
+        #[arg(long)]
+        name: Option<String>,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Stop handing out items
+    Pause { queue: String },
+    /// Hand out items again
+    Resume { queue: String },
+    /// Hide a queue and its items
+    Delete { queue: String },
+    /// Bring a deleted queue back, by its id in `queue list --deleted`
+    Restore {
+        id: i64,
+        /// Another name, if the old one has been taken
+        #[arg(long)]
+        name: Option<String>,
+    },
+}
+
+/// The everyday settings. `worktray api queue_update` reaches all of them.
+#[derive(Args)]
+pub struct Settings {
+    #[arg(long)]
+    description: Option<String>,
+    /// fifo, lifo or random
+    #[arg(long, value_parser = named::<Mode>)]
+    mode: Option<Mode>,
+    /// Retries after an application exception; 0 turns auto retry off
+    #[arg(long)]
+    max_retries: Option<u32>,
+    #[arg(long)]
+    retry_delay_seconds: Option<u32>,
+    /// How long an agent may stay silent
+    #[arg(long)]
+    lease_seconds: Option<u32>,
+    #[arg(long)]
+    sla_minutes: Option<u32>,
+    #[arg(long)]
+    risk_sla_minutes: Option<u32>,
+    /// A JSON Schema for the items' specific data
+    #[arg(long, value_name = "FILE", alias = "specific-schema")]
+    schema: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    output_schema: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    analytics_schema: Option<PathBuf>,
+}
+
+impl Settings {
+    async fn request(
+        self,
+        shell: &Shell,
+        name: Option<String>,
+        unique: Option<bool>,
+    ) -> Result<Json> {
+        let read = async |file: Option<PathBuf>| match file {
+            None => Ok::<_, worktray_engine::Error>(None),
+            Some(file) => {
+                let read =
+                    shell.send("schema_read", request! { file: file.to_string_lossy() }).await?;
+                Ok(read.entries().shift_remove("schema"))
+            }
+        };
+        Ok(request! {
+            name: name,
+            unique_reference: unique,
+            description: self.description,
+            mode: self.mode,
+            max_retries: self.max_retries,
+            retry_delay_seconds: self.retry_delay_seconds,
+            lease_seconds: self.lease_seconds,
+            sla_minutes: self.sla_minutes,
+            risk_sla_minutes: self.risk_sla_minutes,
+            specific_schema: read(self.schema).await?,
+            output_schema: read(self.output_schema).await?,
+            analytics_schema: read(self.analytics_schema).await?,
+        })
+    }
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    id: i64,
+    name: String,
+    mode: String,
+    paused: bool,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+#[derive(Deserialize)]
+struct List {
+    queues: Vec<Listed>,
+}
+
+impl Command {
+    pub async fn run(self, shell: &Shell) -> Result<()> {
+        let (operation, request, done) = match self {
+            Self::List { search, deleted } => {
+                let reply =
+                    shell.send("queue_list", request! { search: search, deleted: deleted }).await?;
+                return shell.show(&reply, list).map(drop);
+            }
+            Self::Show { queue } => {
+                let reply = shell.send("queue_get", request! { queue: queue }).await?;
+                let pairs = reply.entries().into_iter().map(|(name, value)| (name, value.plain()));
+                return shell.show(&reply, |_: &Listed| table::pairs(pairs)).map(drop);
+            }
+            Self::Create { name, unique_reference, settings } => (
+                "queue_create",
+                settings.request(shell, Some(name), Some(unique_reference)).await?,
+                "Created",
+            ),
+            Self::Edit { queue, name, settings } => {
+                let changes = settings.request(shell, name, None).await?;
+                ("queue_update", request! { queue: queue, changes: changes }, "Saved")
+            }
+            Self::Pause { queue } => ("queue_pause", request! { queue: queue }, "Paused"),
+            Self::Resume { queue } => ("queue_resume", request! { queue: queue }, "Resumed"),
+            Self::Delete { queue } => ("queue_delete", request! { queue: queue }, "Deleted"),
+            Self::Restore { id, name } => {
+                ("queue_restore", request! { id: id, name: name }, "Restored")
+            }
+        };
+        let reply = shell.send(operation, request).await?;
+        shell.show(&reply, |queue: &Listed| format!("{done} \"{}\".", queue.name)).map(drop)
+    }
+}
+
+fn list(list: &List) -> String {
+    if list.queues.is_empty() {
+        return "No queues.".into();
+    }
+    let header = [
+        "Id",
+        "Name",
+        "Mode",
+        "In Progress",
+        "Remaining",
+        "Average Time",
+        "Successful",
+        "App Exceptions",
+        "Biz Exceptions",
+        "Needs attention",
+    ];
+    table::of(
+        header,
+        list.queues.iter().map(|Listed { id, name, mode, paused, figures }| {
+            [
+                id.to_string(),
+                if *paused { format!("{name} (paused)") } else { name.clone() },
+                mode.to_uppercase(),
+                figures.in_progress.to_string(),
+                figures.remaining.to_string(),
+                figures
+                    .average_seconds
+                    .map(|seconds| format!("{seconds:.1} s"))
+                    .unwrap_or_default(),
+                figures.successful.to_string(),
+                figures.app_exceptions.to_string(),
+                figures.biz_exceptions.to_string(),
+                figures.needs_attention.to_string(),
+            ]
+        }),
+    )
+}

@@ -1,0 +1,160 @@
+//! What every subcommand needs: a way to the operations, and a way to print.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::de::DeserializeOwned;
+use worktray_api::{Call, Door, Progress, Stage};
+use worktray_engine::{Actor, Json, Result};
+
+/// A request from `name: value` pairs. Those that are None are left out.
+macro_rules! request {
+    ($($name:ident: $value:expr),* $(,)?) => {{
+        let fields = [$((stringify!($name), worktray_engine::Json::of(&$value))),*];
+        $crate::shell::without_nulls(fields)
+    }};
+}
+pub(crate) use request;
+
+pub fn without_nulls<const N: usize>(fields: [(&str, Json); N]) -> Json {
+    let given = fields.into_iter().filter(|(_, value)| value.text() != "null");
+    Json::of(&given.collect::<indexmap::IndexMap<_, _>>())
+}
+
+pub struct Shell {
+    pub door: Arc<dyn Door>,
+    pub json: bool,
+    call: Call,
+}
+
+impl Shell {
+    pub async fn open(json: bool, name: Option<String>) -> Result<Self> {
+        let name = name.filter(|name| !name.trim().is_empty());
+        let actor = name.map_or_else(worktray_host::local_user, Actor::named);
+        let call = Call::new(worktray_host::open_store().await?, actor);
+        Ok(Self { door: Arc::new(call.clone()), json, call })
+    }
+
+    pub async fn close(&self) {
+        self.call.engine.close().await;
+    }
+
+    pub async fn send(&self, operation: &str, request: Json) -> Result<Json> {
+        self.door.send(operation, request.text()).await
+    }
+
+    /// For an operation on files: shows its progress, and lets Ctrl+C cancel it cleanly.
+    pub async fn send_long(&self, operation: &str, request: Json) -> Result<Json> {
+        let bar = ProgressBar::no_length();
+        if let Ok(style) = ProgressStyle::with_template("{msg} {wide_bar} {human_pos} rows") {
+            bar.set_style(style);
+        }
+        let shown = bar.clone();
+        let on_progress = Arc::new(move |Progress { stage, done, total }| {
+            shown.set_message(match stage {
+                Stage::Reading => "Reading",
+                Stage::Checking => "Checking",
+                Stage::Adding => "Adding",
+                Stage::Finishing => "Finishing",
+                Stage::Writing => "Writing",
+            });
+            total.inspect(|total| shown.set_length((*total).into()));
+            shown.set_position(done.into());
+        });
+        let call = Call { on_progress, ..self.call.clone() };
+        let mut interrupts = Interrupts::listen()?;
+        let cancel = async {
+            interrupts.next().await;
+            call.cancel.cancel();
+            std::future::pending().await
+        };
+        let reply = tokio::select! {
+            reply = call.send(operation, request.text()) => reply,
+            never = cancel => never,
+        };
+        bar.finish_and_clear();
+        reply
+    }
+
+    /// Prints a reply: as it is with `--json`, and otherwise as `for_people` words it.
+    pub fn show<T: DeserializeOwned>(
+        &self,
+        reply: &Json,
+        for_people: impl FnOnce(&T) -> String,
+    ) -> Result<T> {
+        let decoded = reply.decode()?;
+        print(&if self.json { reply.text().to_owned() } else { printable(&for_people(&decoded)) });
+        Ok(decoded)
+    }
+}
+
+/// Users' text must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
+
+/// To standard output. A reader that has gone, such as `head`, is no error.
+pub fn print(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+/// To standard error.
+pub fn say(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(text));
+}
+
+/// Ctrl+C, and on Unix the request to terminate.
+pub struct Interrupts {
+    #[cfg(unix)]
+    signals: [tokio::signal::unix::Signal; 2],
+    #[cfg(windows)]
+    signals: (tokio::signal::windows::CtrlC, tokio::signal::windows::CtrlBreak),
+}
+
+impl Interrupts {
+    pub fn listen() -> Result<Self> {
+        let listen = || {
+            #[cfg(unix)]
+            {
+                use tokio::signal::unix::{SignalKind, signal};
+                Ok([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?])
+            }
+            #[cfg(windows)]
+            Ok((tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_break()?))
+        };
+        listen().map(|signals| Self { signals }).map_err(|error: std::io::Error| {
+            worktray_engine::Error::new(
+                worktray_engine::Code::Invalid,
+                format!("Cannot listen for Ctrl+C: {error}."),
+            )
+        })
+    }
+
+    pub async fn next(&mut self) {
+        #[cfg(unix)]
+        let [one, other] = &mut self.signals;
+        #[cfg(windows)]
+        let (one, other) = &mut self.signals;
+        tokio::select! {
+            _ = one.recv() => {}
+            _ = other.recv() => {}
+        }
+    }
+}
+
+/// For clap: reads one of an enum's names as JSON spells it, with dashes allowed.
+pub fn named<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    let name = serde_json::Value::String(text.to_lowercase().replace('-', "_"));
+    serde_json::from_value(name).map_err(|error| error.to_string().replace('_', "-"))
+}
+
+/// For clap: an RFC 3339 time.
+pub fn instant(text: &str) -> Result<worktray_engine::Instant, String> {
+    serde_json::from_value(text.into()).map_err(|error| error.to_string())
+}
+
+/// For clap: JSON, kept exactly.
+pub fn json(text: &str) -> Result<Json, String> {
+    Json::parse(text).map_err(|error| error.to_string())
+}

@@ -1,0 +1,224 @@
+-- Instants are milliseconds since 1970, UTC. JSON columns hold users' text as it came.
+
+CREATE TABLE store (
+    only_row INTEGER PRIMARY KEY CHECK (only_row = 1),
+    -- Item ids and arrival numbers come from this one sequence.
+    next_number INTEGER NOT NULL,
+    settings TEXT NOT NULL
+) STRICT;
+INSERT INTO store VALUES (1, 1, '{}');
+
+CREATE TABLE queues (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    name_folded TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    version INTEGER NOT NULL DEFAULT 1,
+    paused INTEGER NOT NULL DEFAULT 0,
+    created INTEGER NOT NULL,
+    deleted INTEGER,
+    upload_choices TEXT
+) STRICT;
+CREATE UNIQUE INDEX queues_by_name ON queues (name_folded) WHERE deleted IS NULL;
+
+-- One row per try.
+CREATE TABLE items (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL,
+    queue_id INTEGER NOT NULL REFERENCES queues,
+    -- The item's first try: id itself on a first try.
+    first_id INTEGER NOT NULL,
+    previous_id INTEGER,
+    -- The try that stands for the item now.
+    latest INTEGER NOT NULL DEFAULT 1,
+    status TEXT NOT NULL CHECK (status IN
+        ('new', 'in_progress', 'successful', 'failed', 'abandoned', 'retried', 'deleted')),
+    status_before_removal TEXT,
+    version INTEGER NOT NULL DEFAULT 1,
+    arrival INTEGER NOT NULL,
+    -- 0 High, 1 Normal, 2 Low: the order of claims.
+    priority INTEGER NOT NULL CHECK (priority IN (0, 1, 2)),
+    deadline INTEGER,
+    postpone INTEGER,
+    -- Set until the postponement ends, which keeps the row out of the claim indexes.
+    held INTEGER NOT NULL,
+    reference TEXT,
+    reference_folded TEXT,
+    retry_number INTEGER NOT NULL DEFAULT 0,
+    created INTEGER NOT NULL,
+    started INTEGER,
+    ended INTEGER,
+    agent TEXT,
+    lease TEXT,
+    lease_expires INTEGER,
+    exception_kind TEXT CHECK (exception_kind IN ('application', 'business')),
+    revision TEXT NOT NULL DEFAULT 'none',
+    reviewer TEXT,
+    work_done INTEGER NOT NULL DEFAULT 0,
+    manual INTEGER NOT NULL DEFAULT 0,
+    double_work INTEGER NOT NULL DEFAULT 0,
+    -- Claimed, edited or moved since it arrived.
+    touched INTEGER NOT NULL DEFAULT 0,
+    -- The data is no longer what the last claim handed out.
+    data_edited INTEGER NOT NULL DEFAULT 0,
+    upload_id INTEGER,
+    source_kind TEXT NOT NULL,
+    source_description TEXT NOT NULL,
+    progress TEXT,
+    abandoned_reason TEXT,
+    exception_reason TEXT,
+    exception_details TEXT,
+    -- Last, so that reading the columns above never walks their overflow pages.
+    data TEXT NOT NULL,
+    output TEXT,
+    analytics TEXT,
+    CHECK (status <> 'in_progress' OR (lease IS NOT NULL AND lease_expires IS NOT NULL)),
+    CHECK (status NOT IN ('successful', 'failed', 'abandoned', 'retried') OR ended IS NOT NULL)
+) STRICT;
+CREATE INDEX items_ready ON items (queue_id, priority, arrival)
+    WHERE status = 'new' AND held = 0;
+CREATE INDEX items_ready_by_deadline ON items (queue_id, priority, deadline, arrival)
+    WHERE status = 'new' AND held = 0 AND deadline IS NOT NULL;
+CREATE INDEX items_ready_by_reference ON items (queue_id, reference_folded)
+    WHERE status = 'new' AND held = 0 AND reference_folded IS NOT NULL;
+CREATE INDEX items_held ON items (postpone) WHERE status = 'new' AND held = 1;
+CREATE INDEX items_leased ON items (lease_expires) WHERE status = 'in_progress';
+CREATE INDEX items_by_arrival ON items (queue_id, arrival);
+CREATE INDEX items_by_status ON items (queue_id, status, arrival);
+CREATE INDEX items_later_tries ON items (first_id) WHERE first_id <> id;
+
+-- Who holds each reference of a unique queue. It outlives the rows of a success.
+CREATE TABLE taken_references (
+    queue_id INTEGER NOT NULL,
+    reference_folded TEXT NOT NULL,
+    first_id INTEGER NOT NULL,
+    PRIMARY KEY (queue_id, reference_folded)
+) STRICT, WITHOUT ROWID;
+
+-- What each lease reported, so that the same report again changes nothing.
+CREATE TABLE reports (
+    item_id INTEGER NOT NULL,
+    lease TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    digest TEXT,
+    refused_digest TEXT,
+    PRIMARY KEY (item_id, lease)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE logs (
+    item_id INTEGER NOT NULL,
+    lease TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (item_id, lease)
+) STRICT;
+
+CREATE TABLE requests (
+    agent TEXT NOT NULL,
+    request_id TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    reply TEXT NOT NULL,
+    PRIMARY KEY (agent, request_id)
+) STRICT;
+CREATE INDEX requests_by_age ON requests (at);
+
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    queue_id INTEGER,
+    item_id INTEGER,
+    first_id INTEGER,
+    upload_id INTEGER,
+    reason TEXT,
+    before TEXT,
+    after TEXT
+) STRICT;
+CREATE INDEX events_by_item ON events (first_id) WHERE first_id IS NOT NULL;
+CREATE INDEX events_by_upload ON events (upload_id) WHERE upload_id IS NOT NULL;
+
+CREATE TABLE uploads (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    queue_id INTEGER NOT NULL REFERENCES queues,
+    file_name TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    created INTEGER NOT NULL,
+    strategy TEXT NOT NULL,
+    state TEXT NOT NULL,
+    rows INTEGER NOT NULL,
+    last_line INTEGER NOT NULL DEFAULT 0,
+    added INTEGER NOT NULL DEFAULT 0,
+    rejected INTEGER NOT NULL DEFAULT 0,
+    duplicates INTEGER NOT NULL DEFAULT 0,
+    -- How the file was read: enough to resume it and to write it out again.
+    reading TEXT NOT NULL
+) STRICT;
+CREATE INDEX uploads_by_file ON uploads (queue_id, fingerprint);
+CREATE INDEX uploads_running ON uploads (id) WHERE state = 'running';
+
+-- The file's rows as they came, for the rejects file and the result sheet.
+CREATE TABLE upload_rows (
+    upload_id INTEGER NOT NULL,
+    line INTEGER NOT NULL,
+    first_id INTEGER,
+    problem_column TEXT,
+    problem TEXT,
+    cells TEXT NOT NULL,
+    PRIMARY KEY (upload_id, line)
+) STRICT, WITHOUT ROWID;
+
+-- Items of an All or Nothing upload, invisible until the whole file is accepted.
+CREATE TABLE staged_batches (
+    id INTEGER PRIMARY KEY,
+    upload_id INTEGER NOT NULL,
+    items TEXT NOT NULL
+) STRICT;
+
+-- Running counts, so that figures never scan the items. Triggers only keep these books.
+CREATE TABLE tallies (
+    queue_id INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    exception_kind TEXT NOT NULL,
+    revision TEXT NOT NULL,
+    manual INTEGER NOT NULL,
+    rows INTEGER NOT NULL,
+    millis INTEGER NOT NULL,
+    PRIMARY KEY (queue_id, status, exception_kind, revision, manual)
+) STRICT, WITHOUT ROWID;
+
+-- Counts items rather than tries: each by the status of its latest try.
+CREATE TABLE upload_tallies (
+    upload_id INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    items INTEGER NOT NULL,
+    PRIMARY KEY (upload_id, status)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER tally_insert AFTER INSERT ON items BEGIN
+    INSERT INTO tallies
+    VALUES (new.queue_id, new.status, coalesce(new.exception_kind, ''), new.revision, new.manual,
+            1, coalesce(new.ended - new.started, 0))
+    ON CONFLICT DO UPDATE SET rows = rows + 1, millis = millis + excluded.millis;
+    INSERT INTO upload_tallies
+    SELECT new.upload_id, new.status, 1 WHERE new.upload_id IS NOT NULL AND new.latest
+    ON CONFLICT DO UPDATE SET items = items + 1;
+END;
+
+CREATE TRIGGER tally_update
+AFTER UPDATE OF queue_id, status, exception_kind, revision, manual, started, ended, latest ON items
+BEGIN
+    INSERT INTO tallies
+    VALUES (old.queue_id, old.status, coalesce(old.exception_kind, ''), old.revision, old.manual,
+            -1, coalesce(old.started - old.ended, 0)),
+           (new.queue_id, new.status, coalesce(new.exception_kind, ''), new.revision, new.manual,
+            1, coalesce(new.ended - new.started, 0))
+    ON CONFLICT DO UPDATE SET rows = rows + excluded.rows, millis = millis + excluded.millis;
+    UPDATE upload_tallies SET items = items - 1
+    WHERE upload_id = old.upload_id AND status = old.status AND old.latest;
+    INSERT INTO upload_tallies
+    SELECT new.upload_id, new.status, 1 WHERE new.upload_id IS NOT NULL AND new.latest
+    ON CONFLICT DO UPDATE SET items = items + 1;
+END;

@@ -1,0 +1,85 @@
+//! Editing an item, and moving it to another queue.
+
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::add::check_data;
+use crate::{Action, Changed, Error, Instant, Item, Json, Priority, Result, Status, Tx, reference};
+
+/// What is left out stays as it is. A null deadline or postpone clears it.
+#[derive(Debug, Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct Edit {
+    pub id: i64,
+    /// The version that the edit started from.
+    pub version: i64,
+    pub priority: Option<Priority>,
+    #[serde(default, deserialize_with = "crate::json::present")]
+    #[ts(optional, as = "Option<Option<Instant>>")]
+    pub deadline: Option<Option<Instant>>,
+    #[serde(default, deserialize_with = "crate::json::present")]
+    #[ts(optional, as = "Option<Option<Instant>>")]
+    pub postpone: Option<Option<Instant>>,
+    pub data: Option<Json>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Move {
+    pub ids: Vec<i64>,
+    /// The queue to move them to.
+    pub queue: String,
+}
+
+impl Tx {
+    pub async fn item_edit(&mut self, request: Edit) -> Result<Item> {
+        let item = self.item(request.id).await?;
+        item.must_be(&[Status::New, Status::Failed, Status::Abandoned], "edited")?;
+        item.must_have_version(request.version)?;
+        let mut edited = Item {
+            priority: request.priority.unwrap_or(item.priority),
+            deadline: request.deadline.unwrap_or(item.deadline),
+            postpone: request.postpone.unwrap_or(item.postpone),
+            data: request.data.unwrap_or_else(|| item.data.clone()),
+            ..item.clone()
+        };
+        if edited == item {
+            return Ok(item);
+        }
+        // Schemas are not retroactive: data that stays as it is need not fit a newer one.
+        if edited.data != item.data {
+            check_data(&edited.data, &self.queue_with_id(item.books.queue_id).await?.settings)?;
+            edited.books.data_edited = true;
+        }
+        edited.books.touched = true;
+        self.save(&item, edited, Action::Edited, None).await
+    }
+
+    pub async fn item_move(&mut self, request: Move) -> Result<Changed> {
+        let target = self.queue_named(&request.queue).await?;
+        let settings = &target.settings;
+        self.each_item(request.ids, async |tx, item| {
+            item.must_be(&[Status::New], "moved")?;
+            if item.books.queue_id == target.id {
+                return Err(Error::conflict(format!("Item {} is already in that queue.", item.id)));
+            }
+            reference::checked(item.reference.as_deref(), settings)?;
+            check_data(&item.data, settings)?;
+            let mut moved = Item {
+                queue: settings.name.clone(),
+                created: tx.now,
+                deadline: settings.deadline(item.deadline, tx.now),
+                retry_number: 0,
+                ..item.clone()
+            };
+            moved.books.queue_id = target.id;
+            moved.books.arrival = tx.take_number();
+            moved.books.touched = true;
+            tx.take_reference(&target, &moved).await?;
+            tx.free_reference(&item).await?;
+            tx.save(&item, moved, Action::Moved, None).await.map(drop)
+        })
+        .await
+    }
+}

@@ -1,0 +1,70 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What a program branches on. People read the message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    Invalid,
+    NotFound,
+    DuplicateReference,
+    SchemaViolation,
+    LeaseLost,
+    Conflict,
+    Unauthorized,
+    Forbidden,
+    TooLarge,
+    Cancelled,
+    /// The store could not be read or written. Nothing was acknowledged.
+    Storage,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, thiserror::Error)]
+#[error("{message}")]
+#[ts(rename = "Failure")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    /// The request field at fault, such as `name` or `data.Amount`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub field: Option<String>,
+}
+
+impl Error {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), field: None }
+    }
+
+    pub fn invalid(field: &str, message: impl Into<String>) -> Self {
+        Self::new(Code::Invalid, message).at(field)
+    }
+
+    pub fn conflict(message: impl Into<String>) -> Self {
+        Self::new(Code::Conflict, message)
+    }
+
+    pub fn not_found(message: impl Into<String>) -> Self {
+        Self::new(Code::NotFound, message)
+    }
+
+    pub fn storage(cause: impl std::fmt::Display) -> Self {
+        Self::new(Code::Storage, format!("The store could not be read or written: {cause}"))
+    }
+
+    pub fn at(mut self, field: &str) -> Self {
+        self.field = Some(field.to_owned());
+        self
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        match error.as_database_error() {
+            Some(database) => Self::storage(database.message()),
+            None => Self::storage(error),
+        }
+    }
+}

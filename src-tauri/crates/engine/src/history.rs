@@ -1,0 +1,196 @@
+//! Who changed what, written in the same commit as the change.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Instant, Item, ItemId, Json, Result, Tx, View};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+pub enum Action {
+    Added,
+    Claimed,
+    Completed,
+    Failed,
+    Postponed,
+    HandedBack,
+    Abandoned,
+    /// An abandoned try's agent turned out to be still at work.
+    Resumed,
+    LateReportRefused,
+    RetryAdded,
+    Resubmitted,
+    DoneByHand,
+    Edited,
+    Moved,
+    Reviewed,
+    Removed,
+    Restored,
+    Uploaded,
+    UploadEnded,
+    UploadWithdrawn,
+    QueueCreated,
+    QueueEdited,
+    QueuePaused,
+    QueueResumed,
+    QueueDeleted,
+    QueueRestored,
+    SettingsEdited,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS)]
+pub struct Event {
+    pub id: i64,
+    pub at: Instant,
+    pub actor: String,
+    pub action: Action,
+    pub item_id: Option<i64>,
+    pub reason: Option<String>,
+    /// The values that changed, by name.
+    pub before: Option<Json>,
+    pub after: Option<Json>,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct History {
+    pub events: Vec<Event>,
+    pub tries: Vec<Item>,
+    pub logs: Vec<crate::Log>,
+}
+
+/// What an event is about.
+#[derive(Default)]
+pub(crate) struct Subject {
+    pub queue_id: Option<i64>,
+    pub item_id: Option<i64>,
+    pub first_id: Option<i64>,
+    pub upload_id: Option<i64>,
+}
+
+impl Subject {
+    pub fn queue(id: i64) -> Self {
+        Self { queue_id: Some(id), ..Self::default() }
+    }
+}
+
+/// The values that an event changed.
+#[derive(Default)]
+pub(crate) struct Change {
+    before: IndexMap<String, Json>,
+    after: IndexMap<String, Json>,
+}
+
+impl Change {
+    /// The fields in which two values of one type differ.
+    pub fn between<T: Serialize>(before: &T, after: &T) -> Self {
+        let before = Json::of(before).entries();
+        let mut change = Self::default();
+        for (name, value) in Json::of(after).entries() {
+            change.note(&name, before.get(&name), &value);
+        }
+        change
+    }
+
+    pub fn to(after: &impl Serialize) -> Self {
+        Self { after: Json::of(after).entries(), ..Self::default() }
+    }
+
+    pub fn of<T: Serialize + PartialEq>(name: &str, before: T, after: T) -> Self {
+        let mut change = Self::default();
+        change.note(name, Some(&before), &after);
+        change
+    }
+
+    fn note<T: Serialize + PartialEq>(&mut self, name: &str, before: Option<&T>, after: &T) {
+        if before == Some(after) {
+            return;
+        }
+        let after = Json::of(after);
+        match before {
+            Some(before) => drop(self.before.insert(name.to_owned(), Json::of(before))),
+            None if matches!(after.text(), "null" | "false") => return,
+            None => {}
+        }
+        self.after.insert(name.to_owned(), after);
+    }
+}
+
+impl Tx {
+    pub(crate) async fn record(
+        &mut self,
+        action: Action,
+        subject: Subject,
+        change: Change,
+        reason: Option<&str>,
+    ) -> Result<()> {
+        let values = |values: IndexMap<_, _>| (!values.is_empty()).then(|| Json::of(&values));
+        sqlx::query(
+            "INSERT INTO events
+                 (at, actor, action, queue_id, item_id, first_id, upload_id, reason, before, after)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        )
+        .bind(self.now)
+        .bind(&self.actor.name)
+        .bind(action)
+        .bind(subject.queue_id)
+        .bind(subject.item_id)
+        .bind(subject.first_id)
+        .bind(subject.upload_id)
+        .bind(reason)
+        .bind(values(change.before))
+        .bind(values(change.after))
+        .execute(self.db())
+        .await?;
+        Ok(())
+    }
+
+    pub(crate) async fn record_item(
+        &mut self,
+        action: Action,
+        before: Option<&Item>,
+        after: &Item,
+        reason: Option<&str>,
+    ) -> Result<()> {
+        let mut change = Change::default();
+        macro_rules! note {
+            ($($field:ident)*) => {
+                $(change.note(stringify!($field), before.map(|item| &item.$field), &after.$field);)*
+            };
+        }
+        note!(queue status reference priority deadline postpone retry_number agent started ended);
+        note!(progress exception revision reviewer work_done manual double_work);
+        note!(data output analytics);
+        self.record(action, after.as_subject(), change, reason).await
+    }
+}
+
+impl Item {
+    pub(crate) fn as_subject(&self) -> Subject {
+        Subject {
+            item_id: Some(self.id),
+            first_id: Some(self.books.first_id),
+            ..Subject::queue(self.books.queue_id)
+        }
+    }
+}
+
+impl View {
+    /// Everything that happened to an item, over all its tries, oldest first.
+    pub async fn item_history(&mut self, request: ItemId) -> Result<History> {
+        let item = self.item(request.id).await?;
+        let events = sqlx::query_as(
+            "SELECT * FROM events
+             WHERE first_id = ?
+                OR id = (SELECT min(id) FROM events WHERE upload_id = ?)
+             ORDER BY id",
+        )
+        .bind(item.books.first_id)
+        .bind(item.upload_id)
+        .fetch_all(self.db())
+        .await?;
+        let tries = self.tries(&item).await?;
+        Ok(History { events, logs: self.logs(&tries).await?, tries })
+    }
+}

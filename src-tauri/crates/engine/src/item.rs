@@ -1,0 +1,228 @@
+//! An item's try, as callers see it.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Error, Instant, Json, Result};
+
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, sqlx::Type, TS,
+)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+pub enum Status {
+    #[default]
+    New,
+    InProgress,
+    Successful,
+    Failed,
+    Abandoned,
+    Retried,
+    Deleted,
+}
+
+impl Status {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::New => "New",
+            Self::InProgress => "In Progress",
+            Self::Successful => "Successful",
+            Self::Failed => "Failed",
+            Self::Abandoned => "Abandoned",
+            Self::Retried => "Retried",
+            Self::Deleted => "Deleted",
+        }
+    }
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[serde(rename_all = "snake_case")]
+#[repr(i32)]
+pub enum Priority {
+    High = 0,
+    #[default]
+    #[serde(alias = "")]
+    Normal = 1,
+    Low = 2,
+}
+
+impl Priority {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::High => "High",
+            Self::Normal => "Normal",
+            Self::Low => "Low",
+        }
+    }
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+pub enum Revision {
+    #[default]
+    None,
+    InReview,
+    Verified,
+    Retried,
+}
+
+impl Revision {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::None => "None",
+            Self::InReview => "In Review",
+            Self::Verified => "Verified",
+            Self::Retried => "Retried",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+pub enum ExceptionKind {
+    /// Something technical went wrong, and another try may work.
+    Application,
+    /// The case itself is wrong, and needs a person.
+    Business,
+}
+
+impl ExceptionKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Application => "Application exception",
+            Self::Business => "Business exception",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Exception {
+    pub kind: ExceptionKind,
+    pub reason: String,
+    pub details: Option<String>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+pub enum SourceKind {
+    #[default]
+    Agent,
+    Upload,
+    Item,
+}
+
+/// Where an item came from.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Source {
+    pub kind: SourceKind,
+    pub description: String,
+}
+
+/// One try at an item. The window calls it a transaction.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Item {
+    pub id: i64,
+    /// Shared by all tries at the item.
+    pub key: String,
+    pub queue: String,
+    pub status: Status,
+    pub reference: Option<String>,
+    pub priority: Priority,
+    pub deadline: Option<Instant>,
+    pub postpone: Option<Instant>,
+    pub created: Instant,
+    pub started: Option<Instant>,
+    pub ended: Option<Instant>,
+    pub retry_number: u32,
+    /// The try before this one.
+    pub previous_id: Option<i64>,
+    pub data: Json,
+    pub output: Option<Json>,
+    pub analytics: Option<Json>,
+    pub progress: Option<String>,
+    pub agent: Option<String>,
+    pub lease_expires: Option<Instant>,
+    pub exception: Option<Exception>,
+    /// Why the outcome of this try is unknown.
+    pub abandoned_reason: Option<String>,
+    pub revision: Revision,
+    pub reviewer: Option<String>,
+    /// It failed after the work itself was done, so another try would repeat that work.
+    pub work_done: bool,
+    /// Marked Successful by a person, outside any claim.
+    pub manual: bool,
+    /// An agent reported on this try too late to count, so the work may have been done twice.
+    pub double_work: bool,
+    /// Past its deadline, or ended after it.
+    pub late: bool,
+    /// Unfinished, with less than the queue's Risk SLA left.
+    pub at_risk: bool,
+    pub source: Source,
+    pub upload_id: Option<i64>,
+    /// Grows with every change. An edit must name the version that it started from.
+    pub version: i64,
+    #[serde(skip)]
+    pub(crate) books: Books,
+}
+
+/// What the engine tracks about a try and callers never see. The schema explains each column.
+#[derive(Debug, Default, Clone, PartialEq, sqlx::FromRow)]
+pub(crate) struct Books {
+    pub queue_id: i64,
+    pub first_id: i64,
+    pub latest: bool,
+    pub arrival: i64,
+    pub status_before_removal: Option<Status>,
+    pub lease: Option<String>,
+    pub touched: bool,
+    pub data_edited: bool,
+    pub queue_deleted: bool,
+    pub risk_sla_minutes: Option<u32>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct ItemId {
+    pub id: i64,
+}
+
+impl Item {
+    /// Fills in what depends on the time of asking.
+    pub(crate) fn judged_at(mut self, now: Instant) -> Self {
+        let unfinished = matches!(self.status, Status::New | Status::InProgress);
+        let moment = if unfinished { Some(now) } else { self.ended };
+        self.late = self.deadline.zip(moment).is_some_and(|(deadline, at)| deadline < at);
+        let risk = self.deadline.zip(self.books.risk_sla_minutes);
+        self.at_risk = unfinished
+            && !self.late
+            && risk.is_some_and(|(deadline, minutes)| deadline < now.plus_seconds(minutes * 60));
+        self
+    }
+
+    /// Why the try failed or was abandoned.
+    pub fn trouble(&self) -> Option<&str> {
+        self.exception.as_ref().map(|e| e.reason.as_str()).or(self.abandoned_reason.as_deref())
+    }
+
+    /// Refuses an action that only the given statuses allow.
+    pub(crate) fn must_be(&self, allowed: &[Status], to_be: &str) -> Result<()> {
+        if allowed.contains(&self.status) {
+            return Ok(());
+        }
+        let (id, status) = (self.id, self.status.label());
+        Err(Error::conflict(format!("Item {id} is {status}, so it cannot be {to_be}.")))
+    }
+
+    pub(crate) fn must_have_version(&self, version: i64) -> Result<()> {
+        if self.version == version {
+            return Ok(());
+        }
+        Err(Error::conflict(format!(
+            "Item {} has changed since you opened it, so nothing was saved. Open it again.",
+            self.id
+        )))
+    }
+}

@@ -1,0 +1,181 @@
+//! Users' JSON, kept as text so that key order and every digit survive.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+use sqlx::sqlite::{SqliteTypeInfo, SqliteValueRef};
+use sqlx::{Sqlite, encode::IsNull, error::BoxDynError};
+use ts_rs::TS;
+
+use crate::{Code, Error, Result, limits};
+
+/// A JSON value on one line, with its numbers spelled as they came.
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(transparent)]
+#[ts(type = "{ $json: string }")]
+pub struct Json(Arc<RawValue>);
+
+impl Json {
+    pub fn parse(text: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(text)
+    }
+
+    /// For values of the program's own types, whose serialisation cannot fail.
+    pub fn of(value: &(impl Serialize + ?Sized)) -> Self {
+        Self(serde_json::value::to_raw_value(value).expect("map keys are strings").into())
+    }
+
+    pub fn text(&self) -> &str {
+        self.0.get()
+    }
+
+    pub fn is_object(&self) -> bool {
+        self.text().starts_with('{')
+    }
+
+    /// An object's fields, in order; none for any other value.
+    pub fn entries(&self) -> IndexMap<String, Json> {
+        let entries: IndexMap<String, Box<RawValue>> =
+            serde_json::from_str(self.text()).unwrap_or_default();
+        entries.into_iter().map(|(name, value)| (name, Self(value.into()))).collect()
+    }
+
+    /// As a person reads it: a string without its quotes, and null as nothing.
+    pub fn plain(&self) -> String {
+        match serde_json::from_str::<Option<String>>(self.text()) {
+            Ok(text) => text.unwrap_or_default(),
+            Err(_) => self.text().to_owned(),
+        }
+    }
+
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_str(self.text()).map_err(Error::storage)
+    }
+
+    /// Checks the shape and size that specific data, output and analytics share.
+    pub(crate) fn check_as_data(&self, field: &str) -> Result<()> {
+        if !self.is_object() {
+            let message = format!("The {field} must be a JSON object, such as {{\"Amount\": 10}}.");
+            return Err(Error::invalid(field, message));
+        }
+        let bytes = self.text().len();
+        if bytes > limits::DATA_BYTES {
+            let message = format!("The {field} takes {bytes} bytes; the most is 1 MB.");
+            return Err(Error::new(Code::TooLarge, message).at(field));
+        }
+        Ok(())
+    }
+}
+
+impl Default for Json {
+    fn default() -> Self {
+        Self::of(&serde_json::Map::new())
+    }
+}
+
+impl PartialEq for Json {
+    fn eq(&self, other: &Self) -> bool {
+        self.text() == other.text()
+    }
+}
+
+impl<'de> Deserialize<'de> for Json {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let raw = Box::<RawValue>::deserialize(deserializer)?;
+        let text = compact(raw.get()).map_err(de::Error::custom)?;
+        RawValue::from_string(text).map(|raw| Self(raw.into())).map_err(de::Error::custom)
+    }
+}
+
+/// Rewrites valid JSON without spacing and with one spelling for each string. Going through
+/// `serde_json::Value` would respell numbers and silently drop one of two equal keys.
+fn compact(json: &str) -> Result<String, String> {
+    let mut out = String::with_capacity(json.len());
+    let mut keys_by_depth: Vec<HashSet<String>> = Vec::new();
+    let mut rest = json;
+    while let Some(next) = rest.chars().next() {
+        if next == '"' {
+            let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+            let string =
+                strings.next().and_then(Result::ok).ok_or("a text is not valid Unicode")?;
+            rest = rest[strings.byte_offset()..].trim_start();
+            out.push_str(Json::of(&string).text());
+            if rest.starts_with(':')
+                && let Some(repeated) = keys_by_depth.last_mut().and_then(|k| k.replace(string))
+            {
+                return Err(format!("the name \"{repeated}\" appears twice in one object"));
+            }
+            continue;
+        }
+        match next {
+            '{' | '[' if keys_by_depth.len() == limits::JSON_DEPTH => {
+                return Err(format!("it nests more than {} levels deep", limits::JSON_DEPTH));
+            }
+            '{' | '[' => keys_by_depth.push(HashSet::new()),
+            '}' | ']' => drop(keys_by_depth.pop()),
+            _ => {}
+        }
+        if !next.is_ascii_whitespace() {
+            out.push(next);
+        }
+        rest = &rest[next.len_utf8()..];
+    }
+    Ok(out)
+}
+
+impl sqlx::Type<Sqlite> for Json {
+    fn type_info() -> SqliteTypeInfo {
+        <String as sqlx::Type<Sqlite>>::type_info()
+    }
+}
+
+impl sqlx::Encode<'_, Sqlite> for Json {
+    fn encode_by_ref(
+        &self,
+        buffer: &mut <Sqlite as sqlx::Database>::ArgumentBuffer,
+    ) -> Result<IsNull, BoxDynError> {
+        <String as sqlx::Encode<Sqlite>>::encode(self.text().to_owned(), buffer)
+    }
+}
+
+impl sqlx::Decode<'_, Sqlite> for Json {
+    fn decode(value: SqliteValueRef<'_>) -> Result<Self, BoxDynError> {
+        let text = <String as sqlx::Decode<Sqlite>>::decode(value)?;
+        Ok(Self(RawValue::from_string(text)?.into()))
+    }
+}
+
+/// Reads a request, naming the field at fault when it does not fit.
+pub fn parse_request<T: DeserializeOwned>(text: &str) -> Result<T> {
+    if !text.trim_start().starts_with('{') {
+        return Err(Error::new(Code::Invalid, "The request must be a JSON object."));
+    }
+    let malformed = |cause| Error::new(Code::Invalid, format!("The request is not JSON: {cause}."));
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let request = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        let field = error.path().to_string();
+        let cause = error.into_inner();
+        if !cause.is_data() {
+            return malformed(cause);
+        }
+        let cause = cause.to_string();
+        let cause = cause.split(" at line ").next().unwrap_or_default();
+        match field.as_str() {
+            "." => Error::new(Code::Invalid, format!("The request is not valid: {cause}.")),
+            field => Error::invalid(field, format!("`{field}` is not valid: {cause}.")),
+        }
+    })?;
+    reader.end().map_err(malformed)?;
+    Ok(request)
+}
+
+/// For `Option<Option<T>>` fields: tells a null, which clears, from an absence, which keeps.
+pub(crate) fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}

@@ -1,0 +1,67 @@
+//! The queue rules and the SQLite store.
+//!
+//! [`Engine::read`] gives a [`View`] of the store, and [`Engine::write`] runs a job on a [`Tx`].
+//! Each module adds the operations on its subject to those two types, with their SQL.
+
+mod actor;
+mod add;
+mod bulk;
+mod claim;
+mod due;
+mod edit;
+mod error;
+mod fields;
+mod figures;
+mod history;
+mod item;
+mod json;
+pub mod limits;
+mod list;
+mod log;
+mod queue;
+mod queue_settings;
+mod reference;
+mod remove;
+mod repeat;
+mod report;
+mod retry;
+mod review;
+mod rows;
+mod sample;
+mod schema;
+mod settings;
+mod store;
+mod text;
+mod time;
+mod upload;
+
+pub use actor::{Actor, Role};
+pub use add::{Add, CloneItem, NewItem};
+pub use bulk::{Changed, Ids, Skipped};
+pub use claim::{Claim, Claimed};
+pub use edit::{Edit, Move};
+pub use error::{Code, Error, Result};
+pub use fields::{Field, FieldKind, fields_of};
+pub use figures::{Figures, SlaStatus};
+pub use history::{Action, Event, History};
+pub use item::{
+    Exception, ExceptionKind, Item, ItemId, Priority, Revision, Source, SourceKind, Status,
+};
+pub use json::{Json, parse_request};
+pub use list::{ItemPage, ItemQuery, SortBy};
+pub use log::{Log, SetLog};
+pub use queue::{Queue, QueueName, QueueQuery, QueueRestore, QueueUpdate, Queues};
+pub use queue_settings::{Mode, QueueSettings};
+pub use remove::Remove;
+pub use report::{Abandon, Complete, Fail, HandBack, Heartbeat, Postpone};
+pub use retry::Resubmit;
+pub use review::{DoneByHand, Review, TakeBack};
+pub use schema::{Fit, FitQuery, Misfit, Schema};
+pub use settings::Settings;
+pub use store::{Engine, STORE_FILE, Tx, View};
+pub use text::fold;
+pub use time::{Chance, Clock, FairCoin, Instant, SystemClock};
+pub use upload::{
+    CheckedRow, Earlier, NewUpload, Outcomes, Problem, RowChecker, RowResult, RunningUpload,
+    Strategy, Upload, UploadId, UploadState, Uploads, Withdrawn,
+};

@@ -1,0 +1,24 @@
+//! Every bound that the engine enforces.
+
+pub const NAME_CHARS: usize = 255;
+pub const DESCRIPTION_CHARS: usize = 250;
+pub const REFERENCE_CHARS: usize = 255;
+pub const PROGRESS_CHARS: usize = 1_000;
+pub const REASON_CHARS: usize = 10_000;
+pub const DETAILS_CHARS: usize = 100_000;
+pub const LOG_CHARS: usize = 100_000;
+pub const SEARCH_CHARS: usize = 1_000;
+/// For specific data, output and analytics alike.
+pub const DATA_BYTES: usize = 1 << 20;
+pub const JSON_DEPTH: usize = 64;
+pub const DEFAULT_SCHEMA_KB: u32 = 256;
+pub const HIGHEST_SCHEMA_KB: u32 = 8_192;
+pub const RETRIES: u32 = 50;
+/// Also where a doubling delay stops growing.
+pub const RETRY_DELAY_SECONDS: u32 = 7 * 86_400;
+pub const LEASE_SECONDS: u32 = 30 * 86_400;
+pub const SLA_MINUTES: u32 = 90 * 1_440;
+pub const WAIT_SECONDS: u32 = 3_600;
+pub const PAGE_ITEMS: u32 = 1_000;
+pub const BULK_IDS: usize = 10_000;
+pub const REQUEST_MEMORY_SECONDS: u32 = 86_400;

@@ -1,0 +1,266 @@
+//! Creating, changing, pausing, deleting and listing queues.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::history::{Change, Subject};
+use crate::{
+    Action, Error, Figures, Instant, Json, QueueSettings, Result, Tx, View, fold, parse_request,
+};
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Queue {
+    pub id: i64,
+    #[serde(flatten)]
+    pub settings: QueueSettings,
+    pub paused: bool,
+    pub created: Instant,
+    pub deleted: Option<Instant>,
+    /// Grows with every change of settings.
+    pub version: i64,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+/// A queue without its figures: what the rules need.
+#[derive(Debug, Clone, sqlx::FromRow)]
+pub(crate) struct QueueRow {
+    pub id: i64,
+    #[sqlx(json)]
+    pub settings: QueueSettings,
+    pub paused: bool,
+    created: Instant,
+    deleted: Option<Instant>,
+    version: i64,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct Queues {
+    pub queues: Vec<Queue>,
+}
+
+#[derive(Debug, Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct QueueQuery {
+    /// Part of a name or description.
+    pub search: Option<String>,
+    /// Lists the deleted queues instead.
+    pub deleted: Option<bool>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct QueueName {
+    pub queue: String,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct QueueUpdate {
+    pub queue: String,
+    /// The settings to change, named as in `queue_create`.
+    #[ts(type = "Partial<QueueSettings>")]
+    pub changes: Json,
+    /// If given, the change is refused when the queue has another version by now.
+    pub version: Option<i64>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct QueueRestore {
+    pub id: i64,
+    /// Another name, for when the old one has been taken.
+    pub name: Option<String>,
+}
+
+impl View {
+    pub async fn queue_get(&mut self, request: QueueName) -> Result<Queue> {
+        let row = self.queue_named(&request.queue).await?;
+        self.with_figures(row).await
+    }
+
+    pub async fn queue_list(&mut self, query: QueueQuery) -> Result<Queues> {
+        let rows: Vec<QueueRow> = sqlx::query_as(
+            "SELECT * FROM queues WHERE (deleted IS NOT NULL) = ? ORDER BY name_folded, id",
+        )
+        .bind(query.deleted.unwrap_or(false))
+        .fetch_all(self.db())
+        .await?;
+        let search = fold(query.search.unwrap_or_default().trim());
+        let mut queues = Vec::new();
+        for row in rows {
+            let QueueSettings { name, description, .. } = &row.settings;
+            if fold(name).contains(&search) || fold(description).contains(&search) {
+                queues.push(self.with_figures(row).await?);
+            }
+        }
+        Ok(Queues { queues })
+    }
+
+    pub(crate) async fn queue_named(&mut self, name: &str) -> Result<QueueRow> {
+        let missing =
+            || Error::not_found(format!("There is no queue named \"{name}\".")).at("queue");
+        self.find_queue(name).await?.ok_or_else(missing)
+    }
+
+    pub(crate) async fn find_queue(&mut self, name: &str) -> Result<Option<QueueRow>> {
+        let query =
+            sqlx::query_as("SELECT * FROM queues WHERE name_folded = ? AND deleted IS NULL");
+        Ok(query.bind(fold(name.trim())).fetch_optional(self.db()).await?)
+    }
+
+    /// Also finds a deleted queue.
+    pub(crate) async fn queue_with_id(&mut self, id: i64) -> Result<QueueRow> {
+        let query = sqlx::query_as("SELECT * FROM queues WHERE id = ?").bind(id);
+        let row = query.fetch_optional(self.db()).await?;
+        row.ok_or_else(|| Error::not_found(format!("There is no queue with the id {id}.")))
+    }
+
+    async fn with_figures(&mut self, row: QueueRow) -> Result<Queue> {
+        let QueueRow { id, settings, paused, created, deleted, version } = row;
+        Ok(Queue {
+            id,
+            settings,
+            paused,
+            created,
+            deleted,
+            version,
+            figures: self.figures(id).await?,
+        })
+    }
+}
+
+impl QueueRow {
+    pub fn is_deleted(&self) -> bool {
+        self.deleted.is_some()
+    }
+}
+
+impl Tx {
+    pub async fn queue_create(&mut self, settings: QueueSettings) -> Result<Queue> {
+        let settings = self.allowed(settings, None).await?;
+        let row: QueueRow = sqlx::query_as(
+            "INSERT INTO queues (name, name_folded, settings, created) VALUES (?, ?, ?, ?)
+             RETURNING *",
+        )
+        .bind(&settings.name)
+        .bind(fold(&settings.name))
+        .bind(Json::of(&settings))
+        .bind(self.now)
+        .fetch_one(self.db())
+        .await?;
+        self.record(Action::QueueCreated, Subject::queue(row.id), Change::to(&settings), None)
+            .await?;
+        self.with_figures(row).await
+    }
+
+    pub async fn queue_update(&mut self, request: QueueUpdate) -> Result<Queue> {
+        let mut row = self.queue_named(&request.queue).await?;
+        if request.version.is_some_and(|version| version != row.version) {
+            return Err(Error::conflict(
+                "The queue has changed since you opened it, so nothing was saved. Open it again.",
+            ));
+        }
+        if !request.changes.is_object() {
+            return Err(Error::invalid("changes", "The changes must be a JSON object."));
+        }
+        let mut merged = Json::of(&row.settings).entries();
+        merged.extend(request.changes.entries());
+        let settings = self.allowed(parse_request(Json::of(&merged).text())?, Some(&row)).await?;
+        if settings.unique_reference != row.settings.unique_reference {
+            let message = "Unique reference is chosen when a queue is created, and cannot change.";
+            return Err(Error::invalid("unique_reference", message));
+        }
+        if settings == row.settings {
+            return self.with_figures(row).await;
+        }
+        let change = Change::between(&row.settings, &settings);
+        row.settings = settings;
+        row.version += 1;
+        self.save_queue(row, Action::QueueEdited, change).await
+    }
+
+    pub async fn queue_pause(&mut self, request: QueueName) -> Result<Queue> {
+        self.set_paused(&request.queue, true, Action::QueuePaused).await
+    }
+
+    pub async fn queue_resume(&mut self, request: QueueName) -> Result<Queue> {
+        self.set_paused(&request.queue, false, Action::QueueResumed).await
+    }
+
+    async fn set_paused(&mut self, name: &str, paused: bool, action: Action) -> Result<Queue> {
+        let row = self.queue_named(name).await?;
+        if row.paused == paused {
+            return self.with_figures(row).await;
+        }
+        let change = Change::of("paused", row.paused, paused);
+        self.save_queue(QueueRow { paused, ..row }, action, change).await
+    }
+
+    pub async fn queue_delete(&mut self, request: QueueName) -> Result<Queue> {
+        let row = self.queue_named(&request.queue).await?;
+        let in_progress = self.figures(row.id).await?.in_progress;
+        if in_progress > 0 {
+            return Err(Error::conflict(format!(
+                "\"{}\" still has work in progress ({in_progress}). Pause it, and delete it once \
+                 that has ended.",
+                row.settings.name
+            )));
+        }
+        let deleted = Some(self.now);
+        let change = Change::of("deleted", None, deleted);
+        self.save_queue(QueueRow { deleted, ..row }, Action::QueueDeleted, change).await
+    }
+
+    pub async fn queue_restore(&mut self, request: QueueRestore) -> Result<Queue> {
+        let row = self.queue_with_id(request.id).await?;
+        if !row.is_deleted() {
+            return Err(Error::conflict(format!("\"{}\" is not deleted.", row.settings.name)));
+        }
+        let name = request.name.unwrap_or_else(|| row.settings.name.clone());
+        let settings =
+            self.allowed(QueueSettings { name, ..row.settings.clone() }, Some(&row)).await?;
+        let change = Change::between(&row.settings, &settings);
+        self.save_queue(QueueRow { settings, deleted: None, ..row }, Action::QueueRestored, change)
+            .await
+    }
+
+    async fn allowed(
+        &mut self,
+        settings: QueueSettings,
+        current: Option<&QueueRow>,
+    ) -> Result<QueueSettings> {
+        let stored = current.map(|row| row.settings.clone()).unwrap_or_default();
+        let settings = settings.checked(&stored, &self.settings().await?)?;
+        match self.find_queue(&settings.name).await? {
+            Some(other) if current.is_none_or(|row| row.id != other.id) => {
+                let message =
+                    format!("There is already a queue named \"{}\".", other.settings.name);
+                Err(Error::conflict(message).at("name"))
+            }
+            _ => Ok(settings),
+        }
+    }
+
+    async fn save_queue(&mut self, row: QueueRow, action: Action, change: Change) -> Result<Queue> {
+        sqlx::query(
+            "UPDATE queues SET (name, name_folded, settings, version, paused, deleted)
+                 = (?, ?, ?, ?, ?, ?)
+             WHERE id = ?",
+        )
+        .bind(&row.settings.name)
+        .bind(fold(&row.settings.name))
+        .bind(Json::of(&row.settings))
+        .bind(row.version)
+        .bind(row.paused)
+        .bind(row.deleted)
+        .bind(row.id)
+        .execute(self.db())
+        .await?;
+        self.record(action, Subject::queue(row.id), change, None).await?;
+        self.with_figures(row).await
+    }
+}

@@ -1,0 +1,128 @@
+//! What can be set on a queue, and which values are allowed.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Code, Error, Instant, Json, Result, Schema, Settings, limits, text};
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    #[default]
+    Fifo,
+    Lifo,
+    Random,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct QueueSettings {
+    pub name: String,
+    pub description: String,
+    pub mode: Mode,
+    /// Whether priority and deadline count in the order. If not, arrival alone decides.
+    pub urgent_first: bool,
+    pub unique_reference: bool,
+    /// 0 turns auto retry off.
+    pub max_retries: u32,
+    pub retry_delay_seconds: u32,
+    pub retry_delay_doubles: bool,
+    pub retry_keeps_place: bool,
+    pub lease_seconds: u32,
+    pub retry_abandoned: bool,
+    pub sla_minutes: Option<u32>,
+    pub risk_sla_minutes: Option<u32>,
+    pub specific_schema: Option<Json>,
+    pub output_schema: Option<Json>,
+    pub analytics_schema: Option<Json>,
+}
+
+impl Default for QueueSettings {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            description: String::new(),
+            mode: Mode::Fifo,
+            urgent_first: true,
+            unique_reference: false,
+            max_retries: 0,
+            retry_delay_seconds: 0,
+            retry_delay_doubles: false,
+            retry_keeps_place: false,
+            lease_seconds: 3_600,
+            retry_abandoned: false,
+            sla_minutes: None,
+            risk_sla_minutes: None,
+            specific_schema: None,
+            output_schema: None,
+            analytics_schema: None,
+        }
+    }
+}
+
+impl QueueSettings {
+    /// The settings as they will be stored. Schemas already in `current` are not judged again.
+    pub(crate) fn checked(mut self, current: &Self, installation: &Settings) -> Result<Self> {
+        self.name = text::required("name", &self.name, limits::NAME_CHARS)?;
+        self.description = self.description.trim().to_owned();
+        text::at_most("description", &self.description, limits::DESCRIPTION_CHARS)?;
+        let require = |holds: bool, field: &str, message: &str| {
+            if holds { Ok(()) } else { Err(Error::invalid(field, message)) }
+        };
+        require(
+            self.max_retries <= limits::RETRIES,
+            "max_retries",
+            "Max retries must be from 1 to 50, or 0 for no auto retry.",
+        )?;
+        require(
+            self.retry_delay_seconds <= limits::RETRY_DELAY_SECONDS,
+            "retry_delay_seconds",
+            "The retry delay can be at most 7 days.",
+        )?;
+        require(
+            (1..=limits::LEASE_SECONDS).contains(&self.lease_seconds),
+            "lease_seconds",
+            "The lease must be from 1 second to 30 days.",
+        )?;
+        require(
+            self.sla_minutes.is_none_or(|sla| (1..=limits::SLA_MINUTES).contains(&sla)),
+            "sla_minutes",
+            "The SLA must be from 1 minute to 90 days.",
+        )?;
+        require(
+            self.risk_sla_minutes
+                .is_none_or(|risk| (1..self.sla_minutes.unwrap_or(0)).contains(&risk)),
+            "risk_sla_minutes",
+            "The Risk SLA needs an SLA, and must be above zero and smaller than it.",
+        )?;
+        for (field, schema, stored) in [
+            ("specific_schema", &self.specific_schema, &current.specific_schema),
+            ("output_schema", &self.output_schema, &current.output_schema),
+            ("analytics_schema", &self.analytics_schema, &current.analytics_schema),
+        ] {
+            if let Some(schema) = schema.as_ref().filter(|_| schema != stored) {
+                installation.check_schema(schema).map_err(|error| error.at(field))?;
+            }
+        }
+        Ok(self)
+    }
+
+    /// An item's own deadline, or else the one that the SLA gives it.
+    pub(crate) fn deadline(&self, own: Option<Instant>, arrival: Instant) -> Option<Instant> {
+        own.or(self.sla_minutes.map(|minutes| arrival.plus_seconds(minutes * 60)))
+    }
+}
+
+impl Settings {
+    pub fn check_schema(&self, schema: &Json) -> Result<()> {
+        let (kb, most) = (schema.text().len().div_ceil(1_024), self.max_schema_kb);
+        if kb > most as usize {
+            let message = format!(
+                "The schema takes {kb} KB; the most is {most} KB, unless an administrator raises \
+                 that in Settings."
+            );
+            return Err(Error::new(Code::TooLarge, message));
+        }
+        Schema::compile(schema).map(drop)
+    }
+}

@@ -1,0 +1,92 @@
+//! Removing items with all their tries, and restoring them.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::{Action, Changed, Error, Ids, Item, Result, Status, Tx, limits, text};
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Remove {
+    pub ids: Vec<i64>,
+    pub reason: String,
+}
+
+impl Tx {
+    pub async fn item_remove(&mut self, Remove { ids, reason }: Remove) -> Result<Changed> {
+        let reason = text::required("reason", &reason, limits::REASON_CHARS)?;
+        self.each_chain(ids, async |tx, item| tx.remove(item, &reason).await).await
+    }
+
+    pub async fn item_restore(&mut self, Ids { ids }: Ids) -> Result<Changed> {
+        self.each_chain(ids, async |tx, item| tx.restore(item).await).await
+    }
+
+    /// For actions on all tries at once: naming two tries of one item is no reason to skip one.
+    async fn each_chain(
+        &mut self,
+        ids: Vec<i64>,
+        action: impl AsyncFn(&mut Tx, &Item) -> Result<()>,
+    ) -> Result<Changed> {
+        let mut done = HashSet::new();
+        self.each_item(ids, async |tx, item| {
+            if !done.contains(&item.books.first_id) {
+                action(tx, &item).await?;
+                done.insert(item.books.first_id);
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    pub(crate) async fn remove(&mut self, item: &Item, reason: &str) -> Result<()> {
+        if item.status == Status::Deleted {
+            return Err(Error::conflict(format!("Item {} is already deleted.", item.id)));
+        }
+        for attempt in self.tries(item).await? {
+            match attempt.status {
+                Status::Deleted => continue,
+                Status::InProgress => {
+                    let message =
+                        format!("Item {} is being worked on, so it cannot be deleted.", item.id);
+                    return Err(Error::conflict(message));
+                }
+                // Work that was done keeps its reference for good.
+                Status::Successful | Status::Retried => {}
+                Status::Failed if attempt.work_done => {}
+                Status::New | Status::Failed | Status::Abandoned => {
+                    self.free_reference(&attempt).await?
+                }
+            }
+            let mut deleted = Item { status: Status::Deleted, ..attempt.clone() };
+            deleted.books.status_before_removal = Some(attempt.status);
+            self.save(&attempt, deleted, Action::Removed, Some(reason)).await?;
+        }
+        Ok(())
+    }
+
+    async fn restore(&mut self, item: &Item) -> Result<()> {
+        item.must_be(&[Status::Deleted], "restored")?;
+        let mut restored_any = false;
+        for attempt in self.tries(item).await? {
+            let Some(status) = attempt.books.status_before_removal else { continue };
+            if attempt.books.latest {
+                let queue = self.queue_with_id(attempt.books.queue_id).await?;
+                self.take_reference(&queue, &attempt).await?;
+            }
+            let mut restored = Item { status, ..attempt.clone() };
+            restored.books.status_before_removal = None;
+            self.save(&attempt, restored, Action::Restored, None).await?;
+            restored_any = true;
+        }
+        if restored_any {
+            return Ok(());
+        }
+        Err(Error::conflict(format!(
+            "Item {} is a retry of work that turned out to be done, so it cannot be restored.",
+            item.id
+        )))
+    }
+}

@@ -1,0 +1,68 @@
+//! Recognising a request that is sent again because its answer was lost.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Json, Result, Tx, limits, text};
+
+pub(crate) fn digest(operation: &str, body: &impl Serialize) -> String {
+    format!("{:x}", Sha256::digest(Json::of(&(operation, body)).text()))
+}
+
+/// A request that carries a `request_id`.
+pub(crate) struct Repeatable {
+    id: String,
+    digest: String,
+}
+
+impl Repeatable {
+    pub fn of(id: &Option<String>, operation: &str, body: &impl Serialize) -> Result<Option<Self>> {
+        let Some(id) = id else { return Ok(None) };
+        text::required("request_id", id, limits::NAME_CHARS)?;
+        Ok(Some(Self { id: id.clone(), digest: digest(operation, body) }))
+    }
+}
+
+impl Tx {
+    pub(crate) async fn first_answer<T: DeserializeOwned>(
+        &mut self,
+        request: &Option<Repeatable>,
+    ) -> Result<Option<T>> {
+        let Some(request) = request else { return Ok(None) };
+        let forgotten = self.now.plus_seconds(-i64::from(limits::REQUEST_MEMORY_SECONDS));
+        sqlx::query("DELETE FROM requests WHERE at < ?").bind(forgotten).execute(self.db()).await?;
+        let known: Option<(String, Json)> =
+            sqlx::query_as("SELECT digest, reply FROM requests WHERE agent = ? AND request_id = ?")
+                .bind(self.actor.name.clone())
+                .bind(&request.id)
+                .fetch_optional(self.db())
+                .await?;
+        match known {
+            None => Ok(None),
+            Some((digest, reply)) if digest == request.digest => reply.decode().map(Some),
+            Some(_) => {
+                let message =
+                    format!("The request_id \"{}\" was used for another request.", request.id);
+                Err(Error::conflict(message).at("request_id"))
+            }
+        }
+    }
+
+    pub(crate) async fn remember(
+        &mut self,
+        request: Option<Repeatable>,
+        reply: &impl Serialize,
+    ) -> Result<()> {
+        let Some(request) = request else { return Ok(()) };
+        sqlx::query("INSERT INTO requests VALUES (?, ?, ?, ?, ?)")
+            .bind(self.actor.name.clone())
+            .bind(request.id)
+            .bind(self.now)
+            .bind(request.digest)
+            .bind(Json::of(reply))
+            .execute(self.db())
+            .await?;
+        Ok(())
+    }
+}

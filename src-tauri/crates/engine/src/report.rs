@@ -1,0 +1,302 @@
+//! What the holder of a lease reports: a heartbeat, or how its try ended.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::history::Change;
+use crate::{
+    Action, Code, Error, Exception, ExceptionKind, Instant, Item, Json, Result, Revision, Status,
+    Tx, limits, repeat, schema, text,
+};
+
+#[derive(Debug, Default, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct Heartbeat {
+    pub lease: String,
+    pub progress: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct Complete {
+    pub lease: String,
+    pub output: Option<Json>,
+    pub analytics: Option<Json>,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct Fail {
+    pub lease: String,
+    pub exception: ExceptionKind,
+    pub reason: String,
+    pub details: Option<String>,
+    /// The work itself was done, so it must not be retried without a person's say.
+    pub work_done: Option<bool>,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct Postpone {
+    pub lease: String,
+    pub until: Instant,
+    pub deadline: Option<Instant>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct HandBack {
+    pub lease: String,
+    pub reason: Option<String>,
+}
+
+/// The holder cannot tell whether the work was done.
+#[derive(Debug, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Abandon {
+    pub lease: String,
+    pub reason: String,
+}
+
+/// A report's answer. The inner error is a refusal that must still be committed, because it is
+/// kept in the history.
+type Answer = Result<Result<Item>>;
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Report {
+    Heartbeat { progress: Option<String> },
+    Success { output: Option<Json>, analytics: Option<Json> },
+    Failure { exception: Exception, work_done: bool },
+    Postponement { until: Instant, deadline: Option<Instant> },
+    HandBack { reason: Option<String> },
+    Unknown { reason: String },
+}
+
+#[derive(sqlx::FromRow)]
+struct Reported {
+    digest: Option<String>,
+    refused_digest: Option<String>,
+}
+
+impl Tx {
+    pub async fn heartbeat(&mut self, Heartbeat { lease, progress }: Heartbeat) -> Answer {
+        text::at_most("progress", progress.as_deref().unwrap_or(""), limits::PROGRESS_CHARS)?;
+        self.report(&lease, Report::Heartbeat { progress }).await
+    }
+
+    pub async fn complete(&mut self, Complete { lease, output, analytics }: Complete) -> Answer {
+        output.as_ref().map_or(Ok(()), |output| output.check_as_data("output"))?;
+        analytics.as_ref().map_or(Ok(()), |analytics| analytics.check_as_data("analytics"))?;
+        self.report(&lease, Report::Success { output, analytics }).await
+    }
+
+    pub async fn fail(&mut self, request: Fail) -> Answer {
+        // A long stack trace is cut, not refused: losing the result would be worse.
+        let reason = text::shortened(request.reason.trim(), limits::REASON_CHARS);
+        let exception = Exception {
+            kind: request.exception,
+            reason: text::required("reason", &reason, usize::MAX)?,
+            details: request.details.map(|text| text::shortened(&text, limits::DETAILS_CHARS)),
+        };
+        let work_done = request.work_done.unwrap_or(false);
+        self.report(&request.lease, Report::Failure { exception, work_done }).await
+    }
+
+    pub async fn postpone(&mut self, Postpone { lease, until, deadline }: Postpone) -> Answer {
+        self.report(&lease, Report::Postponement { until, deadline }).await
+    }
+
+    pub async fn hand_back(&mut self, HandBack { lease, reason }: HandBack) -> Answer {
+        text::at_most("reason", reason.as_deref().unwrap_or(""), limits::REASON_CHARS)?;
+        self.report(&lease, Report::HandBack { reason }).await
+    }
+
+    pub async fn abandon(&mut self, Abandon { lease, reason }: Abandon) -> Answer {
+        let reason = text::required("reason", &reason, limits::REASON_CHARS)?;
+        self.report(&lease, Report::Unknown { reason }).await
+    }
+
+    async fn report(&mut self, lease: &str, report: Report) -> Answer {
+        let (mut item, reported) = self.leased(lease).await?;
+        let digest = match &report {
+            Report::Heartbeat { .. } => "heartbeat".to_owned(),
+            result => repeat::digest("report", result),
+        };
+        let lost = |item: &Item| {
+            let (id, status) = (item.id, item.status.label());
+            Error::new(
+                Code::LeaseLost,
+                format!("The lease on item {id} has ended; it is now {status}."),
+            )
+        };
+        match reported.digest {
+            Some(first) if first == digest => return Ok(Ok(item)),
+            Some(_) => return Err(lost(&item)),
+            None => {}
+        }
+        if item.status != Status::InProgress || item.books.lease.as_deref() != Some(lease) {
+            if !self.accept_late(&item, lease, &report).await? {
+                if reported.refused_digest.as_ref() != Some(&digest) {
+                    self.refuse_late(&item, lease, &report, &digest).await?;
+                }
+                return Ok(Err(lost(&item)));
+            }
+            if matches!(report, Report::Unknown { .. }) {
+                return Ok(Ok(item));
+            }
+            item = self.resume(&item).await?;
+        }
+        if !matches!(report, Report::Heartbeat { .. }) {
+            sqlx::query("UPDATE reports SET digest = ? WHERE item_id = ? AND lease = ?")
+                .bind(digest)
+                .bind(item.id)
+                .bind(lease)
+                .execute(self.db())
+                .await?;
+        }
+        self.apply(item, report).await.map(Ok)
+    }
+
+    /// The try that a lease was given for, whether or not the lease has ended.
+    pub(crate) async fn item_of_lease(&mut self, lease: &str) -> Result<Item> {
+        Ok(self.leased(lease).await?.0)
+    }
+
+    async fn leased(&mut self, lease: &str) -> Result<(Item, Reported)> {
+        let id = lease.split_once('-').and_then(|(id, _)| id.parse().ok()).unwrap_or(0_i64);
+        let query = sqlx::query_as("SELECT * FROM reports WHERE item_id = ? AND lease = ?");
+        let reported = query.bind(id).bind(lease).fetch_optional(self.db()).await?;
+        self.item_in_any_queue(id).await?.zip(reported).ok_or_else(|| {
+            Error::new(Code::LeaseLost, "This lease was not given by any claim.").at("lease")
+        })
+    }
+
+    /// Whether a report on an abandoned try still counts. A success withdraws the waiting retry.
+    async fn accept_late(&mut self, item: &Item, lease: &str, report: &Report) -> Result<bool> {
+        let books = &item.books;
+        if books.lease.as_deref() != Some(lease) || books.data_edited || books.queue_deleted {
+            return Ok(false);
+        }
+        match (item.status, report) {
+            (Status::Abandoned, _) => Ok(true),
+            (Status::Retried, Report::Success { .. }) => self.withdraw_retry(item).await,
+            _ => Ok(false),
+        }
+    }
+
+    async fn refuse_late(
+        &mut self,
+        item: &Item,
+        lease: &str,
+        report: &Report,
+        digest: &str,
+    ) -> Result<()> {
+        sqlx::query("UPDATE reports SET refused_digest = ? WHERE item_id = ? AND lease = ?")
+            .bind(digest)
+            .bind(item.id)
+            .bind(lease)
+            .execute(self.db())
+            .await?;
+        if !matches!(report, Report::HandBack { .. }) {
+            let flag = sqlx::query("UPDATE items SET double_work = 1 WHERE id = ?").bind(item.id);
+            flag.execute(self.db()).await?;
+        }
+        let reason = "The try had been given up and changed since. The work may be done twice.";
+        self.record(Action::LateReportRefused, item.as_subject(), Change::to(report), Some(reason))
+            .await
+    }
+
+    async fn resume(&mut self, item: &Item) -> Result<Item> {
+        let mut resumed = item.clone();
+        resumed.status = Status::InProgress;
+        resumed.ended = None;
+        resumed.abandoned_reason = None;
+        resumed.revision = Revision::None;
+        resumed.reviewer = None;
+        resumed.lease_expires = Some(self.now);
+        resumed.books.latest = true;
+        self.save(item, resumed, Action::Resumed, None).await
+    }
+
+    async fn apply(&mut self, item: Item, report: Report) -> Result<Item> {
+        match report {
+            Report::Heartbeat { progress } => self.renew(item, progress).await,
+            Report::Success { output, analytics } => self.succeed(&item, output, analytics).await,
+            Report::Failure { exception, work_done } => {
+                let retriable = exception.kind == ExceptionKind::Application && !work_done;
+                let ended = Item {
+                    status: Status::Failed,
+                    exception: Some(exception),
+                    work_done,
+                    ..item.clone()
+                };
+                self.end_try(&item, ended, Action::Failed, retriable).await
+            }
+            Report::Postponement { until, deadline } => {
+                let deadline = deadline.or(item.deadline);
+                let waiting = Item { postpone: Some(until), deadline, ..released(&item) };
+                self.save(&item, waiting, Action::Postponed, None).await
+            }
+            Report::HandBack { reason } => {
+                self.save(&item, released(&item), Action::HandedBack, reason.as_deref()).await
+            }
+            Report::Unknown { reason } => self.abandon_try(&item, &reason).await,
+        }
+    }
+
+    async fn renew(&mut self, mut item: Item, progress: Option<String>) -> Result<Item> {
+        let queue = self.queue_with_id(item.books.queue_id).await?;
+        item.lease_expires = Some(self.now.plus_seconds(queue.settings.lease_seconds));
+        item.progress = progress.or(item.progress);
+        sqlx::query("UPDATE items SET lease_expires = ?, progress = ? WHERE id = ?")
+            .bind(item.lease_expires)
+            .bind(&item.progress)
+            .bind(item.id)
+            .execute(self.db())
+            .await?;
+        Ok(item)
+    }
+
+    async fn succeed(
+        &mut self,
+        item: &Item,
+        output: Option<Json>,
+        analytics: Option<Json>,
+    ) -> Result<Item> {
+        let settings = self.queue_with_id(item.books.queue_id).await?.settings;
+        let check = |schema, part, value: &Option<Json>| {
+            schema::check(schema, part, &value.clone().unwrap_or_default())
+        };
+        let fits = check(&settings.output_schema, "output", &output)
+            .and_then(|()| check(&settings.analytics_schema, "analytics", &analytics));
+        let mut ended = Item { status: Status::Successful, output, analytics, ..item.clone() };
+        let Err(misfit) = fits else {
+            return self.end_try(item, ended, Action::Completed, false).await;
+        };
+        ended.status = Status::Failed;
+        ended.work_done = true;
+        let kind = ExceptionKind::Business;
+        ended.exception = Some(Exception { kind, reason: misfit.message, details: None });
+        self.end_try(item, ended, Action::Failed, false).await
+    }
+
+    pub(crate) async fn abandon_try(&mut self, item: &Item, reason: &str) -> Result<Item> {
+        let retriable = self.queue_with_id(item.books.queue_id).await?.settings.retry_abandoned;
+        let abandoned_reason = Some(reason.to_owned());
+        let ended = Item { status: Status::Abandoned, abandoned_reason, ..item.clone() };
+        self.end_try(item, ended, Action::Abandoned, retriable).await
+    }
+}
+
+/// The row waiting again, with no retry spent.
+fn released(item: &Item) -> Item {
+    let mut waiting = Item { status: Status::New, agent: None, started: None, ..item.clone() };
+    waiting.books.lease = None;
+    waiting
+}

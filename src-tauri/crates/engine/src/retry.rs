@@ -1,0 +1,166 @@
+//! Further tries at an item: automatic retries, and resubmitting by a person.
+
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::add::check_data;
+use crate::item::Books;
+use crate::{
+    Action, Changed, Error, Item, Json, QueueSettings, Result, Revision, Status, Tx, limits,
+};
+
+#[derive(Debug, Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct Resubmit {
+    pub ids: Vec<i64>,
+    /// Corrected specific data, for one item.
+    pub data: Option<Json>,
+    /// The version that the correction started from. Required with `data`.
+    pub version: Option<i64>,
+    /// Resubmits one item although its work was done.
+    pub even_if_work_done: Option<bool>,
+}
+
+impl Tx {
+    /// Ends a try, and adds the next one if it is `retriable` and the queue has retries left.
+    pub(crate) async fn end_try(
+        &mut self,
+        before: &Item,
+        mut ended: Item,
+        action: Action,
+        retriable: bool,
+    ) -> Result<Item> {
+        // A clock that was set back must not give a negative duration.
+        ended.ended = Some(self.now).max(before.started);
+        let mut retry = None;
+        if retriable {
+            let settings = self.queue_with_id(before.books.queue_id).await?.settings;
+            if before.retry_number < settings.max_retries {
+                ended.status = Status::Retried;
+                ended.books.latest = false;
+                retry = Some(self.automatic_retry(before, &settings));
+            }
+        }
+        let reason = ended.abandoned_reason.clone();
+        let ended = self.save(before, ended, action, reason.as_deref()).await?;
+        if let Some(retry) = retry {
+            self.insert(retry, Action::RetryAdded).await?;
+        }
+        Ok(ended)
+    }
+
+    fn automatic_retry(&mut self, item: &Item, settings: &QueueSettings) -> Item {
+        let mut retry = self.next_try(item);
+        retry.retry_number = item.retry_number + 1;
+        let factor =
+            if settings.retry_delay_doubles { 2_u32.saturating_pow(item.retry_number) } else { 1 };
+        let delay = settings.retry_delay_seconds.saturating_mul(factor);
+        if delay > 0 {
+            retry.postpone = Some(self.now.plus_seconds(delay.min(limits::RETRY_DELAY_SECONDS)));
+        }
+        if settings.retry_keeps_place {
+            retry.books.arrival = item.books.arrival;
+        }
+        retry
+    }
+
+    fn next_try(&mut self, item: &Item) -> Item {
+        let id = self.take_number();
+        Item {
+            id,
+            key: item.key.clone(),
+            queue: item.queue.clone(),
+            reference: item.reference.clone(),
+            priority: item.priority,
+            deadline: item.deadline,
+            postpone: item.postpone.filter(|until| *until > self.now),
+            created: self.now,
+            previous_id: Some(item.id),
+            data: item.data.clone(),
+            progress: item.progress.clone(),
+            source: item.source.clone(),
+            upload_id: item.upload_id,
+            version: 1,
+            books: Books {
+                queue_id: item.books.queue_id,
+                first_id: item.books.first_id,
+                latest: true,
+                arrival: id,
+                ..Books::default()
+            },
+            ..Item::default()
+        }
+    }
+
+    /// Deletes the retry of `item` if nobody has touched it, and says whether it did.
+    pub(crate) async fn withdraw_retry(&mut self, item: &Item) -> Result<bool> {
+        let untouched = self.tries(item).await?.into_iter().find(|retry| {
+            retry.previous_id == Some(item.id)
+                && retry.status == Status::New
+                && !retry.books.touched
+        });
+        let Some(retry) = untouched else { return Ok(false) };
+        let mut deleted = Item { status: Status::Deleted, ..retry.clone() };
+        deleted.books.latest = false;
+        let reason = "The try before it turned out to have succeeded.";
+        self.save(&retry, deleted, Action::Removed, Some(reason)).await?;
+        Ok(true)
+    }
+
+    pub async fn item_resubmit(&mut self, request: Resubmit) -> Result<Changed> {
+        let Resubmit { ids, data, version, even_if_work_done } = request;
+        let even_if_work_done = even_if_work_done.unwrap_or(false);
+        if ids.len() != 1 && (data.is_some() || version.is_some() || even_if_work_done) {
+            let message = "`data`, `version` and `even_if_work_done` apply to exactly one item.";
+            return Err(Error::invalid("ids", message));
+        }
+        if data.is_some() && version.is_none() {
+            let message = "Corrected data needs the `version` of the item that it started from.";
+            return Err(Error::invalid("version", message));
+        }
+        self.each_item(ids, async |tx, item| {
+            version.map_or(Ok(()), |version| item.must_have_version(version))?;
+            if item.work_done && item.status == Status::Failed && !even_if_work_done {
+                return Err(Error::conflict(format!(
+                    "The work on item {} was done, and resubmitting would repeat it. Resubmit it \
+                     alone and confirm, or mark it done by hand.",
+                    item.id
+                )));
+            }
+            tx.resubmit(item, data.clone()).await
+        })
+        .await
+    }
+
+    async fn resubmit(&mut self, item: Item, data: Option<Json>) -> Result<()> {
+        let waiting_retry = item.status == Status::New && item.retry_number > 0;
+        if !waiting_retry {
+            item.must_be(&[Status::Failed, Status::Abandoned], "resubmitted")?;
+        }
+        let mut next = if waiting_retry {
+            Item { retry_number: 0, postpone: None, ..item.clone() }
+        } else {
+            self.next_try(&item)
+        };
+        if let Some(data) = data.filter(|data| *data != item.data) {
+            check_data(&data, &self.queue_with_id(item.books.queue_id).await?.settings)?;
+            next.data = data;
+            next.books.touched = true;
+        }
+        if waiting_retry {
+            return self.save(&item, next, Action::Resubmitted, None).await.map(drop);
+        }
+        let mut retried =
+            Item { status: Status::Retried, revision: Revision::Retried, ..item.clone() };
+        retried.books.latest = false;
+        self.save(&item, retried, Action::Resubmitted, None).await?;
+        // The correction is an edit of the new try, so that history shows before and after.
+        let uncorrected =
+            self.insert(Item { data: item.data, ..next.clone() }, Action::RetryAdded).await?;
+        if next.data != uncorrected.data {
+            self.save(&uncorrected, next, Action::Edited, None).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,50 @@
+//! The data folder and the lock files in it.
+
+use std::fs::{DirBuilder, File};
+use std::io;
+use std::path::Path;
+
+/// Creates the folder, private to its user, and waits for the turn to migrate the store.
+pub(super) async fn prepare_and_lock(folder: &Path) -> io::Result<File> {
+    let folder = folder.to_owned();
+    tokio::task::spawn_blocking(move || {
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&folder)?;
+        if is_on_network(&folder)? {
+            return Err(io::Error::other(
+                "the folder is on a network drive, where SQLite cannot keep two programs from \
+                 damaging the store. Set WORKTRAY_HOME to a folder on this computer.",
+            ));
+        }
+        let lock = lock_file(&folder.join("migrate.lock"))?;
+        lock.lock()?;
+        Ok(lock)
+    })
+    .await?
+}
+
+/// Opens a file to lock. The system frees the lock when its process ends, however it ends.
+pub(crate) fn lock_file(path: &Path) -> io::Result<File> {
+    File::options().create(true).truncate(false).write(true).open(path)
+}
+
+#[cfg(target_os = "linux")]
+fn is_on_network(folder: &Path) -> io::Result<bool> {
+    // NFS, SMB, CIFS and SMB2, as listed in statfs(2).
+    const NETWORK: [u32; 4] = [0x6969, 0x517B, 0xFF53_4D42, 0xFE53_4D42];
+    Ok(NETWORK.contains(&(nix::sys::statfs::statfs(folder)?.filesystem_type().0 as u32)))
+}
+
+#[cfg(target_os = "macos")]
+fn is_on_network(folder: &Path) -> io::Result<bool> {
+    let system = nix::sys::statfs::statfs(folder)?;
+    Ok(["nfs", "smbfs", "afpfs", "webdav"].contains(&system.filesystem_type_name()))
+}
+
+#[cfg(windows)]
+fn is_on_network(folder: &Path) -> io::Result<bool> {
+    // A mapped drive letter resolves to its share.
+    Ok(folder.canonicalize()?.to_string_lossy().starts_with(r"\\?\UNC\"))
+}

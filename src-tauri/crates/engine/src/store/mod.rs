@@ -1,0 +1,219 @@
+//! Opening the store, and the two ways into it.
+
+mod folder;
+mod watch;
+mod writer;
+
+use std::ops::{Deref, DerefMut};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use sqlx::pool::PoolConnection;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{Connection, Sqlite, SqliteConnection, SqlitePool};
+
+use crate::{Actor, Chance, Clock, Code, Error, FairCoin, Instant, Result, SystemClock, due};
+
+pub const STORE_FILE: &str = "worktray.db";
+/// How long a change waits for other processes before it gives up.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A consistent snapshot of the store. Drop it soon: an open one makes the WAL grow.
+pub struct View {
+    connection: PoolConnection<Sqlite>,
+    pub(crate) actor: Actor,
+    pub(crate) now: Instant,
+}
+
+impl View {
+    pub(crate) fn db(&mut self) -> &mut SqliteConnection {
+        &mut self.connection
+    }
+
+    pub fn now(&self) -> Instant {
+        self.now
+    }
+
+    async fn execute(&mut self, sql: &'static str) -> sqlx::Result<()> {
+        sqlx::query(sql).execute(self.db()).await.map(drop)
+    }
+}
+
+/// A write in progress. It can read as a [`View`] does, and sees its own changes.
+pub struct Tx {
+    view: View,
+    next_number: i64,
+    pub(crate) surroundings: Arc<Surroundings>,
+}
+
+impl Tx {
+    /// The next item id or arrival number.
+    pub(crate) fn take_number(&mut self) -> i64 {
+        self.next_number += 1;
+        self.next_number - 1
+    }
+
+    /// Runs a step that is undone, alone, if it is refused. The outer error is the store failing,
+    /// after which SQLite may have rolled everything back.
+    pub(crate) async fn attempt<T>(
+        &mut self,
+        step: impl AsyncFnOnce(&mut Tx) -> Result<T>,
+    ) -> Result<Result<T>> {
+        let next_number = self.next_number;
+        self.execute("SAVEPOINT attempt").await?;
+        let outcome = step(self).await;
+        match &outcome {
+            Err(error) if error.code == Code::Storage => return Err(error.clone()),
+            Err(_) => {
+                self.execute("ROLLBACK TO attempt").await?;
+                self.next_number = next_number;
+            }
+            Ok(_) => {}
+        }
+        self.execute("RELEASE attempt").await?;
+        Ok(outcome)
+    }
+}
+
+impl Deref for Tx {
+    type Target = View;
+
+    fn deref(&self) -> &View {
+        &self.view
+    }
+}
+
+impl DerefMut for Tx {
+    fn deref_mut(&mut self) -> &mut View {
+        &mut self.view
+    }
+}
+
+pub(crate) struct Surroundings {
+    pub folder: PathBuf,
+    pub clock: Arc<dyn Clock>,
+    pub chance: Arc<dyn Chance>,
+    committed: tokio::sync::Notify,
+}
+
+/// The store, shared by every task of a process. Other processes may have it open too.
+#[derive(Clone)]
+pub struct Engine {
+    readers: SqlitePool,
+    writer: writer::Writer,
+    watcher: Arc<watch::Watcher>,
+    surroundings: Arc<Surroundings>,
+}
+
+impl Engine {
+    pub async fn open(folder: &Path) -> Result<Self> {
+        Self::open_with(folder, Arc::new(SystemClock), Arc::new(FairCoin)).await
+    }
+
+    pub async fn open_with(
+        folder: &Path,
+        clock: Arc<dyn Clock>,
+        chance: Arc<dyn Chance>,
+    ) -> Result<Self> {
+        let file = folder.join(STORE_FILE);
+        let options = SqliteConnectOptions::new()
+            .filename(&file)
+            .synchronous(SqliteSynchronous::Full)
+            .pragma("fullfsync", "ON")
+            .busy_timeout(PATIENCE)
+            .with_regexp();
+        migrate(folder, &options).await.map_err(|cause| {
+            Error::new(Code::Storage, format!("Cannot open {}: {cause}", file.display()))
+        })?;
+
+        let surroundings = Arc::new(Surroundings {
+            folder: folder.to_owned(),
+            clock,
+            chance,
+            committed: tokio::sync::Notify::new(),
+        });
+        let readers = SqlitePoolOptions::new()
+            .max_connections(8)
+            .acquire_timeout(PATIENCE)
+            .test_before_acquire(false)
+            .after_release(|connection, _| {
+                Box::pin(async { Ok(sqlx::query("ROLLBACK").execute(connection).await.is_ok()) })
+            })
+            .connect_lazy_with(options.clone().pragma("query_only", "ON"));
+        let writer = writer::Writer::start(options.clone(), surroundings.clone())?;
+        let watcher = Arc::new(watch::Watcher::new(options));
+        let engine = Self { readers, writer, watcher, surroundings };
+        engine.recover_uploads().await?;
+        Ok(engine)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.surroundings.folder
+    }
+
+    /// A snapshot in which the changes that time has brought are already applied.
+    pub async fn read(&self, actor: &Actor) -> Result<View> {
+        let mut view = self.snapshot(actor).await?;
+        if due::anything_due(view.now, view.db()).await? {
+            drop(view);
+            self.apply_due().await?;
+            view = self.snapshot(actor).await?;
+        }
+        Ok(view)
+    }
+
+    async fn snapshot(&self, actor: &Actor) -> Result<View> {
+        let connection = self.readers.acquire().await?;
+        let mut view =
+            View { connection, actor: actor.clone(), now: self.surroundings.clock.now() };
+        view.execute("BEGIN").await?;
+        Ok(view)
+    }
+
+    /// Runs a job whole or not at all, and answers once it is on disk. The job is queued at once,
+    /// and dropping the returned future does not stop it.
+    pub fn write<T: Send + 'static>(
+        &self,
+        actor: &Actor,
+        job: impl AsyncFnOnce(&mut Tx) -> Result<T> + Send + 'static,
+    ) -> BoxFuture<'static, Result<T>> {
+        self.writer.submit(actor.clone(), job)
+    }
+
+    async fn apply_due(&self) -> Result<()> {
+        self.writer.apply_due().await
+    }
+
+    /// Signals after every change to the store, by any process or by time passing.
+    pub fn changes(&self) -> tokio::sync::watch::Receiver<()> {
+        self.watcher.subscribe(&self.writer, &self.surroundings)
+    }
+
+    /// Finishes the writes that are queued and lets go of the file.
+    pub async fn close(&self) {
+        self.watcher.stop();
+        self.readers.close().await;
+        self.writer.close().await;
+    }
+}
+
+async fn migrate(folder: &Path, options: &SqliteConnectOptions) -> Result<(), String> {
+    // sqlx's own migration lock does nothing on SQLite.
+    let _lock = folder::prepare_and_lock(folder).await.map_err(|error| error.to_string())?;
+    let options = options.clone().create_if_missing(true).journal_mode(SqliteJournalMode::Wal);
+    let mut connection =
+        SqliteConnection::connect_with(&options).await.map_err(|error| error.to_string())?;
+    let migrator = sqlx::migrate!();
+    let migrated = migrator.run_direct(None, &mut connection, false).await;
+    connection.close().await.map_err(|error| error.to_string())?;
+    migrated.map_err(|error| match error {
+        sqlx::migrate::MigrateError::VersionMissing(_) => {
+            "it was written by a newer version of Worktray.".to_owned()
+        }
+        error => error.to_string(),
+    })
+}
+
+pub(crate) use folder::lock_file;

@@ -1,0 +1,78 @@
+//! Time and chance, which the engine takes as inputs so that tests never sleep.
+
+use std::fmt;
+
+use chrono::{DateTime, SecondsFormat, TimeZone, Utc};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use ts_rs::TS;
+
+/// A moment, to the millisecond. RFC 3339 outside the store.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, sqlx::Type, TS)]
+#[sqlx(transparent)]
+#[ts(type = "string")]
+pub struct Instant(pub i64);
+
+impl Instant {
+    pub fn plus_seconds(self, seconds: impl Into<i64>) -> Self {
+        Self(self.0 + seconds.into() * 1_000)
+    }
+
+    pub fn utc(self) -> DateTime<Utc> {
+        DateTime::from_timestamp_millis(self.0).unwrap_or_default()
+    }
+}
+
+impl<Zone: TimeZone> From<DateTime<Zone>> for Instant {
+    fn from(time: DateTime<Zone>) -> Self {
+        // RFC 3339 has four digits for the year, and "31.12.9999" west of Greenwich needs five.
+        const YEAR_0: i64 = -62_167_219_200_000;
+        const END_OF_9999: i64 = 253_402_300_799_999;
+        Self(time.timestamp_millis().clamp(YEAR_0, END_OF_9999))
+    }
+}
+
+impl fmt::Display for Instant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.utc().to_rfc3339_opts(SecondsFormat::AutoSi, true))
+    }
+}
+
+impl Serialize for Instant {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Instant {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        DateTime::parse_from_rfc3339(&text).map(Self::from).map_err(|_| {
+            de::Error::custom(format!("\"{text}\" is not a time such as 2027-03-25T14:30:00Z"))
+        })
+    }
+}
+
+pub trait Clock: Send + Sync {
+    fn now(&self) -> Instant;
+}
+
+pub struct SystemClock;
+
+impl Clock for SystemClock {
+    fn now(&self) -> Instant {
+        Utc::now().into()
+    }
+}
+
+/// The coin that Random mode tosses.
+pub trait Chance: Send + Sync {
+    fn heads(&self) -> bool;
+}
+
+pub struct FairCoin;
+
+impl Chance for FairCoin {
+    fn heads(&self) -> bool {
+        rand::random()
+    }
+}

@@ -1,0 +1,180 @@
+//! Uploads: many items from one file, with a record of what became of each row.
+
+mod check;
+mod results;
+mod run;
+mod withdraw;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Error, Instant, Json, QueueName, Result, Tx, View};
+
+pub use check::{CheckedRow, Problem, RowChecker};
+pub use results::RowResult;
+pub use run::{NewUpload, RunningUpload};
+pub use withdraw::Withdrawn;
+
+const UPLOADS_LISTED: u32 = 500;
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+pub enum Strategy {
+    /// Good rows are added, whatever the others are like.
+    #[default]
+    Independent,
+    AllOrNothing,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+pub enum UploadState {
+    Running,
+    Complete,
+    /// An independent upload that stopped part of the way. The same file resumes it.
+    Interrupted,
+    /// An All or Nothing upload with a rejected row.
+    Refused,
+    /// An All or Nothing upload that stopped before the end, leaving no item.
+    Cancelled,
+    Withdrawn,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS)]
+pub struct Upload {
+    pub id: i64,
+    pub queue: String,
+    pub file_name: String,
+    pub actor: String,
+    pub created: Instant,
+    pub strategy: Strategy,
+    pub state: UploadState,
+    /// Rows of data in the file.
+    pub rows: i64,
+    pub added: i64,
+    pub rejected: i64,
+    /// Those of the rejected rows whose reference was already in the queue.
+    pub duplicates: i64,
+    #[sqlx(json)]
+    pub outcomes: Outcomes,
+    #[serde(skip)]
+    queue_id: i64,
+    /// The last line that has been dealt with.
+    #[serde(skip)]
+    pub last_line: i64,
+    /// What the caller stored about how the file was read.
+    #[serde(skip)]
+    pub reading: Json,
+}
+
+/// An upload's items, each by the status of its latest try.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Outcomes {
+    pub new: i64,
+    pub in_progress: i64,
+    pub successful: i64,
+    pub failed: i64,
+    pub abandoned: i64,
+    pub deleted: i64,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct Uploads {
+    pub uploads: Vec<Upload>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct UploadId {
+    pub id: i64,
+}
+
+/// An earlier upload of the same file to the same queue, and what it means for this one.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", content = "upload", rename_all = "snake_case")]
+pub enum Earlier {
+    Running(Upload),
+    Resumable(Upload),
+    NeedsConfirmation(Upload),
+}
+
+macro_rules! select_uploads {
+    ($rest:literal) => {
+        concat!(
+            "SELECT u.*, q.name AS queue,
+                    (SELECT json_group_object(status, items) FROM upload_tallies
+                     WHERE upload_id = u.id) AS outcomes
+             FROM uploads u JOIN queues q ON q.id = u.queue_id ",
+            $rest
+        )
+    };
+}
+
+impl View {
+    pub async fn upload_get(&mut self, UploadId { id }: UploadId) -> Result<Upload> {
+        let query =
+            sqlx::query_as(select_uploads!("WHERE u.id = ? AND q.deleted IS NULL")).bind(id);
+        let upload = query.fetch_optional(self.db()).await?;
+        upload.ok_or_else(|| Error::not_found(format!("There is no upload {id}.")))
+    }
+
+    /// Also finds an upload to a deleted queue, which must still be brought to an end.
+    async fn upload_in_any_queue(&mut self, id: i64) -> Result<Upload> {
+        Ok(sqlx::query_as(select_uploads!("WHERE u.id = ?")).bind(id).fetch_one(self.db()).await?)
+    }
+
+    /// The queue's latest uploads, newest first.
+    pub async fn upload_list(&mut self, request: QueueName) -> Result<Uploads> {
+        let queue = self.queue_named(&request.queue).await?;
+        let query =
+            sqlx::query_as(select_uploads!("WHERE queue_id = ? ORDER BY u.id DESC LIMIT ?"));
+        Ok(Uploads {
+            uploads: query.bind(queue.id).bind(UPLOADS_LISTED).fetch_all(self.db()).await?,
+        })
+    }
+
+    pub async fn earlier_upload(
+        &mut self,
+        queue: &str,
+        fingerprint: &str,
+    ) -> Result<Option<Earlier>> {
+        let queue = self.queue_named(queue).await?;
+        let sql = select_uploads!("WHERE queue_id = ? AND fingerprint = ? ORDER BY u.id DESC");
+        let uploads: Vec<Upload> =
+            sqlx::query_as(sql).bind(queue.id).bind(fingerprint).fetch_all(self.db()).await?;
+        Ok(uploads.into_iter().find_map(|upload| match upload.state {
+            UploadState::Running => Some(Earlier::Running(upload)),
+            _ if upload.added == 0 => None,
+            UploadState::Interrupted => Some(Earlier::Resumable(upload)),
+            UploadState::Withdrawn if upload.outcomes.deleted == upload.added => None,
+            _ => Some(Earlier::NeedsConfirmation(upload)),
+        }))
+    }
+
+    /// What the caller asked to have remembered at the queue's last upload.
+    pub async fn upload_choices(&mut self, queue: &str) -> Result<Option<Json>> {
+        let queue = self.queue_named(queue).await?;
+        let query = sqlx::query_scalar("SELECT upload_choices FROM queues WHERE id = ?");
+        Ok(query.bind(queue.id).fetch_one(self.db()).await?)
+    }
+}
+
+impl Tx {
+    async fn set_upload_state(&mut self, id: i64, state: UploadState) -> Result<()> {
+        let update = sqlx::query("UPDATE uploads SET state = ? WHERE id = ?").bind(state).bind(id);
+        update.execute(self.db()).await?;
+        Ok(())
+    }
+}
+
+impl Upload {
+    fn as_subject(&self) -> crate::history::Subject {
+        crate::history::Subject {
+            upload_id: Some(self.id),
+            ..crate::history::Subject::queue(self.queue_id)
+        }
+    }
+}

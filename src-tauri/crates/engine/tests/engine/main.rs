@@ -1,0 +1,10 @@
+//! The rules, on a real store with a clock and a coin that the tests control.
+
+mod data;
+mod late_reports;
+mod lifecycle;
+mod lists;
+mod model;
+mod queues;
+mod repeats;
+mod support;

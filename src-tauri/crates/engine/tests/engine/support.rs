@@ -1,0 +1,130 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::SeqCst};
+
+use serde_json::{Value, json};
+use worktray_engine::*;
+
+/// 2027-01-15T08:00:00Z.
+pub const START: i64 = 1_800_000_000_000;
+
+#[derive(Default)]
+pub struct World {
+    elapsed_millis: AtomicI64,
+    pub heads: AtomicBool,
+}
+
+impl Clock for World {
+    fn now(&self) -> Instant {
+        Instant(START + self.elapsed_millis.load(SeqCst))
+    }
+}
+
+impl Chance for World {
+    fn heads(&self) -> bool {
+        self.heads.load(SeqCst)
+    }
+}
+
+pub struct Store {
+    pub engine: Engine,
+    pub world: Arc<World>,
+    pub actor: Actor,
+    _folder: tempfile::TempDir,
+}
+
+/// Runs a writing operation on a request written as JSON.
+macro_rules! write_op {
+    ($store:expr, $operation:ident, $($request:tt)+) => {{
+        let request = worktray_engine::parse_request(&serde_json::json!($($request)+).to_string()).unwrap();
+        $store.engine.write(&$store.actor, async |tx| tx.$operation(request).await).await
+    }};
+}
+
+macro_rules! report {
+    ($($arguments:tt)+) => { $crate::support::write_op!($($arguments)+).and_then(|answer| answer) };
+}
+
+macro_rules! read_op {
+    ($store:expr, $operation:ident, $($request:tt)+) => {{
+        let request = worktray_engine::parse_request(&serde_json::json!($($request)+).to_string()).unwrap();
+        $store.engine.read(&$store.actor).await.unwrap().$operation(request).await
+    }};
+}
+
+pub(crate) use {read_op, report, write_op};
+
+fn merged(mut base: Value, more: Value) -> Value {
+    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    base
+}
+
+impl Store {
+    pub async fn empty() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let world = Arc::new(World::default());
+        let engine = Engine::open_with(folder.path(), world.clone(), world.clone()).await.unwrap();
+        Self { engine, world, actor: Actor::named("robot"), _folder: folder }
+    }
+
+    /// With one queue, named Q.
+    pub async fn with(settings: Value) -> Self {
+        let store = Self::empty().await;
+        write_op!(store, queue_create, merged(json!({"name": "Q"}), settings)).unwrap();
+        store
+    }
+
+    pub fn pass(&self, seconds: i64) {
+        self.world.elapsed_millis.fetch_add(seconds * 1_000, SeqCst);
+    }
+
+    pub fn after(&self, seconds: i64) -> Instant {
+        self.world.now().plus_seconds(seconds)
+    }
+
+    pub async fn try_add(&self, fields: Value) -> Result<Item> {
+        write_op!(self, add, merged(json!({"queue": "Q"}), fields))
+    }
+
+    pub async fn add(&self, fields: Value) -> i64 {
+        self.try_add(fields).await.unwrap().id
+    }
+
+    pub async fn claim_from(&self, queue: &str) -> Option<(i64, String)> {
+        let claimed = write_op!(self, claim, {"queue": queue}).unwrap();
+        claimed.item.map(|item| item.id).zip(claimed.lease)
+    }
+
+    pub async fn claim(&self) -> Option<(i64, String)> {
+        self.claim_from("Q").await
+    }
+
+    /// Adds an item and claims it.
+    pub async fn started(&self, fields: Value) -> (i64, String) {
+        self.add(fields).await;
+        self.claim().await.unwrap()
+    }
+
+    pub async fn fail(&self, lease: &str, kind: &str) -> Item {
+        report!(self, fail, {"lease": lease, "exception": kind, "reason": "because"}).unwrap()
+    }
+
+    pub async fn item(&self, id: i64) -> Item {
+        read_op!(self, item_get, {"id": id}).unwrap()
+    }
+
+    pub async fn items(&self) -> Vec<Item> {
+        read_op!(self, item_list, {"queue": "Q", "sort": "id", "limit": 1000}).unwrap().items
+    }
+
+    pub async fn statuses(&self) -> Vec<Status> {
+        self.items().await.iter().map(|item| item.status).collect()
+    }
+
+    pub async fn figures(&self) -> Figures {
+        read_op!(self, queue_get, {"queue": "Q"}).unwrap().figures
+    }
+
+    pub async fn events(&self, id: i64) -> Vec<Event> {
+        read_op!(self, item_history, {"id": id}).unwrap().events
+    }
+}

@@ -1,0 +1,25 @@
+//! What the window and the command line share: the data folder, and who is at the workstation.
+
+use std::path::PathBuf;
+
+use worktray_engine::{Actor, Engine, Error, Result};
+
+/// `WORKTRAY_HOME`, or else the platform's per-user data folder.
+pub fn data_folder() -> Result<PathBuf> {
+    let chosen = std::env::var_os("WORKTRAY_HOME").filter(|folder| !folder.is_empty());
+    // The local folder, since Windows copies the roaming one between computers.
+    let usual = || Some(dirs::data_local_dir()?.join("worktray"));
+    let folder = chosen.map(PathBuf::from).or_else(usual);
+    let folder =
+        folder.ok_or_else(|| Error::storage("there is no home folder. Set WORKTRAY_HOME"))?;
+    std::path::absolute(folder).map_err(Error::storage)
+}
+
+pub async fn open_store() -> Result<Engine> {
+    Engine::open(&data_folder()?).await
+}
+
+/// The operating-system user, as administrator.
+pub fn local_user() -> Actor {
+    Actor::named(whoami::fallible::username().unwrap_or_else(|_| "administrator".into()))
+}

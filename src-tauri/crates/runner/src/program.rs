@@ -1,0 +1,197 @@
+//! Running a program, and reading its exit as an item's outcome.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio_util::sync::CancellationToken;
+use worktray_engine::{ExceptionKind, Item, Json, limits};
+
+use crate::{Outcome, Ran};
+
+const BUSINESS_EXCEPTION_STATUS: i32 = 65;
+const LOG_BYTES: usize = 64 << 10;
+/// A helper that the program left running may keep its pipes open for ever.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Default, Clone)]
+pub struct Program {
+    pub command: OsString,
+    pub arguments: Vec<OsString>,
+    pub folder: Option<PathBuf>,
+    pub environment: Vec<(OsString, OsString)>,
+    pub timeout: Option<Duration>,
+}
+
+pub(crate) struct Exit {
+    /// The error says why the program was ended from outside.
+    pub status: Result<i32, String>,
+    pub log: String,
+    pub last_error_line: Option<String>,
+}
+
+impl Program {
+    pub(crate) async fn run_for(&self, item: &Item, kill: &CancellationToken) -> Ran {
+        let attempt = async {
+            let folder = tempfile::tempdir()?;
+            let output = folder.path().join("output.json");
+            let mut program = self.clone();
+            program.environment.push(("WORKTRAY_OUTPUT".into(), output.clone().into()));
+            let exit = program.run(&format!("{}\n", Json::of(item).text()), kill).await?;
+            Ok(Ran { outcome: outcome(&exit, &output), log: exit.log })
+        };
+        attempt.await.unwrap_or_else(|error: io::Error| Ran {
+            outcome: Outcome::CannotStart(self.cannot_start(&error)),
+            log: String::new(),
+        })
+    }
+
+    pub(crate) fn cannot_start(&self, error: &io::Error) -> String {
+        format!("Cannot start {}: {error}.", self.command.display())
+    }
+
+    /// Fails only if the program never started.
+    pub(crate) async fn run(&self, input: &str, kill: &CancellationToken) -> io::Result<Exit> {
+        let mut child = self.spawn()?;
+        let (stdin, stdout, stderr) =
+            (child.stdin().take(), child.stdout().take(), child.stderr().take());
+        let (log, errors) = (Tail::default(), Tail::default());
+        let feed = async {
+            // A program is free not to read its input.
+            if let Some(mut stdin) = stdin {
+                let _ = stdin.write_all(input.as_bytes()).await;
+            }
+        };
+        let pipes =
+            async { tokio::join!(feed, keep(stdout, [&log]), keep(stderr, [&log, &errors])) };
+        let ending = self.wait(child, kill);
+        tokio::pin!(pipes, ending);
+        let status = tokio::select! {
+            _ = &mut pipes => ending.await,
+            status = &mut ending => {
+                let _ = tokio::time::timeout(LAST_WORDS, pipes).await;
+                status
+            }
+        };
+        let errors = errors.text();
+        let last_error_line = errors.lines().map(str::trim).rfind(|line| !line.is_empty());
+        Ok(Exit { status, log: log.text(), last_error_line: last_error_line.map(str::to_owned) })
+    }
+
+    /// In a group of its own: Ctrl+C does not reach it, and a kill reaches all that it started.
+    fn spawn(&self) -> io::Result<Box<dyn ChildWrapper>> {
+        let mut command = CommandWrap::with_new(&self.command, |command| {
+            command.args(&self.arguments).envs(self.environment.iter().cloned());
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+            if let Some(folder) = &self.folder {
+                command.current_dir(folder);
+            }
+        });
+        #[cfg(unix)]
+        command.wrap(process_wrap::tokio::ProcessGroup::leader());
+        #[cfg(windows)]
+        {
+            use windows::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW};
+            let flags =
+                process_wrap::tokio::CreationFlags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+            command.wrap(flags).wrap(process_wrap::tokio::JobObject);
+        }
+        command.wrap(KillOnDrop).spawn()
+    }
+
+    async fn wait(
+        &self,
+        mut child: Box<dyn ChildWrapper>,
+        kill: &CancellationToken,
+    ) -> Result<i32, String> {
+        let timeout = self.timeout.unwrap_or(Duration::MAX);
+        let why = tokio::select! {
+            status = child.wait() => return exit_code(status),
+            () = kill.cancelled() => "The program was stopped before it had finished.".to_owned(),
+            () = tokio::time::sleep(timeout) => {
+                format!("The program was stopped at its time limit of {} seconds.", timeout.as_secs())
+            }
+        };
+        let _ = Box::into_pin(child.kill()).await;
+        Err(why)
+    }
+}
+
+fn exit_code(status: io::Result<ExitStatus>) -> Result<i32, String> {
+    let status = status.map_err(|error| format!("Worktray lost track of the program: {error}."))?;
+    status.code().ok_or_else(|| format!("The program was killed ({status})."))
+}
+
+fn outcome(exit: &Exit, output: &Path) -> Outcome {
+    let failure = |kind, status| {
+        let reason = exit.last_error_line.clone();
+        Outcome::Failure(
+            kind,
+            reason.unwrap_or(format!("The program exited with status {status}.")),
+        )
+    };
+    match &exit.status {
+        Err(why) => Outcome::Unknown(why.clone()),
+        Ok(0) => read_output(output).map_or_else(
+            |cause| {
+                Outcome::Unusable(format!(
+                    "The program succeeded, but its output is unreadable: {cause}."
+                ))
+            },
+            Outcome::Success,
+        ),
+        Ok(status @ BUSINESS_EXCEPTION_STATUS) => failure(ExceptionKind::Business, status),
+        Ok(status) => failure(ExceptionKind::Application, status),
+    }
+}
+
+fn read_output(path: &Path) -> io::Result<Option<Json>> {
+    let file = match std::fs::File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        file => file?,
+    };
+    // Windows PowerShell writes UTF-16 or UTF-8, each with a byte-order mark.
+    let mut bytes = Vec::new();
+    file.take(8 * limits::DATA_BYTES as u64).read_to_end(&mut bytes)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (_, _, true) => Err(io::Error::other("it is not UTF-8")),
+        (text, ..) if text.trim().is_empty() => Ok(None),
+        (text, ..) => Ok(Some(Json::parse(&text)?)),
+    }
+}
+
+/// The end of what a program prints, which is where it says what went wrong.
+#[derive(Default)]
+struct Tail(Mutex<(VecDeque<u8>, usize)>);
+
+impl Tail {
+    fn push(&self, bytes: &[u8]) {
+        let (kept, dropped) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.extend(bytes);
+        *dropped += kept.drain(..kept.len().saturating_sub(LOG_BYTES)).len();
+    }
+
+    fn text(&self) -> String {
+        let (kept, dropped) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let text = String::from_utf8_lossy(kept.make_contiguous());
+        if *dropped == 0 {
+            text.into()
+        } else {
+            format!("[{dropped} earlier bytes left out]\n{text}")
+        }
+    }
+}
+
+async fn keep<const N: usize>(pipe: Option<impl AsyncRead + Unpin>, tails: [&Tail; N]) {
+    let Some(mut pipe) = pipe else { return };
+    let mut buffer = vec![0; 8 << 10];
+    while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
+        tails.iter().for_each(|tail| tail.push(&buffer[..count]));
+    }
+}

@@ -1,0 +1,92 @@
+use serde::{Deserialize, Serialize};
+
+/// A cell's value as text, with what its file knows about its type.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cell {
+    /// In JSON's spelling.
+    Number(String),
+    /// A whole number that its sheet shows with leading zeros.
+    Padded {
+        shown: String,
+        value: String,
+    },
+    Boolean(bool),
+    /// `2027-03-25` or `2027-03-25T14:30:00`, with no zone. A writer also takes a space for the T.
+    Date(String),
+    /// A value of a JSON file that is not a string.
+    Json(String),
+    /// A value that must not be used, and why.
+    Broken {
+        shown: String,
+        cause: String,
+    },
+    #[serde(untagged)]
+    Text(String),
+    /// A field that this record of a JSON file does not have.
+    #[serde(untagged)]
+    Absent,
+}
+
+impl Cell {
+    pub const BLANK: Self = Self::Text(String::new());
+
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Text(text) | Self::Number(text) | Self::Date(text) | Self::Json(text) => text,
+            Self::Padded { shown, .. } | Self::Broken { shown, .. } => shown,
+            Self::Boolean(true) => "TRUE",
+            Self::Boolean(false) => "FALSE",
+            Self::Absent => "",
+        }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.text().trim().is_empty()
+    }
+
+    /// Whether it reads as a number or a date, which a column's name seldom does.
+    pub fn is_figure(&self) -> bool {
+        crate::numbers::Written::of(self.text()).is_some()
+            || crate::dates::Written::of(self.text()).is_ok()
+    }
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+/// A row with at least one value. Readers leave out empty ones.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Row {
+    /// The line or sheet row on which it starts, from 1. In a JSON array, its position.
+    pub line: u32,
+    pub cells: Vec<Cell>,
+    /// Why its cells cannot be trusted.
+    pub flaw: Option<&'static str>,
+    /// In a JSON file, the columns in the order that this record has them.
+    pub order: Vec<usize>,
+}
+
+impl Row {
+    pub fn new(line: u32, cells: Vec<Cell>) -> Self {
+        Self { line, cells, flaw: None, order: Vec::new() }
+    }
+
+    pub fn filled(&self) -> impl Iterator<Item = &Cell> {
+        self.cells.iter().filter(|cell| !cell.is_blank())
+    }
+
+    /// How many columns it spans, without the blank ones at its end.
+    pub fn extent(&self) -> usize {
+        self.cells.iter().rposition(|cell| !cell.is_blank()).map_or(0, |last| last + 1)
+    }
+}

@@ -1,0 +1,36 @@
+//! The system's own file dialogs. Each gives a path, or nothing if the person cancels.
+
+use serde::Deserialize;
+use tauri::{Window, Wry};
+use tauri_plugin_dialog::{DialogExt, FileDialogBuilder};
+
+#[derive(Deserialize)]
+pub struct Picker {
+    title: String,
+    /// What the files are called, and their extensions. With none, any file will do.
+    kind: String,
+    extensions: Vec<String>,
+}
+
+impl Picker {
+    fn dialog(self, window: &Window) -> FileDialogBuilder<Wry> {
+        let dialog = window.dialog().file().set_parent(window).set_title(self.title);
+        // GTK's filters heed case, and older systems name their files in capitals.
+        let capitals: Vec<_> = self.extensions.iter().map(|text| text.to_uppercase()).collect();
+        let extensions: Vec<_> =
+            self.extensions.iter().chain(&capitals).map(String::as_str).collect();
+        if extensions.is_empty() { dialog } else { dialog.add_filter(self.kind, &extensions) }
+    }
+}
+
+// Both are async, which keeps their waiting off the main thread.
+
+#[tauri::command]
+pub async fn pick_file(window: Window, picker: Picker) -> Option<String> {
+    picker.dialog(&window).blocking_pick_file().map(|path| path.to_string())
+}
+
+#[tauri::command]
+pub async fn pick_save(window: Window, picker: Picker, name: String) -> Option<String> {
+    picker.dialog(&window).set_file_name(name).blocking_save_file().map(|path| path.to_string())
+}

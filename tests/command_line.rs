@@ -1,0 +1,129 @@
+use std::fs::File;
+
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn api_takes_json_on_standard_input_and_changes_no_digit() {
+    let home = Home::with(json!({}));
+    let data = r#"{"b":100.50,"a":9007199254740993,"1":"00417"}"#;
+    let request = home.file("request", format!(r#"{{"queue": "Q", "data": {data}}}"#));
+    let added = Ran::from(
+        home.command(&["api", "add"]).stdin(File::open(request).unwrap()).output().unwrap(),
+    );
+    assert!(added.succeeded().out.contains(data));
+    assert!(home.run(&["api", "claim", r#"{"queue": "Q"}"#]).out.contains(data));
+}
+
+#[test]
+fn an_error_is_json_for_programs_and_a_sentence_for_people() {
+    let home = Home::new();
+    let error = &home
+        .run(&["api", "queue_create", r#"{"name": "Q", "colour": 1}"#])
+        .failed()
+        .json()["error"];
+    assert_eq!((&error["code"], &error["field"]), (&json!("invalid"), &json!("colour")));
+    assert_eq!(home.run(&["api", "teleport", "{}"]).failed().json()["error"]["code"], "not_found");
+
+    let ran = home.run(&["item", "add", "Nowhere"]).failed();
+    assert_eq!((&*ran.out, &*ran.err), ("", "worktray: There is no queue named \"Nowhere\".\n"));
+}
+
+#[test]
+fn everyday_subcommands_print_tables() {
+    let home = Home::new();
+    home.file("schema.json", r#"{"required": ["n"]}"#);
+    home.run(&["queue", "create", "Q", "--mode", "lifo", "--schema", "schema.json"]).succeeded();
+    home.run(&["item", "add", "Q"]).failed();
+    home.run(&["item", "add", "Q", "--reference", "A\u{1b}[2J", "--data", r#"{"n": 1.10}"#])
+        .succeeded();
+    home.run(&["item", "edit", "1", "--priority", "high"]).succeeded();
+    let items = home.run(&["item", "list", "Q", "--status", "new,in-progress"]).succeeded().out;
+    assert!(
+        items.contains("High") && items.contains(r#"{"n":1.10}"#) && !items.contains('\u{1b}'),
+        "{items}"
+    );
+
+    let queues = home.run(&["queue", "list"]).succeeded().out;
+    assert_eq!(
+        queues.lines().nth(1).unwrap().split_whitespace().collect::<Vec<_>>()[1..5],
+        ["Q", "LIFO", "0", "1"]
+    );
+    assert!(home.run(&["item", "resubmit", "1"]).failed().out.contains("Item 1 is New"));
+    home.run(&["--as", "auditor", "item", "remove", "1", "--reason", "typo"]).succeeded();
+    let history = home.run(&["item", "history", "1"]).succeeded().out;
+    assert!(
+        history
+            .lines()
+            .last()
+            .is_some_and(|line| line.contains("auditor") && line.contains("typo")),
+        "{history}"
+    );
+}
+
+#[test]
+fn import_previews_rejects_and_names_the_flag_that_answers_a_question() {
+    let home = Home::with(json!({}));
+    home.file("a.csv", "Reference,Priority,Deadline\nA,High,03/04/2027\nB,Soon,\n");
+    assert!(home.run(&["import", "Q", "a.csv"]).failed().err.contains("--date-order day-first"));
+    let import = |more: &[&str]| {
+        home.run(&[&["import", "Q", "a.csv", "--date-order", "day-first"], more].concat()).failed()
+    };
+
+    assert!(
+        import(&["--dry-run"])
+            .out
+            .contains("2 rows: 1 new, 0 already here, 1 wrong\nLine 3, Priority: ")
+    );
+    assert_eq!(import(&["--all-or-nothing", "--json"]).json()["added"], 0);
+    assert_eq!(home.queue()["remaining"], 0);
+    let reply = import(&["--json", "--rejects", "rejects.csv"]).json();
+    assert_eq!([&reply["added"], &reply["rejected"]], [1, 1]);
+    assert!(import(&[]).err.contains("--again"));
+
+    home.file("fixed.csv", home.text("rejects.csv").replace(",Soon,", ",Low,"));
+    home.run(&["import", "Q", "fixed.csv"]).succeeded();
+    assert_eq!(home.column("/priority"), ["high", "low"]);
+    assert_eq!(home.column("/data"), [json!({}), json!({})]);
+}
+
+#[cfg(unix)]
+#[test]
+fn times_without_a_zone_are_the_workstations_own() {
+    let home = Home::with(json!({}));
+    home.file("a.csv", "Deadline,Postpone\n2027-03-28,2027-03-28\n2027-07-01 12:00,2027-07-01T12:00Z\n2027-03-28 02:30,\n");
+    let mut import = home.command(&["import", "Q", "a.csv"]);
+    let ran = Ran::from(import.env("TZ", "CET-1CEST,M3.5.0,M10.5.0/3").output().unwrap()).failed();
+    assert!(ran.out.contains("when the clocks change"), "{ran:?}");
+    assert_eq!(home.column("/deadline"), ["2027-03-28T21:59:59Z", "2027-07-01T10:00:00Z"]);
+    assert_eq!(home.column("/postpone"), ["2027-03-27T23:00:00Z", "2027-07-01T12:00:00Z"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn robots_work_on_during_an_upload_and_a_killed_one_is_put_right() {
+    for (flags, state) in [(&["--all-or-nothing"][..], "cancelled"), (&[], "interrupted")] {
+        let home = Home::with(json!({"unique_reference": true}));
+        home.api("add", json!({"queue": "Q", "reference": "earlier"}));
+        // A rejected row shows that a batch is written, as staged items are invisible.
+        home.file("a.csv", references(60_000).replacen("R1\n", "EARLIER\n", 1));
+        let arguments = [&["import", "Q", "a.csv"], flags].concat();
+        let import = Running::quietly(&mut home.command(&arguments));
+        let upload = || home.api("upload_list", json!({"queue": "Q"}))["uploads"][0].clone();
+        until("a batch is written", || upload()["rejected"] == 1);
+        let lease = &home.api("claim", json!({"queue": "Q"}))["lease"];
+        home.api("complete", json!({"lease": lease}));
+        assert_eq!(upload()["state"], "running");
+        drop(import);
+
+        assert_eq!(upload()["state"], state);
+        if state == "cancelled" {
+            assert_eq!(home.queue()["remaining"], 0);
+            home.api("add", json!({"queue": "Q", "reference": "R0"}));
+        } else {
+            home.run(&arguments).failed();
+            assert_eq!([&home.queue()["remaining"], &upload()["rejected"]], [59_999, 1]);
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! The built programs, driven from outside.
+
+mod command_line;
+mod support;
+#[cfg(target_os = "linux")]
+mod window;
+#[cfg(unix)]
+mod work;

@@ -1,0 +1,256 @@
+//! Drives the window as a person would: by the words on screen.
+//!
+//! With WORKTRAY_SCREENSHOTS set to a folder, `look` saves the screen there in both themes.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use fantoccini::elements::Element;
+use fantoccini::{Client, ClientBuilder, Locator};
+use hyper_util::client::legacy::connect::HttpConnector;
+use serde_json::json;
+use tokio::runtime::Runtime;
+
+use crate::support::{Home, Ran, Running, until};
+
+const PATIENCE: Duration = Duration::from_secs(40);
+const PAUSE: Duration = Duration::from_millis(60);
+/// The top dialog, or the whole page if none is open.
+const FRONT: &str = "((//*[@role='dialog' and @aria-modal])[last()] | //body[not(//*[@role='dialog' and @aria-modal])] | //*[@role='menu'])";
+
+/// A window and its helpers keep two cores busy, so windows take turns.
+static TURN: Mutex<()> = Mutex::new(());
+
+pub struct Window {
+    client: Client,
+    runtime: Runtime,
+    display: String,
+    driver: Running,
+    desktop: [Running; 2],
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Window {
+    pub fn open(home: &Home) -> Self {
+        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut screen = Command::new("Xvfb");
+        screen.args(["-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp"]);
+        let mut screen = Running::start(screen.stdout(Stdio::piped()).stderr(Stdio::null()));
+        let number =
+            BufReader::new(screen.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let display = format!(":{number}");
+        let on_screen = |program| {
+            let mut command = home.program(program);
+            for name in ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"] {
+                command.env(name, home.path(name));
+            }
+            command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("NO_AT_BRIDGE", "1");
+            command
+        };
+        let manager = Running::quietly(&mut on_screen("openbox"));
+
+        let port = crate::support::free_port();
+        let mut driver = on_screen("dbus-run-session");
+        driver
+            .args(["WebKitWebDriver", &format!("--port={port}")])
+            .env("TAURI_WEBVIEW_AUTOMATION", "true");
+        let driver = Running::quietly(driver.process_group(0));
+        until("the driver listens", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
+
+        let runtime = Runtime::new().unwrap();
+        let capabilities =
+            json!({"webkitgtk:browserOptions": {"binary": env!("CARGO_BIN_EXE_worktray-desktop")}});
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        builder.capabilities(capabilities.as_object().unwrap().clone());
+        let client =
+            runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).unwrap();
+        Self { client, runtime, display, driver, desktop: [manager, screen], _turn: turn }
+    }
+
+    /// Tries until it works, since the page may still be on its way.
+    #[track_caller]
+    fn persist<T>(&self, what: &str, attempt: impl AsyncFn() -> Option<T>) -> T {
+        let started = Instant::now();
+        loop {
+            if let Some(done) = self.runtime.block_on(attempt()) {
+                return done;
+            }
+            if started.elapsed() > PATIENCE {
+                self.look("failure");
+                panic!(
+                    "gave up on {what}. The page says:\n{}",
+                    self.script("return document.body.innerText")
+                );
+            }
+            std::thread::sleep(PAUSE);
+        }
+    }
+
+    async fn visible(&self, xpath: &str) -> Option<Element> {
+        for element in self.client.find_all(Locator::XPath(xpath)).await.ok()?.into_iter().rev() {
+            if element.is_displayed().await.ok()? && element.is_enabled().await.ok()? {
+                // WebDriver would scroll it only as far as the edge, under a dialog's buttons.
+                let reveal = "arguments[0].scrollIntoView({block: 'nearest'})";
+                self.client.execute(reveal, vec![json!(element)]).await.ok()?;
+                return Some(element);
+            }
+        }
+        None
+    }
+
+    async fn control(&self, label: &str) -> Option<Element> {
+        let by_label =
+            format!("@id=//label[normalize-space(translate(., '*', ''))=\"{label}\"]/@for");
+        let kinds = "self::input or self::textarea or self::select";
+        self.visible(&format!("{FRONT}//*[{kinds}][@aria-label=\"{label}\" or {by_label}]")).await
+    }
+
+    pub fn script(&self, script: &str) -> String {
+        let value = self.runtime.block_on(self.client.execute(script, Vec::new())).unwrap();
+        value.as_str().map_or(value.to_string(), str::to_owned)
+    }
+
+    /// Clicks a button, tab, menu item, tick box or label.
+    #[track_caller]
+    pub fn click(&self, name: &str) -> &Self {
+        let named = format!(
+            "normalize-space()=\"{name}\" or @aria-label=\"{name}\" or .//*[normalize-space()=\"{name}\"]"
+        );
+        let xpath = format!("{FRONT}//*[self::button or self::label or self::input][{named}]");
+        self.persist(name, async || self.visible(&xpath).await?.click().await.ok());
+        self
+    }
+
+    #[track_caller]
+    pub fn fill(&self, label: &str, text: &str) -> &Self {
+        // Ctrl+A and Backspace, because WebDriver's own `clear` goes unnoticed by React.
+        self.persist(label, async || {
+            let control = self.control(label).await?;
+            control.send_keys("\u{E009}a\u{E000}\u{E003}").await.ok()?;
+            if !text.is_empty() {
+                control.send_keys(text).await.ok()?;
+            }
+            (control.prop("value").await.ok()?? == text).then_some(())
+        });
+        self
+    }
+
+    #[track_caller]
+    pub fn choose(&self, label: &str, option: &str) -> &Self {
+        self.persist(label, async || self.control(label).await?.select_by_label(option).await.ok());
+        self
+    }
+
+    #[track_caller]
+    pub fn value(&self, label: &str) -> String {
+        self.persist(label, async || self.control(label).await?.prop("value").await.ok()?)
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        self.script("return document.body.innerText").contains(text)
+    }
+
+    #[track_caller]
+    pub fn sees(&self, text: &str) -> &Self {
+        let page =
+            async || self.client.execute("return document.body.innerText", Vec::new()).await.ok();
+        self.persist(text, async || page().await?.as_str()?.contains(text).then_some(()));
+        self
+    }
+
+    /// Waits until the elements that match a selector hold exactly these texts.
+    #[track_caller]
+    pub fn sees_in(&self, selector: &str, expected: &[&str]) -> &Self {
+        let script =
+            "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent.trim())";
+        self.persist(&format!("{selector} being {expected:?}"), async || {
+            (self.client.execute(script, vec![json!(selector)]).await.ok()? == json!(expected))
+                .then_some(())
+        });
+        self
+    }
+
+    #[track_caller]
+    pub fn sees_column(&self, title: &str, expected: &[&str]) -> &Self {
+        self.sees_in(&format!("td[data-column='{title}']"), expected)
+    }
+
+    #[track_caller]
+    pub fn sees_figure(&self, title: &str, value: &str) -> &Self {
+        self.sees_in(&format!("[data-figure='{title}']"), &[value])
+    }
+
+    pub fn tool(&self, program: &str, arguments: &[&str]) -> Ran {
+        Command::new(program).args(arguments).env("DISPLAY", &self.display).output().unwrap().into()
+    }
+
+    /// Real key presses, such as `ctrl+k`.
+    pub fn press(&self, keys: &str) -> &Self {
+        self.tool("xdotool", &["key", keys]).succeeded();
+        self
+    }
+
+    pub fn native_window(&self, title: &str) -> Option<String> {
+        let found = self.tool("xdotool", &["search", "--onlyvisible", "--name", title]);
+        found.out.lines().next().map(str::to_owned)
+    }
+
+    /// Answers the system's file dialog.
+    #[track_caller]
+    pub fn pick(&self, title: &str, file: &Path) -> &Self {
+        until("the file dialog opens", || self.native_window(title).is_some());
+        let mut tries = 0;
+        // GTK drops keys while the dialog is still setting itself up.
+        while let Some(dialog) = self.native_window(title) {
+            tries += 1;
+            assert!(tries < 8, "the file dialog did not take {file:?}");
+            self.tool(
+                "xdotool",
+                &["windowactivate", "--sync", &dialog, "sleep", "0.4", "key", "ctrl+l", "ctrl+a"],
+            );
+            self.tool("xdotool", &["type", "--delay", "4", file.to_str().unwrap()]);
+            self.tool("xdotool", &["sleep", "0.4", "key", "Return"]);
+            let typed = Instant::now();
+            until("it closes", || {
+                self.native_window(title).is_none() || typed.elapsed().as_secs() > 4
+            });
+        }
+        self
+    }
+
+    /// As the button in its title bar does.
+    pub fn ask_to_close(&self) -> &Self {
+        let window = self.native_window("^Worktray$").unwrap();
+        self.tool("xdotool", &["windowactivate", "--sync", &window, "key", "alt+F4"]);
+        self
+    }
+
+    pub fn look(&self, name: &str) -> &Self {
+        let Some(folder) = std::env::var_os("WORKTRAY_SCREENSHOTS") else { return self };
+        for theme in ["dark", "light"] {
+            self.script(&format!(
+                "document.documentElement.dataset.mantineColorScheme = '{theme}'"
+            ));
+            std::thread::sleep(Duration::from_millis(350));
+            let picture = self.runtime.block_on(self.client.screenshot()).unwrap();
+            std::fs::write(Path::new(&folder).join(format!("{name}-{theme}.png")), picture)
+                .unwrap();
+        }
+        self
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        // The driver's group holds the window, its web processes and its session bus.
+        let _ =
+            Command::new("sh").args(["-c", &format!("kill -9 -{}", self.driver.0.id())]).status();
+        // Asked politely, the display server removes its socket.
+        self.desktop[1].signal("TERM");
+        self.desktop[1].ended();
+    }
+}

@@ -1,0 +1,6 @@
+//! The real window, on a virtual display of its own.
+
+mod driver;
+mod main_job;
+mod transactions;
+mod uploads;

@@ -1,0 +1,111 @@
+use calamine::{Reader, Xlsx};
+use rust_xlsxwriter::{Format, Workbook};
+use serde_json::json;
+
+use super::driver::Window;
+use crate::support::*;
+
+#[test]
+fn a_workbook_goes_through_the_preview_and_comes_back_with_results() {
+    let home = Home::with(json!({}));
+    home.api("add", json!({"queue": "Q", "reference": "by hand", "priority": "low"}));
+    let mut book = Workbook::new();
+    book.add_worksheet().set_name("Notes").unwrap().write(0, 0, "Read me").unwrap();
+    let sheet = book.add_worksheet().set_name("Orders").unwrap();
+    sheet
+        .write(0, 0, "Orders of the day")
+        .unwrap()
+        .write_row(2, 0, ["Order", "Due", "Account", "Amount"])
+        .unwrap();
+    sheet
+        .write_column(3, 0, ["PO-7", "PO-8", "Total"])
+        .unwrap()
+        .write_column(3, 1, ["03/04/2027", "05/04/2027"])
+        .unwrap();
+    sheet
+        .write_column_with_format(3, 2, [417, 21], &Format::new().set_num_format("00000"))
+        .unwrap();
+    sheet.write_column(3, 3, [560.55, 80.0, 640.55]).unwrap();
+    let file = home.file("orders.xlsx", book.save_to_buffer().unwrap());
+
+    let window = Window::open(&home);
+    window
+        .click("More actions: Q")
+        .click("Edit")
+        .click("More actions: Specific data schema")
+        .click("Draft from a sheet…");
+    window
+        .pick("Choose a spreadsheet", &file)
+        .click("Orders")
+        .click("Remove: Order")
+        .click("Remove: Due")
+        .look("schema-editor");
+    window
+        .click("Use these fields")
+        .sees("1 of 1 waiting item would not fit")
+        .look("schema-fit")
+        .click("Save")
+        .sees("Saved");
+
+    window
+        .click("View: Q")
+        .click("Upload Items")
+        .click("Choose file…")
+        .pick("Choose a spreadsheet", &file);
+    window
+        .sees("several sheets")
+        .click("Orders")
+        .choose("Order becomes", "Reference")
+        .choose("Due becomes", "Deadline");
+    window
+        .sees("03/04/2027 on line 4 can be read in two ways")
+        .look("upload-question")
+        .click("Day first (25/03)");
+    window
+        .sees("3 rows: 2 new, 0 already here, 1 wrong")
+        .sees_column("Account", &["00417", "00021"]);
+    window
+        .sees_column("Due", &["3 Apr 2027, 23:59:59", "5 Apr 2027, 23:59:59"])
+        .look("upload-workbook");
+    assert_eq!(home.queue()["remaining"], 1);
+    window.click("Upload 2 items").click("Done");
+    assert_eq!(home.items()[1]["data"], json!({"Account": "00417", "Amount": 560.55}));
+
+    let lease = &home.api("claim", json!({"queue": "Q"}))["lease"];
+    home.api("complete", json!({"lease": lease, "output": {"Posting": "P-1"}}));
+    window
+        .click("Uploads")
+        .sees_column("Successful", &["1"])
+        .click("More actions: orders.xlsx")
+        .look("uploads");
+    window
+        .click("Save result sheet (xlsx)…")
+        .pick("Save result sheet", &home.path("results.xlsx"))
+        .sees("Saved results.xlsx");
+    let mut results: Xlsx<_> = calamine::open_workbook(home.path("results.xlsx")).unwrap();
+    let rows = results.worksheet_range("Sheet1").unwrap();
+    let picked: Vec<_> =
+        rows.rows().skip(1).map(|row| [0, 2, 4, 9].map(|column| row[column].to_string())).collect();
+    assert_eq!(
+        picked,
+        [
+            ["PO-7", "00417", "Successful", "P-1"],
+            ["PO-8", "00021", "New", ""],
+            ["Total", "", "Rejected", ""]
+        ]
+    );
+
+    window
+        .click("Upload Items")
+        .click("Choose file…")
+        .pick("Choose a spreadsheet", &file)
+        .sees("worked twice");
+    assert_eq!(window.value("Order becomes"), "reference");
+    window
+        .look("upload-again")
+        .click("Cancel")
+        .click("More actions: orders.xlsx")
+        .click("Withdraw")
+        .click("Withdraw");
+    window.sees("Removed 1 item. Kept 1").look("upload-withdrawn");
+}

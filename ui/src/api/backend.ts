@@ -1,0 +1,98 @@
+// The only module that knows the UI runs inside Tauri.
+
+import { Channel, invoke } from "@tauri-apps/api/core";
+import { listen } from "@tauri-apps/api/event";
+import { encodeRequest } from "../data/json";
+import type { Failure, Operations, Progress } from "./generated";
+
+export type Name = keyof Operations;
+export type Request<N extends Name> = Operations[N]["request"];
+export type Reply<N extends Name> = Operations[N]["reply"];
+
+export interface CallOptions {
+  onProgress?: (progress: Progress) => void;
+  /** Asks the operation to stop. It still answers, saying what it had done. */
+  signal?: AbortSignal;
+}
+
+export function asFailure(thrown: unknown): Failure {
+  if (typeof thrown === "object" && thrown !== null && "code" in thrown && "message" in thrown) {
+    return thrown as Failure;
+  }
+  return { code: "invalid", message: thrown instanceof Error ? thrown.message : String(thrown) };
+}
+
+let lastCallId = 0;
+
+/** Rejects with a `Failure`. */
+export async function call<N extends Name>(
+  operation: N,
+  request: Request<N>,
+  { onProgress, signal }: CallOptions = {},
+): Promise<Reply<N>> {
+  const id = ++lastCallId;
+  const cancel = () => void invoke("cancel", { id });
+  signal?.addEventListener("abort", cancel);
+  try {
+    const progress = new Channel<Progress>(onProgress);
+    return JSON.parse(
+      await invoke<string>("call", { id, operation, request: encodeRequest(request), progress }),
+    );
+  } catch (thrown) {
+    throw asFailure(thrown);
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+  }
+}
+
+export interface Started {
+  user: string;
+  folder: string;
+  version: string;
+}
+
+export const start = () => invoke<Started>("start");
+
+function on<T>(event: string, handler: (payload: T) => void): () => void {
+  const listening = listen<T>(event, ({ payload }) => handler(payload));
+  return () => void listening.then((stop) => stop());
+}
+
+export const onStoreChanged = (handler: () => void) => on("store-changed", handler);
+
+export function onFileDrag(onHover: (over: boolean) => void, onDrop: (paths: string[]) => void) {
+  const stops = [
+    on("tauri://drag-enter", () => onHover(true)),
+    on("tauri://drag-leave", () => onHover(false)),
+    on<{ paths: string[] }>("tauri://drag-drop", ({ paths }) => {
+      onHover(false);
+      onDrop(paths);
+    }),
+  ];
+  return () => {
+    for (const stop of stops) stop();
+  };
+}
+
+/** Until the returned function is called, closing the window calls `handler` instead. */
+export function interceptClosing(handler: () => void): () => void {
+  void invoke("ask_before_closing", { ask: true });
+  const stop = on("close-requested", handler);
+  return () => {
+    void invoke("ask_before_closing", { ask: false });
+    stop();
+  };
+}
+
+export const closeWindow = () => invoke<void>("close");
+
+export interface Picker {
+  title: string;
+  kind: string;
+  extensions: string[];
+}
+
+export const pickFile = (picker: Picker) => invoke<string | null>("pick_file", { picker });
+
+export const pickSave = (picker: Picker, name: string) =>
+  invoke<string | null>("pick_save", { picker, name });

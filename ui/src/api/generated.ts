@@ -1,0 +1,647 @@
+// Generated from the list of operations by scripts/generate. Do not edit.
+
+/**
+ * The holder cannot tell whether the work was done.
+ */
+export type Abandon = { lease: string, reason: string, };
+
+export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "done_by_hand" | "edited" | "moved" | "reviewed" | "removed" | "restored" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "queue_deleted" | "queue_restored" | "settings_edited";
+
+export type Add = { queue: string, reference?: string | null, data?: Json | null, priority?: Priority | null, deadline?: Instant | null, postpone?: Instant | null, request_id?: string | null, };
+
+export type Changed = {
+/**
+ * How many of the items named were changed.
+ */
+changed: number, skipped: Array<Skipped>, };
+
+export type Claim = { queue: string,
+/**
+ * Takes only this item.
+ */
+id?: number | null,
+/**
+ * Takes only an item with this reference, ignoring case.
+ */
+reference?: string | null,
+/**
+ * Takes only an item whose reference starts with this, ignoring case.
+ */
+reference_prefix?: string | null,
+/**
+ * How long to wait for an item.
+ */
+wait_seconds?: number | null, request_id?: string | null, };
+
+/**
+ * Both are null when nothing is ready.
+ */
+export type Claimed = { item: Item | null, lease: string | null, };
+
+/**
+ * A copy of an item, as a new one. What is left out is taken from the original.
+ */
+export type CloneItem = { id: number, reference?: string | null, data?: Json | null, priority?: Priority | null, deadline?: Instant | null, postpone?: Instant | null, };
+
+/**
+ * What a program branches on. People read the message.
+ */
+export type Code = "invalid" | "not_found" | "duplicate_reference" | "schema_violation" | "lease_lost" | "conflict" | "unauthorized" | "forbidden" | "too_large" | "cancelled" | "storage";
+
+export type Column = {
+/**
+ * Its place in the file, from 0.
+ */
+index: number,
+/**
+ * As the file spells it.
+ */
+heading: string,
+/**
+ * As the items will have it: the schema's spelling, and unlike any other column's.
+ */
+name: string, role: ColumnRole,
+/**
+ * The type that the queue's schema gives it.
+ */
+kind: FieldKind | null,
+/**
+ * Set only where a value depends on it.
+ */
+date_order: DateOrder | null, decimal_mark: DecimalMark | null, };
+
+export type ColumnRole = "data" | "reference" | "priority" | "deadline" | "postpone" | "leave_out";
+
+export type Complete = { lease: string, output?: Json | null, analytics?: Json | null, };
+
+export type DateOrder = "day_first" | "month_first";
+
+export type DecimalMark = "point" | "comma";
+
+export type DescribedSchema = { schema: Json, fields: Array<Field>, };
+
+export type DoneByHand = { ids: Array<number>, note: string, output?: Json | null, };
+
+export type Draft = { fields: Array<DraftField>,
+/**
+ * What must be answered before the file can be read. There are no fields until then.
+ */
+question: Question | null, };
+
+export type DraftField = { name: string, kind: FieldKind, required: boolean, };
+
+export type DraftRequest = { file: string, options?: UploadOptions | null, };
+
+/**
+ * An earlier upload of the same file to the same queue, and what it means for this one.
+ */
+export type Earlier = { "kind": "running", "upload": Upload } | { "kind": "resumable", "upload": Upload } | { "kind": "needs_confirmation", "upload": Upload };
+
+/**
+ * What is left out stays as it is. A null deadline or postpone clears it.
+ */
+export type Edit = { id: number,
+/**
+ * The version that the edit started from.
+ */
+version: number, priority?: Priority | null, deadline?: Instant | null, postpone?: Instant | null, data?: Json | null, };
+
+export type Event = { id: number, at: Instant, actor: string, action: Action, item_id: number | null, reason: string | null,
+/**
+ * The values that changed, by name.
+ */
+before: Json | null, after: Json | null, };
+
+export type Exception = { kind: ExceptionKind, reason: string, details: string | null, };
+
+export type ExceptionKind = "application" | "business";
+
+export type Export = {
+/**
+ * Its sorting and paging are ignored: every match is written, oldest first.
+ */
+filter: ItemQuery, format: ExportFormat, separator?: Separator | null, file: string, };
+
+export type ExportFormat = "csv" | "xlsx" | "jsonl";
+
+export type Fail = { lease: string, exception: ExceptionKind, reason: string, details?: string | null,
+/**
+ * The work itself was done, so it must not be retried without a person's say.
+ */
+work_done?: boolean | null, };
+
+export type Failure = { code: Code, message: string,
+/**
+ * The request field at fault, such as `name` or `data.Amount`.
+ */
+field?: string, };
+
+export type Field = { name: string, title: string | null, description: string | null, kind: FieldKind, required: boolean,
+/**
+ * The only values allowed, if the schema lists them.
+ */
+options: Array<Json>,
+/**
+ * What an empty cell or box stands for. None leaves the field out.
+ */
+blank: Json | null, };
+
+export type FieldKind = "text" | "integer" | "number" | "boolean" | "date" | "date_time" | "json";
+
+export type FileKind = "delimited" | "workbook" | "json";
+
+export type Fit = { waiting: number, not_fitting: number,
+/**
+ * Why the first of them does not fit.
+ */
+example: string | null, };
+
+export type FitQuery = { queue: string, schema: Json, };
+
+export type GivenSchema = { schema: Json, };
+
+export type HandBack = { lease: string, reason?: string | null, };
+
+export type Heartbeat = { lease: string, progress?: string | null, };
+
+export type History = { events: Array<Event>, tries: Array<Item>, logs: Array<Log>, };
+
+export type Ids = { ids: Array<number>, };
+
+/**
+ * A moment, to the millisecond. RFC 3339 outside the store.
+ */
+export type Instant = string;
+
+/**
+ * One try at an item. The window calls it a transaction.
+ */
+export type Item = { id: number,
+/**
+ * Shared by all tries at the item.
+ */
+key: string, queue: string, status: Status, reference: string | null, priority: Priority, deadline: Instant | null, postpone: Instant | null, created: Instant, started: Instant | null, ended: Instant | null, retry_number: number,
+/**
+ * The try before this one.
+ */
+previous_id: number | null, data: Json, output: Json | null, analytics: Json | null, progress: string | null, agent: string | null, lease_expires: Instant | null, exception: Exception | null,
+/**
+ * Why the outcome of this try is unknown.
+ */
+abandoned_reason: string | null, revision: Revision, reviewer: string | null,
+/**
+ * It failed after the work itself was done, so another try would repeat that work.
+ */
+work_done: boolean,
+/**
+ * Marked Successful by a person, outside any claim.
+ */
+manual: boolean,
+/**
+ * An agent reported on this try too late to count, so the work may have been done twice.
+ */
+double_work: boolean,
+/**
+ * Past its deadline, or ended after it.
+ */
+late: boolean,
+/**
+ * Unfinished, with less than the queue's Risk SLA left.
+ */
+at_risk: boolean, source: Source, upload_id: number | null,
+/**
+ * Grows with every change. An edit must name the version that it started from.
+ */
+version: number, };
+
+export type ItemId = { id: number, };
+
+export type ItemPage = { items: Array<Item>,
+/**
+ * How many match, on all pages.
+ */
+total: number, next_cursor: string | null, };
+
+/**
+ * All conditions must hold. A list is met by any of its values, and an empty one by every item.
+ */
+export type ItemQuery = { queue?: string | null, status?: Array<Status> | null, priority?: Array<Priority> | null, exception?: Array<ExceptionKind> | null, revision?: Array<Revision> | null,
+/**
+ * Only the broken queue: Failed or Abandoned, and not Verified.
+ */
+needs_attention?: boolean | null,
+/**
+ * Part of the reference, ignoring case.
+ */
+reference?: string | null,
+/**
+ * Part of the reference, a data or output value, or the exception reason, ignoring case.
+ */
+search?: string | null, upload?: number | null, sort?: SortBy | null, descending?: boolean | null, limit?: number | null,
+/**
+ * The `next_cursor` of the page before. Unlike `offset`, it misses nothing as items change.
+ */
+cursor?: string | null, offset?: number | null, };
+
+/**
+ * A JSON value on one line, with its numbers spelled as they came.
+ */
+export type Json = { $json: string };
+
+/**
+ * How a file is read. It is stored with the upload.
+ */
+export type Layout = { sheet: string | null, encoding: string | null, separator: Separator | null,
+/**
+ * 0 if the file has none.
+ */
+header_row: number,
+/**
+ * Lines above the header that hold something, and are left out.
+ */
+title_lines: Array<number>, columns: Array<Column>, keep_totals: boolean,
+/**
+ * How many columns the table spans, with the empty ones and Worktray's own.
+ */
+width: number, };
+
+export type Log = { item_id: number, at: Instant, text: string, };
+
+/**
+ * One way in which a value breaks a schema.
+ */
+export type Misfit = {
+/**
+ * The top-level field at fault, if it is one field.
+ */
+field: string | null, message: string, };
+
+export type Misfits = { misfits: Array<Misfit>, };
+
+export type Mode = "fifo" | "lifo" | "random";
+
+export type Move = { ids: Array<number>,
+/**
+ * The queue to move them to.
+ */
+queue: string, };
+
+/**
+ * What a caller decides about an item.
+ */
+export type NewItem = { reference: string | null, priority: Priority, deadline: Instant | null, postpone: Instant | null, data: Json, };
+
+/**
+ * The request or reply of an operation that has none.
+ */
+export type Nothing = Record<symbol, never>;
+
+/**
+ * An upload's items, each by the status of its latest try.
+ */
+export type Outcomes = { new: number, in_progress: number, successful: number, failed: number, abandoned: number, deleted: number, };
+
+export type Postpone = { lease: string, until: Instant, deadline?: Instant | null, };
+
+export type Preview = { file_name: string, kind: FileKind, sheets: Array<string>, layout: Layout,
+/**
+ * What the file leaves open. The rows are not judged until these are answered.
+ */
+questions: Array<Question>, earlier: Earlier | null,
+/**
+ * Such as "612 rows: 598 new, 9 already here, 5 wrong".
+ */
+summary: string, rows: number, new: number, already_here: number, wrong: number, first_items: Array<PreviewedItem>,
+/**
+ * The first of the rows that would be rejected.
+ */
+problems: Array<Problem>, };
+
+export type PreviewRequest = { queue: string, file: string, options?: UploadOptions | null,
+/**
+ * Previews the whole file, even if an interrupted upload of it could be resumed.
+ */
+again?: boolean | null, };
+
+export type PreviewedItem = { line: number, item: NewItem, };
+
+export type Priority = "high" | "normal" | "low";
+
+/**
+ * Why a row is not added.
+ */
+export type Problem = { line: number, column: string | null, cause: string, };
+
+/**
+ * How far a long operation has come, in rows.
+ */
+export type Progress = { stage: Stage, done: number, total: number | null, };
+
+export type Question = { topic: Topic, column: string | null, message: string,
+/**
+ * For a question about the sheet, those to choose from.
+ */
+sheets: Array<string>, };
+
+export type Queue = { id: number, paused: boolean, created: Instant, deleted: Instant | null,
+/**
+ * Grows with every change of settings.
+ */
+version: number, name: string, description: string, mode: Mode,
+/**
+ * Whether priority and deadline count in the order. If not, arrival alone decides.
+ */
+urgent_first: boolean, unique_reference: boolean,
+/**
+ * 0 turns auto retry off.
+ */
+max_retries: number, retry_delay_seconds: number, retry_delay_doubles: boolean, retry_keeps_place: boolean, lease_seconds: number, retry_abandoned: boolean, sla_minutes: number | null, risk_sla_minutes: number | null, specific_schema: Json | null, output_schema: Json | null, analytics_schema: Json | null, in_progress: number, remaining: number,
+/**
+ * Of successful tries, leaving out those done by hand.
+ */
+average_seconds: number | null, successful: number, app_exceptions: number, biz_exceptions: number, needs_attention: number, };
+
+export type QueueName = { queue: string, };
+
+export type QueueQuery = {
+/**
+ * Part of a name or description.
+ */
+search?: string | null,
+/**
+ * Lists the deleted queues instead.
+ */
+deleted?: boolean | null, };
+
+export type QueueRestore = { id: number,
+/**
+ * Another name, for when the old one has been taken.
+ */
+name?: string | null, };
+
+export type QueueSettings = { name: string, description: string, mode: Mode,
+/**
+ * Whether priority and deadline count in the order. If not, arrival alone decides.
+ */
+urgent_first: boolean, unique_reference: boolean,
+/**
+ * 0 turns auto retry off.
+ */
+max_retries: number, retry_delay_seconds: number, retry_delay_doubles: boolean, retry_keeps_place: boolean, lease_seconds: number, retry_abandoned: boolean, sla_minutes: number | null, risk_sla_minutes: number | null, specific_schema: Json | null, output_schema: Json | null, analytics_schema: Json | null, };
+
+export type QueueUpdate = { queue: string,
+/**
+ * The settings to change, named as in `queue_create`.
+ */
+changes: Partial<QueueSettings>,
+/**
+ * If given, the change is refused when the queue has another version by now.
+ */
+version?: number | null, };
+
+export type Queues = { queues: Array<Queue>, };
+
+export type Remove = { ids: Array<number>, reason: string, };
+
+export type Resubmit = { ids: Array<number>,
+/**
+ * Corrected specific data, for one item.
+ */
+data?: Json | null,
+/**
+ * The version that the correction started from. Required with `data`.
+ */
+version?: number | null,
+/**
+ * Resubmits one item although its work was done.
+ */
+even_if_work_done?: boolean | null, };
+
+export type Review = { ids: Array<number>, revision: Revision, reviewer?: string | null, };
+
+export type Revision = "none" | "in_review" | "verified" | "retried";
+
+export type SchemaBuild = { fields: Array<DraftField>,
+/**
+ * The schema being adjusted. Fields whose type stays keep their other rules.
+ */
+base?: Json | null, };
+
+export type SchemaCheck = { schema: Json, value: Json, };
+
+export type SchemaFile = { file: string, };
+
+export type Separator = "comma" | "semicolon" | "tab" | "bar";
+
+export type SetLog = { lease: string, text: string, };
+
+export type Settings = { max_schema_kb: number, };
+
+export type Skipped = { id: number, code: Code, reason: string, };
+
+/**
+ * Counts of unfinished items. A late item is not also at risk.
+ */
+export type SlaStatus = { late: number, at_risk: number, };
+
+export type SortBy = "arrival" | "id" | "status" | "reference" | "revision" | "priority" | "deadline" | "postpone" | "progress" | "created" | "started" | "ended" | "agent" | "exception";
+
+/**
+ * Where an item came from.
+ */
+export type Source = { kind: SourceKind, description: string, };
+
+export type SourceKind = "agent" | "upload" | "item";
+
+export type Stage = "reading" | "checking" | "adding" | "finishing" | "writing";
+
+export type Status = "new" | "in_progress" | "successful" | "failed" | "abandoned" | "retried" | "deleted";
+
+export type Strategy = "independent" | "all_or_nothing";
+
+export type TakeBack = { ids: Array<number>, reason?: string | null, };
+
+/**
+ * Each is named after the option that answers it.
+ */
+export type Topic = "sheet" | "encoding" | "header_row" | "date_order" | "decimal_mark";
+
+export type Upload = { id: number, queue: string, file_name: string, actor: string, created: Instant, strategy: Strategy, state: UploadState,
+/**
+ * Rows of data in the file.
+ */
+rows: number, added: number, rejected: number,
+/**
+ * Those of the rejected rows whose reference was already in the queue.
+ */
+duplicates: number, outcomes: Outcomes, };
+
+export type UploadFile = {
+/**
+ * The upload.
+ */
+id: number,
+/**
+ * Written as xlsx if its name ends so, and otherwise as CSV.
+ */
+file: string, };
+
+export type UploadId = { id: number, };
+
+/**
+ * Whatever is left out is worked out from the file.
+ */
+export type UploadOptions = { sheet?: string | null, encoding?: string | null, separator?: Separator | null,
+/**
+ * The line with the columns' names, or 0 if there is none.
+ */
+header_row?: number | null, roles?: { [key in string]: ColumnRole }, date_order?: { [key in string]: DateOrder }, decimal_mark?: { [key in string]: DecimalMark },
+/**
+ * Adds rows that look like totals as items too.
+ */
+keep_totals?: boolean | null, };
+
+export type UploadRequest = { queue: string, file: string, options?: UploadOptions | null, strategy?: Strategy | null,
+/**
+ * Uploads the whole file, even if it has been uploaded before.
+ */
+again?: boolean | null, };
+
+export type UploadState = "running" | "complete" | "interrupted" | "refused" | "cancelled" | "withdrawn";
+
+export type Uploaded = {
+/**
+ * The first of the rejected rows.
+ */
+problems: Array<Problem>,
+/**
+ * Lines above the header that hold something, and were left out.
+ */
+title_lines: Array<number>, id: number, queue: string, file_name: string, actor: string, created: Instant, strategy: Strategy, state: UploadState,
+/**
+ * Rows of data in the file.
+ */
+rows: number, added: number, rejected: number,
+/**
+ * Those of the rejected rows whose reference was already in the queue.
+ */
+duplicates: number, outcomes: Outcomes, };
+
+export type Uploads = { uploads: Array<Upload>, };
+
+export type Withdrawn = { removed: number,
+/**
+ * Items left alone because somebody has claimed, edited, moved or finished them.
+ */
+kept: number,
+/**
+ * The first thousand of those.
+ */
+kept_items: Array<Item>, };
+
+export type Written = { rows: number, };
+
+export interface Operations {
+  queue_create: { request: QueueSettings; reply: Queue };
+  queue_defaults: { request: Nothing; reply: QueueSettings };
+  queue_list: { request: QueueQuery; reply: Queues };
+  queue_get: { request: QueueName; reply: Queue };
+  queue_update: { request: QueueUpdate; reply: Queue };
+  queue_pause: { request: QueueName; reply: Queue };
+  queue_resume: { request: QueueName; reply: Queue };
+  queue_delete: { request: QueueName; reply: Queue };
+  queue_restore: { request: QueueRestore; reply: Queue };
+  sample_create: { request: Nothing; reply: Queue };
+  sla_status: { request: QueueName; reply: SlaStatus };
+  add: { request: Add; reply: Item };
+  add_and_start: { request: Add; reply: Claimed };
+  claim: { request: Claim; reply: Claimed };
+  heartbeat: { request: Heartbeat; reply: Item };
+  complete: { request: Complete; reply: Item };
+  fail: { request: Fail; reply: Item };
+  postpone: { request: Postpone; reply: Item };
+  hand_back: { request: HandBack; reply: Item };
+  abandon: { request: Abandon; reply: Item };
+  set_log: { request: SetLog; reply: Item };
+  item_get: { request: ItemId; reply: Item };
+  item_list: { request: ItemQuery; reply: ItemPage };
+  item_history: { request: ItemId; reply: History };
+  item_edit: { request: Edit; reply: Item };
+  item_clone: { request: CloneItem; reply: Item };
+  item_move: { request: Move; reply: Changed };
+  item_resubmit: { request: Resubmit; reply: Changed };
+  item_review: { request: Review; reply: Changed };
+  item_done_by_hand: { request: DoneByHand; reply: Changed };
+  item_take_back: { request: TakeBack; reply: Changed };
+  item_remove: { request: Remove; reply: Changed };
+  item_restore: { request: Ids; reply: Changed };
+  export: { request: Export; reply: Written };
+  upload_preview: { request: PreviewRequest; reply: Preview };
+  upload: { request: UploadRequest; reply: Uploaded };
+  upload_list: { request: QueueName; reply: Uploads };
+  upload_get: { request: UploadId; reply: Uploaded };
+  upload_withdraw: { request: UploadId; reply: Withdrawn };
+  upload_rejects: { request: UploadFile; reply: Written };
+  upload_results: { request: UploadFile; reply: Written };
+  schema_read: { request: SchemaFile; reply: DescribedSchema };
+  schema_draft: { request: DraftRequest; reply: Draft };
+  schema_build: { request: SchemaBuild; reply: DescribedSchema };
+  schema_fields: { request: GivenSchema; reply: DescribedSchema };
+  schema_check: { request: SchemaCheck; reply: Misfits };
+  schema_fit: { request: FitQuery; reply: Fit };
+  settings_get: { request: Nothing; reply: Settings };
+  settings_update: { request: Settings; reply: Settings };
+}
+
+/** The role that each operation needs. */
+export const RIGHTS = {
+  queue_create: "manager",
+  queue_defaults: "viewer",
+  queue_list: "viewer",
+  queue_get: "viewer",
+  queue_update: "manager",
+  queue_pause: "manager",
+  queue_resume: "manager",
+  queue_delete: "manager",
+  queue_restore: "manager",
+  sample_create: "manager",
+  sla_status: "viewer",
+  add: "worker",
+  add_and_start: "worker",
+  claim: "worker",
+  heartbeat: "worker",
+  complete: "worker",
+  fail: "worker",
+  postpone: "worker",
+  hand_back: "worker",
+  abandon: "worker",
+  set_log: "worker",
+  item_get: "viewer",
+  item_list: "viewer",
+  item_history: "viewer",
+  item_edit: "editor",
+  item_clone: "editor",
+  item_move: "editor",
+  item_resubmit: "editor",
+  item_review: "editor",
+  item_done_by_hand: "editor",
+  item_take_back: "editor",
+  item_remove: "manager",
+  item_restore: "manager",
+  export: "viewer",
+  upload_preview: "editor",
+  upload: "editor",
+  upload_list: "viewer",
+  upload_get: "viewer",
+  upload_withdraw: "manager",
+  upload_rejects: "viewer",
+  upload_results: "viewer",
+  schema_read: "manager",
+  schema_draft: "manager",
+  schema_build: "manager",
+  schema_fields: "viewer",
+  schema_check: "viewer",
+  schema_fit: "manager",
+  settings_get: "admin",
+  settings_update: "admin",
+} as const;

@@ -1,0 +1,85 @@
+import { Button } from "@mantine/core";
+import { IconDatabaseOff } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { useCallback, useEffect, useState } from "react";
+import { asFailure, onStoreChanged, start } from "../api/backend";
+import { refresh } from "../api/hooks";
+import { Dialogs } from "../components/dialogs";
+import { Empty } from "../components/Page";
+import { QueuePage } from "../queues/QueuePage";
+import { QueuesPage } from "../queues/QueuesPage";
+import { SettingsPage } from "../settings/SettingsPage";
+import { ClosingGuard, Desk } from "../work/desk";
+import { WorkPage } from "../work/WorkPage";
+import { Boundary } from "./Boundary";
+import { Menu } from "./Menu";
+import { NavigationContext, type Route } from "./navigation";
+import { SessionContext } from "./session";
+
+export function App() {
+  const started = useQuery({ queryKey: ["start"], queryFn: start, meta: { once: true } });
+  useEffect(() => onStoreChanged(() => void refresh()), []);
+  if (started.error) {
+    return (
+      <Empty
+        icon={IconDatabaseOff}
+        title="Worktray cannot open its data"
+        about={asFailure(started.error).message}
+      >
+        <Button onClick={() => started.refetch()}>Try again</Button>
+      </Empty>
+    );
+  }
+  return (
+    started.data && (
+      <SessionContext value={started.data}>
+        <Shell />
+      </SessionContext>
+    )
+  );
+}
+
+function Shell() {
+  const [{ route, visit }, setPlace] = useState<{ route: Route; visit: number }>({
+    route: { page: "queues" },
+    visit: 0,
+  });
+  const navigate = useCallback((route: Route) => {
+    setPlace(({ visit }) => ({ route, visit: visit + 1 }));
+    document.querySelector("main")?.focus();
+  }, []);
+  return (
+    <NavigationContext value={navigate}>
+      <Desk>
+        <Dialogs>
+          <ClosingGuard />
+          <div className="shell">
+            <Menu route={route} />
+            <main tabIndex={-1}>
+              <Boundary key={visit}>
+                <Screen route={route} />
+              </Boundary>
+              {/* Never unmounted, so that looking something up loses nothing that has been typed. */}
+              <div hidden={route.page !== "work"} style={{ height: "100%" }}>
+                <WorkPage shown={route.page === "work"} />
+              </div>
+            </main>
+          </div>
+        </Dialogs>
+      </Desk>
+    </NavigationContext>
+  );
+}
+
+function Screen({ route }: { route: Route }) {
+  switch (route.page) {
+    case "queues":
+      return <QueuesPage />;
+    case "queue":
+      return <QueuePage {...route} />;
+    case "settings":
+      return <SettingsPage />;
+    case "work":
+      return null;
+  }
+}

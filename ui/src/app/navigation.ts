@@ -1,0 +1,12 @@
+import { createContext, use } from "react";
+import type { ItemQuery } from "../api/generated";
+
+export type Route =
+  | { page: "queues" }
+  | { page: "queue"; id: number; filter?: ItemQuery; tab?: "uploads" }
+  | { page: "work" }
+  | { page: "settings" };
+
+export const NavigationContext = createContext<(route: Route) => void>(() => {});
+
+export const useNavigate = () => use(NavigationContext);

@@ -1,0 +1,267 @@
+import {
+  ActionIcon,
+  Checkbox,
+  Group,
+  Menu,
+  NativeSelect,
+  Pagination,
+  Text,
+  UnstyledButton,
+} from "@mantine/core";
+import { type Icon, IconArrowDown, IconArrowUp, IconDots } from "@tabler/icons-react";
+import { type ReactNode, useState } from "react";
+import { number } from "./words";
+
+export interface Column<Row> {
+  title: string;
+  cell: (row: Row) => ReactNode;
+  /** Explains the column, on its heading and on each of its cells. */
+  tip?: string;
+  /** The key that a click on its heading sorts by. */
+  sort?: string;
+  numeric?: boolean;
+  /** A share of the spare width, in percent. Its text is cut to fit. */
+  share?: number;
+  minWidth?: number;
+}
+
+export interface Sort {
+  by: string;
+  descending: boolean;
+}
+
+/** Ticked rows. They stay ticked through refreshes, until `scope` (the filter and page) changes. */
+export function useSelection<Row extends { id: number }>(scope: unknown) {
+  const key = JSON.stringify(scope);
+  const [state, setState] = useState({ key, ticked: new Map<number, Row>() });
+  if (state.key !== key) setState({ key, ticked: new Map() });
+  const set = (rows: Row[], on: boolean) => {
+    const ticked = new Map(state.ticked);
+    for (const row of rows) on ? ticked.set(row.id, row) : ticked.delete(row.id);
+    setState({ key, ticked });
+  };
+  return {
+    rows: [...state.ticked.values()],
+    has: (row: Row) => state.ticked.has(row.id),
+    set,
+    clear: () => setState({ key, ticked: new Map() }),
+  };
+}
+
+interface Props<Row extends { id: number }> {
+  label: string;
+  rows: Row[];
+  columns: Column<Row>[];
+  /** Names a row for screen readers. */
+  nameOf?: (row: Row) => string;
+  selection?: ReturnType<typeof useSelection<Row>>;
+  sort?: Sort | null;
+  /** A third click on a heading gives null: the usual order again. */
+  onSort?: (sort: Sort | null) => void;
+  actions?: (row: Row) => ReactNode;
+  onOpen?: (row: Row) => void;
+  dimmed?: (row: Row) => boolean;
+  empty?: ReactNode;
+}
+
+export function DataTable<Row extends { id: number }>(props: Props<Row>) {
+  const { label, rows, columns, nameOf, selection, actions, onOpen, dimmed, empty } = props;
+  const ticked = rows.filter((row) => selection?.has(row)).length;
+  return (
+    <div className="table-frame">
+      <table className="data-table" aria-label={label}>
+        <thead>
+          <tr>
+            {selection && (
+              <th className="tick">
+                <Checkbox
+                  size="xs"
+                  aria-label="Select the displayed rows"
+                  checked={ticked > 0 && ticked === rows.length}
+                  indeterminate={ticked > 0 && ticked < rows.length}
+                  onChange={() => (ticked < rows.length ? selection.set(rows, true) : selection.clear())}
+                />
+              </th>
+            )}
+            {columns.map((column) => (
+              <Heading key={column.title} column={column} sort={props.sort} onSort={props.onSort} />
+            ))}
+            {actions && <th className="actions" aria-label="Actions" />}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr
+              key={row.id}
+              data-selected={selection?.has(row) || undefined}
+              data-dimmed={dimmed?.(row) || undefined}
+              onDoubleClick={({ target }) => (target as Element).closest("button, input") ?? onOpen?.(row)}
+            >
+              {selection && (
+                <td className="tick">
+                  <Checkbox
+                    size="xs"
+                    aria-label={`Select ${nameOf?.(row)}`}
+                    checked={selection.has(row)}
+                    onChange={(event) => selection.set([row], event.target.checked)}
+                  />
+                </td>
+              )}
+              {columns.map(({ title, cell, tip, numeric, share }) => {
+                const content = cell(row);
+                const whole = share && typeof content === "string" ? content : undefined;
+                return (
+                  <td
+                    key={title}
+                    data-column={title}
+                    data-numeric={numeric}
+                    data-cut={share && true}
+                    data-tip={whole ?? tip}
+                  >
+                    {content}
+                  </td>
+                );
+              })}
+              {actions && (
+                <td className="actions">
+                  <Group gap={0} wrap="nowrap" justify="flex-end">
+                    {actions(row)}
+                  </Group>
+                </td>
+              )}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {rows.length === 0 && empty}
+    </div>
+  );
+}
+
+function Heading<Row extends { id: number }>({
+  column,
+  sort,
+  onSort,
+}: { column: Column<Row> } & Pick<Props<Row>, "sort" | "onSort">) {
+  const { title, tip, numeric, share, minWidth, sort: by } = column;
+  const current = sort?.by === by ? sort : null;
+  const Arrow = current?.descending ? IconArrowDown : IconArrowUp;
+  return (
+    <th
+      scope="col"
+      data-numeric={numeric}
+      style={{ width: share && `${share}%`, minWidth }}
+      aria-sort={current ? (current.descending ? "descending" : "ascending") : undefined}
+    >
+      {by && onSort ? (
+        <UnstyledButton
+          className="with-icon"
+          data-tip={tip}
+          onClick={() => onSort(current?.descending ? null : { by, descending: Boolean(current) })}
+        >
+          {title}
+          {current && <Arrow size={12} />}
+        </UnstyledButton>
+      ) : (
+        <span data-tip={tip}>{title}</span>
+      )}
+    </th>
+  );
+}
+
+export interface Command {
+  label: string;
+  icon: Icon;
+  run: () => void;
+  danger?: boolean;
+}
+
+export function RowButton({ label, icon: Sign, run, of }: Command & { of: string }) {
+  return (
+    <ActionIcon aria-label={`${label}: ${of}`} data-tip={label} onClick={run}>
+      <Sign size={16} />
+    </ActionIcon>
+  );
+}
+
+export function MoreMenu({
+  of,
+  commands,
+  large,
+}: {
+  of: string;
+  commands: (Command | false)[];
+  large?: boolean;
+}) {
+  const offered = commands.filter((command) => command !== false);
+  return (
+    <Menu position="bottom-end" shadow="md" returnFocus={false}>
+      <Menu.Target>
+        <ActionIcon
+          aria-label={`More actions: ${of}`}
+          disabled={offered.length === 0}
+          {...(large && { variant: "default", size: 32 })}
+        >
+          <IconDots size={16} />
+        </ActionIcon>
+      </Menu.Target>
+      <Menu.Dropdown>
+        {offered.map(({ label, icon: Sign, run, danger }) => (
+          <Menu.Item
+            key={label}
+            color={danger ? "red" : undefined}
+            leftSection={<Sign size={15} />}
+            onClick={run}
+          >
+            {label}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
+
+export const PAGE_SIZE = 25;
+
+export interface Paging {
+  page: number;
+  size: number;
+}
+
+export function Pager({
+  total,
+  paging: { page, size },
+  onChange,
+}: {
+  total: number;
+  paging: Paging;
+  onChange: (paging: Paging) => void;
+}) {
+  const pages = Math.max(1, Math.ceil(total / size));
+  // Work can empty the page that is being looked at.
+  if (page > pages) queueMicrotask(() => onChange({ page: pages, size }));
+  return (
+    <Group justify="space-between" flex="none">
+      <Text c="dimmed" role="status">
+        {total > 0 &&
+          `${number((page - 1) * size + 1)}–${number(Math.min(page * size, total))} of ${number(total)}`}
+      </Text>
+      <Group gap="sm">
+        <Pagination
+          size="sm"
+          hideWithOnePage
+          total={pages}
+          value={page}
+          onChange={(page) => onChange({ page, size })}
+          getControlProps={(control) => ({ "aria-label": `${control} page` })}
+        />
+        <NativeSelect
+          aria-label="Page size"
+          data={[10, 25, 50, 100].map((rows) => ({ value: String(rows), label: `${rows} per page` }))}
+          value={size}
+          onChange={(event) => onChange({ page: 1, size: Number(event.target.value) })}
+        />
+      </Group>
+    </Group>
+  );
+}

@@ -1,0 +1,160 @@
+import {
+  Alert,
+  Anchor,
+  Progress as Bar,
+  Button,
+  EmptyState,
+  Group,
+  Skeleton,
+  Stack,
+  Text,
+  Title,
+} from "@mantine/core";
+import { type Icon, IconAlertTriangle, IconChevronLeft } from "@tabler/icons-react";
+import type { UseQueryResult } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import type { Failure, Progress } from "../api/generated";
+import { humanised, number } from "./words";
+
+interface PageProps {
+  title: string;
+  tags?: ReactNode;
+  about?: ReactNode;
+  back?: { label: string; go: () => void };
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function Page({ title, tags, about, back, actions, children }: PageProps) {
+  return (
+    <div className="page">
+      <Group justify="space-between" align="flex-end" wrap="nowrap">
+        <div style={{ minWidth: 0 }}>
+          {back && (
+            <Anchor component="button" size="xs" className="with-icon" onClick={back.go}>
+              <IconChevronLeft size={13} />
+              {back.label}
+            </Anchor>
+          )}
+          <Group gap="xs" wrap="nowrap">
+            <Title order={1} lineClamp={1}>
+              {title}
+            </Title>
+            {tags}
+          </Group>
+          {about && (
+            <Text c="dimmed" lineClamp={2}>
+              {about}
+            </Text>
+          )}
+        </div>
+        <Group gap="xs" wrap="nowrap" flex="none">
+          {actions}
+        </Group>
+      </Group>
+      {children}
+    </div>
+  );
+}
+
+export function Section({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <Stack component="section" gap={6} miw={0}>
+      <Title order={3}>{title}</Title>
+      {children}
+    </Stack>
+  );
+}
+
+export function Empty({
+  icon: Sign,
+  title,
+  about,
+  children,
+}: {
+  icon: Icon;
+  title: string;
+  about?: string;
+  children?: ReactNode;
+}) {
+  return (
+    <EmptyState
+      py={56}
+      px="md"
+      mx="auto"
+      maw={520}
+      variant="light"
+      icon={<Sign />}
+      title={title}
+      description={about}
+    >
+      {children && <EmptyState.Actions>{children}</EmptyState.Actions>}
+    </EmptyState>
+  );
+}
+
+export function Problem({ failure }: { failure: Failure | null | undefined }) {
+  return failure && <Notice color="red">{failure.message}</Notice>;
+}
+
+export function Notice({
+  color = "orange",
+  title,
+  children,
+}: {
+  color?: string;
+  title?: string;
+  children: ReactNode;
+}) {
+  return (
+    <Alert
+      color={color}
+      title={title}
+      icon={<IconAlertTriangle size={18} />}
+      p="xs"
+      flex="none"
+      className="user-text"
+    >
+      {children}
+    </Alert>
+  );
+}
+
+/** Shows a read's loading and error states, and its reply through `children`. */
+export function Loaded<T>({
+  read,
+  children,
+}: {
+  read: UseQueryResult<T, Failure>;
+  children: (reply: T) => ReactNode;
+}) {
+  if (read.error) {
+    return (
+      <Empty icon={IconAlertTriangle} title="This could not be loaded" about={read.error.message}>
+        <Button variant="default" onClick={() => read.refetch()}>
+          Try again
+        </Button>
+      </Empty>
+    );
+  }
+  if (read.data !== undefined) return children(read.data);
+  return (
+    <Stack gap="xs" role="status" aria-label="Loading">
+      {[1, 2, 3, 4].map((row) => (
+        <Skeleton key={row} h={30} />
+      ))}
+    </Stack>
+  );
+}
+
+export function ProgressBar({ progress }: { progress: Progress | null }) {
+  const { stage, done, total } = progress ?? { stage: "reading", done: 0, total: null };
+  return (
+    <Stack gap={6} role="status">
+      <Text>
+        {humanised(stage)}… {done > 0 && `${number(done)}${total ? ` of ${number(total)}` : ""} rows`}
+      </Text>
+      <Bar aria-label="Progress" value={total ? (100 * done) / total : 100} animated={!total} />
+    </Stack>
+  );
+}

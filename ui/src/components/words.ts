@@ -1,0 +1,64 @@
+import type { ExceptionKind, FieldKind, Mode, Priority, Revision, Status } from "../api/generated";
+
+export const STATUS: Record<Status, string> = {
+  new: "New",
+  in_progress: "In Progress",
+  successful: "Successful",
+  failed: "Failed",
+  abandoned: "Abandoned",
+  retried: "Retried",
+  deleted: "Deleted",
+};
+
+export const PRIORITY: Record<Priority, string> = { high: "High", normal: "Normal", low: "Low" };
+
+export const REVISION: Record<Revision, string> = {
+  none: "None",
+  in_review: "In Review",
+  verified: "Verified",
+  retried: "Retried",
+};
+
+export const EXCEPTION: Record<ExceptionKind, string> = { application: "Application", business: "Business" };
+
+export const MODE: Record<Mode, string> = { fifo: "FIFO", lifo: "LIFO", random: "Random" };
+
+export const FIELD_KIND: Record<FieldKind, string> = {
+  text: "Text",
+  integer: "Whole number",
+  number: "Number",
+  boolean: "Yes or no",
+  date: "Date",
+  date_time: "Date and time",
+  json: "List or object",
+};
+
+export function choices<T extends string>(labels: Record<T, string>): { value: T; label: string }[] {
+  return (Object.keys(labels) as T[]).map((value) => ({ value, label: labels[value] }));
+}
+
+export const number = (value: number) => value.toLocaleString("en");
+
+/** "1 item", "2 items". */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${number(count)} ${count === 1 ? one : many}`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 1) return `${seconds.toFixed(2)} s`;
+  if (seconds < 10) return `${seconds.toFixed(1)} s`;
+  const whole = Math.round(seconds);
+  const pair = (large: number, unit: string, small: number, smallUnit: string) =>
+    `${Math.floor(large)} ${unit}${Math.floor(small) > 0 ? ` ${Math.floor(small)} ${smallUnit}` : ""}`;
+  if (whole < 60) return `${whole} s`;
+  if (whole < 3_600) return pair(whole / 60, "min", whole % 60, "s");
+  if (whole < 86_400) return pair(whole / 3_600, "h", (whole / 60) % 60, "min");
+  return pair(whole / 86_400, "d", (whole / 3_600) % 24, "h");
+}
+
+/** A setting's or field's name as words: `max_retries` is "Max retries". */
+export function humanised(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+}
+
+export const fileName = (path: string) => path.split(/[\\/]/).pop() ?? path;

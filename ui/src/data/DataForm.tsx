@@ -1,0 +1,166 @@
+import { ActionIcon, Button, Group, NativeSelect, Stack, Textarea, TextInput } from "@mantine/core";
+import { DatePickerInput } from "@mantine/dates";
+import { IconPlus, IconX } from "@tabler/icons-react";
+import { useEffect, useState } from "react";
+import { call } from "../api/backend";
+import type { FieldKind, Json } from "../api/generated";
+import { invalid, useRead } from "../api/hooks";
+import { TimeInput } from "../components/inputs";
+import { type Entry, edited, entriesOf, jsonOf, newEntry, type Problems } from "./entries";
+import { plain } from "./json";
+
+/** The state of a form for one JSON object, shaped by its schema if there is one. */
+export function useDataForm(initial: Json | null, schema: Json | null) {
+  const described = useRead("schema_fields", schema && { schema }, { once: true });
+  const fields = schema && !described.error ? described.data?.fields : [];
+  const [entries, setEntries] = useState<Entry[] | null>(null);
+  const [problems, setProblems] = useState<Problems>(new Map());
+  // Filled once, so that nothing that happens to the store disturbs what has been typed.
+  useEffect(() => {
+    if (fields && !entries) setEntries(entriesOf(initial, fields));
+  }, [fields, entries, initial]);
+
+  /** The object, once it fits its schema. Otherwise marks the boxes at fault and throws. */
+  async function checked(): Promise<Json> {
+    if (!entries) throw invalid("boxes", "The form is still loading.");
+    const { json, problems } = jsonOf(entries);
+    const unchanged = json.$json === initial?.$json;
+    const elsewhere: string[] = [];
+    if (schema && problems.size === 0 && !unchanged) {
+      for (const { field, message } of (await call("schema_check", { schema, value: json })).misfits) {
+        const entry = entries.find(({ name }) => name === field);
+        if (entry) problems.set(entry.key, `${message}.`);
+        else elsewhere.push(`${message}.`);
+      }
+    }
+    setProblems(problems);
+    if (problems.size > 0 || elsewhere.length > 0) {
+      throw invalid("boxes", elsewhere.join(" ") || "Correct the marked fields. Nothing has been sent.");
+    }
+    return json;
+  }
+
+  return { entries: entries ?? [], setEntries, problems, checked };
+}
+
+const ADDED_KINDS = [
+  { value: "text", label: "Text" },
+  { value: "number", label: "Number" },
+  { value: "boolean", label: "Yes or no" },
+  { value: "json", label: "JSON" },
+];
+
+export function DataForm({ form }: { form: ReturnType<typeof useDataForm> }) {
+  const { entries, setEntries, problems } = form;
+  return (
+    <Stack gap="xs">
+      {entries.map((entry) => {
+        const change = (change: Partial<Entry>) =>
+          setEntries(entries.map((other) => (other === entry ? edited(entry, change) : other)));
+        return (
+          <Group key={entry.key} gap="xs" align="flex-start" wrap="nowrap">
+            {entry.added && (
+              <>
+                <TextInput
+                  label="Field name"
+                  w={150}
+                  value={entry.name}
+                  onChange={(event) => change({ name: event.target.value })}
+                />
+                <NativeSelect
+                  label="Type"
+                  w={110}
+                  data={ADDED_KINDS}
+                  value={entry.kind}
+                  onChange={(event) => change({ kind: event.target.value as FieldKind })}
+                />
+              </>
+            )}
+            <ValueInput entry={entry} error={problems.get(entry.key)} onChange={(text) => change({ text })} />
+            {!entry.field && (
+              <ActionIcon
+                mt={26}
+                aria-label={`Remove ${entry.name || "this field"}`}
+                onClick={() => setEntries(entries.filter((other) => other !== entry))}
+              >
+                <IconX size={16} />
+              </ActionIcon>
+            )}
+          </Group>
+        );
+      })}
+      <div>
+        <Button
+          variant="subtle"
+          size="compact-sm"
+          leftSection={<IconPlus size={14} />}
+          onClick={() => setEntries([...entries, newEntry()])}
+        >
+          Add field
+        </Button>
+      </div>
+    </Stack>
+  );
+}
+
+interface ValueProps {
+  entry: Entry;
+  error?: string;
+  onChange: (text: string) => void;
+}
+
+function ValueInput({ entry: { name, kind, text, field, added }, error, onChange }: ValueProps) {
+  const shared = {
+    label: added ? "Value" : (field?.title ?? name),
+    description: field?.description,
+    withAsterisk: field?.required,
+    error,
+    flex: 1,
+    miw: 0,
+  };
+  const options = field?.options.map((option) => plain(option.$json)) ?? [];
+  if (kind === "boolean" || options.length > 0) {
+    const label = (value: string) => (kind === "boolean" && { true: "Yes", false: "No" }[value]) || value;
+    const values = new Set(["", ...(options.length > 0 ? options : ["true", "false"]), text]);
+    const data = [...values].map((value) => ({ value, label: label(value) }));
+    return (
+      <NativeSelect {...shared} data={data} value={text} onChange={(event) => onChange(event.target.value)} />
+    );
+  }
+  // A value from before the schema may be no date at all, and is then shown as it is.
+  const isTime = text === "" || /^\d{4}-\d\d-\d\d/.test(text);
+  if (kind === "date" && isTime) {
+    return (
+      <DatePickerInput
+        {...shared}
+        clearable
+        valueFormat="D MMM YYYY"
+        value={text || null}
+        onChange={(day) => onChange(day ?? "")}
+      />
+    );
+  }
+  if (kind === "date_time" && isTime) {
+    return <TimeInput {...shared} value={text || null} onChange={(time) => onChange(time ?? "")} />;
+  }
+  if (kind === "integer" || kind === "number") {
+    return (
+      <TextInput
+        {...shared}
+        inputMode="decimal"
+        value={text}
+        onChange={(event) => onChange(event.target.value)}
+      />
+    );
+  }
+  return (
+    <Textarea
+      {...shared}
+      autosize
+      maxRows={8}
+      spellCheck={false}
+      value={text}
+      onChange={(event) => onChange(event.target.value)}
+    />
+  );
+}

@@ -1,0 +1,32 @@
+import "@fontsource-variable/inter";
+import "@mantine/core/styles.css";
+import "@mantine/dates/styles.css";
+import "@mantine/notifications/styles.css";
+import "./app/styles.css";
+import { MantineProvider } from "@mantine/core";
+import { Notifications } from "@mantine/notifications";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { queryClient } from "./api/hooks";
+import { App } from "./app/App";
+import { Boundary } from "./app/Boundary";
+import { theme, variables } from "./app/theme";
+import { Tips } from "./components/Tips";
+
+// The browser's own menu offers Reload, which would forget an item that is being worked on.
+document.addEventListener("contextmenu", (event) => {
+  const onText = (event.target as Element).closest("input, textarea") || getSelection()?.toString();
+  if (!onText) event.preventDefault();
+});
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <MantineProvider theme={theme} cssVariablesResolver={variables} defaultColorScheme="auto">
+    <QueryClientProvider client={queryClient}>
+      <Notifications position="bottom-center" limit={3} />
+      <Tips />
+      <Boundary>
+        <App />
+      </Boundary>
+    </QueryClientProvider>
+  </MantineProvider>,
+);

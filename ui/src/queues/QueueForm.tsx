@@ -1,0 +1,161 @@
+import { Accordion, Checkbox, Stack, Switch, Textarea, TextInput } from "@mantine/core";
+import { useState } from "react";
+import { call } from "../api/backend";
+import type { Mode, Queue, QueueSettings } from "../api/generated";
+import { type Action, invalid, tell, useRead } from "../api/hooks";
+import { useNavigate } from "../app/navigation";
+import { FormDialog } from "../components/dialogs";
+import { Choice, WholeInput } from "../components/inputs";
+import { Section } from "../components/Page";
+import { counted, MODE } from "../components/words";
+import { AdvancedSettings } from "./AdvancedSettings";
+import { SchemaPicker } from "./SchemaPicker";
+
+/** What each part of the queue form is given. */
+export interface Part {
+  settings: QueueSettings;
+  set: (change: Partial<QueueSettings>) => void;
+  errorAt: Action["errorAt"];
+}
+
+const ORDER: Record<Mode, [urgentFirst: string, byArrival: string]> = {
+  fifo: [
+    "Items with a deadline go first, by priority and then earliest deadline. The rest follow by priority, oldest first.",
+    "The oldest item goes first.",
+  ],
+  lifo: ["By priority, and then the newest item first.", "The newest item goes first."],
+  random: [
+    "By priority, and then the oldest or the newest item, on the toss of a coin.",
+    "The oldest or the newest item goes first, on the toss of a coin.",
+  ],
+};
+
+const BASIC = ["name", "description", "max_retries", "specific_schema", "output_schema", "analytics_schema"];
+
+export function QueueForm({ queue }: { queue?: Queue }) {
+  const defaults = useRead("queue_defaults", {}, { once: true }).data;
+  return defaults && <Form queue={queue} defaults={defaults} />;
+}
+
+function Form({ queue, defaults }: { queue?: Queue; defaults: QueueSettings }) {
+  const navigate = useNavigate();
+  const [changes, setChanges] = useState<Partial<QueueSettings>>({});
+  const settings = { ...(queue ?? defaults), ...changes };
+  const [autoRetry, setAutoRetry] = useState(settings.max_retries > 0);
+  const [advanced, setAdvanced] = useState(false);
+  const set = (change: Partial<QueueSettings>) => setChanges((changes) => ({ ...changes, ...change }));
+
+  const save = async () => {
+    if (autoRetry && settings.max_retries === 0)
+      throw invalid("max_retries", "Max retries must be from 1 to 50.");
+    if (queue)
+      return tell(
+        `Saved "${(await call("queue_update", { queue: queue.name, version: queue.version, changes })).name}".`,
+      );
+    navigate({ page: "queue", id: (await call("queue_create", settings)).id });
+  };
+
+  return (
+    <FormDialog
+      title={queue ? "Edit queue" : "Create queue"}
+      size={640}
+      confirm="Save"
+      fields={Object.keys(defaults)}
+      onSubmit={save}
+    >
+      {({ errorAt, failure }) => {
+        const hiddenError = Boolean(
+          failure?.field && failure.field in defaults && !BASIC.includes(failure.field),
+        );
+        return (
+          <>
+            <TextInput
+              data-autofocus
+              required
+              label="Name"
+              value={settings.name}
+              error={errorAt("name")}
+              onChange={(event) => set({ name: event.target.value })}
+            />
+            <Textarea
+              label="Description"
+              autosize
+              value={settings.description}
+              error={errorAt("description")}
+              onChange={(event) => set({ description: event.target.value })}
+            />
+            <Choice
+              label="Mode"
+              labels={MODE}
+              value={settings.mode}
+              description={ORDER[settings.mode][settings.urgent_first ? 0 : 1]}
+              inputWrapperOrder={["label", "input", "description"]}
+              onChange={(mode) => set({ mode })}
+            />
+            <Checkbox
+              label="Unique reference"
+              description={`Every item needs a reference that no other item here has. ${queue ? "This was chosen when the queue was created, and is permanent." : "This choice is permanent."}`}
+              disabled={Boolean(queue)}
+              checked={settings.unique_reference}
+              onChange={(event) => set({ unique_reference: event.target.checked })}
+            />
+            <Switch
+              label="Auto retry"
+              description="Try again after an application exception. A business exception always waits for a person."
+              checked={autoRetry}
+              onChange={({ target: { checked } }) => {
+                setAutoRetry(checked);
+                set({ max_retries: checked ? queue?.max_retries || 1 : 0 });
+              }}
+            />
+            {autoRetry && (
+              <Stack pl={50}>
+                <WholeInput
+                  label="Max retries"
+                  description={`From 1 to 50. Up to ${counted(settings.max_retries + 1, "try", "tries")} in all.`}
+                  value={settings.max_retries}
+                  error={errorAt("max_retries")}
+                  onChange={(max_retries) => set({ max_retries })}
+                />
+              </Stack>
+            )}
+            <Section title="Schemas">
+              <SchemaPicker
+                label="Specific data"
+                about="What each item must hold"
+                setting="specific_schema"
+                queue={queue}
+                {...{ settings, set, errorAt }}
+              />
+              <SchemaPicker
+                label="Output data"
+                about="What a successful try reports"
+                setting="output_schema"
+                {...{ settings, set, errorAt }}
+              />
+              <SchemaPicker
+                label="Analytics data"
+                about="Figures that a try reports"
+                setting="analytics_schema"
+                {...{ settings, set, errorAt }}
+              />
+            </Section>
+            <Accordion
+              variant="contained"
+              transitionDuration={0}
+              value={advanced || hiddenError ? "advanced" : null}
+              onChange={(value) => setAdvanced(value !== null)}
+            >
+              <Accordion.Item value="advanced" bg="transparent">
+                <Accordion.Control>Advanced</Accordion.Control>
+                <Accordion.Panel onFocus={() => setAdvanced(true)}>
+                  <AdvancedSettings {...{ settings, set, errorAt }} />
+                </Accordion.Panel>
+              </Accordion.Item>
+            </Accordion>
+          </>
+        );
+      }}
+    </FormDialog>
+  );
+}

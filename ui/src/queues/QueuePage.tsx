@@ -1,0 +1,94 @@
+import { Button, Tabs } from "@mantine/core";
+import { IconHandStop, IconPlus, IconTrash, IconUpload } from "@tabler/icons-react";
+import { useState } from "react";
+import type { ItemQuery, Queue } from "../api/generated";
+import { useRead } from "../api/hooks";
+import { useNavigate } from "../app/navigation";
+import { MoreMenu } from "../components/DataTable";
+import { useOpen } from "../components/dialogs";
+import { Empty, Loaded, Page } from "../components/Page";
+import { ItemForm } from "../transactions/ItemForm";
+import { Transactions } from "../transactions/Transactions";
+import { UploadsTab } from "../uploads/UploadsTab";
+import { useDesk } from "../work/desk";
+import { QueueTags, useQueueCommands } from "./commands";
+import { FigureStrip } from "./figures";
+
+interface Props {
+  id: number;
+  filter?: ItemQuery;
+  tab?: string;
+}
+
+/** Follows the queue by its id, so that it stays open through a change of name. */
+export function QueuePage({ id, ...start }: Props) {
+  const navigate = useNavigate();
+  return (
+    <Loaded read={useRead("queue_list", {})}>
+      {({ queues }) => {
+        const queue = queues.find((candidate) => candidate.id === id);
+        return queue ? (
+          <Details queue={queue} {...start} />
+        ) : (
+          <Empty
+            icon={IconTrash}
+            title="This queue has been deleted"
+            about="It can be restored from the Queues page."
+          >
+            <Button onClick={() => navigate({ page: "queues" })}>Go to Queues</Button>
+          </Empty>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Details({ queue, ...start }: Omit<Props, "id"> & { queue: Queue }) {
+  const open = useOpen();
+  const navigate = useNavigate();
+  const { take } = useDesk();
+  const [tab, setTab] = useState(start.tab ?? "transactions");
+  const [filter, setFilter] = useState(start.filter ?? {});
+  const toQueues = () => navigate({ page: "queues" });
+  const { edit, upload, pause, remove } = useQueueCommands()(queue, toQueues);
+  const show = (filter: ItemQuery) => {
+    setFilter(filter);
+    setTab("transactions");
+  };
+  return (
+    <Page
+      title={queue.name}
+      tags={<QueueTags queue={queue} />}
+      about={queue.description}
+      back={{ label: "Queues", go: toQueues }}
+      actions={
+        <>
+          <Button variant="default" leftSection={<IconHandStop size={15} />} onClick={() => take(queue)}>
+            Take next item
+          </Button>
+          <Button
+            variant="default"
+            leftSection={<IconPlus size={15} />}
+            onClick={() => open(<ItemForm queue={queue} />)}
+          >
+            Add item
+          </Button>
+          <Button leftSection={<IconUpload size={15} />} onClick={upload.run}>
+            Upload Items
+          </Button>
+          <MoreMenu large of={queue.name} commands={[edit, pause, remove]} />
+        </>
+      }
+    >
+      <FigureStrip queue={queue} onPick={show} />
+      <Tabs value={tab} onChange={(tab) => tab && setTab(tab)} mt={-6}>
+        <Tabs.List>
+          <Tabs.Tab value="transactions">Transactions</Tabs.Tab>
+          <Tabs.Tab value="uploads">Uploads</Tabs.Tab>
+        </Tabs.List>
+      </Tabs>
+      {tab === "transactions" && <Transactions queue={queue} filter={filter} onFilter={setFilter} />}
+      {tab === "uploads" && <UploadsTab queue={queue} onShow={show} />}
+    </Page>
+  );
+}

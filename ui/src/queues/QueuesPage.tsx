@@ -1,0 +1,243 @@
+import { Anchor, Button, Group, Stack } from "@mantine/core";
+import { IconArrowBackUp, IconEye, IconPlus, IconSearch, IconStack2, IconTrash } from "@tabler/icons-react";
+import { useState } from "react";
+import { call } from "../api/backend";
+import type { Queue } from "../api/generated";
+import { useAction, useRead } from "../api/hooks";
+import { useNavigate } from "../app/navigation";
+import {
+  type Column,
+  DataTable,
+  MoreMenu,
+  PAGE_SIZE,
+  Pager,
+  RowButton,
+  type Sort,
+  useSelection,
+} from "../components/DataTable";
+import { useOpen } from "../components/dialogs";
+import { FilterButton, ResetButton } from "../components/Filter";
+import { Choice, SearchInput } from "../components/inputs";
+import { Empty, Loaded, Page, Problem } from "../components/Page";
+import { MODE } from "../components/words";
+import { DeleteQueues, QueueTags, RestoreQueue, useQueueCommands } from "./commands";
+import { FIGURES, FigureCell } from "./figures";
+import { QueueForm } from "./QueueForm";
+
+const STATES = {
+  current: "All current",
+  running: "Running",
+  paused: "Paused",
+  attention: "Needing attention",
+  deleted: "Deleted",
+};
+const MODES = { all: "All", ...MODE };
+
+interface Filters {
+  state: keyof typeof STATES;
+  mode: keyof typeof MODES;
+}
+
+const NO_FILTERS: Filters = { state: "current", mode: "all" };
+
+function passes(queue: Queue, { state, mode }: Filters): boolean {
+  const byState = {
+    current: true,
+    deleted: true,
+    running: !queue.paused,
+    paused: queue.paused,
+    attention: queue.needs_attention > 0,
+  };
+  return byState[state] && (mode === "all" || queue.mode === mode);
+}
+
+function sorted(queues: Queue[], sort: Sort | null): Queue[] {
+  const by = (sort?.by ?? "name") as keyof Queue;
+  return queues.toSorted((one, other) => {
+    const [a, b] = [one[by], other[by]];
+    const order =
+      typeof a === "string" && typeof b === "string"
+        ? a.localeCompare(b, undefined, { numeric: true })
+        : Number(a) - Number(b);
+    return sort?.descending ? -order : order;
+  });
+}
+
+export function QueuesPage() {
+  const open = useOpen();
+  const navigate = useNavigate();
+  const commandsFor = useQueueCommands();
+  const [search, setSearch] = useState("");
+  const [filters, setFilters] = useState(NO_FILTERS);
+  const [sort, setSort] = useState<Sort | null>(null);
+  const [paging, setPaging] = useState({ page: 1, size: PAGE_SIZE });
+  const selection = useSelection<Queue>([search, filters, paging]);
+  const deleted = filters.state === "deleted";
+  const read = useRead("queue_list", { search, deleted });
+  const activeFilters = Object.entries(filters).filter(
+    ([name, value]) => NO_FILTERS[name as keyof Filters] !== value,
+  ).length;
+  const narrowed = search !== "" || activeFilters > 0;
+
+  const view = (queue: Queue) => queue.deleted ?? navigate({ page: "queue", id: queue.id });
+  const reset = () => {
+    setSearch("");
+    setFilters(NO_FILTERS);
+    setPaging({ page: 1, size: PAGE_SIZE });
+  };
+  const columns: Column<Queue>[] = [
+    {
+      title: "Name",
+      sort: "name",
+      share: 26,
+      minWidth: 150,
+      cell: (queue) =>
+        queue.deleted ? (
+          queue.name
+        ) : (
+          <Group gap={6} wrap="nowrap">
+            <Anchor
+              component="button"
+              className="cell-link"
+              data-tip={queue.name}
+              onClick={() => view(queue)}
+            >
+              {queue.name}
+            </Anchor>
+            <QueueTags queue={queue} />
+          </Group>
+        ),
+    },
+    { title: "Description", sort: "description", share: 20, cell: (queue) => queue.description },
+    { title: "Mode", sort: "mode", cell: (queue) => MODE[queue.mode] },
+    ...FIGURES.map(
+      (figure): Column<Queue> => ({
+        title: figure.title,
+        tip: figure.tip,
+        sort: figure.key,
+        numeric: true,
+        cell: (queue) => (
+          <FigureCell
+            queue={queue}
+            figure={figure}
+            onPick={(filter) => navigate({ page: "queue", id: queue.id, filter })}
+          />
+        ),
+      }),
+    ),
+  ];
+  const actions = (queue: Queue) => {
+    if (queue.deleted)
+      return (
+        <RowButton
+          of={queue.name}
+          label="Restore"
+          icon={IconArrowBackUp}
+          run={() => open(<RestoreQueue queue={queue} />)}
+        />
+      );
+    const { edit, upload, pause, remove } = commandsFor(queue, selection.clear);
+    return (
+      <>
+        <RowButton of={queue.name} label="View" icon={IconEye} run={() => view(queue)} />
+        <MoreMenu of={queue.name} commands={[edit, upload, pause, remove]} />
+      </>
+    );
+  };
+
+  return (
+    <Page
+      title="Queues"
+      actions={
+        <Button leftSection={<IconPlus size={15} />} onClick={() => open(<QueueForm />)}>
+          Create queue
+        </Button>
+      }
+    >
+      <Group gap="xs">
+        <SearchInput label="Search name or description" value={search} onChange={setSearch} />
+        <FilterButton active={activeFilters}>
+          <Stack gap="xs" w={200}>
+            <Choice
+              label="Show"
+              labels={STATES}
+              value={filters.state}
+              onChange={(state) => setFilters({ ...filters, state })}
+            />
+            <Choice
+              label="Mode"
+              labels={MODES}
+              value={filters.mode}
+              onChange={(mode) => setFilters({ ...filters, mode })}
+            />
+          </Stack>
+        </FilterButton>
+        {selection.rows.length > 0 && (
+          <Button
+            color="red"
+            variant="light"
+            leftSection={<IconTrash size={15} />}
+            onClick={() => open(<DeleteQueues queues={selection.rows} onDone={selection.clear} />)}
+          >
+            Delete ({selection.rows.length})
+          </Button>
+        )}
+        {(narrowed || paging.size !== PAGE_SIZE) && <ResetButton onClick={reset} />}
+      </Group>
+      <Loaded read={read}>
+        {({ queues }) => {
+          if (queues.length === 0 && !narrowed && !read.isPlaceholderData) return <Welcome />;
+          const matching = sorted(
+            queues.filter((queue) => passes(queue, filters)),
+            sort,
+          );
+          return (
+            <>
+              <DataTable
+                label="Queues"
+                rows={matching.slice((paging.page - 1) * paging.size, paging.page * paging.size)}
+                nameOf={(queue) => queue.name}
+                selection={deleted ? undefined : selection}
+                onOpen={view}
+                onSort={setSort}
+                empty={
+                  <Empty
+                    icon={IconSearch}
+                    title="No queue matches"
+                    about="Try other words, or reset to defaults."
+                  />
+                }
+                {...{ columns, sort, actions }}
+              />
+              <Pager total={matching.length} paging={paging} onChange={setPaging} />
+            </>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Welcome() {
+  const open = useOpen();
+  const sample = useAction();
+  return (
+    <Stack className="panel">
+      <Empty
+        icon={IconStack2}
+        title="Welcome to Worktray"
+        about="A queue holds the cases of one kind of work. Upload a spreadsheet into it, and robots, scripts and people take the cases one at a time."
+      >
+        <Button onClick={() => open(<QueueForm />)}>Create your first queue</Button>
+        <Button
+          variant="default"
+          loading={sample.busy}
+          onClick={() => sample.run(() => call("sample_create", {}))}
+        >
+          Load a sample queue
+        </Button>
+      </Empty>
+      <Problem failure={sample.failure} />
+    </Stack>
+  );
+}

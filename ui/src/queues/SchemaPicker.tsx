@@ -1,0 +1,109 @@
+import { Button, Code, Group, Input, Text } from "@mantine/core";
+import { IconEye, IconListDetails, IconTable, IconX } from "@tabler/icons-react";
+import { call, pickFile } from "../api/backend";
+import type { Json, Queue } from "../api/generated";
+import { useAction, useRead } from "../api/hooks";
+import { MoreMenu, RowButton } from "../components/DataTable";
+import { Dialog, useOpen } from "../components/dialogs";
+import { Notice } from "../components/Page";
+import { counted, number } from "../components/words";
+import { pretty } from "../data/json";
+import { SHEET_PICKER } from "../uploads/ReadingChoices";
+import type { Part } from "./QueueForm";
+import { DraftFromSheet, SchemaEditor } from "./SchemaEditor";
+
+interface Props extends Part {
+  label: string;
+  about: string;
+  setting: "specific_schema" | "output_schema" | "analytics_schema";
+  /** The saved queue, whose waiting items a changed schema is tried on. */
+  queue?: Queue;
+}
+
+export function SchemaPicker({ label, about, setting, queue, settings, set, errorAt }: Props) {
+  const open = useOpen();
+  const reading = useAction();
+  const schema = settings[setting];
+  const fields = useRead("schema_fields", schema && { schema }, { once: true }).data?.fields;
+  const changed = queue && schema && schema.$json !== queue[setting]?.$json;
+  const fit = useRead("schema_fit", changed ? { queue: queue.name, schema } : null, { once: true }).data;
+  const name = `${label} schema`;
+
+  const onDone = (schema: Json | null) => {
+    reading.clear();
+    set({ [setting]: schema });
+  };
+  const choose = async () => {
+    const file = await pickFile({
+      title: `Choose the ${name.toLowerCase()}`,
+      kind: "JSON Schema",
+      extensions: ["json"],
+    });
+    if (file) await reading.run(async () => onDone((await call("schema_read", { file })).schema));
+  };
+  const draft = async () => {
+    const file = await pickFile(SHEET_PICKER);
+    if (file) open(<DraftFromSheet file={file} onDone={onDone} />);
+  };
+  const view = () =>
+    open(
+      <Dialog title={name} size={620}>
+        <Code block>{pretty(schema?.$json ?? "")}</Code>
+      </Dialog>,
+    );
+
+  const error = reading.failure?.message ?? errorAt(setting);
+  return (
+    <div>
+      <Group gap={6} wrap="nowrap">
+        <Text w={110} flex="none" fw={500}>
+          {label}
+        </Text>
+        <Text flex={1} truncate c={schema ? undefined : "dimmed"}>
+          {!schema
+            ? `None. ${about}.`
+            : fields &&
+              `${counted(fields.length, "field")}${fields.length ? ": " : ""}${fields.map(({ name }) => name).join(", ")}`}
+        </Text>
+        {schema && <RowButton of={name} label="View" icon={IconEye} run={view} />}
+        {schema && <RowButton of={name} label="Remove" icon={IconX} run={() => onDone(null)} />}
+        <Button
+          variant="default"
+          size="compact-sm"
+          flex="none"
+          aria-label={`Choose file: ${name}`}
+          onClick={choose}
+        >
+          Choose file…
+        </Button>
+        <MoreMenu
+          of={name}
+          commands={[
+            { label: "Draft from a sheet…", icon: IconTable, run: draft },
+            {
+              label: schema ? "Adjust fields…" : "List fields by hand…",
+              icon: IconListDetails,
+              run: () => open(<SchemaEditor base={schema} fields={fields ?? []} onDone={onDone} />),
+            },
+          ]}
+        />
+      </Group>
+      {error && (
+        <Input.Error className="mantine-InputWrapper-error" role="alert">
+          {error}
+        </Input.Error>
+      )}
+      {fit && fit.not_fitting > 0 && (
+        <Notice>
+          {number(fit.not_fitting)} of {counted(fit.waiting, "waiting item")} would not fit ({fit.example}).
+          They stay as they are: a schema applies only to what is added or edited from now on.
+        </Notice>
+      )}
+      {fit && fit.not_fitting === 0 && fit.waiting > 0 && (
+        <Text size="xs" c="dimmed">
+          All waiting items ({number(fit.waiting)}) fit this schema.
+        </Text>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,97 @@
+import { List, Text, TextInput } from "@mantine/core";
+import { IconPencil, IconPlayerPause, IconPlayerPlay, IconTrash, IconUpload } from "@tabler/icons-react";
+import { useState } from "react";
+import { asFailure, call } from "../api/backend";
+import type { Queue } from "../api/generated";
+import { attempt, invalid, tell } from "../api/hooks";
+import { Tag } from "../components/badges";
+import type { Command } from "../components/DataTable";
+import { FormDialog, useOpen } from "../components/dialogs";
+import { counted } from "../components/words";
+import { UploadDialog } from "../uploads/UploadDialog";
+import { QueueForm } from "./QueueForm";
+
+/** What can be done to a queue, from its row or its page. */
+export function useQueueCommands() {
+  const open = useOpen();
+  return (queue: Queue, onDeleted?: () => void) =>
+    ({
+      edit: { label: "Edit", icon: IconPencil, run: () => open(<QueueForm queue={queue} />) },
+      upload: { label: "Upload Items", icon: IconUpload, run: () => open(<UploadDialog queue={queue} />) },
+      pause: {
+        label: queue.paused ? "Resume" : "Pause",
+        icon: queue.paused ? IconPlayerPlay : IconPlayerPause,
+        run: () => attempt(() => call(queue.paused ? "queue_resume" : "queue_pause", { queue: queue.name })),
+      },
+      remove: {
+        label: "Delete",
+        icon: IconTrash,
+        danger: true,
+        run: () => open(<DeleteQueues queues={[queue]} onDone={onDeleted} />),
+      },
+    }) satisfies Record<string, Command>;
+}
+
+export function QueueTags({ queue }: { queue: Queue }) {
+  return (
+    queue.paused && (
+      <Tag color="orange" icon={IconPlayerPause} tip="Hands out nothing. It still accepts items and results.">
+        Paused
+      </Tag>
+    )
+  );
+}
+
+export function DeleteQueues({ queues, onDone }: { queues: Queue[]; onDone?: () => void }) {
+  const [left, setLeft] = useState(queues);
+  const remove = async () => {
+    const refused = new Map<Queue, string>();
+    for (const queue of left) {
+      await call("queue_delete", { queue: queue.name }).catch((thrown) =>
+        refused.set(queue, asFailure(thrown).message),
+      );
+    }
+    if (refused.size < left.length) {
+      tell(`Deleted ${counted(left.length - refused.size, "queue")}.`);
+      onDone?.();
+    }
+    if (refused.size === 0) return;
+    setLeft([...refused.keys()]);
+    throw invalid("queues", [...refused.values()].join("\n"));
+  };
+  return (
+    <FormDialog title={`Delete ${counted(left.length, "queue")}?`} confirm="Delete" danger onSubmit={remove}>
+      <List className="user-text">
+        {left.map((queue) => (
+          <List.Item key={queue.id}>
+            <b>{queue.name}</b>, with {counted(queue.remaining, "item")} still waiting
+          </List.Item>
+        ))}
+      </List>
+      <Text c="dimmed">
+        A deleted queue and its items are hidden, not erased. To restore it, choose Deleted under Filter on
+        the Queues page.
+      </Text>
+    </FormDialog>
+  );
+}
+
+export function RestoreQueue({ queue }: { queue: Queue }) {
+  const [name, setName] = useState(queue.name);
+  const restore = async () =>
+    tell(`Restored "${(await call("queue_restore", { id: queue.id, name })).name}".`);
+  return (
+    <FormDialog title="Restore queue" confirm="Restore" fields={["name"]} onSubmit={restore}>
+      {({ errorAt }) => (
+        <TextInput
+          data-autofocus
+          label="Name"
+          description="It comes back with its items as they were."
+          value={name}
+          error={errorAt("name")}
+          onChange={(event) => setName(event.target.value)}
+        />
+      )}
+    </FormDialog>
+  );
+}

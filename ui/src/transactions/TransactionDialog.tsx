@@ -1,0 +1,145 @@
+import { Button, Code, Grid, Group, Stack, Text } from "@mantine/core";
+import { useState } from "react";
+import type { History, Item } from "../api/generated";
+import { useRead } from "../api/hooks";
+import { PriorityText, StatusTag } from "../components/badges";
+import { MoreMenu } from "../components/DataTable";
+import { Dialog, Footer, useClose } from "../components/dialogs";
+import { Loaded, Notice, Section } from "../components/Page";
+import { exactTime } from "../components/Time";
+import { duration, EXCEPTION, REVISION } from "../components/words";
+import { Values, Facts } from "../data/Values";
+import { useItemCommands } from "./commands";
+import { Tries } from "./Tries";
+
+const BUTTONS_SHOWN = 3;
+
+export function TransactionDialog({ id: opened }: { id: number }) {
+  const close = useClose();
+  const commandsFor = useItemCommands(close);
+  const [id, setId] = useState(opened);
+  const read = useRead("item_history", { id: opened });
+  const item = read.data?.tries.find((attempt) => attempt.id === id);
+  const queue = useRead("queue_get", item ? { queue: item.queue } : null).data;
+  const commands = item && queue ? commandsFor(item, queue).filter((command) => command !== false) : [];
+  const title = (
+    <Group gap="xs">
+      {item?.reference ?? `Item ${id}`}
+      {item && <StatusTag status={item.status} />}
+    </Group>
+  );
+  return (
+    <Dialog title={title} size={1020}>
+      <Loaded read={read}>
+        {(history) =>
+          item && (
+            <Grid gap="xl">
+              <Grid.Col span={7}>
+                <Details item={item} history={history} />
+              </Grid.Col>
+              <Grid.Col span={5}>
+                <Section title="Timeline">
+                  <Tries history={history} shown={id} onShow={setId} />
+                </Section>
+              </Grid.Col>
+            </Grid>
+          )
+        }
+      </Loaded>
+      <Footer>
+        {commands.slice(0, BUTTONS_SHOWN).map(({ label, icon: Sign, run }) => (
+          <Button key={label} variant="default" leftSection={<Sign size={15} />} onClick={run}>
+            {label}
+          </Button>
+        ))}
+        {commands.length > BUTTONS_SHOWN && (
+          <MoreMenu large of="this transaction" commands={commands.slice(BUTTONS_SHOWN)} />
+        )}
+        <Button ml="auto" onClick={close}>
+          Close
+        </Button>
+      </Footer>
+    </Dialog>
+  );
+}
+
+function Details({ item, history }: { item: Item; history: History }) {
+  const time = (at: string | null) => at && exactTime(at);
+  const took =
+    item.started &&
+    item.ended &&
+    !item.manual &&
+    ` (took ${duration((Date.parse(item.ended) - Date.parse(item.started)) / 1_000)})`;
+  const logs = history.logs.filter((log) => log.item_id === item.id);
+  return (
+    <Stack gap="md">
+      {item.double_work && (
+        <Notice color="red" title="Possible double work">
+          An agent reported on this try after it had been given up and changed. Check the other system.
+        </Notice>
+      )}
+      {item.exception && (
+        <Notice
+          color={item.status === "failed" ? "red" : "gray"}
+          title={`${EXCEPTION[item.exception.kind]} exception`}
+        >
+          {item.exception.reason}
+          {item.work_done && <Text fw={600}>The work itself was done.</Text>}
+          {item.exception.details && (
+            <Code block mt={6} mah={160}>
+              {item.exception.details}
+            </Code>
+          )}
+        </Notice>
+      )}
+      {item.abandoned_reason && (
+        <Notice color={item.status === "abandoned" ? "orange" : "gray"} title="Outcome unknown">
+          {item.abandoned_reason}
+        </Notice>
+      )}
+      <Section title="Specific data">
+        <Values json={item.data} empty="None." />
+      </Section>
+      <Section title="Output">
+        <Values json={item.output} empty="None." />
+      </Section>
+      <Section title="Analytics">
+        <Values json={item.analytics} empty="None." />
+      </Section>
+      <Section title="Details">
+        <Facts
+          rows={[
+            ["Queue", item.queue],
+            ["Reference", item.reference, item.reference ?? undefined],
+            ["Priority", <PriorityText key="priority" priority={item.priority} />],
+            [
+              "Deadline",
+              item.deadline &&
+                `${time(item.deadline)}${item.late ? " (late)" : item.at_risk ? " (at risk)" : ""}`,
+            ],
+            ["Postpone", time(item.postpone)],
+            ["Progress", item.progress],
+            ["Agent", item.agent && `${item.agent}${item.manual ? " (done by hand)" : ""}`],
+            ["Created", time(item.created)],
+            ["Started", time(item.started)],
+            ["Ended", item.ended && `${time(item.ended)}${took || ""}`],
+            ["Revision", item.revision !== "none" && REVISION[item.revision]],
+            ["Reviewer", item.reviewer],
+            ["Source", item.source.description],
+            ["Id", item.id, String(item.id)],
+            ["Key", item.key, item.key],
+          ]}
+        />
+      </Section>
+      {logs.length > 0 && (
+        <Section title="Log">
+          {logs.map((log) => (
+            <Code key={log.at} block mah={260}>
+              {log.text}
+            </Code>
+          ))}
+        </Section>
+      )}
+    </Stack>
+  );
+}

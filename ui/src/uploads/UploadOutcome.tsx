@@ -1,0 +1,73 @@
+import { Alert, Button, Stack } from "@mantine/core";
+import { IconAlertTriangle, IconCheck, IconDownload } from "@tabler/icons-react";
+import { call } from "../api/backend";
+import type { Upload, Uploaded } from "../api/generated";
+import { Footer, useClose } from "../components/dialogs";
+import { useSaveFile } from "../components/SaveFile";
+import { counted } from "../components/words";
+import { ProblemList } from "./PreviewTable";
+
+export function useUploadFiles() {
+  const saveFile = useSaveFile();
+  const named = (upload: Upload, ending: string) => `${upload.file_name.replace(/\.[^.]*$/, "")} ${ending}`;
+  return {
+    saveRejects: (upload: Upload) =>
+      saveFile("Save rejected rows", named(upload, "rejected.csv"), (file, options) =>
+        call("upload_rejects", { id: upload.id, file }, options),
+      ),
+    saveResults: (upload: Upload, format: "xlsx" | "csv") =>
+      saveFile("Save result sheet", named(upload, `results.${format}`), (file, options) =>
+        call("upload_results", { id: upload.id, file }, options),
+      ),
+  };
+}
+
+function sentence({ state, added, rejected }: Upload): string {
+  const done = `Added ${counted(added, "item")}.${rejected > 0 ? ` Rejected ${counted(rejected, "row")}.` : ""}`;
+  switch (state) {
+    case "interrupted":
+      return `The upload was stopped. ${done} Upload the same file to go on from there.`;
+    case "cancelled":
+      return "The upload was stopped. No item was added.";
+    case "refused":
+      return `No item was added, because All or Nothing found ${counted(rejected, "rejected row")}.`;
+    default:
+      return done;
+  }
+}
+
+export function UploadOutcome({ uploaded }: { uploaded: Uploaded }) {
+  const close = useClose();
+  const { saveRejects } = useUploadFiles();
+  const clean = uploaded.state === "complete" && uploaded.rejected === 0;
+  return (
+    <>
+      <Stack gap="sm">
+        <Alert
+          color={clean ? "teal" : "orange"}
+          icon={clean ? <IconCheck /> : <IconAlertTriangle />}
+          title={sentence(uploaded)}
+        >
+          {uploaded.rejected > 0 &&
+            uploaded.state !== "refused" &&
+            "Save the rejected rows, fix them, and upload that file."}
+        </Alert>
+        <ProblemList problems={uploaded.problems} total={uploaded.rejected} />
+      </Stack>
+      <Footer>
+        {uploaded.rejected > 0 && (
+          <Button
+            variant="default"
+            leftSection={<IconDownload size={15} />}
+            onClick={() => saveRejects(uploaded)}
+          >
+            Save rejected rows…
+          </Button>
+        )}
+        <Button autoFocus onClick={close}>
+          Done
+        </Button>
+      </Footer>
+    </>
+  );
+}

@@ -1,0 +1,158 @@
+import { Button, Stack, Text } from "@mantine/core";
+import {
+  IconAlertTriangle,
+  IconArrowBackUp,
+  IconBan,
+  IconCheck,
+  IconDownload,
+  IconEye,
+  IconListDetails,
+  IconLoader,
+  IconPlayerPause,
+  IconUpload,
+} from "@tabler/icons-react";
+import { call } from "../api/backend";
+import type { ItemQuery, Outcomes, Queue, Upload, Withdrawn } from "../api/generated";
+import { tell, useRead } from "../api/hooks";
+import { Tag } from "../components/badges";
+import { type Column, DataTable, MoreMenu, RowButton } from "../components/DataTable";
+import { Dialog, Footer, FormDialog, useClose, useOpen } from "../components/dialogs";
+import { Empty, Loaded } from "../components/Page";
+import { Time } from "../components/Time";
+import { counted, humanised, number, STATUS } from "../components/words";
+import { COLUMNS as ITEM } from "../transactions/columns";
+import { UploadOutcome, useUploadFiles } from "./UploadOutcome";
+
+const STATES = {
+  running: { color: "blue", icon: IconLoader },
+  complete: { color: "teal", icon: IconCheck },
+  interrupted: { color: "orange", icon: IconPlayerPause, tip: "Upload the same file to go on." },
+  refused: { color: "red", icon: IconAlertTriangle, tip: "All or Nothing found a rejected row." },
+  cancelled: { color: "gray", icon: IconBan },
+  withdrawn: { color: "gray", icon: IconArrowBackUp },
+};
+
+const OUTCOMES: (keyof Outcomes)[] = ["new", "in_progress", "successful", "failed", "abandoned", "deleted"];
+
+const count = (value: number) => (value ? number(value) : <span data-tone="quiet">0</span>);
+
+const COLUMNS: Column<Upload>[] = [
+  { title: "File", share: 26, cell: (upload) => upload.file_name },
+  { title: "By", share: 10, cell: (upload) => upload.actor },
+  { title: "When", cell: (upload) => <Time at={upload.created} /> },
+  { title: "State", cell: ({ state }) => <Tag {...STATES[state]}>{humanised(state)}</Tag> },
+  { title: "Rows", numeric: true, cell: (upload) => count(upload.rows) },
+  { title: "Rejected", numeric: true, cell: (upload) => count(upload.rejected) },
+  ...OUTCOMES.map(
+    (status): Column<Upload> => ({
+      title: STATUS[status],
+      numeric: true,
+      cell: (upload) => count(upload.outcomes[status]),
+    }),
+  ),
+];
+
+export function UploadsTab({ queue, onShow }: { queue: Queue; onShow: (filter: ItemQuery) => void }) {
+  const open = useOpen();
+  const { saveRejects, saveResults } = useUploadFiles();
+  const actions = (upload: Upload) => (
+    <>
+      <RowButton
+        of={upload.file_name}
+        label="View items"
+        icon={IconEye}
+        run={() => onShow({ upload: upload.id })}
+      />
+      <MoreMenu
+        of={upload.file_name}
+        commands={[
+          { label: "Save result sheet (xlsx)…", icon: IconDownload, run: () => saveResults(upload, "xlsx") },
+          { label: "Save result sheet (CSV)…", icon: IconDownload, run: () => saveResults(upload, "csv") },
+          upload.rejected > 0 && {
+            label: "View rejected rows",
+            icon: IconListDetails,
+            run: () => open(<Rejected upload={upload} />),
+          },
+          upload.rejected > 0 && {
+            label: "Save rejected rows…",
+            icon: IconDownload,
+            run: () => saveRejects(upload),
+          },
+          upload.outcomes.new > 0 && {
+            label: "Withdraw",
+            icon: IconArrowBackUp,
+            danger: true,
+            run: () => open(<Withdraw upload={upload} />),
+          },
+        ]}
+      />
+    </>
+  );
+  return (
+    <Loaded read={useRead("upload_list", { queue: queue.name })}>
+      {({ uploads }) => (
+        <DataTable
+          label="Uploads"
+          rows={uploads}
+          columns={COLUMNS}
+          actions={actions}
+          empty={
+            <Empty
+              icon={IconUpload}
+              title="No uploads yet"
+              about="Each file that you upload is listed here, with a result sheet to hand back."
+            />
+          }
+        />
+      )}
+    </Loaded>
+  );
+}
+
+function Rejected({ upload }: { upload: Upload }) {
+  return (
+    <Dialog title={upload.file_name} size={780}>
+      <Loaded read={useRead("upload_get", { id: upload.id }, { once: true })}>
+        {(uploaded) => <UploadOutcome uploaded={uploaded} />}
+      </Loaded>
+    </Dialog>
+  );
+}
+
+function Withdraw({ upload }: { upload: Upload }) {
+  const open = useOpen();
+  const withdraw = async () => {
+    const outcome = await call("upload_withdraw", { id: upload.id });
+    if (outcome.kept > 0) open(<Kept outcome={outcome} />);
+    else tell(`Removed ${counted(outcome.removed, "item")}.`);
+  };
+  return (
+    <FormDialog title={`Withdraw ${upload.file_name}?`} confirm="Withdraw" danger onSubmit={withdraw}>
+      <Text>
+        Its items that nobody has touched are deleted. Those that have been taken, edited or moved stay, and
+        are listed for you.
+      </Text>
+    </FormDialog>
+  );
+}
+
+function Kept({ outcome: { removed, kept, kept_items } }: { outcome: Withdrawn }) {
+  const close = useClose();
+  return (
+    <Dialog title="Upload withdrawn" size={780}>
+      <Stack gap="sm" mah={460}>
+        <Text>
+          Removed {counted(removed, "item")}. Kept {number(kept)} that had been touched:
+        </Text>
+        <DataTable
+          label="Items kept"
+          rows={kept_items}
+          columns={[ITEM.status, ITEM.reference, ITEM.agent, ITEM.data]}
+        />
+      </Stack>
+      <Footer>
+        <Button onClick={close}>Close</Button>
+      </Footer>
+    </Dialog>
+  );
+}
