@@ -235,7 +235,10 @@ impl Window {
             self.script(&format!(
                 "document.documentElement.dataset.mantineColorScheme = '{theme}'"
             ));
-            std::thread::sleep(Duration::from_millis(350));
+            // Transitions move on only as frames are drawn, which is slow without a graphics card.
+            let settle = "const [done] = arguments; let frames = 12;
+                const next = () => (frames-- ? requestAnimationFrame(next) : done()); next();";
+            self.runtime.block_on(self.client.execute_async(settle, Vec::new())).unwrap();
             let picture = self.runtime.block_on(self.client.screenshot()).unwrap();
             std::fs::write(Path::new(&folder).join(format!("{name}-{theme}.png")), picture)
                 .unwrap();

@@ -16,7 +16,7 @@ export const theme = createTheme({
       "#b9bec9",
       "#9aa1ae",
       "#6c7382",
-      "#3a404c",
+      "#4a5160",
       "#2f343e",
       "#232730",
       "#1b1e25",
@@ -48,7 +48,7 @@ export const theme = createTheme({
     Checkbox: { defaultProps: { radius: 4 } },
     Menu: { defaultProps: instant },
     Modal: {
-      defaultProps: instant,
+      defaultProps: { ...instant, overlayProps: { backgroundOpacity: 0.4 } },
       styles: { title: { fontWeight: 600, fontSize: 16, overflowWrap: "anywhere" } },
     },
     Popover: { defaultProps: instant },
@@ -63,6 +63,7 @@ export const variables: CSSVariablesResolver = () => ({
   light: {
     "--mantine-color-dimmed": "#5f6774",
     "--mantine-color-error": "#c92a2a",
+"--mantine-color-red-text": "#c92a2a",
     "--mantine-color-text": "#1b1e25",
     "--mantine-color-placeholder": "#757d8a",
   },

@@ -209,7 +209,7 @@ export function MoreMenu({
         {offered.map(({ label, icon: Sign, run, danger }) => (
           <Menu.Item
             key={label}
-            color={danger ? "red" : undefined}
+            c={danger ? "var(--bad)" : undefined}
             leftSection={<Sign size={15} />}
             onClick={run}
           >
@@ -240,11 +240,11 @@ export function Pager({
   const pages = Math.max(1, Math.ceil(total / size));
   // Work can empty the page that is being looked at.
   if (page > pages) queueMicrotask(() => onChange({ page: pages, size }));
+  if (total === 0) return null;
   return (
     <Group justify="space-between" flex="none">
       <Text c="dimmed" role="status">
-        {total > 0 &&
-          `${number((page - 1) * size + 1)}–${number(Math.min(page * size, total))} of ${number(total)}`}
+        {`${number((page - 1) * size + 1)}–${number(Math.min(page * size, total))} of ${number(total)}`}
       </Text>
       <Group gap="sm">
         <Pagination

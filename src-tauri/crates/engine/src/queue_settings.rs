@@ -93,7 +93,7 @@ impl QueueSettings {
             self.risk_sla_minutes
                 .is_none_or(|risk| (1..self.sla_minutes.unwrap_or(0)).contains(&risk)),
             "risk_sla_minutes",
-            "The Risk SLA needs an SLA, and must be above zero and smaller than it.",
+            "The Risk SLA needs an SLA, and must be smaller than it.",
         )?;
         for (field, schema, stored) in [
             ("specific_schema", &self.specific_schema, &current.specific_schema),

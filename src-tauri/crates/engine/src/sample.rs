@@ -60,7 +60,7 @@ impl Tx {
     }
 
     async fn work_one(&mut self, random: &mut StdRng) -> Result<Option<Item>> {
-        self.actor = Actor::named(format!("Sample robot {}", random.random_range(1..=2)));
+        self.actor = Actor::named(format!("Robot {}", random.random_range(1..=2)));
         let claimed = self.claim(Claim { queue: NAME.into(), ..Claim::default() }).await?;
         let Some(lease) = claimed.lease else { return Ok(None) };
         self.now = Instant(self.now.0 + random.random_range(20_000..110_000));

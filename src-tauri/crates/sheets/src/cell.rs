@@ -85,6 +85,21 @@ impl Row {
         self.cells.iter().filter(|cell| !cell.is_blank())
     }
 
+    /// Whether a space follows every separator, as in `a, b, c`.
+    pub fn is_spaced(&self) -> bool {
+        let later = self.cells.get(1..self.extent()).unwrap_or_default();
+        !later.is_empty() && later.iter().all(|cell| cell.text().starts_with(' '))
+    }
+
+    /// Takes out those spaces, and the quotes that they kept from being read as such.
+    pub fn drop_spacing(&mut self) {
+        for cell in self.cells.iter_mut().skip(1) {
+            let text = cell.text().strip_prefix(' ').unwrap_or(cell.text());
+            let quoted = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+            *cell = quoted.map_or(text.to_owned(), |inner| inner.replace("\"\"", "\"")).into();
+        }
+    }
+
     /// How many columns it spans, without the blank ones at its end.
     pub fn extent(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_blank()).map_or(0, |last| last + 1)

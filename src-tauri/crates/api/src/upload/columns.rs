@@ -82,6 +82,12 @@ pub(super) fn is_known(heading: &str, fields: &[Field]) -> bool {
         || names.chain(fields.iter().map(|f| f.name.as_str())).any(|n| same_name(n, heading))
 }
 
+/// `Invoice no`, `invoice_no` and `invoiceNo` all name one property of a schema.
+fn same_words(one: &str, other: &str) -> bool {
+    let joined = |name| fold(name).replace(|c: char| c.is_whitespace() || c == '_', "");
+    joined(one) == joined(other)
+}
+
 pub(super) fn name_columns(headings: &[String], fields: &[Field]) -> Vec<Column> {
     let tidy: Vec<&str> = headings.iter().map(|heading| heading.trim()).collect();
     let mut columns: Vec<Column> = Vec::new();
@@ -92,7 +98,7 @@ pub(super) fn name_columns(headings: &[String], fields: &[Field]) -> Vec<Column>
             name => name.to_owned(),
         };
         let alike =
-            |field: &&Field| same_name(&field.name, &written) && !tidy.contains(&&*field.name);
+            |field: &&Field| same_words(&field.name, &written) && !tidy.contains(&&*field.name);
         let field = fields.iter().find(|field| field.name == written).or(fields.iter().find(alike));
         let wanted = field.map_or(written, |field| field.name.clone());
         let numbered = (2..).map(|number| format!("{wanted} ({number})"));

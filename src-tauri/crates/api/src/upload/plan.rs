@@ -73,6 +73,8 @@ pub(crate) struct Plan {
     pub(super) header: Option<Row>,
     /// A CSV file that Worktray wrote, in which formulas were guarded.
     guarded: bool,
+    /// The header has a space after every separator.
+    spaced: bool,
     /// The last line, if it only sums up the lines above it.
     pub(super) sum_line: Option<u32>,
     pub(super) to_remember: Remembered,
@@ -123,6 +125,7 @@ impl Plan {
             rows: 0,
             header: None,
             guarded: false,
+            spaced: false,
             sum_line: None,
             to_remember: Remembered::default(),
         }
@@ -239,6 +242,7 @@ impl Plan {
             None => vec![String::new(); first_rows.iter().map(Row::extent).max().unwrap_or(0)],
             Some(header) => {
                 self.layout.header_row = header.line;
+                self.spaced = self.kind() == FileKind::Delimited && header.is_spaced();
                 let above =
                     first_rows.iter().map(|row| row.line).filter(|line| *line < header.line);
                 self.layout.title_lines = above.collect();
@@ -328,6 +332,9 @@ impl Plan {
             }
             if done == sheets::MAX_ROWS {
                 return Err(sheets::Error::TooLarge("it has more than 2 million rows".into()));
+            }
+            if self.spaced && row.is_spaced() {
+                row.drop_spacing();
             }
             if self.guarded {
                 row.cells.iter_mut().for_each(|cell| *cell = sheets::unguard(cell.text()).into());

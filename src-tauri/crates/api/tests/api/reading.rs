@@ -74,6 +74,8 @@ async fn text_files_give_the_same_items_however_they_were_saved() {
                 " reference ,PRIORITY,DueDate,customer ",
             ),
         ),
+        ("spaced.csv", CLEAN.replace(',', ", ").replace("00417", "\"00417\"")),
+        ("words.csv", CLEAN.replace("Customer", "Cust_omer")),
         ("numbered.csv", CLEAN.replace("High", "3").replace("INV-2,", "INV-2,2")),
     ] {
         assert_gives_the_invoices(name, text, json!({})).await;

@@ -73,7 +73,7 @@ async fn resubmitting_with_a_correction_records_before_and_after() {
             write_op!(store, item_resubmit, {"ids": [id], "data": data, "version": version});
         assert_eq!(refused.unwrap().skipped.len(), 1);
     }
-    write_op!(store, item_resubmit, {"ids": [id, id], "data": {"iban": "B"}, "version": version})
+    write_op!(store, item_resubmit, {"ids": [id], "data": {"iban": "B"}, "version": version})
         .unwrap();
 
     let [old, new] = &store.items().await[..] else { panic!() };
