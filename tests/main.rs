@@ -1,6 +1,9 @@
 //! The built programs, driven from outside.
 
 mod command_line;
+mod http;
+#[cfg(unix)]
+mod processes;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;

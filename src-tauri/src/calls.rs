@@ -6,31 +6,44 @@ use std::time::Duration;
 
 use serde::Serialize;
 use tauri::ipc::Channel;
-use tauri::{AppHandle, Emitter, State};
+use tauri::{AppHandle, Emitter, Manager, State};
 use tokio::sync::{Mutex, OnceCell};
 use worktray_api::{Call, Progress};
 use worktray_engine::{Engine, Error, Result};
+use worktray_host::{Host, Stop};
 
 /// However fast robots write, the window refreshes at most twice a second.
 const REFRESH_PAUSE: Duration = Duration::from_millis(500);
-const RECOVERY_PAUSE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Backend {
-    engine: OnceCell<Engine>,
+    opened: OnceCell<(Engine, Stop)>,
+    host: Mutex<Option<Host>>,
     /// By the id that the UI gave each, so that it can cancel them.
     running: Mutex<HashMap<u32, Call>>,
 }
 
 impl Backend {
-    pub async fn shut_down(&self) {
+    pub fn engine(&self) -> Option<Engine> {
+        self.opened.get().map(|(engine, _)| engine.clone())
+    }
+
+    /// Lets running items finish, or with `now` abandons them, and closes the store.
+    pub async fn shut_down(&self, now: bool) {
+        let Some((engine, stop)) = self.opened.get() else { return };
+        stop.gently.cancel();
+        if now {
+            stop.now.cancel();
+        }
+        let mut host = self.host.lock().await;
+        if let Some(host) = host.take() {
+            host.finished().await;
+        }
         self.running.lock().await.values().for_each(|call| call.cancel.cancel());
         while !self.running.lock().await.is_empty() {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
-        if let Some(engine) = self.engine.get() {
-            engine.close().await;
-        }
+        engine.close().await;
     }
 }
 
@@ -41,15 +54,25 @@ pub struct Started {
     version: &'static str,
 }
 
-/// Opens the store. The UI asks for this, so that a failure shows in the window.
-#[tauri::command]
-pub async fn start(app: AppHandle, backend: State<'_, Backend>) -> Result<Started> {
+/// Opens the store and starts what runs unattended, the first time that it is called.
+pub async fn open(app: &AppHandle) -> Result<Engine> {
+    let backend = app.state::<Backend>();
     let open = async || {
         let engine = worktray_host::open_store().await?;
-        tauri::async_runtime::spawn(watch(app, engine.clone()));
-        Ok::<_, Error>(engine)
+        worktray_host::log_to_file(engine.folder());
+        let host = Host::start(engine.clone(), None);
+        let stop = host.stop.clone();
+        *backend.host.lock().await = Some(host);
+        tauri::async_runtime::spawn(watch(app.clone(), engine.clone()));
+        Ok::<_, Error>((engine, stop))
     };
-    let engine = backend.engine.get_or_try_init(open).await?;
+    Ok(backend.opened.get_or_try_init(open).await?.0.clone())
+}
+
+/// The UI asks for this, so that a store that cannot be opened says so in the window.
+#[tauri::command]
+pub async fn start(app: AppHandle) -> Result<Started> {
+    let engine = open(&app).await?;
     Ok(Started {
         user: worktray_host::local_user().name,
         folder: engine.folder().display().to_string(),
@@ -59,13 +82,9 @@ pub async fn start(app: AppHandle, backend: State<'_, Backend>) -> Result<Starte
 
 async fn watch(app: AppHandle, engine: Engine) {
     let mut changes = engine.changes();
-    loop {
-        if tokio::time::timeout(RECOVERY_PAUSE, changes.changed()).await.is_ok() {
-            let _ = app.emit("store-changed", ());
-            tokio::time::sleep(REFRESH_PAUSE).await;
-        } else {
-            let _ = engine.recover_uploads().await;
-        }
+    while changes.changed().await.is_ok() {
+        let _ = app.emit("store-changed", ());
+        tokio::time::sleep(REFRESH_PAUSE).await;
     }
 }
 
@@ -77,9 +96,9 @@ pub async fn call(
     request: String,
     progress: Channel<Progress>,
 ) -> Result<String> {
-    let engine = backend.engine.get().ok_or_else(|| Error::storage("it is not open"))?;
+    let engine = backend.engine().ok_or_else(|| Error::storage("it is not open"))?;
     let on_progress = Arc::new(move |now| drop(progress.send(now)));
-    let call = Call { on_progress, ..Call::new(engine.clone(), worktray_host::local_user()) };
+    let call = Call { on_progress, ..Call::new(engine, worktray_host::local_user()) };
     backend.running.lock().await.insert(id, call.clone());
     let reply = call.dispatch(&operation, &request).await.map(|reply| reply.json_for_javascript());
     backend.running.lock().await.remove(&id);

@@ -5,12 +5,16 @@
 mod calls;
 mod closing;
 mod pickers;
+mod presence;
 
 use tauri::{Manager, RunEvent};
 
 fn main() -> Result<(), tauri::Error> {
+    let Some(only_window) = presence::OnlyWindow::claim() else { return Ok(()) };
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_notification::init())
+        .plugin(tauri_plugin_autostart::Builder::new().arg(presence::AT_LOGIN).build())
         .manage(calls::Backend::default())
         .manage(closing::Closing::default())
         .invoke_handler(tauri::generate_handler![
@@ -19,15 +23,18 @@ fn main() -> Result<(), tauri::Error> {
             calls::cancel,
             closing::ask_before_closing,
             closing::close,
+            closing::quit,
             pickers::pick_file,
             pickers::pick_save,
+            presence::start_at_login,
         ])
+        .setup(|app| Ok(presence::set_up(app.handle(), only_window)?))
         .on_window_event(closing::on_window_event)
         .build(tauri::generate_context!())?;
     app.run(|app, event| {
-        // Tauri exits without running destructors.
+        // Tauri exits without running destructors. After Quit there is nothing left to stop.
         if let RunEvent::Exit = event {
-            tauri::async_runtime::block_on(app.state::<calls::Backend>().shut_down());
+            tauri::async_runtime::block_on(app.state::<calls::Backend>().shut_down(true));
         }
     });
     Ok(())

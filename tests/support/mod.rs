@@ -1,10 +1,14 @@
 //! A data folder of its own for each test, and the command line on it.
 
+mod server;
+
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+
+pub use server::{Agent, Server};
 
 /// Long enough for a busy machine. No test passes by being quick.
 pub const PATIENCE: Duration = Duration::from_secs(90);

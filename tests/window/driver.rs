@@ -48,7 +48,11 @@ impl Window {
             for name in ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"] {
                 command.env(name, home.path(name));
             }
-            command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("NO_AT_BRIDGE", "1");
+            command
+                .env("HOME", home.path(""))
+                .env("DISPLAY", &display)
+                .env_remove("WAYLAND_DISPLAY")
+                .env("NO_AT_BRIDGE", "1");
             command
         };
         let manager = Running::quietly(&mut on_screen("openbox"));

@@ -2,5 +2,6 @@
 
 mod driver;
 mod main_job;
+mod robots;
 mod transactions;
 mod uploads;

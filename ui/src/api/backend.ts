@@ -75,7 +75,7 @@ export function onFileDrag(onHover: (over: boolean) => void, onDrop: (paths: str
 }
 
 /** Until the returned function is called, closing the window calls `handler` instead. */
-export function interceptClosing(handler: () => void): () => void {
+export function interceptClosing(handler: (quitting: boolean) => void): () => void {
   void invoke("ask_before_closing", { ask: true });
   const stop = on("close-requested", handler);
   return () => {
@@ -84,7 +84,17 @@ export function interceptClosing(handler: () => void): () => void {
   };
 }
 
-export const closeWindow = () => invoke<void>("close");
+export const closeWindow = (quitting: boolean) => invoke<void>("close", { quitting });
+
+/** With `now`, running items are abandoned instead of waited for. */
+export const quit = (now: boolean) => invoke<void>("quit", { now });
+
+export const onQuitting = (handler: () => void) => on("quitting", handler);
+
+export const onStayingInTray = (handler: () => void) => on("staying-in-tray", handler);
+
+/** Sets it if `on` is given, and says whether it is on. */
+export const startAtLogin = (on?: boolean) => invoke<boolean>("start_at_login", { on });
 
 export interface Picker {
   title: string;

@@ -5,9 +5,77 @@
  */
 export type Abandon = { lease: string, reason: string, };
 
-export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "done_by_hand" | "edited" | "moved" | "reviewed" | "removed" | "restored" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "queue_deleted" | "queue_restored" | "settings_edited";
+export type Account = { id: number, name: string, kind: AccountKind, role: Role,
+/**
+ * The only queues that it may reach, or null for all.
+ */
+queues: Array<string> | null, created: Instant, revoked: Instant | null, last_seen: Instant | null,
+/**
+ * The items that it has in progress.
+ */
+holding: Array<Holding>, };
 
-export type Add = { queue: string, reference?: string | null, data?: Json | null, priority?: Priority | null, deadline?: Instant | null, postpone?: Instant | null, request_id?: string | null, };
+export type AccountKind = "agent" | "person";
+
+export type Accounts = { accounts: Array<Account>, };
+
+export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "done_by_hand" | "edited" | "moved" | "reviewed" | "removed" | "restored" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "queue_deleted" | "queue_restored" | "settings_edited" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "process_created" | "process_edited" | "process_deleted" | "trigger_edited";
+
+export type Activities = { activities: Array<Activity>, total: number, };
+
+export type Activity = { process: string,
+/**
+ * The process's program or URL.
+ */
+runs: string, result: ResultStatus, item: Item, };
+
+export type ActivityQuery = { needs_attention?: boolean | null, limit?: number | null, offset?: number | null, };
+
+export type Add = { queue?: string | null,
+/**
+ * In place of a queue: runs this process once, through the Standard queue.
+ */
+process?: string | null, reference?: string | null, data?: Json | null, priority?: Priority | null, deadline?: Instant | null,
+/**
+ * Not to be taken before this time.
+ */
+postpone?: Instant | null, lock_key?: string | null, progress?: string | null,
+/**
+ * For administrators: the agent that a process runs as for this item.
+ */
+run_as?: string | null, attachments?: Array<NewAttachment> | null, request_id?: string | null, };
+
+export type AddBulk = { queue: string,
+/**
+ * Each as for `add`, without `queue`.
+ */
+items: Array<Add>, strategy?: BulkStrategy | null, request_id?: string | null, };
+
+export type Added = { added: number, ids: Array<number>, rejected: Array<Rejected>, };
+
+export type Attach = { lease: string,
+/**
+ * A file of the same name on this try is replaced.
+ */
+name: string,
+/**
+ * The file's bytes, in base64.
+ */
+content: string, };
+
+export type AttachedFile = { name: string,
+/**
+ * The file's bytes, in base64.
+ */
+content: string, };
+
+export type Attachment = { id: number,
+/**
+ * The try that it was attached to.
+ */
+item_id: number, name: string, bytes: number, actor: string, at: Instant, };
+
+export type BulkStrategy = "independent" | "all_or_nothing" | "stop_at_first_rejection";
 
 export type Changed = {
 /**
@@ -72,13 +140,35 @@ date_order: DateOrder | null, decimal_mark: DecimalMark | null, };
 
 export type ColumnRole = "data" | "reference" | "priority" | "deadline" | "postpone" | "leave_out";
 
-export type Complete = { lease: string, output?: Json | null, analytics?: Json | null, };
+export type Complete = { lease: string, output?: Json | null, analytics?: Json | null,
+/**
+ * Items for other queues, written in the same commit as the result, or not at all.
+ */
+items?: Array<Add> | null, };
 
 export type DateOrder = "day_first" | "month_first";
 
 export type DecimalMark = "point" | "comma";
 
+export type Definition = { name: string, description: string, target: Target, timeout_seconds: number,
+/**
+ * A JSON Schema for the data of a one-off run.
+ */
+parameters: Json | null, max_attempts: number,
+/**
+ * The agent that it runs as. Without one, it runs under its own name.
+ */
+agent: string | null,
+/**
+ * The agents and people who may run it once, besides administrators.
+ */
+callers: Array<string>, };
+
 export type DescribedSchema = { schema: Json, fields: Array<Field>, };
+
+export type Destination = { file: string, };
+
+export type Detach = { lease: string, name: string, };
 
 export type DoneByHand = { ids: Array<number>, note: string, output?: Json | null, };
 
@@ -128,7 +218,11 @@ export type Fail = { lease: string, exception: ExceptionKind, reason: string, de
 /**
  * The work itself was done, so it must not be retried without a person's say.
  */
-work_done?: boolean | null, };
+work_done?: boolean | null,
+/**
+ * The least time before a retry, such as a server has asked for.
+ */
+retry_after_seconds?: number | null, };
 
 export type Failure = { code: Code, message: string,
 /**
@@ -160,11 +254,37 @@ export type FitQuery = { queue: string, schema: Json, };
 
 export type GivenSchema = { schema: Json, };
 
+export type Grant = { name: string, role: Role,
+/**
+ * The only queues that it may reach. Left out, it reaches all.
+ */
+queues?: Array<string> | null, };
+
 export type HandBack = { lease: string, reason?: string | null, };
 
 export type Heartbeat = { lease: string, progress?: string | null, };
 
-export type History = { events: Array<Event>, tries: Array<Item>, logs: Array<Log>, };
+export type History = { events: Array<Event>, tries: Array<Item>, logs: Array<Log>, attachments: Array<Attachment>, };
+
+export type Holding = { id: number, reference: string | null, };
+
+export type Hosting = {
+/**
+ * Where the HTTP API answers on this workstation.
+ */
+url: string | null,
+/**
+ * Where it answers the site's network.
+ */
+network_url: string | null,
+/**
+ * Why it does not, if it should.
+ */
+problem: string | null,
+/**
+ * Its last sign of life. None after a clean stop.
+ */
+alive: Instant | null, };
 
 export type Ids = { ids: Array<number>, };
 
@@ -208,7 +328,23 @@ late: boolean,
 /**
  * Unfinished, with less than the queue's Risk SLA left.
  */
-at_risk: boolean, source: Source, upload_id: number | null,
+at_risk: boolean, source: Source, upload_id: number | null, lock_key: string | null,
+/**
+ * Waiting, while another item holds its lock.
+ */
+blocked: boolean,
+/**
+ * That other item, if the caller may see it.
+ */
+blocked_by: number | null,
+/**
+ * The process of a one-off run.
+ */
+process: string | null, run_as: string | null,
+/**
+ * The same through automatic retries, and another after a resubmit.
+ */
+idempotency_key: string,
 /**
  * Grows with every change. An edit must name the version that it started from.
  */
@@ -237,7 +373,11 @@ reference?: string | null,
 /**
  * Part of the reference, a data or output value, or the exception reason, ignoring case.
  */
-search?: string | null, upload?: number | null, sort?: SortBy | null, descending?: boolean | null, limit?: number | null,
+search?: string | null, upload?: number | null,
+/**
+ * Only the queues that a process works: those with a trigger, and the Standard queue.
+ */
+run_by_process?: boolean | null, sort?: SortBy | null, descending?: boolean | null, limit?: number | null,
 /**
  * The `next_cursor` of the page before. Unlike `offset`, it misses nothing as items change.
  */
@@ -265,6 +405,8 @@ title_lines: Array<number>, columns: Array<Column>, keep_totals: boolean,
  */
 width: number, };
 
+export type LockBy = "reference" | { "field": string };
+
 export type Log = { item_id: number, at: Instant, text: string, };
 
 /**
@@ -286,8 +428,22 @@ export type Move = { ids: Array<number>,
  */
 queue: string, };
 
+export type Named = { name: string, };
+
+export type NewAgent = { agent: Account,
 /**
- * What a caller decides about an item.
+ * Shown this once. Only its hash is stored.
+ */
+token: string, };
+
+export type NewAttachment = { name: string,
+/**
+ * The file's bytes, in base64.
+ */
+content: string, };
+
+/**
+ * What a caller decides about any item.
  */
 export type NewItem = { reference: string | null, priority: Priority, deadline: Instant | null, postpone: Instant | null, data: Json, };
 
@@ -300,6 +456,12 @@ export type Nothing = Record<symbol, never>;
  * An upload's items, each by the status of its latest try.
  */
 export type Outcomes = { new: number, in_progress: number, successful: number, failed: number, abandoned: number, deleted: number, };
+
+export type Pair = { name: string,
+/**
+ * A header's is never given back. Saving it as null keeps the stored one.
+ */
+value: string | null, };
 
 export type Postpone = { lease: string, until: Instant, deadline?: Instant | null, };
 
@@ -333,6 +495,31 @@ export type Priority = "high" | "normal" | "low";
 export type Problem = { line: number, column: string | null, cause: string, };
 
 /**
+ * What anyone may know of a process.
+ */
+export type Process = { id: number, name: string, description: string,
+/**
+ * Its program, or its URL without the parts that may be secret.
+ */
+runs: string, parameters: Json | null, max_attempts: number, agent: string | null,
+/**
+ * Whether the caller may run it once.
+ */
+callable: boolean,
+/**
+ * Why its one-off runs are on hold.
+ */
+stopped_reason: string | null, };
+
+export type ProcessUpdate = {
+/**
+ * Its name until now.
+ */
+process: string, definition: Definition, };
+
+export type Processes = { processes: Array<Process>, };
+
+/**
  * How far a long operation has come, in rows.
  */
 export type Progress = { stage: Stage, done: number, total: number | null, };
@@ -343,7 +530,15 @@ export type Question = { topic: Topic, column: string | null, message: string,
  */
 sheets: Array<string>, };
 
-export type Queue = { id: number, paused: boolean, created: Instant, deleted: Instant | null,
+export type Queue = { id: number, paused: boolean,
+/**
+ * Why it paused itself.
+ */
+paused_reason: string | null,
+/**
+ * The built-in queue for one-off runs of processes.
+ */
+standard: boolean, trigger: Trigger | null, created: Instant, deleted: Instant | null,
 /**
  * Grows with every change of settings.
  */
@@ -355,7 +550,23 @@ urgent_first: boolean, unique_reference: boolean,
 /**
  * 0 turns auto retry off.
  */
-max_retries: number, retry_delay_seconds: number, retry_delay_doubles: boolean, retry_keeps_place: boolean, lease_seconds: number, retry_abandoned: boolean, sla_minutes: number | null, risk_sla_minutes: number | null, specific_schema: Json | null, output_schema: Json | null, analytics_schema: Json | null, in_progress: number, remaining: number,
+max_retries: number, retry_delay_seconds: number, retry_delay_doubles: boolean, retry_keeps_place: boolean, lease_seconds: number, retry_abandoned: boolean, sla_minutes: number | null, risk_sla_minutes: number | null,
+/**
+ * The process that handles the queue, if Worktray runs it.
+ */
+sla_process: string | null,
+/**
+ * Pauses the queue after this many application exceptions in a row.
+ */
+pause_after_failures: number | null,
+/**
+ * A successful item passes on to it.
+ */
+next_queue: string | null, lock_by: LockBy | null,
+/**
+ * How long a blocked item waits before it fails. Null waits for ever; 0 not at all.
+ */
+lock_timeout_minutes: number | null, specific_schema: Json | null, output_schema: Json | null, analytics_schema: Json | null, in_progress: number, remaining: number,
 /**
  * Of successful tries, leaving out those done by hand.
  */
@@ -387,7 +598,23 @@ urgent_first: boolean, unique_reference: boolean,
 /**
  * 0 turns auto retry off.
  */
-max_retries: number, retry_delay_seconds: number, retry_delay_doubles: boolean, retry_keeps_place: boolean, lease_seconds: number, retry_abandoned: boolean, sla_minutes: number | null, risk_sla_minutes: number | null, specific_schema: Json | null, output_schema: Json | null, analytics_schema: Json | null, };
+max_retries: number, retry_delay_seconds: number, retry_delay_doubles: boolean, retry_keeps_place: boolean, lease_seconds: number, retry_abandoned: boolean, sla_minutes: number | null, risk_sla_minutes: number | null,
+/**
+ * The process that handles the queue, if Worktray runs it.
+ */
+sla_process: string | null,
+/**
+ * Pauses the queue after this many application exceptions in a row.
+ */
+pause_after_failures: number | null,
+/**
+ * A successful item passes on to it.
+ */
+next_queue: string | null, lock_by: LockBy | null,
+/**
+ * How long a blocked item waits before it fails. Null waits for ever; 0 not at all.
+ */
+lock_timeout_minutes: number | null, specific_schema: Json | null, output_schema: Json | null, analytics_schema: Json | null, };
 
 export type QueueUpdate = { queue: string,
 /**
@@ -400,6 +627,12 @@ changes: Partial<QueueSettings>,
 version?: number | null, };
 
 export type Queues = { queues: Array<Queue>, };
+
+export type Rejected = {
+/**
+ * Its place in `items`, from 0.
+ */
+index: number, code: Code, message: string, };
 
 export type Remove = { ids: Array<number>, reason: string, };
 
@@ -417,9 +650,28 @@ version?: number | null,
  */
 even_if_work_done?: boolean | null, };
 
+export type ResultStatus = "pending" | "failed_will_retry" | "failed_needs_person" | "max_attempts_reached";
+
 export type Review = { ids: Array<number>, revision: Revision, reviewer?: string | null, };
 
 export type Revision = "none" | "in_review" | "verified" | "retried";
+
+/**
+ * Each role may do all that the ones before it may.
+ */
+export type Role = "viewer" | "worker" | "editor" | "manager" | "admin";
+
+export type Run = { id: number, process: string, queue: string,
+/**
+ * The try that it was run for. A robot has none.
+ */
+item_id: number | null, started: Instant, ended: Instant | null, outcome: string | null,
+/**
+ * A robot's log. A run for an item keeps its log with that try.
+ */
+log: string | null, };
+
+export type Runs = { runs: Array<Run>, };
 
 export type SchemaBuild = { fields: Array<DraftField>,
 /**
@@ -435,7 +687,34 @@ export type Separator = "comma" | "semicolon" | "tab" | "bar";
 
 export type SetLog = { lease: string, text: string, };
 
-export type Settings = { max_schema_kb: number, };
+export type SetTrigger = { queue: string, process: string, how: TriggerKind,
+/**
+ * True unless given.
+ */
+enabled?: boolean | null, };
+
+export type Settings = { max_schema_kb: number,
+/**
+ * Whether the window hosts the HTTP API.
+ */
+api_enabled: boolean, api_port: number,
+/**
+ * Whether the API also serves the site's network, over TLS.
+ */
+network_enabled: boolean, network_port: number,
+/**
+ * The team's certificate chain and key, as PEM files. Without them, one is generated.
+ */
+certificate_file: string | null, key_file: string | null,
+/**
+ * The names and addresses by which other computers reach this one, besides its own name.
+ */
+host_names: Array<string>, };
+
+/**
+ * The settings to change. The others stay.
+ */
+export type SettingsChanges = Partial<Settings>;
 
 export type Skipped = { id: number, code: Code, reason: string, };
 
@@ -461,10 +740,20 @@ export type Strategy = "independent" | "all_or_nothing";
 
 export type TakeBack = { ids: Array<number>, reason?: string | null, };
 
+export type Target = { "kind": "program", command: string, arguments: Array<string>, folder: string | null, environment: Array<Pair>, } | { "kind": "url", url: string, headers: Array<Pair>, };
+
 /**
  * Each is named after the option that answers it.
  */
 export type Topic = "sheet" | "encoding" | "header_row" | "date_order" | "decimal_mark";
+
+export type Trigger = { process: string, how: TriggerKind, enabled: boolean,
+/**
+ * Why it stopped itself, or why it is holding back.
+ */
+trouble: string | null, running: number, };
+
+export type TriggerKind = { "kind": "per_item", at_once: number, } | { "kind": "start_robots", minimum: number, items_per_robot: number, maximum: number, };
 
 export type Upload = { id: number, queue: string, file_name: string, actor: string, created: Instant, strategy: Strategy, state: UploadState,
 /**
@@ -554,6 +843,7 @@ export interface Operations {
   sample_create: { request: Nothing; reply: Queue };
   sla_status: { request: QueueName; reply: SlaStatus };
   add: { request: Add; reply: Item };
+  add_bulk: { request: AddBulk; reply: Added };
   add_and_start: { request: Add; reply: Claimed };
   claim: { request: Claim; reply: Claimed };
   heartbeat: { request: Heartbeat; reply: Item };
@@ -563,6 +853,9 @@ export interface Operations {
   hand_back: { request: HandBack; reply: Item };
   abandon: { request: Abandon; reply: Item };
   set_log: { request: SetLog; reply: Item };
+  attach: { request: Attach; reply: Attachment };
+  detach: { request: Detach; reply: Item };
+  attachment_get: { request: ItemId; reply: AttachedFile };
   item_get: { request: ItemId; reply: Item };
   item_list: { request: ItemQuery; reply: ItemPage };
   item_history: { request: ItemId; reply: History };
@@ -589,8 +882,23 @@ export interface Operations {
   schema_fields: { request: GivenSchema; reply: DescribedSchema };
   schema_check: { request: SchemaCheck; reply: Misfits };
   schema_fit: { request: FitQuery; reply: Fit };
+  agent_create: { request: Grant; reply: NewAgent };
+  agent_list: { request: Nothing; reply: Accounts };
+  agent_update: { request: Grant; reply: Account };
+  agent_revoke: { request: Named; reply: Account };
+  process_list: { request: Nothing; reply: Processes };
+  process_get: { request: Named; reply: Definition };
+  process_create: { request: Definition; reply: Process };
+  process_update: { request: ProcessUpdate; reply: Process };
+  process_delete: { request: Named; reply: Process };
+  trigger_set: { request: SetTrigger; reply: Queue };
+  trigger_remove: { request: QueueName; reply: Queue };
+  run_list: { request: Nothing; reply: Runs };
+  activity_list: { request: ActivityQuery; reply: Activities };
+  hosting_get: { request: Nothing; reply: Hosting | null };
+  certificate_export: { request: Destination; reply: Nothing };
   settings_get: { request: Nothing; reply: Settings };
-  settings_update: { request: Settings; reply: Settings };
+  settings_update: { request: SettingsChanges; reply: Settings };
 }
 
 /** The role that each operation needs. */
@@ -607,6 +915,7 @@ export const RIGHTS = {
   sample_create: "manager",
   sla_status: "viewer",
   add: "worker",
+  add_bulk: "worker",
   add_and_start: "worker",
   claim: "worker",
   heartbeat: "worker",
@@ -616,6 +925,9 @@ export const RIGHTS = {
   hand_back: "worker",
   abandon: "worker",
   set_log: "worker",
+  attach: "worker",
+  detach: "worker",
+  attachment_get: "viewer",
   item_get: "viewer",
   item_list: "viewer",
   item_history: "viewer",
@@ -642,6 +954,21 @@ export const RIGHTS = {
   schema_fields: "viewer",
   schema_check: "viewer",
   schema_fit: "manager",
+  agent_create: "admin",
+  agent_list: "admin",
+  agent_update: "admin",
+  agent_revoke: "admin",
+  process_list: "viewer",
+  process_get: "admin",
+  process_create: "admin",
+  process_update: "admin",
+  process_delete: "admin",
+  trigger_set: "admin",
+  trigger_remove: "admin",
+  run_list: "viewer",
+  activity_list: "viewer",
+  hosting_get: "viewer",
+  certificate_export: "admin",
   settings_get: "admin",
   settings_update: "admin",
 } as const;

@@ -75,7 +75,13 @@ export function invalid(field: string, message: string): Failure {
 }
 
 export function tell(message: string) {
-  notifications.show({ message, color: "teal", withBorder: true, withCloseButton: false, style: { pointerEvents: "none" } });
+  notifications.show({
+    message,
+    color: "teal",
+    withBorder: true,
+    withCloseButton: false,
+    style: { pointerEvents: "none" },
+  });
 }
 
 /** For a change that has no form in which to show its failure. */

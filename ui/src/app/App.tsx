@@ -2,16 +2,20 @@ import { Button } from "@mantine/core";
 import { IconDatabaseOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useCallback, useEffect, useState } from "react";
+import { AgentsPage } from "../accounts/AgentsPage";
 import { asFailure, onStoreChanged, start } from "../api/backend";
 import { refresh } from "../api/hooks";
 import { Dialogs } from "../components/dialogs";
 import { Empty } from "../components/Page";
+import { ActivityPage } from "../processes/ActivityPage";
+import { ProcessesPage } from "../processes/ProcessesPage";
 import { QueuePage } from "../queues/QueuePage";
 import { QueuesPage } from "../queues/QueuesPage";
 import { SettingsPage } from "../settings/SettingsPage";
 import { ClosingGuard, Desk } from "../work/desk";
 import { WorkPage } from "../work/WorkPage";
 import { Boundary } from "./Boundary";
+import { Leaving } from "./Leaving";
 import { Menu } from "./Menu";
 import { NavigationContext, type Route } from "./navigation";
 import { SessionContext } from "./session";
@@ -32,7 +36,7 @@ export function App() {
   }
   return (
     started.data && (
-      <SessionContext value={started.data}>
+      <SessionContext value={{ ...started.data, role: "admin" }}>
         <Shell />
       </SessionContext>
     )
@@ -53,6 +57,7 @@ function Shell() {
       <Desk>
         <Dialogs>
           <ClosingGuard />
+          <Leaving />
           <div className="shell">
             <Menu route={route} />
             <main tabIndex={-1}>
@@ -77,6 +82,12 @@ function Screen({ route }: { route: Route }) {
       return <QueuesPage />;
     case "queue":
       return <QueuePage {...route} />;
+    case "activity":
+      return <ActivityPage />;
+    case "processes":
+      return <ProcessesPage />;
+    case "agents":
+      return <AgentsPage />;
     case "settings":
       return <SettingsPage />;
     case "work":

@@ -4,8 +4,7 @@ import type { ItemQuery } from "../api/generated";
 export type Route =
   | { page: "queues" }
   | { page: "queue"; id: number; filter?: ItemQuery; tab?: "uploads" }
-  | { page: "work" }
-  | { page: "settings" };
+  | { page: "work" | "activity" | "processes" | "agents" | "settings" };
 
 export const NavigationContext = createContext<(route: Route) => void>(() => {});
 

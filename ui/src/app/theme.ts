@@ -63,7 +63,7 @@ export const variables: CSSVariablesResolver = () => ({
   light: {
     "--mantine-color-dimmed": "#5f6774",
     "--mantine-color-error": "#c92a2a",
-"--mantine-color-red-text": "#c92a2a",
+    "--mantine-color-red-text": "#c92a2a",
     "--mantine-color-text": "#1b1e25",
     "--mantine-color-placeholder": "#757d8a",
   },

@@ -1,4 +1,4 @@
-import type { ExceptionKind, FieldKind, Mode, Priority, Revision, Status } from "../api/generated";
+import type { ExceptionKind, FieldKind, Mode, Priority, Revision, Role, Status } from "../api/generated";
 
 export const STATUS: Record<Status, string> = {
   new: "New",
@@ -22,6 +22,15 @@ export const REVISION: Record<Revision, string> = {
 export const EXCEPTION: Record<ExceptionKind, string> = { application: "Application", business: "Business" };
 
 export const MODE: Record<Mode, string> = { fifo: "FIFO", lifo: "LIFO", random: "Random" };
+
+/** From least to most. */
+export const ROLE: Record<Role, string> = {
+  viewer: "Viewer",
+  worker: "Worker",
+  editor: "Editor",
+  manager: "Manager",
+  admin: "Administrator",
+};
 
 export const FIELD_KIND: Record<FieldKind, string> = {
   text: "Text",

@@ -1,5 +1,7 @@
-import { Checkbox, Group, Input, Stack, Switch, Text } from "@mantine/core";
+import { Checkbox, Group, Input, NativeSelect, Stack, Switch, Text } from "@mantine/core";
+import { useRead } from "../api/hooks";
 import { SpanInput, WholeInput } from "../components/inputs";
+import { FlowSettings } from "./FlowSettings";
 import type { Part } from "./QueueForm";
 
 type Flag = "urgent_first" | "retry_delay_doubles" | "retry_keeps_place" | "retry_abandoned";
@@ -57,12 +59,14 @@ export function AdvancedSettings({ settings, set, errorAt }: Part) {
           Turn on Auto retry to set a retry delay, or to retry abandoned items.
         </Text>
       )}
+      <FlowSettings {...{ settings, set, errorAt }} />
       <Sla {...{ settings, set, errorAt }} />
     </Stack>
   );
 }
 
-function Sla({ settings: { sla_minutes, risk_sla_minutes }, set, errorAt }: Part) {
+function Sla({ settings: { sla_minutes, risk_sla_minutes, sla_process }, set, errorAt }: Part) {
+  const processes = useRead("process_list", {}).data?.processes.map(({ name }) => name) ?? [];
   return (
     <>
       <Switch
@@ -75,6 +79,14 @@ function Sla({ settings: { sla_minutes, risk_sla_minutes }, set, errorAt }: Part
       />
       {sla_minutes !== null && (
         <Stack pl={50} gap="xs">
+          <NativeSelect
+            label="Process"
+            description="The one that handles this queue, if Worktray runs it. Add a trigger to have it started."
+            data={[{ value: "", label: "None" }, ...processes]}
+            value={sla_process ?? ""}
+            error={errorAt("sla_process")}
+            onChange={(event) => set({ sla_process: event.target.value || null })}
+          />
           <DaysAndHours
             label="Time to finish"
             description="At most 90 days."

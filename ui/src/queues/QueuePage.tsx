@@ -6,7 +6,7 @@ import { useRead } from "../api/hooks";
 import { useNavigate } from "../app/navigation";
 import { MoreMenu } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
-import { Empty, Loaded, Page } from "../components/Page";
+import { Empty, Loaded, Notice, Page } from "../components/Page";
 import { ItemForm } from "../transactions/ItemForm";
 import { Transactions } from "../transactions/Transactions";
 import { UploadsTab } from "../uploads/UploadsTab";
@@ -50,7 +50,7 @@ function Details({ queue, ...start }: Omit<Props, "id"> & { queue: Queue }) {
   const [tab, setTab] = useState(start.tab ?? "transactions");
   const [filter, setFilter] = useState(start.filter ?? {});
   const toQueues = () => navigate({ page: "queues" });
-  const { edit, upload, pause, remove } = useQueueCommands()(queue, toQueues);
+  const { edit, upload, trigger, pause, remove } = useQueueCommands()(queue, toQueues);
   const show = (filter: ItemQuery) => {
     setFilter(filter);
     setTab("transactions");
@@ -76,10 +76,16 @@ function Details({ queue, ...start }: Omit<Props, "id"> & { queue: Queue }) {
           <Button leftSection={<IconUpload size={15} />} onClick={upload.run}>
             Upload Items
           </Button>
-          <MoreMenu large of={queue.name} commands={[edit, pause, remove]} />
+          <MoreMenu large of={queue.name} commands={[edit, trigger, pause, remove]} />
         </>
       }
     >
+      {queue.paused_reason && <Notice title="This queue paused itself">{queue.paused_reason}</Notice>}
+      {queue.trigger?.trouble && (
+        <Notice color="red" title={`${queue.trigger.process} is not working this queue`}>
+          {queue.trigger.trouble}
+        </Notice>
+      )}
       <FigureStrip queue={queue} onPick={show} />
       <Tabs value={tab} onChange={(tab) => tab && setTab(tab)} mt={-6}>
         <Tabs.List>

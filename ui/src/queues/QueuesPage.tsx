@@ -20,6 +20,7 @@ import { FilterButton, ResetButton } from "../components/Filter";
 import { Choice, SearchInput } from "../components/inputs";
 import { Empty, Loaded, Page, Problem } from "../components/Page";
 import { MODE } from "../components/words";
+import { TriggerText } from "../processes/TriggerForm";
 import { DeleteQueues, QueueTags, RestoreQueue, useQueueCommands } from "./commands";
 import { FIGURES, FigureCell } from "./figures";
 import { QueueForm } from "./QueueForm";
@@ -33,14 +34,17 @@ const STATES = {
 };
 const MODES = { all: "All", ...MODE };
 
+const TRIGGERED = { all: "All", yes: "Yes", no: "No" };
+
 interface Filters {
   state: keyof typeof STATES;
   mode: keyof typeof MODES;
+  trigger: keyof typeof TRIGGERED;
 }
 
-const NO_FILTERS: Filters = { state: "current", mode: "all" };
+const NO_FILTERS: Filters = { state: "current", mode: "all", trigger: "all" };
 
-function passes(queue: Queue, { state, mode }: Filters): boolean {
+function passes(queue: Queue, { state, mode, trigger }: Filters): boolean {
   const byState = {
     current: true,
     deleted: true,
@@ -48,7 +52,11 @@ function passes(queue: Queue, { state, mode }: Filters): boolean {
     paused: queue.paused,
     attention: queue.needs_attention > 0,
   };
-  return byState[state] && (mode === "all" || queue.mode === mode);
+  return (
+    byState[state] &&
+    (mode === "all" || queue.mode === mode) &&
+    (trigger === "all" || (trigger === "yes") === (queue.trigger !== null))
+  );
 }
 
 function sorted(queues: Queue[], sort: Sort | null): Queue[] {
@@ -110,6 +118,11 @@ export function QueuesPage() {
     },
     { title: "Description", sort: "description", share: 20, cell: (queue) => queue.description },
     { title: "Mode", sort: "mode", cell: (queue) => MODE[queue.mode] },
+    {
+      title: "Process",
+      share: 10,
+      cell: ({ trigger, sla_process }) => (trigger ? <TriggerText trigger={trigger} /> : sla_process),
+    },
     ...FIGURES.map(
       (figure): Column<Queue> => ({
         title: figure.title,
@@ -136,11 +149,11 @@ export function QueuesPage() {
           run={() => open(<RestoreQueue queue={queue} />)}
         />
       );
-    const { edit, upload, pause, remove } = commandsFor(queue, selection.clear);
+    const { edit, upload, trigger, pause, remove } = commandsFor(queue, selection.clear);
     return (
       <>
         <RowButton of={queue.name} label="View" icon={IconEye} run={() => view(queue)} />
-        <MoreMenu of={queue.name} commands={[edit, upload, pause, remove]} />
+        <MoreMenu of={queue.name} commands={[edit, upload, trigger, pause, remove]} />
       </>
     );
   };
@@ -169,6 +182,12 @@ export function QueuesPage() {
               labels={MODES}
               value={filters.mode}
               onChange={(mode) => setFilters({ ...filters, mode })}
+            />
+            <Choice
+              label="Has Trigger"
+              labels={TRIGGERED}
+              value={filters.trigger}
+              onChange={(trigger) => setFilters({ ...filters, trigger })}
             />
           </Stack>
         </FilterButton>

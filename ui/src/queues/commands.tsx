@@ -1,5 +1,12 @@
 import { List, Text, TextInput } from "@mantine/core";
-import { IconPencil, IconPlayerPause, IconPlayerPlay, IconTrash, IconUpload } from "@tabler/icons-react";
+import {
+  IconBolt,
+  IconPencil,
+  IconPlayerPause,
+  IconPlayerPlay,
+  IconTrash,
+  IconUpload,
+} from "@tabler/icons-react";
 import { useState } from "react";
 import { asFailure, call } from "../api/backend";
 import type { Queue } from "../api/generated";
@@ -8,6 +15,7 @@ import { Tag } from "../components/badges";
 import type { Command } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { counted } from "../components/words";
+import { TriggerForm } from "../processes/TriggerForm";
 import { UploadDialog } from "../uploads/UploadDialog";
 import { QueueForm } from "./QueueForm";
 
@@ -18,6 +26,11 @@ export function useQueueCommands() {
     ({
       edit: { label: "Edit", icon: IconPencil, run: () => open(<QueueForm queue={queue} />) },
       upload: { label: "Upload Items", icon: IconUpload, run: () => open(<UploadDialog queue={queue} />) },
+      trigger: {
+        label: queue.trigger ? "Edit Trigger" : "Add Trigger",
+        icon: IconBolt,
+        run: () => open(<TriggerForm queue={queue} />),
+      },
       pause: {
         label: queue.paused ? "Resume" : "Pause",
         icon: queue.paused ? IconPlayerPlay : IconPlayerPause,
@@ -35,7 +48,11 @@ export function useQueueCommands() {
 export function QueueTags({ queue }: { queue: Queue }) {
   return (
     queue.paused && (
-      <Tag color="orange" icon={IconPlayerPause} tip="Hands out nothing. It still accepts items and results.">
+      <Tag
+        color="orange"
+        icon={IconPlayerPause}
+        tip={queue.paused_reason ?? "Hands out nothing. It still accepts items and results."}
+      >
         Paused
       </Tag>
     )

@@ -1,72 +1,100 @@
-import { Button, Group, SegmentedControl, Stack, useMantineColorScheme } from "@mantine/core";
+import { Button, Group, SegmentedControl, Stack, Switch, useMantineColorScheme } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { call } from "../api/backend";
+import { call, startAtLogin } from "../api/backend";
 import type { Settings } from "../api/generated";
-import { tell, useAction, useRead } from "../api/hooks";
-import { useSession } from "../app/session";
+import { attempt, tell, useAction, useRead } from "../api/hooks";
+import { useCan, useSession } from "../app/session";
 import { WholeInput } from "../components/inputs";
-import { Loaded, Page, Section } from "../components/Page";
+import { Page, Problem, Section } from "../components/Page";
 import { Facts } from "../data/Values";
+import { ApiSettings } from "./ApiSettings";
+
+const THEMES = [
+  { value: "auto", label: "As the system" },
+  { value: "light", label: "Light" },
+  { value: "dark", label: "Dark" },
+] as const;
 
 export function SettingsPage() {
   const { user, folder, version } = useSession();
   const { colorScheme, setColorScheme } = useMantineColorScheme();
-  const settings = useRead("settings_get", {});
+  const stored = useRead("settings_get", useCan()("settings_get") ? {} : null).data;
+  const [changes, setChanges] = useState<Partial<Settings>>({});
+  const action = useAction();
+  const part = stored && {
+    settings: { ...stored, ...changes },
+    set: (change: Partial<Settings>) => setChanges({ ...changes, ...change }),
+  };
+  const save = async () => {
+    await call("settings_update", changes);
+    setChanges({});
+    tell("Saved.");
+  };
+  const actions = Object.keys(changes).length > 0 && (
+    <>
+      <Button variant="default" onClick={() => setChanges({})}>
+        Discard
+      </Button>
+      <Button loading={action.busy} onClick={() => action.run(save)}>
+        Save
+      </Button>
+    </>
+  );
   return (
-    <Page title="Settings">
-      <Stack maw={680} gap="lg" pb="md">
-        <Section title="Theme">
-          <Group>
-            <SegmentedControl
-              aria-label="Theme"
-              data={[
-                { value: "auto", label: "As the system" },
-                { value: "light", label: "Light" },
-                { value: "dark", label: "Dark" },
+    <Page title="Settings" actions={actions}>
+      <Problem failure={action.failure} />
+      <div className="scrolling">
+        <Stack maw={720} gap="xl" pb="md">
+          <Section title="Theme">
+            <Group>
+              <SegmentedControl
+                aria-label="Theme"
+                data={[...THEMES]}
+                value={colorScheme}
+                onChange={setColorScheme}
+              />
+            </Group>
+          </Section>
+          {part && (
+            <>
+              <ApiSettings {...part} />
+              <StartAtLogin />
+              <Section title="Limits">
+                <WholeInput
+                  label="Largest schema, in KB"
+                  description="Raise it only if a queue's schema is refused for its size."
+                  value={part.settings.max_schema_kb}
+                  onChange={(max_schema_kb) => part.set({ max_schema_kb })}
+                />
+              </Section>
+            </>
+          )}
+          <Section title="This installation">
+            <Facts
+              rows={[
+                ["Working as", user],
+                ["Data folder", folder, folder],
+                ["Version", version],
               ]}
-              value={colorScheme}
-              onChange={setColorScheme}
             />
-          </Group>
-        </Section>
-        <Loaded read={settings}>{(settings) => <Limits settings={settings} />}</Loaded>
-        <Section title="This installation">
-          <Facts
-            rows={[
-              ["Working as", user],
-              ["Data folder", folder, folder],
-              ["Version", version],
-            ]}
-          />
-        </Section>
-      </Stack>
+          </Section>
+        </Stack>
+      </div>
     </Page>
   );
 }
 
-function Limits({ settings }: { settings: Settings }) {
-  const [kb, setKb] = useState(settings.max_schema_kb);
-  const action = useAction();
-  const save = async () => {
-    await call("settings_update", { ...settings, max_schema_kb: kb });
-    tell("Saved.");
-  };
+function StartAtLogin() {
+  const on = useQuery({ queryKey: ["start at login"], queryFn: () => startAtLogin() }).data;
   return (
-    <Section title="Limits">
-      <WholeInput
-        label="Largest schema, in KB"
-        description="Raise it only if a queue's schema is refused for its size."
-        value={kb}
-        onChange={setKb}
-        error={action.failure?.message}
+    <Section title="Unattended work">
+      <Switch
+        label="Start Worktray at login"
+        description="It starts in the tray if the API or a trigger is on."
+        checked={on ?? false}
+        onChange={(event) => attempt(() => startAtLogin(event.target.checked))}
       />
-      {kb !== settings.max_schema_kb && (
-        <Group>
-          <Button loading={action.busy} onClick={() => action.run(save)}>
-            Save
-          </Button>
-        </Group>
-      )}
     </Section>
   );
 }

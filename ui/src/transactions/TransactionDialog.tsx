@@ -8,7 +8,8 @@ import { Dialog, Footer, useClose } from "../components/dialogs";
 import { Loaded, Notice, Section } from "../components/Page";
 import { exactTime } from "../components/Time";
 import { duration, EXCEPTION, REVISION } from "../components/words";
-import { Values, Facts } from "../data/Values";
+import { Facts, Values } from "../data/Values";
+import { waitsFor } from "./columns";
 import { useItemCommands } from "./commands";
 import { Tries } from "./Tries";
 
@@ -125,6 +126,9 @@ function Details({ item, history }: { item: Item; history: History }) {
             ["Ended", item.ended && `${time(item.ended)}${took || ""}`],
             ["Revision", item.revision !== "none" && REVISION[item.revision]],
             ["Reviewer", item.reviewer],
+            ["Lock", item.blocked ? waitsFor(item) : item.lock_key],
+            ["Process", item.process],
+            ["Runs as", item.run_as],
             ["Source", item.source.description],
             ["Id", item.id, String(item.id)],
             ["Key", item.key, item.key],

@@ -1,6 +1,6 @@
 import { Button, Checkbox, Group, Pill, Stack } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconDownload, IconEye, IconInbox, IconRefresh, IconSearch, IconTrash } from "@tabler/icons-react";
+import { IconDownload, IconEye, IconInbox, IconSearch } from "@tabler/icons-react";
 import { useState } from "react";
 import type { Item, ItemQuery, Queue, SortBy } from "../api/generated";
 import { useRead } from "../api/hooks";
@@ -18,7 +18,7 @@ import { AnyOf, FilterButton, ResetButton } from "../components/Filter";
 import { SearchInput } from "../components/inputs";
 import { Empty, Loaded } from "../components/Page";
 import { EXCEPTION, PRIORITY, STATUS } from "../components/words";
-import { DeleteItems, ResubmitItems } from "./actions";
+import { BulkButtons } from "./BulkButtons";
 import { COLUMNS, itemName } from "./columns";
 import { useItemCommands } from "./commands";
 import { ExportDialog } from "./ExportDialog";
@@ -105,25 +105,7 @@ export function Transactions({ queue, filter, onFilter }: Props) {
             </Stack>
           </Group>
         </FilterButton>
-        {selection.rows.length > 0 && (
-          <Button
-            color="red"
-            variant="light"
-            leftSection={<IconTrash size={15} />}
-            onClick={() => open(<DeleteItems {...ticked} />)}
-          >
-            Delete ({selection.rows.length})
-          </Button>
-        )}
-        {selection.rows.some(({ status }) => status === "failed" || status === "abandoned") && (
-          <Button
-            variant="light"
-            leftSection={<IconRefresh size={15} />}
-            onClick={() => open(<ResubmitItems {...ticked} />)}
-          >
-            Resubmit
-          </Button>
-        )}
+        <BulkButtons {...ticked} />
         {filter.upload && <Pill size="md">Upload {filter.upload}</Pill>}
         {(narrowed || paging.size !== PAGE_SIZE) && <ResetButton onClick={reset} />}
         <Button

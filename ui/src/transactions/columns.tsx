@@ -1,4 +1,4 @@
-import { IconAlarm, IconAlertTriangle } from "@tabler/icons-react";
+import { IconAlarm, IconAlertTriangle, IconLock } from "@tabler/icons-react";
 import type { Item } from "../api/generated";
 import { PriorityText, StatusTag } from "../components/badges";
 import type { Column } from "../components/DataTable";
@@ -7,6 +7,9 @@ import { REVISION } from "../components/words";
 import { summary } from "../data/json";
 
 export const itemName = (item: Item) => item.reference ?? `item ${item.id}`;
+
+export const waitsFor = ({ blocked_by, lock_key }: Item) =>
+  `Waits for ${blocked_by ? `item ${blocked_by}` : "another item"}, which holds the lock "${lock_key}"`;
 
 export function Deadline({ item }: { item: Item }) {
   return (
@@ -32,6 +35,7 @@ export const COLUMNS = {
     cell: (item) => (
       <span className="with-icon">
         <StatusTag status={item.status} />
+        {item.blocked && <IconLock size={14} aria-label="Blocked" data-tip={waitsFor(item)} />}
         {item.double_work && (
           <IconAlertTriangle
             size={14}

@@ -18,6 +18,7 @@ import type { Command } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
 import { useDesk } from "../work/desk";
 import { DeleteItems, DoneByHand, MoveItems, ResubmitItems, report, TakeBack } from "./actions";
+import { canResubmit } from "./BulkButtons";
 import { ItemForm } from "./ItemForm";
 
 /** What can be done to a transaction in its present status. `onLeave` runs before going to Work. */
@@ -36,7 +37,7 @@ export function useItemCommands(onLeave?: () => void) {
     };
     return [
       ready && { label: "Work on this item", icon: IconHandStop, run: work },
-      (broken || (is("new") && item.retry_number > 0)) && {
+      canResubmit(item) && {
         label: "Resubmit",
         icon: IconRefresh,
         run: show(<ResubmitItems items={items} />),

@@ -31,6 +31,15 @@ export const ACTIONS: Record<Action, string> = {
   queue_resumed: "Queue resumed",
   queue_deleted: "Queue deleted",
   queue_restored: "Queue restored",
+  attached: "File attached",
+  detached: "File removed",
+  account_created: "Account created",
+  account_edited: "Account edited",
+  account_revoked: "Account revoked",
+  process_created: "Process created",
+  process_edited: "Process edited",
+  process_deleted: "Process deleted",
+  trigger_edited: "Trigger changed",
   settings_edited: "Settings edited",
 };
 

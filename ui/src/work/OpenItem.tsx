@@ -11,7 +11,7 @@ import { TimeInput } from "../components/inputs";
 import { Notice, Page, Problem, Section } from "../components/Page";
 import { exactTime } from "../components/Time";
 import { DataForm, useDataForm } from "../data/DataForm";
-import { Values, Facts } from "../data/Values";
+import { Facts, Values } from "../data/Values";
 import { itemName } from "../transactions/columns";
 import { TransactionDialog } from "../transactions/TransactionDialog";
 import { type Held, useDesk } from "./desk";

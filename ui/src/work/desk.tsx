@@ -87,13 +87,16 @@ export function ClosingGuard() {
   const open = useOpen();
   const { held, lost } = useDesk();
   useEffect(
-    () => (held && !lost ? interceptClosing(() => open(<Closing held={held} />)) : undefined),
+    () =>
+      held && !lost
+        ? interceptClosing((quitting) => open(<Closing held={held} quitting={quitting} />))
+        : undefined,
     [held, lost, open],
   );
   return null;
 }
 
-function Closing({ held }: { held: Held }) {
+function Closing({ held, quitting }: { held: Held; quitting: boolean }) {
   const close = useClose();
   const action = useAction();
   const { release } = useDesk();
@@ -102,7 +105,7 @@ function Closing({ held }: { held: Held }) {
       await report();
       release();
       close();
-      await closeWindow();
+      await closeWindow(quitting);
     });
   const { lease } = held;
   return (

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
@@ -35,11 +36,11 @@ pub trait Operation {
 pub struct Checked(());
 
 /// The request or reply of an operation that has none.
-#[derive(Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Nothing {}
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     Reading,
@@ -50,7 +51,7 @@ pub enum Stage {
 }
 
 /// How far a long operation has come, in rows.
-#[derive(Debug, Clone, Copy, Serialize, TS)]
+#[derive(Debug, Clone, Copy, Serialize, TS, JsonSchema)]
 pub struct Progress {
     pub stage: Stage,
     pub done: u32,

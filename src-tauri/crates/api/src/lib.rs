@@ -4,6 +4,7 @@ mod call;
 mod claim;
 mod door;
 mod files;
+mod openapi;
 mod operations;
 mod schemas;
 mod typescript;
@@ -11,6 +12,7 @@ pub mod upload;
 
 pub use call::{Call, Nothing, Operation, Progress, Reach, Stage};
 pub use door::{Door, Sent};
-pub use files::{Export, ExportFormat, UploadFile, Written};
+pub use files::{Export, ExportFormat, GENERATED_CERTIFICATE, UploadFile, Written};
+pub use openapi::openapi;
 pub use operations::{OPERATIONS, op};
 pub use typescript::typescript;

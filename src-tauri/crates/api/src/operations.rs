@@ -12,6 +12,8 @@ pub struct Listed {
     pub summary: &'static str,
     pub right: Role,
     pub reach: Reach,
+    /// Those of its request and its reply.
+    pub schemas: fn(&mut schemars::SchemaGenerator) -> [schemars::Schema; 2],
 }
 
 /// `read` and `write` call the engine's method of the operation's name. `report` is a write whose
@@ -59,6 +61,7 @@ macro_rules! operations {
             summary: $summary.trim_ascii(),
             right: Role::$right,
             reach: Reach::$reach,
+            schemas: |generator| [generator.subschema_for::<$request>(), generator.subschema_for::<$reply>()],
         }),*];
 
         impl Call {
@@ -114,6 +117,22 @@ async fn settings_get(call: &Call, _: Nothing) -> Result<Settings> {
     call.read().await?.settings().await
 }
 
+async fn agent_list(call: &Call, _: Nothing) -> Result<Accounts> {
+    call.read().await?.accounts(AccountKind::Agent).await
+}
+
+async fn process_list(call: &Call, _: Nothing) -> Result<Processes> {
+    call.read().await?.processes().await
+}
+
+async fn run_list(call: &Call, _: Nothing) -> Result<Runs> {
+    call.read().await?.runs().await
+}
+
+async fn hosting_get(call: &Call, _: Nothing) -> Result<Option<Hosting>> {
+    call.engine.hosting().await
+}
+
 async fn queue_defaults(_: &Call, _: Nothing) -> Result<QueueSettings> {
     Ok(QueueSettings::default())
 }
@@ -148,6 +167,8 @@ operations! {
 
     /// Adds an item.
     add(Add) -> Item, Worker, Anywhere, write;
+    /// Adds many items, each alone or all together.
+    add_bulk(AddBulk) -> Added, Worker, Anywhere, write;
     /// Adds an item and claims it, in one step.
     add_and_start(Add) -> Claimed, Worker, Anywhere, write;
     /// Takes the next item, with the lease to report on it.
@@ -166,6 +187,12 @@ operations! {
     abandon(Abandon) -> Item, Worker, Anywhere, report;
     /// Keeps a text, such as what a program printed, as the log of the lease's try.
     set_log(SetLog) -> Item, Worker, Anywhere, write;
+    /// Keeps a file with the lease's try.
+    attach(Attach) -> Attachment, Worker, Anywhere, write;
+    /// Removes a file from the item in progress.
+    detach(Detach) -> Item, Worker, Anywhere, write;
+    /// An attached file, by its id in `item_history`.
+    attachment_get(ItemId) -> AttachedFile, Viewer, Anywhere, read;
 
     /// One transaction.
     item_get(ItemId) -> Item, Viewer, Anywhere, read;
@@ -222,8 +249,40 @@ operations! {
     /// Counts a queue's waiting items that would not fit a schema.
     schema_fit(FitQuery) -> Fit, Manager, Anywhere, read;
 
+    /// Creates an agent, and gives its token this once.
+    agent_create(Grant) -> NewAgent, Admin, Anywhere, write;
+    /// Lists agents, with what each is working on.
+    agent_list(Nothing) -> Accounts, Admin, Anywhere, agent_list;
+    /// Changes an agent's role and queues.
+    agent_update(Grant) -> Account, Admin, Anywhere, write;
+    /// Makes an agent's token stop working.
+    agent_revoke(Named) -> Account, Admin, Anywhere, write;
+
+    /// Lists processes.
+    process_list(Nothing) -> Processes, Viewer, Anywhere, process_list;
+    /// A process's definition, without its header secrets.
+    process_get(Named) -> Definition, Admin, Local, read;
+    /// Defines a process.
+    process_create(Definition) -> Process, Admin, Local, write;
+    /// Replaces a process's definition.
+    process_update(ProcessUpdate) -> Process, Admin, Local, write;
+    /// Deletes a process that has no trigger and owes no work.
+    process_delete(Named) -> Process, Admin, Local, write;
+    /// Gives a queue its trigger, or changes it.
+    trigger_set(SetTrigger) -> Queue, Admin, Local, write;
+    /// Takes a queue's trigger away.
+    trigger_remove(QueueName) -> Queue, Admin, Local, write;
+    /// The latest runs of processes.
+    run_list(Nothing) -> Runs, Viewer, Anywhere, run_list;
+    /// The work that processes still owe.
+    activity_list(ActivityQuery) -> Activities, Viewer, Anywhere, read;
+    /// Where the HTTP API answers. Null if nothing is running triggers and timers.
+    hosting_get(Nothing) -> Option<Hosting>, Viewer, Local, hosting_get;
+    /// Saves the generated TLS certificate, for other computers to trust.
+    certificate_export(files::Destination) -> Nothing, Admin, Local, files::export_certificate;
+
     /// The settings of this installation.
     settings_get(Nothing) -> Settings, Admin, Local, settings_get;
-    /// Replaces the settings of this installation.
-    settings_update(Settings) -> Settings, Admin, Local, write;
+    /// Changes some of the settings of this installation.
+    settings_update(SettingsChanges) -> Settings, Admin, Local, write;
 }

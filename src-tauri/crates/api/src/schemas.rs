@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
@@ -14,40 +15,43 @@ use worktray_engine::{
 use crate::upload::{Plan, Question, UploadOptions};
 use crate::{Call, files};
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SchemaFile {
     pub file: PathBuf,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(rename = "GivenSchema")]
+#[schemars(rename = "GivenSchema")]
 pub struct Given {
     pub schema: Json,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, TS, JsonSchema)]
 #[ts(rename = "DescribedSchema")]
+#[schemars(rename = "DescribedSchema")]
 pub struct Described {
     pub schema: Json,
     pub fields: Vec<Field>,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(rename = "SchemaCheck")]
+#[schemars(rename = "SchemaCheck")]
 pub struct Check {
     pub schema: Json,
     pub value: Json,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, TS, JsonSchema)]
 pub struct Misfits {
     pub misfits: Vec<Misfit>,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct DraftRequest {
@@ -55,14 +59,14 @@ pub struct DraftRequest {
     pub options: Option<UploadOptions>,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, TS, JsonSchema)]
 pub struct Draft {
     pub fields: Vec<DraftField>,
     /// What must be answered before the file can be read. There are no fields until then.
     pub question: Option<Question>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DraftField {
     pub name: String,
@@ -70,9 +74,10 @@ pub struct DraftField {
     pub required: bool,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(rename = "SchemaBuild", optional_fields = nullable)]
+#[schemars(rename = "SchemaBuild")]
 pub struct Build {
     pub fields: Vec<DraftField>,
     /// The schema being adjusted. Fields whose type stays keep their other rules.

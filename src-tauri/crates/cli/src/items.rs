@@ -18,6 +18,9 @@ pub enum Command {
         queue: String,
         #[arg(long)]
         reference: Option<String>,
+        /// No two items with the same key are in progress together
+        #[arg(long)]
+        lock_key: Option<String>,
         #[command(flatten)]
         fields: Fields,
     },
@@ -150,15 +153,12 @@ impl Command {
             Ok(if outcome.skipped.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
         };
         match self {
-            Self::Add {
-                queue,
-                reference,
-                fields: Fields { data, priority, deadline, postpone },
+            Self::Add { queue, reference, lock_key, fields: Fields { data, priority, deadline, postpone },
             } => {
                 one(
                     "add",
                     request! {
-                        queue: queue, reference: reference, data: data, priority: priority,
+                        queue: queue, reference: reference, lock_key: lock_key, data: data, priority: priority,
                         deadline: deadline, postpone: postpone,
                     },
                 )

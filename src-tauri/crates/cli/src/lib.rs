@@ -1,8 +1,11 @@
 //! The `worktray` command. It holds no rule: each subcommand sends operations and prints replies.
 
+mod accounts;
 mod files;
 mod items;
 mod queues;
+mod remote;
+mod serve;
 mod shell;
 mod table;
 mod work;
@@ -18,7 +21,8 @@ use shell::Shell;
 
 /// Work queues for a single-site team.
 ///
-/// The store is in the folder that WORKTRAY_HOME names, or else in your own data folder.
+/// The store is in the folder that WORKTRAY_HOME names, or else in your own data folder. With
+/// WORKTRAY_URL and WORKTRAY_TOKEN set, commands go over HTTP instead.
 #[derive(Parser)]
 #[command(name = "worktray", version)]
 struct Arguments {
@@ -49,6 +53,13 @@ enum Command {
     Export(files::Export),
     /// Run a program once for each item
     Work(work::Arguments),
+    /// Run the HTTP API, processes and timers, without a window
+    Serve(serve::Serve),
+    /// Create, list and revoke the agents that call the HTTP API
+    #[command(subcommand)]
+    Agent(accounts::AgentCommand),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Call any operation with JSON. Without one, list them
     Api {
         operation: Option<String>,
@@ -60,6 +71,17 @@ enum Command {
 pub fn main() -> ExitCode {
     let Arguments { json, name, command } = Arguments::parse();
     let json = json || matches!(command, Command::Api { .. });
+    if let Command::Completions { shell } = command {
+        let mut script = Vec::new();
+        clap_complete::generate(
+            shell,
+            &mut <Arguments as clap::CommandFactory>::command(),
+            "worktray",
+            &mut script,
+        );
+        shell::print(&String::from_utf8_lossy(&script));
+        return ExitCode::SUCCESS;
+    }
     let run = async {
         let shell = Shell::open(json, name).await?;
         let outcome = command.run(&shell).await;
@@ -85,6 +107,9 @@ impl Command {
             Self::Upload(command) => command.run(shell).await?,
             Self::Export(export) => export.run(shell).await?,
             Self::Work(arguments) => return arguments.run(shell).await,
+            Self::Serve(serve) => serve.run(shell).await?,
+            Self::Agent(command) => command.run(shell).await?,
+            Self::Completions { .. } => {}
             Self::Api { operation: None, .. } => {
                 let rows = OPERATIONS.iter().map(|op| [op.name, op.right.name(), op.summary]);
                 shell::print(&table::of(["Operation", "Role", "What it does"], rows));

@@ -75,6 +75,9 @@ pub struct Settings {
     sla_minutes: Option<u32>,
     #[arg(long)]
     risk_sla_minutes: Option<u32>,
+    /// The queue that successful items pass on to
+    #[arg(long, value_name = "QUEUE")]
+    next_queue: Option<String>,
     /// A JSON Schema for the items' specific data
     #[arg(long, value_name = "FILE", alias = "specific-schema")]
     schema: Option<PathBuf>,
@@ -109,6 +112,7 @@ impl Settings {
             lease_seconds: self.lease_seconds,
             sla_minutes: self.sla_minutes,
             risk_sla_minutes: self.risk_sla_minutes,
+            next_queue: self.next_queue,
             specific_schema: read(self.schema).await?,
             output_schema: read(self.output_schema).await?,
             analytics_schema: read(self.analytics_schema).await?,

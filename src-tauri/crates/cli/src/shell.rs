@@ -25,19 +25,34 @@ pub fn without_nulls<const N: usize>(fields: [(&str, Json); N]) -> Json {
 pub struct Shell {
     pub door: Arc<dyn Door>,
     pub json: bool,
-    call: Call,
+    /// None when commands go over HTTP.
+    call: Option<Call>,
 }
 
 impl Shell {
     pub async fn open(json: bool, name: Option<String>) -> Result<Self> {
+        if let Some(remote) = crate::remote::Remote::from_environment()? {
+            return Ok(Self { door: Arc::new(remote), json, call: None });
+        }
         let name = name.filter(|name| !name.trim().is_empty());
         let actor = name.map_or_else(worktray_host::local_user, Actor::named);
         let call = Call::new(worktray_host::open_store().await?, actor);
-        Ok(Self { door: Arc::new(call.clone()), json, call })
+        Ok(Self { door: Arc::new(call.clone()), json, call: Some(call) })
     }
 
     pub async fn close(&self) {
-        self.call.engine.close().await;
+        if let Some(call) = &self.call {
+            call.engine.close().await;
+        }
+    }
+
+    /// For what cannot go over HTTP. It never falls back to the local store.
+    pub fn local(&self, what: &str) -> Result<&Call> {
+        let message =
+            format!("{what} works only at the workstation itself, and WORKTRAY_URL is set.");
+        self.call
+            .as_ref()
+            .ok_or_else(|| worktray_engine::Error::new(worktray_engine::Code::Forbidden, message))
     }
 
     pub async fn send(&self, operation: &str, request: Json) -> Result<Json> {
@@ -62,7 +77,7 @@ impl Shell {
             total.inspect(|total| shown.set_length((*total).into()));
             shown.set_position(done.into());
         });
-        let call = Call { on_progress, ..self.call.clone() };
+        let call = Call { on_progress, ..self.local(operation)?.clone() };
         let mut interrupts = Interrupts::listen()?;
         let cancel = async {
             interrupts.next().await;

@@ -4,20 +4,28 @@ CREATE TABLE store (
     only_row INTEGER PRIMARY KEY CHECK (only_row = 1),
     -- Item ids and arrival numbers come from this one sequence.
     next_number INTEGER NOT NULL,
-    settings TEXT NOT NULL
+    settings TEXT NOT NULL,
+    hosting TEXT NOT NULL
 ) STRICT;
-INSERT INTO store VALUES (1, 1, '{}');
+INSERT INTO store VALUES (1, 1, '{}', '{}');
 
 CREATE TABLE queues (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
     name_folded TEXT NOT NULL,
-    settings TEXT NOT NULL,
+    -- The built-in queue for one-off runs of processes.
+    standard INTEGER NOT NULL,
+    lock_timeout_minutes INTEGER AS (settings ->> 'lock_timeout_minutes') STORED,
+    risk_sla_minutes INTEGER AS (settings ->> 'risk_sla_minutes') STORED,
     version INTEGER NOT NULL DEFAULT 1,
     paused INTEGER NOT NULL DEFAULT 0,
+    -- Set when it was not a person who paused it.
+    paused_reason TEXT,
+    failures_in_a_row INTEGER NOT NULL DEFAULT 0,
     created INTEGER NOT NULL,
     deleted INTEGER,
-    upload_choices TEXT
+    upload_choices TEXT,
+    settings TEXT NOT NULL
 ) STRICT;
 CREATE UNIQUE INDEX queues_by_name ON queues (name_folded) WHERE deleted IS NULL;
 
@@ -61,7 +69,17 @@ CREATE TABLE items (
     touched INTEGER NOT NULL DEFAULT 0,
     -- The data is no longer what the last claim handed out.
     data_edited INTEGER NOT NULL DEFAULT 0,
+    lock_key TEXT,
+    lock_folded TEXT,
+    -- The key came with the item, not from the queue's "Lock by".
+    lock_is_own INTEGER NOT NULL DEFAULT 0,
+    -- How often it has been resubmitted, which changes its idempotency key.
+    round INTEGER NOT NULL DEFAULT 0,
+    process_id INTEGER,
+    run_as TEXT,
     upload_id INTEGER,
+    -- The queue that source_description names.
+    source_queue_id INTEGER,
     source_kind TEXT NOT NULL,
     source_description TEXT NOT NULL,
     progress TEXT,
@@ -83,6 +101,10 @@ CREATE INDEX items_ready_by_reference ON items (queue_id, reference_folded)
     WHERE status = 'new' AND held = 0 AND reference_folded IS NOT NULL;
 CREATE INDEX items_held ON items (postpone) WHERE status = 'new' AND held = 1;
 CREATE INDEX items_leased ON items (lease_expires) WHERE status = 'in_progress';
+CREATE INDEX items_holding_locks ON items (lock_folded)
+    WHERE status = 'in_progress' AND lock_folded IS NOT NULL;
+CREATE INDEX items_wanting_locks ON items (lock_folded, queue_id)
+    WHERE status = 'new' AND lock_folded IS NOT NULL;
 CREATE INDEX items_by_arrival ON items (queue_id, arrival);
 CREATE INDEX items_by_status ON items (queue_id, status, arrival);
 CREATE INDEX items_later_tries ON items (first_id) WHERE first_id <> id;
@@ -100,6 +122,7 @@ CREATE TABLE reports (
     item_id INTEGER NOT NULL,
     lease TEXT NOT NULL,
     agent TEXT NOT NULL,
+    run_id INTEGER,
     digest TEXT,
     refused_digest TEXT,
     PRIMARY KEY (item_id, lease)
@@ -118,6 +141,8 @@ CREATE TABLE requests (
     request_id TEXT NOT NULL,
     at INTEGER NOT NULL,
     digest TEXT NOT NULL,
+    -- The item whose data the reply holds, or 0.
+    item_id INTEGER NOT NULL,
     reply TEXT NOT NULL,
     PRIMARY KEY (agent, request_id)
 ) STRICT;
@@ -132,6 +157,8 @@ CREATE TABLE events (
     item_id INTEGER,
     first_id INTEGER,
     upload_id INTEGER,
+    -- The account or process that it is about.
+    subject TEXT,
     reason TEXT,
     before TEXT,
     after TEXT
@@ -176,6 +203,69 @@ CREATE TABLE staged_batches (
     upload_id INTEGER NOT NULL,
     items TEXT NOT NULL
 ) STRICT;
+
+CREATE TABLE attachments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    item_id INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    content BLOB NOT NULL,
+    UNIQUE (item_id, name)
+) STRICT;
+
+CREATE TABLE accounts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    name_folded TEXT NOT NULL,
+    kind TEXT NOT NULL CHECK (kind IN ('agent', 'person')),
+    role TEXT NOT NULL,
+    -- A JSON list, or null for every queue.
+    queue_ids TEXT,
+    -- The hash of a token or a password.
+    secret TEXT NOT NULL UNIQUE,
+    created INTEGER NOT NULL,
+    revoked INTEGER,
+    last_seen INTEGER
+) STRICT;
+CREATE UNIQUE INDEX accounts_by_name ON accounts (name_folded) WHERE revoked IS NULL;
+
+CREATE TABLE processes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    name_folded TEXT NOT NULL,
+    stopped_reason TEXT,
+    deleted INTEGER,
+    definition TEXT NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX processes_by_name ON processes (name_folded) WHERE deleted IS NULL;
+
+CREATE TABLE triggers (
+    queue_id INTEGER PRIMARY KEY REFERENCES queues,
+    process_id INTEGER NOT NULL REFERENCES processes,
+    how TEXT NOT NULL,
+    enabled INTEGER NOT NULL,
+    trouble TEXT,
+    -- Robots in a row that took nothing, and when the next may start.
+    idle_exits INTEGER NOT NULL DEFAULT 0,
+    not_before INTEGER
+) STRICT;
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    process_id INTEGER NOT NULL,
+    queue_id INTEGER NOT NULL,
+    item_id INTEGER,
+    -- A robot's token, which works until the run has ended.
+    token_hash TEXT,
+    claims INTEGER NOT NULL DEFAULT 0,
+    winding_down INTEGER NOT NULL DEFAULT 0,
+    started INTEGER NOT NULL,
+    ended INTEGER,
+    outcome TEXT,
+    log TEXT
+) STRICT;
+CREATE INDEX runs_open ON runs (queue_id) WHERE ended IS NULL;
 
 -- Running counts, so that figures never scan the items. Triggers only keep these books.
 CREATE TABLE tallies (

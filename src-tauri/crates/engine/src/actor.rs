@@ -1,11 +1,23 @@
 //! Who is acting, and what they may do.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 /// Each role may do all that the ones before it may.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::Type, TS,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    sqlx::Type,
+    TS,
+    JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
@@ -36,12 +48,33 @@ pub struct Actor {
     pub role: Role,
     /// Calling over HTTP rather than at the workstation.
     pub remote: bool,
+    /// The ids of the only queues that it may reach.
+    pub queues: Option<std::sync::Arc<[i64]>>,
+    pub account: Option<i64>,
+    /// The run of a process that it acts for.
+    pub run: Option<i64>,
 }
 
 impl Actor {
     /// An administrator at the workstation.
     pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), role: Role::Admin, remote: false }
+        Self {
+            name: name.into(),
+            role: Role::Admin,
+            remote: false,
+            queues: None,
+            account: None,
+            run: None,
+        }
+    }
+
+    pub(crate) fn may_see(&self, queue_id: i64) -> bool {
+        self.queues.as_ref().is_none_or(|queues| queues.contains(&queue_id))
+    }
+
+    /// For `json_each`. None means every queue.
+    pub(crate) fn queue_list(&self) -> Option<crate::Json> {
+        self.queues.as_deref().map(crate::Json::of)
     }
 
     /// For changes that time or a recovery brings.

@@ -1,5 +1,6 @@
 //! Adding and cloning items.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -7,25 +8,33 @@ use crate::item::Books;
 use crate::queue::QueueRow;
 use crate::repeat::Repeatable;
 use crate::{
-    Action, Claimed, Instant, Item, Json, Priority, QueueSettings, Result, Source, SourceKind, Tx,
-    reference, schema,
+    Action, Claimed, Error, Instant, Item, Json, NewAttachment, Priority, QueueSettings, Result,
+    Source, SourceKind, Tx, lock, reference, schema,
 };
 
-#[derive(Debug, Default, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Add {
-    pub queue: String,
+    pub queue: Option<String>,
+    /// In place of a queue: runs this process once, through the Standard queue.
+    pub process: Option<String>,
     pub reference: Option<String>,
     pub data: Option<Json>,
     pub priority: Option<Priority>,
     pub deadline: Option<Instant>,
+    /// Not to be taken before this time.
     pub postpone: Option<Instant>,
+    pub lock_key: Option<String>,
+    pub progress: Option<String>,
+    /// For administrators: the agent that a process runs as for this item.
+    pub run_as: Option<String>,
+    pub attachments: Option<Vec<NewAttachment>>,
     pub request_id: Option<String>,
 }
 
 /// A copy of an item, as a new one. What is left out is taken from the original.
-#[derive(Debug, Default, Deserialize, TS)]
+#[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct CloneItem {
@@ -41,14 +50,26 @@ pub struct CloneItem {
     pub postpone: Option<Option<Instant>>,
 }
 
-/// What a caller decides about an item.
-#[derive(Debug, Default, Clone, Serialize, Deserialize, TS)]
+/// What a caller decides about any item.
+#[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 pub struct NewItem {
     pub reference: Option<String>,
     pub priority: Priority,
     pub deadline: Option<Instant>,
     pub postpone: Option<Instant>,
     pub data: Json,
+}
+
+/// Where an item comes from, and what only some items bring along.
+#[derive(Default)]
+pub(crate) struct Origin {
+    pub source: Source,
+    /// The queue that the source's description names.
+    pub queue_id: Option<i64>,
+    pub lock_key: Option<String>,
+    pub progress: Option<String>,
+    pub process: Option<(i64, String)>,
+    pub run_as: Option<String>,
 }
 
 impl NewItem {
@@ -75,8 +96,8 @@ impl Tx {
         if let Some(item) = self.first_answer(&repeatable).await? {
             return Ok(item);
         }
-        let (_, item) = self.add_requested(request).await?;
-        self.remember(repeatable, &item).await?;
+        let (_, item) = self.add_requested(request, self.own_origin()).await?;
+        self.remember(repeatable, &item, item.id).await?;
         Ok(item)
     }
 
@@ -86,18 +107,34 @@ impl Tx {
         if let Some(claimed) = self.first_answer(&repeatable).await? {
             return self.still_held(claimed).await;
         }
-        let (queue, item) = self.add_requested(request).await?;
+        let (queue, item) = self.add_requested(request, self.own_origin()).await?;
+        queue.must_be_ordinary()?;
         if queue.paused {
-            let message = format!("\"{}\" is paused, so no item can start.", queue.settings.name);
-            return Err(crate::Error::conflict(message));
+            return Err(Error::conflict(format!(
+                "\"{}\" is paused, so no item can start.",
+                queue.settings.name
+            )));
+        }
+        if self.lock_is_held(&item).await? {
+            return Err(
+                Error::conflict("Another item with this lock key is in progress.").at("lock_key")
+            );
         }
         let claimed = self.start(&queue, &item).await?;
-        self.remember(repeatable, &claimed).await?;
+        self.remember(repeatable, &claimed, item.id).await?;
         Ok(claimed)
     }
 
-    async fn add_requested(&mut self, request: Add) -> Result<(QueueRow, Item)> {
-        let queue = self.queue_named(&request.queue).await?;
+    pub(crate) fn own_origin(&self) -> Origin {
+        let source = Source { kind: SourceKind::Agent, description: self.actor.name.clone() };
+        Origin { source, ..Origin::default() }
+    }
+
+    pub(crate) async fn add_requested(
+        &mut self,
+        request: Add,
+        mut origin: Origin,
+    ) -> Result<(QueueRow, Item)> {
         let item = NewItem {
             reference: request.reference,
             priority: request.priority.unwrap_or_default(),
@@ -105,30 +142,67 @@ impl Tx {
             postpone: request.postpone,
             data: request.data.unwrap_or_default(),
         };
-        let source = Source { kind: SourceKind::Agent, description: self.actor.name.clone() };
-        let item = self.admit(&queue, item, source).await?;
+        origin.lock_key = lock::checked_key(request.lock_key.as_deref())?;
+        origin.progress = crate::report::checked_progress(request.progress)?;
+        if let Some(agent) = request.run_as {
+            origin.run_as = Some(self.checked_run_as(&agent).await?);
+        }
+        let queue = match (request.queue, request.process) {
+            (Some(name), None) => {
+                let queue = self.queue_named(&name).await?;
+                queue.must_be_ordinary()?;
+                queue
+            }
+            (None, Some(name)) => {
+                let process = self.process_named(&name).await?;
+                self.check_call(&process, &item.data)?;
+                origin.process = Some((process.id, process.definition.name));
+                self.standard_queue().await?
+            }
+            _ => return Err(Error::invalid("queue", "Name either a `queue` or a `process`.")),
+        };
+        let item = self.admit(&queue, item, origin).await?;
+        for attachment in request.attachments.into_iter().flatten() {
+            self.store_attachment(&item, attachment).await?;
+        }
         Ok((queue, item))
     }
 
     pub async fn item_clone(&mut self, request: CloneItem) -> Result<Item> {
         let original = self.item(request.id).await?;
         let queue = self.queue_with_id(original.books.queue_id).await?;
-        let inherited = original.reference.filter(|_| !queue.settings.unique_reference);
+        let inherited = original.reference.clone().filter(|_| !queue.settings.unique_reference);
         let item = NewItem {
             reference: request.reference.or(inherited),
             priority: request.priority.unwrap_or(original.priority),
             deadline: request.deadline.unwrap_or(original.deadline),
             postpone: request.postpone.unwrap_or(original.postpone),
-            data: request.data.unwrap_or(original.data),
+            data: request.data.unwrap_or(original.data.clone()),
         };
-        let description = format!("Clone of item {}", original.id);
-        self.admit(&queue, item, Source { kind: SourceKind::Item, description }).await
+        self.check_process_data(&original, &item.data).await?;
+        let origin = Origin {
+            source: Source {
+                kind: SourceKind::Item,
+                description: format!("Clone of item {}", original.id),
+            },
+            lock_key: original.lock_key.filter(|_| original.books.lock_is_own),
+            process: original.books.process_id.zip(original.process),
+            ..Origin::default()
+        };
+        self.admit(&queue, item, origin).await
     }
 
-    async fn admit(&mut self, queue: &QueueRow, item: NewItem, source: Source) -> Result<Item> {
+    /// Writes nothing if it refuses.
+    pub(crate) async fn admit(
+        &mut self,
+        queue: &QueueRow,
+        item: NewItem,
+        origin: Origin,
+    ) -> Result<Item> {
         let item = item.checked(&queue.settings)?;
         let id = self.take_number();
-        let item = Item {
+        let (process_id, process) = origin.process.unzip();
+        let mut item = Item {
             id,
             key: new_key(),
             queue: queue.settings.name.clone(),
@@ -138,18 +212,26 @@ impl Tx {
             postpone: item.postpone,
             created: self.now,
             data: item.data,
-            source,
+            progress: origin.progress,
+            source: origin.source,
+            process,
+            run_as: origin.run_as,
             version: 1,
             books: Books {
                 queue_id: queue.id,
                 first_id: id,
                 latest: true,
                 arrival: id,
+                lock_is_own: origin.lock_key.is_some(),
+                process_id,
+                source_queue_id: origin.queue_id,
                 risk_sla_minutes: queue.settings.risk_sla_minutes,
                 ..Books::default()
             },
+            lock_key: origin.lock_key,
             ..Item::default()
         };
+        item.relock(&queue.settings);
         self.take_reference(queue, &item).await?;
         self.insert(item, Action::Added).await
     }

@@ -1,25 +1,26 @@
 //! One action on many items, each of which may be refused alone.
 
 use indexmap::IndexSet;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{Code, Error, Item, Result, Tx, limits};
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Ids {
     pub ids: Vec<i64>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Changed {
     /// How many of the items named were changed.
     pub changed: usize,
     pub skipped: Vec<Skipped>,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Skipped {
     pub id: i64,
     pub code: Code,
@@ -32,10 +33,7 @@ impl Tx {
         ids: Vec<i64>,
         mut action: impl AsyncFnMut(&mut Tx, Item) -> Result<()>,
     ) -> Result<Changed> {
-        if ids.len() > limits::BULK_IDS {
-            let message = format!("One request can name at most {} items.", limits::BULK_IDS);
-            return Err(Error::new(Code::TooLarge, message).at("ids"));
-        }
+        limits::check_bulk("ids", ids.len())?;
         let mut outcome = Changed::default();
         for id in IndexSet::<i64>::from_iter(ids) {
             let step = async |tx: &mut Tx| {

@@ -1,14 +1,17 @@
 //! Handing out the next item.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sqlx::{QueryBuilder, Sqlite};
 use ts_rs::TS;
 
+use crate::lock::is_blocked;
 use crate::queue::QueueRow;
 use crate::repeat::Repeatable;
+use crate::rows::select_items;
 use crate::{Action, Code, Error, Item, Mode, Priority, Result, Status, Tx, fold};
 
-#[derive(Debug, Default, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Claim {
@@ -25,17 +28,49 @@ pub struct Claim {
 }
 
 /// Both are null when nothing is ready.
-#[derive(Debug, Default, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Claimed {
     pub item: Option<Item>,
     pub lease: Option<String>,
 }
 
 /// A queue's mode, with the coin already tossed.
-struct Order {
+pub(crate) struct Order {
     deadlines_first: bool,
     by_priority: bool,
     newest_first: bool,
+}
+
+impl Order {
+    pub fn of(queue: &crate::QueueSettings, heads: bool) -> Self {
+        Self {
+            deadlines_first: queue.urgent_first && queue.mode == Mode::Fifo,
+            by_priority: queue.urgent_first,
+            newest_first: queue.mode == Mode::Lifo || queue.mode == Mode::Random && heads,
+        }
+    }
+
+    fn arrival(&self) -> &'static str {
+        if self.newest_first { "arrival DESC" } else { "arrival" }
+    }
+
+    /// For ORDER BY.
+    pub fn sql(&self) -> String {
+        let urgency = match (self.deadlines_first, self.by_priority) {
+            (true, _) => "deadline IS NULL, priority, deadline,",
+            (false, true) => "priority,",
+            (false, false) => "",
+        };
+        format!("{urgency} {}", self.arrival())
+    }
+}
+
+/// References are already folded.
+#[derive(Default)]
+pub(crate) struct Narrowing {
+    id: Option<i64>,
+    reference: Option<String>,
+    prefix: Option<String>,
 }
 
 impl Tx {
@@ -47,27 +82,42 @@ impl Tx {
             return self.still_held(claimed).await;
         }
         let queue = self.queue_named(&request.queue).await?;
-        if queue.paused {
+        queue.must_be_ordinary()?;
+        if queue.paused || self.is_winding_down().await? {
             return Ok(Claimed::default());
         }
-        let settings = &queue.settings;
-        let order = Order {
-            deadlines_first: settings.urgent_first && settings.mode == Mode::Fifo,
-            by_priority: settings.urgent_first,
-            newest_first: match settings.mode {
-                Mode::Fifo => false,
-                Mode::Lifo => true,
-                Mode::Random => self.surroundings.chance.heads(),
-            },
+        let narrowing = Narrowing {
+            id: request.id,
+            reference: request.reference.map(|text| fold(text.trim())),
+            prefix: request.reference_prefix.as_deref().map(fold),
         };
-        let mut next = next_item(queue.id, &request, &order);
-        let Some(id) = next.build_query_scalar().fetch_optional(self.db()).await? else {
+        let Some(item) = self.next_ready(&queue, &narrowing).await? else {
             return Ok(Claimed::default());
         };
-        let item = self.item(id).await?;
         let claimed = self.start(&queue, &item).await?;
-        self.remember(repeatable, &claimed).await?;
+        self.remember(repeatable, &claimed, item.id).await?;
         Ok(claimed)
+    }
+
+    pub(crate) async fn next_ready(
+        &mut self,
+        queue: &QueueRow,
+        narrowing: &Narrowing,
+    ) -> Result<Option<Item>> {
+        let heads = queue.settings.mode == Mode::Random && self.surroundings.chance.heads();
+        let order = Order::of(&queue.settings, heads);
+        // With a lock timeout of 0, being passed over fails a row, but not yet the retry that it gets.
+        let impatient_below =
+            if queue.settings.lock_timeout_minutes == Some(0) { self.next_number } else { 0 };
+        loop {
+            let mut next = next_item(queue, narrowing, &order, impatient_below);
+            match next.build_query_as::<Item>().fetch_optional(self.db()).await? {
+                Some(item) if item.books.holder_queue_id.is_some() => {
+                    self.time_out_lock(item.id).await?
+                }
+                found => return Ok(found.map(|item| item.seen_in(self))),
+            }
+        }
     }
 
     pub(crate) async fn start(&mut self, queue: &QueueRow, item: &Item) -> Result<Claimed> {
@@ -81,12 +131,19 @@ impl Tx {
         started.books.lease = Some(lease.clone());
         started.books.touched = true;
         started.books.data_edited = false;
-        sqlx::query("INSERT INTO reports (item_id, lease, agent) VALUES (?, ?, ?)")
+        sqlx::query("INSERT INTO reports (item_id, lease, agent, run_id) VALUES (?, ?, ?, ?)")
             .bind(item.id)
             .bind(&lease)
-            .bind(&self.actor.name)
+            .bind(self.actor.name.clone())
+            .bind(self.actor.run)
             .execute(self.db())
             .await?;
+        if let Some(run) = self.actor.run {
+            sqlx::query("UPDATE runs SET claims = claims + 1 WHERE id = ?")
+                .bind(run)
+                .execute(self.db())
+                .await?;
+        }
         let item = self.save(item, started, Action::Claimed, None).await?;
         Ok(Claimed { item: Some(item), lease: Some(lease) })
     }
@@ -110,25 +167,37 @@ impl Tx {
 
 /// Finds the best of a few candidates, each the first entry of one index range, so that a claim
 /// takes no longer in a full queue than in an empty one.
-fn next_item(queue_id: i64, request: &Claim, order: &Order) -> QueryBuilder<Sqlite> {
-    let arrival = if order.newest_first { "arrival DESC" } else { "arrival" };
-    let mut sql = QueryBuilder::new("SELECT id FROM (");
+fn next_item(
+    queue: &QueueRow,
+    narrowing: &Narrowing,
+    order: &Order,
+    impatient_below: i64,
+) -> QueryBuilder<Sqlite> {
+    let mut sql = QueryBuilder::new(select_items!("WHERE i.id = (SELECT id FROM ("));
     let ready = |sql: &mut QueryBuilder<Sqlite>, index: &str| {
         sql.push(format_args!("SELECT id, priority, deadline, arrival FROM items {index} "));
-        sql.push("WHERE status = 'new' AND held = 0 AND queue_id = ").push_bind(queue_id);
+        sql.push("WHERE status = 'new' AND held = 0 AND queue_id = ").push_bind(queue.id);
+        sql.push(concat!(" AND (NOT ", is_blocked!(), " OR +id < "))
+            .push_bind(impatient_below)
+            .push(")");
+        if queue.standard {
+            sql.push(" AND process_id IN (SELECT id FROM processes WHERE stopped_reason IS NULL AND deleted IS NULL)");
+        }
     };
-    let prefix = request.reference_prefix.as_deref().map(fold);
-    if request.id.is_some() || request.reference.is_some() || prefix.is_some() {
-        let by_id = request.id.is_some();
-        ready(&mut sql, if by_id { "NOT INDEXED" } else { "INDEXED BY items_ready_by_reference" });
-        if let Some(id) = request.id {
+    let Narrowing { id, reference, prefix } = narrowing;
+    if id.is_some() || reference.is_some() || prefix.is_some() {
+        ready(
+            &mut sql,
+            if id.is_some() { "NOT INDEXED" } else { "INDEXED BY items_ready_by_reference" },
+        );
+        if let Some(id) = id {
             sql.push(" AND id = ").push_bind(id);
         }
-        if let Some(reference) = &request.reference {
-            sql.push(" AND reference_folded = ").push_bind(fold(reference.trim()));
+        if let Some(reference) = reference {
+            sql.push(" AND reference_folded = ").push_bind(reference);
         }
         if let Some(prefix) = prefix {
-            sql.push(" AND reference_folded >= ").push_bind(&prefix);
+            sql.push(" AND reference_folded >= ").push_bind(prefix);
             sql.push(" AND reference_folded <= ").push_bind(format!("{prefix}{}", char::MAX));
         }
     } else {
@@ -138,7 +207,7 @@ fn next_item(queue_id: i64, request: &Claim, order: &Order) -> QueryBuilder<Sqli
             sql.push(if index == 0 { "SELECT * FROM (" } else { " UNION ALL SELECT * FROM (" });
             ready(&mut sql, "INDEXED BY items_ready");
             sql.push(" AND priority = ").push_bind(priority);
-            sql.push(format_args!(" ORDER BY {arrival} LIMIT 1)"));
+            sql.push(format_args!(" ORDER BY {} LIMIT 1)", order.arrival()));
         }
         if order.deadlines_first {
             sql.push(" UNION ALL SELECT * FROM (");
@@ -146,11 +215,6 @@ fn next_item(queue_id: i64, request: &Claim, order: &Order) -> QueryBuilder<Sqli
             sql.push(" AND deadline IS NOT NULL ORDER BY priority, deadline, arrival LIMIT 1)");
         }
     }
-    let urgency = match (order.deadlines_first, order.by_priority) {
-        (true, _) => "deadline IS NULL, priority, deadline,",
-        (false, true) => "priority,",
-        (false, false) => "",
-    };
-    sql.push(format_args!(") ORDER BY {urgency} {arrival} LIMIT 1"));
+    sql.push(format_args!(") ORDER BY {} LIMIT 1)", order.sql()));
     sql
 }

@@ -2,15 +2,25 @@
 
 use sqlx::SqliteConnection;
 
-use crate::rows::select_items;
-use crate::{Actor, Instant, Item, Result, Tx};
+use crate::lock::lock_timeouts;
+use crate::{Actor, Instant, Result, Tx};
+
+/// An expression for the time of the next such change, or null.
+macro_rules! next_due {
+    () => {
+        concat!(
+            "(SELECT min(due) FROM (
+                 SELECT min(lease_expires) AS due FROM items WHERE status = 'in_progress'
+                 UNION ALL SELECT min(postpone) FROM items WHERE status = 'new' AND held = 1
+                 UNION ALL SELECT min(due) FROM (",
+            crate::lock::lock_timeouts!(),
+            ")))"
+        )
+    };
+}
 
 pub(crate) async fn next_due(db: &mut SqliteConnection) -> Result<Option<Instant>> {
-    let sql = "SELECT min(due) FROM (
-                   SELECT min(lease_expires) AS due FROM items WHERE status = 'in_progress'
-                   UNION ALL
-                   SELECT min(postpone) FROM items WHERE status = 'new' AND held = 1)";
-    Ok(sqlx::query_scalar(sql).fetch_one(db).await?)
+    Ok(sqlx::query_scalar(concat!("SELECT ", next_due!())).fetch_one(db).await?)
 }
 
 pub(crate) async fn anything_due(now: Instant, db: &mut SqliteConnection) -> Result<bool> {
@@ -21,15 +31,27 @@ impl Tx {
     pub(crate) async fn apply_due(&mut self) -> Result<()> {
         let now = self.now;
         let actor = std::mem::replace(&mut self.actor, Actor::worktray());
-        let expired: Vec<Item> = sqlx::query_as(select_items!(
-            "WHERE status = 'in_progress' AND lease_expires <= ? ORDER BY lease_expires, i.id"
-        ))
-        .bind(now)
-        .fetch_all(self.db())
-        .await?;
-        for item in expired {
-            self.now = item.lease_expires.unwrap_or(now);
-            self.abandon_try(&item, "The agent stayed silent until its lease ran out.").await?;
+        // In the order of their times, since a lease that runs out frees its lock.
+        let earliest = concat!(
+            "SELECT * FROM (
+                 SELECT id, lease_expires AS due, 1 AS is_lease FROM items WHERE status = 'in_progress'
+                 UNION ALL SELECT id, due, 0 FROM (",
+            lock_timeouts!(),
+            ")) WHERE due <= ? ORDER BY due, is_lease DESC, id LIMIT 1"
+        );
+        while let Some((id, due, is_lease)) = sqlx::query_as::<_, (i64, Instant, bool)>(earliest)
+            .bind(now)
+            .fetch_optional(self.db())
+            .await?
+        {
+            self.now = due;
+            match self.item_in_any_queue(id).await?.filter(|_| is_lease) {
+                Some(item) => drop(
+                    self.abandon_try(&item, "The agent stayed silent until its lease ran out.")
+                        .await?,
+                ),
+                None => self.time_out_lock(id).await?,
+            }
         }
         self.now = now;
         self.actor = actor;

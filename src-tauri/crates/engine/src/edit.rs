@@ -1,5 +1,6 @@
 //! Editing an item, and moving it to another queue.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -7,7 +8,7 @@ use crate::add::check_data;
 use crate::{Action, Changed, Error, Instant, Item, Json, Priority, Result, Status, Tx, reference};
 
 /// What is left out stays as it is. A null deadline or postpone clears it.
-#[derive(Debug, Default, Deserialize, TS)]
+#[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Edit {
@@ -24,7 +25,7 @@ pub struct Edit {
     pub data: Option<Json>,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Move {
     pub ids: Vec<i64>,
@@ -41,28 +42,43 @@ impl Tx {
             priority: request.priority.unwrap_or(item.priority),
             deadline: request.deadline.unwrap_or(item.deadline),
             postpone: request.postpone.unwrap_or(item.postpone),
-            data: request.data.unwrap_or_else(|| item.data.clone()),
             ..item.clone()
         };
+        // Schemas are not retroactive: data that stays as it is need not fit a newer one.
+        if let Some(data) = request.data.filter(|data| *data != item.data) {
+            self.replace_data(&mut edited, data).await?;
+            edited.books.data_edited = true;
+        }
         if edited == item {
             return Ok(item);
-        }
-        // Schemas are not retroactive: data that stays as it is need not fit a newer one.
-        if edited.data != item.data {
-            check_data(&edited.data, &self.queue_with_id(item.books.queue_id).await?.settings)?;
-            edited.books.data_edited = true;
         }
         edited.books.touched = true;
         self.save(&item, edited, Action::Edited, None).await
     }
 
+    pub(crate) async fn replace_data(&mut self, item: &mut Item, data: Json) -> Result<()> {
+        let settings = self.queue_with_id(item.books.queue_id).await?.settings;
+        check_data(&data, &settings)?;
+        self.check_process_data(item, &data).await?;
+        item.data = data;
+        item.relock(&settings);
+        Ok(())
+    }
+
     pub async fn item_move(&mut self, request: Move) -> Result<Changed> {
         let target = self.queue_named(&request.queue).await?;
+        target.must_be_ordinary()?;
         let settings = &target.settings;
         self.each_item(request.ids, async |tx, item| {
             item.must_be(&[Status::New], "moved")?;
             if item.books.queue_id == target.id {
                 return Err(Error::conflict(format!("Item {} is already in that queue.", item.id)));
+            }
+            if item.process.is_some() || item.run_as.is_some() {
+                return Err(Error::conflict(format!(
+                    "Item {} is tied to its process, so it cannot be moved.",
+                    item.id
+                )));
             }
             reference::checked(item.reference.as_deref(), settings)?;
             check_data(&item.data, settings)?;
@@ -76,6 +92,7 @@ impl Tx {
             moved.books.queue_id = target.id;
             moved.books.arrival = tx.take_number();
             moved.books.touched = true;
+            moved.relock(settings);
             tx.take_reference(&target, &moved).await?;
             tx.free_reference(&item).await?;
             tx.save(&item, moved, Action::Moved, None).await.map(drop)

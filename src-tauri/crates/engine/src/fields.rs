@@ -1,6 +1,7 @@
 //! A schema's top-level properties, as forms and uploads need them.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
@@ -10,7 +11,7 @@ use crate::Json;
 /// Schemas may refer to themselves, so following their parts must stop somewhere.
 const PARTS_FOLLOWED: usize = 64;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FieldKind {
     Text,
@@ -23,7 +24,7 @@ pub enum FieldKind {
     Json,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS, JsonSchema)]
 pub struct Field {
     pub name: String,
     pub title: Option<String>,

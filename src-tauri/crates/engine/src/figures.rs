@@ -1,5 +1,6 @@
 //! A queue's figures.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -13,7 +14,9 @@ macro_rules! needs_attention {
 }
 pub(crate) use needs_attention;
 
-#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, sqlx::FromRow, TS)]
+#[derive(
+    Debug, Default, Clone, PartialEq, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema,
+)]
 pub struct Figures {
     pub in_progress: i64,
     pub remaining: i64,
@@ -26,7 +29,7 @@ pub struct Figures {
 }
 
 /// Counts of unfinished items. A late item is not also at risk.
-#[derive(Debug, PartialEq, Serialize, sqlx::FromRow, TS)]
+#[derive(Debug, PartialEq, Serialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct SlaStatus {
     pub late: i64,
     pub at_risk: i64,

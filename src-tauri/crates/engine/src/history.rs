@@ -1,12 +1,13 @@
 //! Who changed what, written in the same commit as the change.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{Instant, Item, ItemId, Json, Result, Tx, View};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
 pub enum Action {
@@ -38,9 +39,18 @@ pub enum Action {
     QueueDeleted,
     QueueRestored,
     SettingsEdited,
+    Attached,
+    Detached,
+    AccountCreated,
+    AccountEdited,
+    AccountRevoked,
+    ProcessCreated,
+    ProcessEdited,
+    ProcessDeleted,
+    TriggerEdited,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Event {
     pub id: i64,
     pub at: Instant,
@@ -53,11 +63,12 @@ pub struct Event {
     pub after: Option<Json>,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct History {
     pub events: Vec<Event>,
     pub tries: Vec<Item>,
     pub logs: Vec<crate::Log>,
+    pub attachments: Vec<crate::Attachment>,
 }
 
 /// What an event is about.
@@ -67,9 +78,15 @@ pub(crate) struct Subject {
     pub item_id: Option<i64>,
     pub first_id: Option<i64>,
     pub upload_id: Option<i64>,
+    pub name: Option<String>,
 }
 
 impl Subject {
+    /// An account or a process.
+    pub fn named(name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..Self::default() }
+    }
+
     pub fn queue(id: i64) -> Self {
         Self { queue_id: Some(id), ..Self::default() }
     }
@@ -128,8 +145,8 @@ impl Tx {
         let values = |values: IndexMap<_, _>| (!values.is_empty()).then(|| Json::of(&values));
         sqlx::query(
             "INSERT INTO events
-                 (at, actor, action, queue_id, item_id, first_id, upload_id, reason, before, after)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 (at, actor, action, queue_id, item_id, first_id, upload_id, subject, reason, before, after)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(self.now)
         .bind(&self.actor.name)
@@ -138,6 +155,7 @@ impl Tx {
         .bind(subject.item_id)
         .bind(subject.first_id)
         .bind(subject.upload_id)
+.bind(subject.name)
         .bind(reason)
         .bind(values(change.before))
         .bind(values(change.after))
@@ -161,7 +179,7 @@ impl Tx {
         }
         note!(queue status reference priority deadline postpone retry_number agent started ended);
         note!(progress exception revision reviewer work_done manual double_work);
-        note!(data output analytics);
+        note!(lock_key process run_as data output analytics);
         self.record(action, after.as_subject(), change, reason).await
     }
 }
@@ -180,17 +198,23 @@ impl View {
     /// Everything that happened to an item, over all its tries, oldest first.
     pub async fn item_history(&mut self, request: ItemId) -> Result<History> {
         let item = self.item(request.id).await?;
+        // A move names the queue on its other side, so its values need the sight of all queues.
         let events = sqlx::query_as(
-            "SELECT * FROM events
-             WHERE first_id = ?
-                OR id = (SELECT min(id) FROM events WHERE upload_id = ?)
+            "SELECT id, at, actor, action, item_id, reason,
+                    iif(?3 IS NULL OR action <> 'moved', before, NULL) AS before, after
+             FROM events
+             WHERE (first_id = ?1 OR id = (SELECT min(id) FROM events WHERE upload_id = ?2))
+               AND (?3 IS NULL OR queue_id IN (SELECT value FROM json_each(?3)))
              ORDER BY id",
         )
         .bind(item.books.first_id)
         .bind(item.upload_id)
+        .bind(self.actor.queue_list())
         .fetch_all(self.db())
         .await?;
-        let tries = self.tries(&item).await?;
-        Ok(History { events, logs: self.logs(&tries).await?, tries })
+        let mut tries = self.tries(&item).await?;
+        tries.retain(|attempt| self.actor.may_see(attempt.books.queue_id));
+        let (logs, attachments) = (self.logs(&tries).await?, self.attachments(&tries).await?);
+        Ok(History { events, tries, logs, attachments })
     }
 }

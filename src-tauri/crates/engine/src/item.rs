@@ -1,12 +1,24 @@
 //! An item's try, as callers see it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{Error, Instant, Json, Result};
 
 #[derive(
-    Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, sqlx::Type, TS,
+    Debug,
+    Default,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    sqlx::Type,
+    TS,
+    JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
@@ -35,7 +47,9 @@ impl Status {
     }
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[repr(i32)]
 pub enum Priority {
@@ -56,7 +70,9 @@ impl Priority {
     }
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
 pub enum Revision {
@@ -78,7 +94,7 @@ impl Revision {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
 pub enum ExceptionKind {
@@ -97,14 +113,16 @@ impl ExceptionKind {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Exception {
     pub kind: ExceptionKind,
     pub reason: String,
     pub details: Option<String>,
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
 pub enum SourceKind {
@@ -115,14 +133,14 @@ pub enum SourceKind {
 }
 
 /// Where an item came from.
-#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Source {
     pub kind: SourceKind,
     pub description: String,
 }
 
 /// One try at an item. The window calls it a transaction.
-#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Item {
     pub id: i64,
     /// Shared by all tries at the item.
@@ -162,6 +180,16 @@ pub struct Item {
     pub at_risk: bool,
     pub source: Source,
     pub upload_id: Option<i64>,
+    pub lock_key: Option<String>,
+    /// Waiting, while another item holds its lock.
+    pub blocked: bool,
+    /// That other item, if the caller may see it.
+    pub blocked_by: Option<i64>,
+    /// The process of a one-off run.
+    pub process: Option<String>,
+    pub run_as: Option<String>,
+    /// The same through automatic retries, and another after a resubmit.
+    pub idempotency_key: String,
     /// Grows with every change. An edit must name the version that it started from.
     pub version: i64,
     #[serde(skip)]
@@ -179,19 +207,33 @@ pub(crate) struct Books {
     pub lease: Option<String>,
     pub touched: bool,
     pub data_edited: bool,
+    pub lock_is_own: bool,
+    pub round: u32,
+    pub process_id: Option<i64>,
+    pub source_queue_id: Option<i64>,
+    pub holder_queue_id: Option<i64>,
     pub queue_deleted: bool,
     pub risk_sla_minutes: Option<u32>,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ItemId {
     pub id: i64,
 }
 
 impl Item {
-    /// Fills in what depends on the time of asking.
-    pub(crate) fn judged_at(mut self, now: Instant) -> Self {
+    /// Fills in what depends on the time of asking, and hides what the asker may not see.
+    pub(crate) fn seen_in(mut self, view: &crate::View) -> Self {
+        let (now, hidden) =
+            (view.now, |queue: Option<i64>| queue.is_some_and(|id| !view.actor.may_see(id)));
+        self.idempotency_key = format!("{}-{}", self.key, self.books.round);
+        self.blocked = self.status == Status::New && self.books.holder_queue_id.is_some();
+        self.blocked_by =
+            self.blocked_by.filter(|_| self.blocked && !hidden(self.books.holder_queue_id));
+        if hidden(self.books.source_queue_id) {
+            self.source.description = "Passed on from another queue".into();
+        }
         let unfinished = matches!(self.status, Status::New | Status::InProgress);
         let moment = if unfinished { Some(now) } else { self.ended };
         self.late = self.deadline.zip(moment).is_some_and(|(deadline, at)| deadline < at);

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
@@ -14,14 +15,19 @@ use ts_rs::TS;
 use crate::{Code, Error, Result, limits};
 
 /// A JSON value on one line, with its numbers spelled as they came.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, TS, JsonSchema)]
 #[serde(transparent)]
 #[ts(type = "{ $json: string }")]
-pub struct Json(Arc<RawValue>);
+pub struct Json(#[schemars(with = "serde_json::Value")] Arc<RawValue>);
 
 impl Json {
     pub fn parse(text: &str) -> serde_json::Result<Self> {
         serde_json::from_str(text)
+    }
+
+    /// JSON that Worktray itself has written, taken as it is.
+    pub fn verbatim(text: String) -> serde_json::Result<Self> {
+        RawValue::from_string(text).map(|raw| Self(raw.into()))
     }
 
     /// For values of the program's own types, whose serialisation cannot fail.

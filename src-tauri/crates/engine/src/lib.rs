@@ -3,8 +3,11 @@
 //! [`Engine::read`] gives a [`View`] of the store, and [`Engine::write`] runs a job on a [`Tx`].
 //! Each module adds the operations on its subject to those two types, with their SQL.
 
+mod account;
 mod actor;
 mod add;
+mod add_bulk;
+mod attachment;
 mod bulk;
 mod claim;
 mod due;
@@ -13,11 +16,15 @@ mod error;
 mod fields;
 mod figures;
 mod history;
+mod hosting;
 mod item;
 mod json;
 pub mod limits;
 mod list;
+mod lock;
 mod log;
+mod pass_on;
+mod process;
 mod queue;
 mod queue_settings;
 mod reference;
@@ -29,14 +36,18 @@ mod review;
 mod rows;
 mod sample;
 mod schema;
+mod self_pause;
 mod settings;
 mod store;
 mod text;
 mod time;
 mod upload;
 
+pub use account::{Account, AccountKind, Accounts, Grant, Holding, Named, NewAgent};
 pub use actor::{Actor, Role};
 pub use add::{Add, CloneItem, NewItem};
+pub use add_bulk::{AddBulk, Added, BulkStrategy, Rejected};
+pub use attachment::{Attach, AttachedFile, Attachment, Detach, NewAttachment};
 pub use bulk::{Changed, Ids, Skipped};
 pub use claim::{Claim, Claimed};
 pub use edit::{Edit, Move};
@@ -44,12 +55,18 @@ pub use error::{Code, Error, Result};
 pub use fields::{Field, FieldKind, fields_of};
 pub use figures::{Figures, SlaStatus};
 pub use history::{Action, Event, History};
+pub use hosting::Hosting;
 pub use item::{
     Exception, ExceptionKind, Item, ItemId, Priority, Revision, Source, SourceKind, Status,
 };
 pub use json::{Json, parse_request};
 pub use list::{ItemPage, ItemQuery, SortBy};
+pub use lock::LockBy;
 pub use log::{Log, SetLog};
+pub use process::{
+    Activities, Activity, ActivityQuery, Definition, Job, Pair, Process, ProcessUpdate, Processes,
+    ResultStatus, Run, Runs, SetTrigger, Started, Target, Trigger, TriggerKind,
+};
 pub use queue::{Queue, QueueName, QueueQuery, QueueRestore, QueueUpdate, Queues};
 pub use queue_settings::{Mode, QueueSettings};
 pub use remove::Remove;
@@ -57,8 +74,8 @@ pub use report::{Abandon, Complete, Fail, HandBack, Heartbeat, Postpone};
 pub use retry::Resubmit;
 pub use review::{DoneByHand, Review, TakeBack};
 pub use schema::{Fit, FitQuery, Misfit, Schema};
-pub use settings::Settings;
-pub use store::{Engine, STORE_FILE, Tx, View};
+pub use settings::{Settings, SettingsChanges};
+pub use store::{Engine, STORE_FILE, Tx, View, create_folder, try_lock};
 pub use text::fold;
 pub use time::{Chance, Clock, FairCoin, Instant, SystemClock};
 pub use upload::{

@@ -20,5 +20,17 @@ pub const LEASE_SECONDS: u32 = 30 * 86_400;
 pub const SLA_MINUTES: u32 = 90 * 1_440;
 pub const WAIT_SECONDS: u32 = 3_600;
 pub const PAGE_ITEMS: u32 = 1_000;
-pub const BULK_IDS: usize = 10_000;
+pub const BULK_ITEMS: usize = 15_000;
+pub const ATTACHMENT_BYTES: usize = 10 << 20;
+pub const ATTACHMENTS_PER_TRY: usize = 100;
+pub const RUNS_AT_ONCE: u32 = 64;
+pub const LOCK_TIMEOUT_MINUTES: u32 = 7 * 1_440;
 pub const REQUEST_MEMORY_SECONDS: u32 = 86_400;
+
+pub(crate) fn check_bulk(field: &str, count: usize) -> crate::Result<()> {
+    if count > BULK_ITEMS {
+        let message = format!("One request can hold at most {BULK_ITEMS} items.");
+        return Err(crate::Error::new(crate::Code::TooLarge, message).at(field));
+    }
+    Ok(())
+}

@@ -1,5 +1,6 @@
 //! Filtering, sorting and paging items.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::{Encode, FromRow, QueryBuilder, Row, Sqlite, Type};
@@ -14,7 +15,7 @@ use crate::{
 const DEFAULT_PAGE_ITEMS: u32 = 100;
 
 /// All conditions must hold. A list is met by any of its values, and an empty one by every item.
-#[derive(Debug, Default, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct ItemQuery {
@@ -30,6 +31,8 @@ pub struct ItemQuery {
     /// Part of the reference, a data or output value, or the exception reason, ignoring case.
     pub search: Option<String>,
     pub upload: Option<i64>,
+    /// Only the queues that a process works: those with a trigger, and the Standard queue.
+    pub run_by_process: Option<bool>,
     pub sort: Option<SortBy>,
     pub descending: Option<bool>,
     pub limit: Option<u32>,
@@ -38,7 +41,7 @@ pub struct ItemQuery {
     pub offset: Option<u32>,
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SortBy {
     #[default]
@@ -80,7 +83,7 @@ impl SortBy {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct ItemPage {
     pub items: Vec<Item>,
     /// How many match, on all pages.
@@ -134,7 +137,7 @@ impl View {
             .await?;
         let mut items = rows.iter().map(Item::from_row).collect::<Result<Vec<_>, _>>()?;
         items.sort_by_cached_key(|item| ids.iter().position(|id| *id == item.id));
-        Ok((items.into_iter().map(|item| item.judged_at(self.now)).collect(), next_cursor))
+        Ok((items.into_iter().map(|item| item.seen_in(self)).collect(), next_cursor))
     }
 
     async fn push_filter(&mut self, sql: &mut Sql, query: &ItemQuery) -> Result<()> {
@@ -148,6 +151,14 @@ impl View {
             }
             None => sql.push(" WHERE +queue_id IN (SELECT id FROM queues WHERE deleted IS NULL)"),
         };
+        if let Some(permitted) = self.actor.queue_list() {
+            sql.push(" AND +queue_id IN (SELECT value FROM json_each(")
+                .push_bind(permitted)
+                .push("))");
+        }
+        if query.run_by_process == Some(true) {
+            sql.push(" AND queue_id IN (SELECT queue_id FROM triggers UNION SELECT id FROM queues WHERE standard)");
+        }
         push_any(sql, "status", &query.status);
         push_any(sql, "priority", &query.priority);
         push_any(sql, "exception_kind", &query.exception);

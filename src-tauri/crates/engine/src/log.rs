@@ -1,18 +1,19 @@
 //! What a program printed, or a URL was sent and answered, during a try.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{Instant, Item, Result, Tx, View, limits, text};
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SetLog {
     pub lease: String,
     pub text: String,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Log {
     pub item_id: i64,
     pub at: Instant,

@@ -1,19 +1,26 @@
 //! Creating, changing, pausing, deleting and listing queues.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::history::{Change, Subject};
+use crate::process::STANDARD_QUEUE;
 use crate::{
     Action, Error, Figures, Instant, Json, QueueSettings, Result, Tx, View, fold, parse_request,
 };
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, TS, JsonSchema)]
 pub struct Queue {
     pub id: i64,
     #[serde(flatten)]
     pub settings: QueueSettings,
     pub paused: bool,
+    /// Why it paused itself.
+    pub paused_reason: Option<String>,
+    /// The built-in queue for one-off runs of processes.
+    pub standard: bool,
+    pub trigger: Option<crate::Trigger>,
     pub created: Instant,
     pub deleted: Option<Instant>,
     /// Grows with every change of settings.
@@ -29,17 +36,20 @@ pub(crate) struct QueueRow {
     #[sqlx(json)]
     pub settings: QueueSettings,
     pub paused: bool,
+    paused_reason: Option<String>,
+    pub standard: bool,
+    pub failures_in_a_row: u32,
     created: Instant,
     deleted: Option<Instant>,
     version: i64,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, TS, JsonSchema)]
 pub struct Queues {
     pub queues: Vec<Queue>,
 }
 
-#[derive(Debug, Default, Deserialize, TS)]
+#[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct QueueQuery {
@@ -49,13 +59,13 @@ pub struct QueueQuery {
     pub deleted: Option<bool>,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct QueueName {
     pub queue: String,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct QueueUpdate {
@@ -67,7 +77,7 @@ pub struct QueueUpdate {
     pub version: Option<i64>,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct QueueRestore {
@@ -93,7 +103,8 @@ impl View {
         let mut queues = Vec::new();
         for row in rows {
             let QueueSettings { name, description, .. } = &row.settings;
-            if fold(name).contains(&search) || fold(description).contains(&search) {
+            let matches = fold(name).contains(&search) || fold(description).contains(&search);
+            if matches && self.actor.may_see(row.id) {
                 queues.push(self.with_figures(row).await?);
             }
         }
@@ -101,9 +112,22 @@ impl View {
     }
 
     pub(crate) async fn queue_named(&mut self, name: &str) -> Result<QueueRow> {
-        let missing =
-            || Error::not_found(format!("There is no queue named \"{name}\".")).at("queue");
-        self.find_queue(name).await?.ok_or_else(missing)
+        match self.find_queue(name).await?.filter(|row| self.actor.may_see(row.id)) {
+            Some(row) => Ok(row),
+            // The same answer whether or not it exists.
+            None if self.actor.queues.is_some() => Err(self.beyond_reach(name)),
+            None => {
+                Err(Error::not_found(format!("There is no queue named \"{name}\".")).at("queue"))
+            }
+        }
+    }
+
+    fn beyond_reach(&self, name: &str) -> Error {
+        let message = format!(
+            "{} is limited to certain queues, and \"{name}\" is not one of them.",
+            self.actor.name
+        );
+        Error::new(crate::Code::Forbidden, message).at("queue")
     }
 
     pub(crate) async fn find_queue(&mut self, name: &str) -> Result<Option<QueueRow>> {
@@ -120,15 +144,34 @@ impl View {
     }
 
     async fn with_figures(&mut self, row: QueueRow) -> Result<Queue> {
-        let QueueRow { id, settings, paused, created, deleted, version } = row;
+        let QueueRow {
+            id,
+            mut settings,
+            paused,
+            paused_reason,
+            standard,
+            created,
+            deleted,
+            version,
+            ..
+        } = row;
+        if let Some(next) = settings.next_queue.as_ref().filter(|_| self.actor.queues.is_some())
+            && !self.find_queue(next).await?.is_some_and(|next| self.actor.may_see(next.id))
+        {
+            settings.next_queue = None;
+        }
+        let (trigger, figures) = (self.trigger(id).await?, self.figures(id).await?);
         Ok(Queue {
             id,
             settings,
             paused,
+            paused_reason,
+            standard,
+            trigger,
             created,
             deleted,
             version,
-            figures: self.figures(id).await?,
+            figures,
         })
     }
 }
@@ -141,20 +184,32 @@ impl QueueRow {
 
 impl Tx {
     pub async fn queue_create(&mut self, settings: QueueSettings) -> Result<Queue> {
+        if self.actor.queues.is_some() {
+            return Err(self.beyond_reach(&settings.name));
+        }
         let settings = self.allowed(settings, None).await?;
+        let row = self.insert_queue(&settings, false).await?;
+        self.with_figures(row).await
+    }
+
+    pub(crate) async fn insert_queue(
+        &mut self,
+        settings: &QueueSettings,
+        standard: bool,
+    ) -> Result<QueueRow> {
         let row: QueueRow = sqlx::query_as(
-            "INSERT INTO queues (name, name_folded, settings, created) VALUES (?, ?, ?, ?)
+            "INSERT INTO queues (name, name_folded, settings, created, standard) VALUES (?, ?, ?, ?, ?)
              RETURNING *",
         )
         .bind(&settings.name)
         .bind(fold(&settings.name))
-        .bind(Json::of(&settings))
-        .bind(self.now)
+        .bind(Json::of(settings))
+        .bind(self.now).bind(standard)
         .fetch_one(self.db())
         .await?;
-        self.record(Action::QueueCreated, Subject::queue(row.id), Change::to(&settings), None)
+        self.record(Action::QueueCreated, Subject::queue(row.id), Change::to(settings), None)
             .await?;
-        self.with_figures(row).await
+        Ok(row)
     }
 
     pub async fn queue_update(&mut self, request: QueueUpdate) -> Result<Queue> {
@@ -178,8 +233,14 @@ impl Tx {
             return self.with_figures(row).await;
         }
         let change = Change::between(&row.settings, &settings);
-        row.settings = settings;
+        let before = std::mem::replace(&mut row.settings, settings);
         row.version += 1;
+        if before.name != row.settings.name {
+            self.follow_rename(&before.name, &row.settings.name).await?;
+        }
+        if before.lock_by != row.settings.lock_by {
+            self.relock_queue(&row).await?;
+        }
         self.save_queue(row, Action::QueueEdited, change).await
     }
 
@@ -197,11 +258,19 @@ impl Tx {
             return self.with_figures(row).await;
         }
         let change = Change::of("paused", row.paused, paused);
-        self.save_queue(QueueRow { paused, ..row }, action, change).await
+        self.save_queue(
+            QueueRow { paused, paused_reason: None, failures_in_a_row: 0, ..row },
+            action,
+            change,
+        )
+        .await
     }
 
     pub async fn queue_delete(&mut self, request: QueueName) -> Result<Queue> {
         let row = self.queue_named(&request.queue).await?;
+        if row.standard {
+            return Err(Error::conflict("The Standard queue is built in, and cannot be deleted."));
+        }
         let in_progress = self.figures(row.id).await?.in_progress;
         if in_progress > 0 {
             return Err(Error::conflict(format!(
@@ -217,6 +286,9 @@ impl Tx {
 
     pub async fn queue_restore(&mut self, request: QueueRestore) -> Result<Queue> {
         let row = self.queue_with_id(request.id).await?;
+        if !self.actor.may_see(row.id) {
+            return Err(Error::not_found(format!("There is no queue with the id {}.", row.id)));
+        }
         if !row.is_deleted() {
             return Err(Error::conflict(format!("\"{}\" is not deleted.", row.settings.name)));
         }
@@ -234,7 +306,25 @@ impl Tx {
         current: Option<&QueueRow>,
     ) -> Result<QueueSettings> {
         let stored = current.map(|row| row.settings.clone()).unwrap_or_default();
-        let settings = settings.checked(&stored, &self.settings().await?)?;
+        let mut settings = settings.checked(&stored, &self.settings().await?)?;
+        if (fold(&settings.name) == fold(STANDARD_QUEUE)) != current.is_some_and(|row| row.standard)
+        {
+            return Err(Error::conflict(
+                "\"Standard\" is the name of the built-in queue for one-off runs.",
+            )
+            .at("name"));
+        }
+        if let Some(next) =
+            settings.next_queue.as_ref().filter(|_| settings.next_queue != stored.next_queue)
+        {
+            let name = if current.is_some() { &stored.name } else { &settings.name };
+            settings.next_queue = Some(self.checked_next_queue(name, next).await?);
+        }
+        if let Some(process) =
+            settings.sla_process.as_ref().filter(|_| settings.sla_process != stored.sla_process)
+        {
+            self.process_named(process).await.map_err(|error| error.at("sla_process"))?;
+        }
         match self.find_queue(&settings.name).await? {
             Some(other) if current.is_none_or(|row| row.id != other.id) => {
                 let message =
@@ -247,8 +337,8 @@ impl Tx {
 
     async fn save_queue(&mut self, row: QueueRow, action: Action, change: Change) -> Result<Queue> {
         sqlx::query(
-            "UPDATE queues SET (name, name_folded, settings, version, paused, deleted)
-                 = (?, ?, ?, ?, ?, ?)
+            "UPDATE queues SET (name, name_folded, settings, version, paused, deleted,
+                                paused_reason, failures_in_a_row) = (?, ?, ?, ?, ?, ?, ?, ?)
              WHERE id = ?",
         )
         .bind(&row.settings.name)
@@ -257,6 +347,8 @@ impl Tx {
         .bind(row.version)
         .bind(row.paused)
         .bind(row.deleted)
+        .bind(&row.paused_reason)
+        .bind(row.failures_in_a_row)
         .bind(row.id)
         .execute(self.db())
         .await?;

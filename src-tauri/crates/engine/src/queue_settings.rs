@@ -1,11 +1,12 @@
 //! What can be set on a queue, and which values are allowed.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{Code, Error, Instant, Json, Result, Schema, Settings, limits, text};
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     #[default]
@@ -14,7 +15,7 @@ pub enum Mode {
     Random,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct QueueSettings {
     pub name: String,
@@ -32,6 +33,15 @@ pub struct QueueSettings {
     pub retry_abandoned: bool,
     pub sla_minutes: Option<u32>,
     pub risk_sla_minutes: Option<u32>,
+    /// The process that handles the queue, if Worktray runs it.
+    pub sla_process: Option<String>,
+    /// Pauses the queue after this many application exceptions in a row.
+    pub pause_after_failures: Option<u32>,
+    /// A successful item passes on to it.
+    pub next_queue: Option<String>,
+    pub lock_by: Option<crate::LockBy>,
+    /// How long a blocked item waits before it fails. Null waits for ever; 0 not at all.
+    pub lock_timeout_minutes: Option<u32>,
     pub specific_schema: Option<Json>,
     pub output_schema: Option<Json>,
     pub analytics_schema: Option<Json>,
@@ -53,6 +63,11 @@ impl Default for QueueSettings {
             retry_abandoned: false,
             sla_minutes: None,
             risk_sla_minutes: None,
+            sla_process: None,
+            pause_after_failures: None,
+            next_queue: None,
+            lock_by: None,
+            lock_timeout_minutes: None,
             specific_schema: None,
             output_schema: None,
             analytics_schema: None,
@@ -94,6 +109,21 @@ impl QueueSettings {
                 .is_none_or(|risk| (1..self.sla_minutes.unwrap_or(0)).contains(&risk)),
             "risk_sla_minutes",
             "The Risk SLA needs an SLA, and must be smaller than it.",
+        )?;
+        require(
+            self.pause_after_failures != Some(0),
+            "pause_after_failures",
+            "This must be at least 1.",
+        )?;
+        require(
+            self.lock_timeout_minutes <= Some(limits::LOCK_TIMEOUT_MINUTES),
+            "lock_timeout_minutes",
+            "The lock timeout can be at most 7 days.",
+        )?;
+        require(
+            self.lock_by != Some(crate::LockBy::Field(String::new())),
+            "lock_by",
+            "Name the field to lock by.",
         )?;
         for (field, schema, stored) in [
             ("specific_schema", &self.specific_schema, &current.specific_schema),

@@ -53,13 +53,15 @@ impl Tx {
         &mut self,
         request: Option<Repeatable>,
         reply: &impl Serialize,
+        item_id: i64,
     ) -> Result<()> {
         let Some(request) = request else { return Ok(()) };
-        sqlx::query("INSERT INTO requests VALUES (?, ?, ?, ?, ?)")
+        sqlx::query("INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)")
             .bind(self.actor.name.clone())
             .bind(request.id)
             .bind(self.now)
             .bind(request.digest)
+            .bind(item_id)
             .bind(Json::of(reply))
             .execute(self.db())
             .await?;

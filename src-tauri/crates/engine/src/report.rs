@@ -1,5 +1,6 @@
 //! What the holder of a lease reports: a heartbeat, or how its try ended.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -9,7 +10,7 @@ use crate::{
     Tx, limits, repeat, schema, text,
 };
 
-#[derive(Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Heartbeat {
@@ -17,16 +18,18 @@ pub struct Heartbeat {
     pub progress: Option<String>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Complete {
     pub lease: String,
     pub output: Option<Json>,
     pub analytics: Option<Json>,
+    /// Items for other queues, written in the same commit as the result, or not at all.
+    pub items: Option<Vec<crate::Add>>,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Fail {
@@ -36,9 +39,17 @@ pub struct Fail {
     pub details: Option<String>,
     /// The work itself was done, so it must not be retried without a person's say.
     pub work_done: Option<bool>,
+    /// The least time before a retry, such as a server has asked for.
+    pub retry_after_seconds: Option<u32>,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+impl Fail {
+    pub fn new(lease: String, exception: ExceptionKind, reason: String) -> Self {
+        Self { lease, exception, reason, details: None, work_done: None, retry_after_seconds: None }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Postpone {
@@ -47,7 +58,7 @@ pub struct Postpone {
     pub deadline: Option<Instant>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct HandBack {
@@ -56,7 +67,7 @@ pub struct HandBack {
 }
 
 /// The holder cannot tell whether the work was done.
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Abandon {
     pub lease: String,
@@ -71,8 +82,8 @@ type Answer = Result<Result<Item>>;
 #[serde(rename_all = "snake_case")]
 enum Report {
     Heartbeat { progress: Option<String> },
-    Success { output: Option<Json>, analytics: Option<Json> },
-    Failure { exception: Exception, work_done: bool },
+    Success { output: Option<Json>, analytics: Option<Json>, items: Vec<crate::Add> },
+    Failure { exception: Exception, work_done: bool, retry_after_seconds: u32 },
     Postponement { until: Instant, deadline: Option<Instant> },
     HandBack { reason: Option<String> },
     Unknown { reason: String },
@@ -86,14 +97,18 @@ struct Reported {
 
 impl Tx {
     pub async fn heartbeat(&mut self, Heartbeat { lease, progress }: Heartbeat) -> Answer {
-        text::at_most("progress", progress.as_deref().unwrap_or(""), limits::PROGRESS_CHARS)?;
-        self.report(&lease, Report::Heartbeat { progress }).await
+        self.report(&lease, Report::Heartbeat { progress: checked_progress(progress)? }).await
     }
 
-    pub async fn complete(&mut self, Complete { lease, output, analytics }: Complete) -> Answer {
+    pub async fn complete(
+        &mut self,
+        Complete { lease, output, analytics, items }: Complete,
+    ) -> Answer {
+        let items = items.unwrap_or_default();
+        limits::check_bulk("items", items.len())?;
         output.as_ref().map_or(Ok(()), |output| output.check_as_data("output"))?;
         analytics.as_ref().map_or(Ok(()), |analytics| analytics.check_as_data("analytics"))?;
-        self.report(&lease, Report::Success { output, analytics }).await
+        self.report(&lease, Report::Success { output, analytics, items }).await
     }
 
     pub async fn fail(&mut self, request: Fail) -> Answer {
@@ -105,7 +120,9 @@ impl Tx {
             details: request.details.map(|text| text::shortened(&text, limits::DETAILS_CHARS)),
         };
         let work_done = request.work_done.unwrap_or(false);
-        self.report(&request.lease, Report::Failure { exception, work_done }).await
+        let retry_after_seconds = request.retry_after_seconds.unwrap_or(0);
+        self.report(&request.lease, Report::Failure { exception, work_done, retry_after_seconds })
+            .await
     }
 
     pub async fn postpone(&mut self, Postpone { lease, until, deadline }: Postpone) -> Answer {
@@ -172,7 +189,11 @@ impl Tx {
         let id = lease.split_once('-').and_then(|(id, _)| id.parse().ok()).unwrap_or(0_i64);
         let query = sqlx::query_as("SELECT * FROM reports WHERE item_id = ? AND lease = ?");
         let reported = query.bind(id).bind(lease).fetch_optional(self.db()).await?;
-        self.item_in_any_queue(id).await?.zip(reported).ok_or_else(|| {
+        let item = self
+            .item_in_any_queue(id)
+            .await?
+            .filter(|item| self.actor.may_see(item.books.queue_id));
+        item.zip(reported).ok_or_else(|| {
             Error::new(Code::LeaseLost, "This lease was not given by any claim.").at("lease")
         })
     }
@@ -184,6 +205,7 @@ impl Tx {
             return Ok(false);
         }
         match (item.status, report) {
+            (Status::Abandoned, Report::Heartbeat { .. }) => Ok(!self.lock_is_held(item).await?),
             (Status::Abandoned, _) => Ok(true),
             (Status::Retried, Report::Success { .. }) => self.withdraw_retry(item).await,
             _ => Ok(false),
@@ -227,8 +249,13 @@ impl Tx {
     async fn apply(&mut self, item: Item, report: Report) -> Result<Item> {
         match report {
             Report::Heartbeat { progress } => self.renew(item, progress).await,
-            Report::Success { output, analytics } => self.succeed(&item, output, analytics).await,
-            Report::Failure { exception, work_done } => {
+            Report::Success { output, analytics, items } => {
+                let ended = Item { status: Status::Successful, output, analytics, ..item.clone() };
+                self.succeed(&item, ended, items).await
+            }
+            Report::Failure { exception, work_done, retry_after_seconds } => {
+                let queue = self.queue_with_id(item.books.queue_id).await?;
+                self.count_result(&queue, Some(&exception)).await?;
                 let retriable = exception.kind == ExceptionKind::Application && !work_done;
                 let ended = Item {
                     status: Status::Failed,
@@ -236,7 +263,8 @@ impl Tx {
                     work_done,
                     ..item.clone()
                 };
-                self.end_try(&item, ended, Action::Failed, retriable).await
+                self.end_try(&item, ended, Action::Failed, retriable.then_some(retry_after_seconds))
+                    .await
             }
             Report::Postponement { until, deadline } => {
                 let deadline = deadline.or(item.deadline);
@@ -266,31 +294,44 @@ impl Tx {
     async fn succeed(
         &mut self,
         item: &Item,
-        output: Option<Json>,
-        analytics: Option<Json>,
+        mut ended: Item,
+        further: Vec<crate::Add>,
     ) -> Result<Item> {
-        let settings = self.queue_with_id(item.books.queue_id).await?.settings;
+        let queue = self.queue_with_id(item.books.queue_id).await?;
+        self.count_result(&queue, None).await?;
         let check = |schema, part, value: &Option<Json>| {
             schema::check(schema, part, &value.clone().unwrap_or_default())
         };
-        let fits = check(&settings.output_schema, "output", &output)
-            .and_then(|()| check(&settings.analytics_schema, "analytics", &analytics));
-        let mut ended = Item { status: Status::Successful, output, analytics, ..item.clone() };
-        let Err(misfit) = fits else {
-            return self.end_try(item, ended, Action::Completed, false).await;
-        };
-        ended.status = Status::Failed;
-        ended.work_done = true;
-        let kind = ExceptionKind::Business;
-        ended.exception = Some(Exception { kind, reason: misfit.message, details: None });
-        self.end_try(item, ended, Action::Failed, false).await
+        let mut accepted = check(&queue.settings.output_schema, "output", &ended.output)
+            .and_then(|()| check(&queue.settings.analytics_schema, "analytics", &ended.analytics));
+        if accepted.is_ok() {
+            accepted = self.pass_on(&queue, &ended).await;
+        }
+        match accepted {
+            Ok(()) => {
+                for (index, request) in further.into_iter().enumerate() {
+                    let added =
+                        self.add_requested(request, crate::add::Origin::following(item)).await;
+                    added.map_err(|error| error.at(&format!("items[{index}]")))?;
+                }
+                self.end_try(item, ended, Action::Completed, None).await
+            }
+            Err(error) if error.code == Code::Storage => Err(error),
+            Err(Error { message: reason, .. }) => {
+                ended.status = Status::Failed;
+                ended.work_done = true;
+                ended.exception =
+                    Some(Exception { kind: ExceptionKind::Business, reason, details: None });
+                self.end_try(item, ended, Action::Failed, None).await
+            }
+        }
     }
 
     pub(crate) async fn abandon_try(&mut self, item: &Item, reason: &str) -> Result<Item> {
         let retriable = self.queue_with_id(item.books.queue_id).await?.settings.retry_abandoned;
         let abandoned_reason = Some(reason.to_owned());
         let ended = Item { status: Status::Abandoned, abandoned_reason, ..item.clone() };
-        self.end_try(item, ended, Action::Abandoned, retriable).await
+        self.end_try(item, ended, Action::Abandoned, retriable.then_some(0)).await
     }
 }
 
@@ -299,4 +340,9 @@ fn released(item: &Item) -> Item {
     let mut waiting = Item { status: Status::New, agent: None, started: None, ..item.clone() };
     waiting.books.lease = None;
     waiting
+}
+
+pub(crate) fn checked_progress(progress: Option<String>) -> Result<Option<String>> {
+    text::at_most("progress", progress.as_deref().unwrap_or(""), limits::PROGRESS_CHARS)?;
+    Ok(progress)
 }

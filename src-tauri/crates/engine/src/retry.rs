@@ -1,15 +1,15 @@
 //! Further tries at an item: automatic retries, and resubmitting by a person.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::add::check_data;
 use crate::item::Books;
 use crate::{
     Action, Changed, Error, Item, Json, QueueSettings, Result, Revision, Status, Tx, limits,
 };
 
-#[derive(Debug, Default, Deserialize, TS)]
+#[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Resubmit {
@@ -23,23 +23,27 @@ pub struct Resubmit {
 }
 
 impl Tx {
-    /// Ends a try, and adds the next one if it is `retriable` and the queue has retries left.
+    /// Ends a try, and adds the next one if there is a `least_delay` and retries are left.
     pub(crate) async fn end_try(
         &mut self,
         before: &Item,
         mut ended: Item,
         action: Action,
-        retriable: bool,
+        least_delay: Option<u32>,
     ) -> Result<Item> {
         // A clock that was set back must not give a negative duration.
         ended.ended = Some(self.now).max(before.started);
         let mut retry = None;
-        if retriable {
+        if let Some(least_delay) = least_delay {
             let settings = self.queue_with_id(before.books.queue_id).await?.settings;
-            if before.retry_number < settings.max_retries {
+            let max_retries = match before.books.process_id {
+                Some(id) => self.process_with_id(id).await?.definition.max_attempts - 1,
+                None => settings.max_retries,
+            };
+            if before.retry_number < max_retries {
                 ended.status = Status::Retried;
                 ended.books.latest = false;
-                retry = Some(self.automatic_retry(before, &settings));
+                retry = Some(self.automatic_retry(before, &settings, least_delay));
             }
         }
         let reason = ended.abandoned_reason.clone();
@@ -50,12 +54,12 @@ impl Tx {
         Ok(ended)
     }
 
-    fn automatic_retry(&mut self, item: &Item, settings: &QueueSettings) -> Item {
+    fn automatic_retry(&mut self, item: &Item, settings: &QueueSettings, least_delay: u32) -> Item {
         let mut retry = self.next_try(item);
         retry.retry_number = item.retry_number + 1;
         let factor =
             if settings.retry_delay_doubles { 2_u32.saturating_pow(item.retry_number) } else { 1 };
-        let delay = settings.retry_delay_seconds.saturating_mul(factor);
+        let delay = settings.retry_delay_seconds.saturating_mul(factor).max(least_delay);
         if delay > 0 {
             retry.postpone = Some(self.now.plus_seconds(delay.min(limits::RETRY_DELAY_SECONDS)));
         }
@@ -81,12 +85,19 @@ impl Tx {
             progress: item.progress.clone(),
             source: item.source.clone(),
             upload_id: item.upload_id,
+            lock_key: item.lock_key.clone(),
+            process: item.process.clone(),
+            run_as: item.run_as.clone(),
             version: 1,
             books: Books {
                 queue_id: item.books.queue_id,
                 first_id: item.books.first_id,
                 latest: true,
                 arrival: id,
+                lock_is_own: item.books.lock_is_own,
+                round: item.books.round,
+                process_id: item.books.process_id,
+                source_queue_id: item.books.source_queue_id,
                 ..Books::default()
             },
             ..Item::default()
@@ -143,9 +154,9 @@ impl Tx {
         } else {
             self.next_try(&item)
         };
+        next.books.round += 1;
         if let Some(data) = data.filter(|data| *data != item.data) {
-            check_data(&data, &self.queue_with_id(item.books.queue_id).await?.settings)?;
-            next.data = data;
+            self.replace_data(&mut next, data).await?;
             next.books.touched = true;
         }
         if waiting_retry {

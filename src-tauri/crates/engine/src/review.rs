@@ -1,5 +1,6 @@
 //! What a person does about an item that went wrong.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -7,7 +8,7 @@ use crate::{
     Action, Changed, Error, Item, Json, Result, Revision, Status, Tx, limits, schema, text,
 };
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Review {
@@ -16,7 +17,7 @@ pub struct Review {
     pub reviewer: Option<String>,
 }
 
-#[derive(Debug, Default, Deserialize, TS)]
+#[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct DoneByHand {
@@ -25,7 +26,7 @@ pub struct DoneByHand {
     pub output: Option<Json>,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct TakeBack {
@@ -63,9 +64,9 @@ impl Tx {
         output.as_ref().map_or(Ok(()), |output| output.check_as_data("output"))?;
         self.each_item(request.ids, async |tx, item| {
             item.must_be(&[Status::New, Status::Failed, Status::Abandoned], "marked done by hand")?;
+            let queue = tx.queue_with_id(item.books.queue_id).await?;
             if let Some(output) = &output {
-                let settings = tx.queue_with_id(item.books.queue_id).await?.settings;
-                schema::check(&settings.output_schema, "output", output)?;
+                schema::check(&queue.settings.output_schema, "output", output)?;
             }
             // The exception stays: the try did end in it, and the figures keep counting it.
             let done = Item {
@@ -76,6 +77,7 @@ impl Tx {
                 output: output.clone().or(item.output.clone()),
                 ..item.clone()
             };
+            tx.pass_on(&queue, &done).await?;
             tx.save(&item, done, Action::DoneByHand, Some(&note)).await.map(drop)
         })
         .await

@@ -13,8 +13,12 @@ use crate::{
 macro_rules! select_items {
     ($rest:literal) => {
         concat!(
-            "SELECT i.*, q.name AS queue, q.deleted IS NOT NULL AS queue_deleted,
-                    q.settings ->> 'risk_sla_minutes' AS risk_sla_minutes
+            "SELECT i.*, q.name AS queue, q.deleted IS NOT NULL AS queue_deleted, q.risk_sla_minutes,
+                    (SELECT name FROM processes WHERE id = i.process_id) AS process,
+                    (SELECT h.id FROM items h
+                     WHERE h.status = 'in_progress' AND h.lock_folded = i.lock_folded) AS blocked_by,
+                    (SELECT h.queue_id FROM items h
+                     WHERE h.status = 'in_progress' AND h.lock_folded = i.lock_folded) AS holder_queue_id
              FROM items i CROSS JOIN queues q ON q.id = i.queue_id ",
             $rest
         )
@@ -28,13 +32,14 @@ macro_rules! changing_columns {
         "queue_id, latest, status, status_before_removal, version, arrival, priority, deadline,
          postpone, held, retry_number, created, started, ended, agent, lease, lease_expires,
          exception_kind, exception_reason, exception_details, abandoned_reason, revision, reviewer,
-         work_done, manual, double_work, touched, data_edited, progress, data, output, analytics"
+         work_done, manual, double_work, touched, data_edited, progress, data, output, analytics,
+         lock_key, lock_folded, round"
     };
 }
 
 macro_rules! changing_values {
     () => {
-        "?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?"
+        "?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?, ?,?,?"
     };
 }
 
@@ -75,6 +80,9 @@ fn bind_changing(statement: Statement, item: &Item, now: Instant) -> Statement {
         .bind(&item.data)
         .bind(&item.output)
         .bind(&item.analytics)
+        .bind(&item.lock_key)
+        .bind(item.lock_key.as_deref().map(fold))
+        .bind(item.books.round)
 }
 
 impl FromRow<'_, SqliteRow> for Item {
@@ -121,6 +129,12 @@ impl FromRow<'_, SqliteRow> for Item {
                 description: row.try_get("source_description")?,
             },
             upload_id: row.try_get("upload_id")?,
+            lock_key: row.try_get("lock_key")?,
+            blocked: false,
+            blocked_by: row.try_get("blocked_by")?,
+            process: row.try_get("process")?,
+            run_as: row.try_get("run_as")?,
+            idempotency_key: String::new(),
             version: row.try_get("version")?,
             books: Books::from_row(row)?,
         })
@@ -138,14 +152,17 @@ impl View {
     }
 
     pub(crate) async fn item(&mut self, id: i64) -> Result<Item> {
-        let item = self.item_in_any_queue(id).await?.filter(|item| !item.books.queue_deleted);
+        let item = self
+            .item_in_any_queue(id)
+            .await?
+            .filter(|item| !item.books.queue_deleted && self.actor.may_see(item.books.queue_id));
         item.ok_or_else(|| Error::not_found(format!("There is no item {id}.")))
     }
 
     /// Also finds the items of a deleted queue.
     pub(crate) async fn item_in_any_queue(&mut self, id: i64) -> Result<Option<Item>> {
         let query = sqlx::query_as::<_, Item>(select_items!("WHERE i.id = ?")).bind(id);
-        Ok(query.fetch_optional(self.db()).await?.map(|item| item.judged_at(self.now)))
+        Ok(query.fetch_optional(self.db()).await?.map(|item| item.seen_in(self)))
     }
 
     /// Every try at the item, oldest first.
@@ -154,7 +171,7 @@ impl View {
             select_items!("WHERE i.id = ?1 OR (first_id = ?1 AND first_id <> i.id) ORDER BY i.id");
         let query = sqlx::query_as::<_, Item>(sql).bind(item.books.first_id);
         let tries = query.fetch_all(self.db()).await?;
-        Ok(tries.into_iter().map(|item| item.judged_at(self.now)).collect())
+        Ok(tries.into_iter().map(|item| item.seen_in(self)).collect())
     }
 }
 
@@ -164,9 +181,9 @@ impl Tx {
             "INSERT INTO items (",
             changing_columns!(),
             ", id, key, first_id, previous_id, reference, reference_folded, upload_id, source_kind,
-               source_description) VALUES (",
+               source_description, source_queue_id, lock_is_own, process_id, run_as) VALUES (",
             changing_values!(),
-            ", ?,?,?,?,?,?,?,?,?)"
+            ", ?,?,?,?,?,?,?,?, ?,?,?,?,?)"
         ));
         bind_changing(statement, &item, self.now)
             .bind(item.id)
@@ -178,10 +195,14 @@ impl Tx {
             .bind(item.upload_id)
             .bind(item.source.kind)
             .bind(&item.source.description)
+            .bind(item.books.source_queue_id)
+            .bind(item.books.lock_is_own)
+            .bind(item.books.process_id)
+            .bind(&item.run_as)
             .execute(self.db())
             .await?;
         self.record_item(action, None, &item, None).await?;
-        Ok(item.judged_at(self.now))
+        Ok(item.seen_in(self))
     }
 
     /// Replaces `before`, which this transaction read, with `after`.
@@ -205,6 +226,6 @@ impl Tx {
         ));
         bind_changing(statement, &after, self.now).bind(after.id).execute(self.db()).await?;
         self.record_item(action, Some(before), &after, reason).await?;
-        Ok(after.judged_at(self.now))
+        Ok(after.seen_in(self))
     }
 }

@@ -70,13 +70,14 @@ impl Tx {
             _ => {
                 let posting = format!("P-{}", random.random_range(100_000..999_999));
                 let output = Some(Json::of(&json!({ "Posting": posting })));
-                return self.complete(Complete { lease, output, analytics: None }).await?.map(Some);
+                return self
+                    .complete(Complete { lease, output, ..Complete::default() })
+                    .await?
+                    .map(Some);
             }
         };
         let reason = causes[random.random_range(0..causes.len())].to_owned();
-        self.fail(Fail { lease, exception, reason, details: None, work_done: None })
-            .await?
-            .map(Some)
+        self.fail(Fail::new(lease, exception, reason)).await?.map(Some)
     }
 
     async fn put_right(&mut self, item: &Item, random: &mut StdRng) -> Result<()> {
@@ -132,7 +133,7 @@ fn new_invoice(number: u32, random: &mut StdRng) -> Add {
         "Account": format!("{:05}", random.random_range(20..12_000)),
     });
     Add {
-        queue: NAME.into(),
+        queue: Some(NAME.into()),
         reference: Some(format!("INV-{number}")),
         data: Some(Json::of(&data)),
         priority: match random.random_range(0..10) {

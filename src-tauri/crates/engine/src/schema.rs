@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use futures_util::TryStreamExt;
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{Draft, ValidationError, Validator};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -20,7 +21,7 @@ const QUOTED_CHARS: usize = 200;
 pub struct Schema(Arc<Validator>);
 
 /// One way in which a value breaks a schema.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS, JsonSchema)]
 pub struct Misfit {
     /// The top-level field at fault, if it is one field.
     pub field: Option<String>,
@@ -120,14 +121,14 @@ fn explain(error: ValidationError<'_>) -> Misfit {
     Misfit { field: path.into_iter().next(), message }
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FitQuery {
     pub queue: String,
     pub schema: Json,
 }
 
-#[derive(Debug, Default, PartialEq, Serialize, TS)]
+#[derive(Debug, Default, PartialEq, Serialize, TS, JsonSchema)]
 pub struct Fit {
     pub waiting: i64,
     pub not_fitting: i64,

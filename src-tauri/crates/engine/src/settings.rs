@@ -1,22 +1,49 @@
 //! Settings of the whole installation.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::history::{Change, Subject};
-use crate::{Action, Error, Json, Result, Tx, View, limits};
+use crate::{Action, Error, Json, Result, Tx, View, limits, parse_request};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub max_schema_kb: u32,
+    /// Whether the window hosts the HTTP API.
+    pub api_enabled: bool,
+    pub api_port: u16,
+    /// Whether the API also serves the site's network, over TLS.
+    pub network_enabled: bool,
+    pub network_port: u16,
+    /// The team's certificate chain and key, as PEM files. Without them, one is generated.
+    pub certificate_file: Option<String>,
+    pub key_file: Option<String>,
+    /// The names and addresses by which other computers reach this one, besides its own name.
+    pub host_names: Vec<String>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { max_schema_kb: limits::DEFAULT_SCHEMA_KB }
+        Self {
+            max_schema_kb: limits::DEFAULT_SCHEMA_KB,
+            api_enabled: false,
+            api_port: 8642,
+            network_enabled: false,
+            network_port: 8643,
+            certificate_file: None,
+            key_file: None,
+            host_names: Vec::new(),
+        }
     }
 }
+
+/// The settings to change. The others stay.
+#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[ts(type = "Partial<Settings>")]
+#[serde(transparent)]
+pub struct SettingsChanges(Json);
 
 impl View {
     pub async fn settings(&mut self) -> Result<Settings> {
@@ -26,16 +53,40 @@ impl View {
 }
 
 impl Tx {
-    pub async fn settings_update(&mut self, settings: Settings) -> Result<Settings> {
+    pub async fn settings_update(
+        &mut self,
+        SettingsChanges(changes): SettingsChanges,
+    ) -> Result<Settings> {
+        let before = self.settings().await?;
+        let mut merged = Json::of(&before).entries();
+        merged.extend(changes.entries());
+        let settings: Settings = parse_request(Json::of(&merged).text())?;
         let (least, most) = (limits::DEFAULT_SCHEMA_KB, limits::HIGHEST_SCHEMA_KB);
         if !(least..=most).contains(&settings.max_schema_kb) {
             let message = format!("The largest schema must be from {least} to {most} KB.");
             return Err(Error::invalid("max_schema_kb", message));
         }
-        let change = Change::between(&self.settings().await?, &settings);
-        let update = sqlx::query("UPDATE store SET settings = ?").bind(Json::of(&settings));
-        update.execute(self.db()).await?;
-        self.record(Action::SettingsEdited, Subject::default(), change, None).await?;
+        if settings.certificate_file.is_some() != settings.key_file.is_some() {
+            return Err(Error::invalid("key_file", "A certificate and its key go together."));
+        }
+        if settings != before {
+            sqlx::query("UPDATE store SET settings = ?")
+                .bind(Json::of(&settings))
+                .execute(self.db())
+                .await?;
+            self.record(
+                Action::SettingsEdited,
+                Subject::default(),
+                Change::between(&before, &settings),
+                None,
+            )
+            .await?;
+        }
         Ok(settings)
+    }
+
+    pub(crate) async fn turn_api_on(&mut self) -> Result<()> {
+        let changes = Json::of(&serde_json::json!({ "api_enabled": true }));
+        self.settings_update(SettingsChanges(changes)).await.map(drop)
     }
 }

@@ -3,13 +3,17 @@
 use std::fmt;
 
 use chrono::{DateTime, SecondsFormat, TimeZone, Utc};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use ts_rs::TS;
 
 /// A moment, to the millisecond. RFC 3339 outside the store.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, sqlx::Type, TS)]
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, sqlx::Type, TS, JsonSchema,
+)]
 #[sqlx(transparent)]
 #[ts(type = "string")]
+#[schemars(with = "String", extend("format" = "date-time"))]
 pub struct Instant(pub i64);
 
 impl Instant {

@@ -1,8 +1,17 @@
-//! What the window and the command line share: the data folder, and who is at the workstation.
+//! What the window and the command line share: the data folder, and all that runs unattended.
+
+mod host;
+mod logs;
+mod timers;
 
 use std::path::PathBuf;
 
 use worktray_engine::{Actor, Engine, Error, Result};
+
+pub use host::Host;
+pub use logs::log_to_file;
+pub use worktray_runner::Stop;
+pub use worktray_server::Server;
 
 /// `WORKTRAY_HOME`, or else the platform's per-user data folder.
 pub fn data_folder() -> Result<PathBuf> {

@@ -13,13 +13,23 @@ const REPORT_TRIES: u32 = 6;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Outcome {
     Success(Option<Json>),
-    Failure(ExceptionKind, String),
+    Failure {
+        kind: ExceptionKind,
+        reason: String,
+        retry_after_seconds: Option<u32>,
+    },
     /// The work was done, but its result cannot be used.
     Unusable(String),
     /// The work may or may not have been done.
     Unknown(String),
     /// Nothing was done, and the next item would fare no better.
     CannotStart(String),
+}
+
+impl Outcome {
+    pub fn failure(kind: ExceptionKind, reason: String) -> Self {
+        Self::Failure { kind, reason, retry_after_seconds: None }
+    }
 }
 
 #[derive(Debug)]
@@ -70,21 +80,27 @@ async fn report_once(door: &dyn Door, lease: String, ran: &Ran) -> Result<Item> 
     if !ran.log.is_empty() {
         door.ask::<op::set_log>(SetLog { lease: lease.clone(), text: ran.log.clone() }).await?;
     }
-    let fail = |lease, exception, reason, work_done| {
-        door.ask::<op::fail>(Fail { lease, exception, reason, details: None, work_done })
+    let unusable = |lease, reason| {
+        door.ask::<op::fail>(Fail {
+            work_done: Some(true),
+            ..Fail::new(lease, ExceptionKind::Business, reason)
+        })
     };
     match ran.outcome.clone() {
         Outcome::Success(output) => {
             let complete = Complete { lease: lease.clone(), output, ..Complete::default() };
             match door.ask::<op::complete>(complete).await {
                 Err(refused) if matches!(refused.code, Code::Invalid | Code::TooLarge) => {
-                    fail(lease, ExceptionKind::Business, refused.message, Some(true)).await
+                    unusable(lease, refused.message).await
                 }
                 answer => answer,
             }
         }
-        Outcome::Failure(kind, reason) => fail(lease, kind, reason, None).await,
-        Outcome::Unusable(reason) => fail(lease, ExceptionKind::Business, reason, Some(true)).await,
+        Outcome::Failure { kind, reason, retry_after_seconds } => {
+            door.ask::<op::fail>(Fail { retry_after_seconds, ..Fail::new(lease, kind, reason) })
+                .await
+        }
+        Outcome::Unusable(reason) => unusable(lease, reason).await,
         Outcome::Unknown(reason) => door.ask::<op::abandon>(Abandon { lease, reason }).await,
         Outcome::CannotStart(reason) => {
             door.ask::<op::hand_back>(HandBack { lease, reason: Some(reason) }).await

@@ -1,9 +1,13 @@
-//! Runs programs for items.
+//! Runs programs and URLs for items.
 
 mod attend;
 mod program;
+mod triggers;
+mod url;
 mod work;
 
 pub use attend::{Outcome, Ran};
 pub use program::Program;
+pub use triggers::run_triggers;
+pub use url::{cause, http_client};
 pub use work::{Stop, Work, Worked};

@@ -131,7 +131,7 @@ fn exit_code(status: io::Result<ExitStatus>) -> Result<i32, String> {
 fn outcome(exit: &Exit, output: &Path) -> Outcome {
     let failure = |kind, status| {
         let reason = exit.last_error_line.clone();
-        Outcome::Failure(
+        Outcome::failure(
             kind,
             reason.unwrap_or(format!("The program exited with status {status}.")),
         )

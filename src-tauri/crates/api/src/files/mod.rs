@@ -7,6 +7,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use chrono::Local;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_engine::{Code, Error, Instant, Json, Result};
@@ -19,9 +20,33 @@ pub(crate) use results::{rejects, results};
 
 use crate::upload::OWN_PREFIX;
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Written {
     pub rows: u32,
+}
+
+/// In the data folder. The server writes it, and its key beside it.
+pub const GENERATED_CERTIFICATE: &str = "certificate.pem";
+
+#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Destination {
+    pub file: std::path::PathBuf,
+}
+
+pub(crate) async fn export_certificate(
+    call: &crate::Call,
+    to: Destination,
+) -> Result<crate::Nothing> {
+    let missing =
+        |_| Error::not_found("No certificate has been generated. Serve the network first.");
+    let certificate =
+        std::fs::read(call.engine.folder().join(GENERATED_CERTIFICATE)).map_err(missing)?;
+    write_bytes(&to.file, &certificate)
+}
+
+pub(crate) fn write_bytes(file: &Path, bytes: &[u8]) -> Result<crate::Nothing> {
+    write_whole(file, |out| Ok(out.write_all(bytes).map(|()| 0)?)).map(|_| crate::Nothing {})
 }
 
 pub(crate) fn name_of(file: &Path) -> String {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use ts_rs::TS;
 use worktray_engine::{Result, RowResult, Status, Upload, UploadId, View};
@@ -15,7 +16,7 @@ use crate::call::wait;
 use crate::upload::Layout;
 use crate::{Call, Stage};
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct UploadFile {
     /// The upload.

@@ -1,6 +1,7 @@
 //! What each column of a file is called and what it becomes.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_engine::{Error, Field, FieldKind, Json, Result, fold};
@@ -12,7 +13,7 @@ use super::options::{choice_for, same_name};
 /// Starts the name of each column that Worktray adds to a file. Uploads drop those columns.
 pub(crate) const OWN_PREFIX: &str = "Worktray: ";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ColumnRole {
     Data,
@@ -33,7 +34,7 @@ const ITEM_FIELDS: [(&str, ColumnRole); 6] = [
     ("DeferDate", ColumnRole::Postpone),
 ];
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Column {
     /// Its place in the file, from 0.
     pub index: usize,

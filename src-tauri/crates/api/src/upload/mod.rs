@@ -10,6 +10,7 @@ mod totals;
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_engine::{
@@ -34,7 +35,7 @@ const PROBLEMS_LISTED: u32 = 200;
 const BATCH_ROWS: usize = 2_000;
 const BATCH_BYTES: usize = 1 << 20;
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct PreviewRequest {
@@ -45,7 +46,7 @@ pub struct PreviewRequest {
     pub again: Option<bool>,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct UploadRequest {
@@ -57,7 +58,7 @@ pub struct UploadRequest {
     pub again: Option<bool>,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Preview {
     pub file_name: String,
     pub kind: FileKind,
@@ -77,13 +78,13 @@ pub struct Preview {
     pub problems: Vec<Problem>,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct PreviewedItem {
     pub line: u32,
     pub item: NewItem,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, TS, JsonSchema)]
 pub struct Uploaded {
     #[serde(flatten)]
     pub upload: Upload,

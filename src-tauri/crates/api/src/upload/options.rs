@@ -1,6 +1,7 @@
 //! What a person can decide about reading a file, and what is asked when the file cannot tell.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_engine::{Error, fold};
@@ -14,7 +15,7 @@ use super::ColumnRole;
 pub const EVERY_COLUMN: &str = "*";
 
 /// Whatever is left out is worked out from the file.
-#[derive(Debug, Default, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct UploadOptions {
@@ -57,7 +58,7 @@ pub(super) fn same_name(one: &str, other: &str) -> bool {
 }
 
 /// Each is named after the option that answers it.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
     Sheet,
@@ -67,7 +68,7 @@ pub enum Topic {
     DecimalMark,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Question {
     pub topic: Topic,
     pub column: Option<String>,

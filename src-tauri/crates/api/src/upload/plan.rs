@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_engine::{Code, Error, Field, Result};
@@ -16,7 +17,7 @@ use crate::{Call, Stage, files};
 const ROWS_PER_PROGRESS: u32 = 1_000;
 
 /// How a file is read. It is stored with the upload.
-#[derive(Debug, Default, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Layout {
     pub sheet: Option<String>,
     pub encoding: Option<String>,

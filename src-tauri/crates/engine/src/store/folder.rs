@@ -4,14 +4,19 @@ use std::fs::{DirBuilder, File};
 use std::io;
 use std::path::Path;
 
-/// Creates the folder, private to its user, and waits for the turn to migrate the store.
+/// Creates a folder that only its user can open. On Windows, a user's own folders are so already.
+pub fn create_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// Creates the folder, and waits for the turn to migrate the store.
 pub(super) async fn prepare_and_lock(folder: &Path) -> io::Result<File> {
     let folder = folder.to_owned();
     tokio::task::spawn_blocking(move || {
-        let mut builder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&folder)?;
+        create_folder(&folder)?;
         if is_on_network(&folder)? {
             return Err(io::Error::other(
                 "the folder is on a network drive, where SQLite cannot keep two programs from \
@@ -25,8 +30,17 @@ pub(super) async fn prepare_and_lock(folder: &Path) -> io::Result<File> {
     .await?
 }
 
-/// Opens a file to lock. The system frees the lock when its process ends, however it ends.
-pub(crate) fn lock_file(path: &Path) -> io::Result<File> {
+/// Takes a lock unless somebody has it. The system frees it when its process ends, however it ends.
+pub fn try_lock(path: &Path) -> crate::Result<Option<File>> {
+    let file = lock_file(path).map_err(crate::Error::storage)?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(std::fs::TryLockError::WouldBlock) => Ok(None),
+        Err(std::fs::TryLockError::Error(error)) => Err(crate::Error::storage(error)),
+    }
+}
+
+fn lock_file(path: &Path) -> io::Result<File> {
     File::options().create(true).truncate(false).write(true).open(path)
 }
 

@@ -16,6 +16,8 @@ use sqlx::{Connection, Sqlite, SqliteConnection, SqlitePool};
 
 use crate::{Actor, Chance, Clock, Code, Error, FairCoin, Instant, Result, SystemClock, due};
 
+pub use folder::{create_folder, try_lock};
+
 pub const STORE_FILE: &str = "worktray.db";
 /// How long a change waits for other processes before it gives up.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -44,7 +46,7 @@ impl View {
 /// A write in progress. It can read as a [`View`] does, and sees its own changes.
 pub struct Tx {
     view: View,
-    next_number: i64,
+    pub(crate) next_number: i64,
     pub(crate) surroundings: Arc<Surroundings>,
 }
 
@@ -164,7 +166,7 @@ impl Engine {
         Ok(view)
     }
 
-    async fn snapshot(&self, actor: &Actor) -> Result<View> {
+    pub(crate) async fn snapshot(&self, actor: &Actor) -> Result<View> {
         let connection = self.readers.acquire().await?;
         let mut view =
             View { connection, actor: actor.clone(), now: self.surroundings.clock.now() };
@@ -215,5 +217,3 @@ async fn migrate(folder: &Path, options: &SqliteConnectOptions) -> Result<(), St
         error => error.to_string(),
     })
 }
-
-pub(crate) use folder::lock_file;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
@@ -11,7 +12,7 @@ use crate::queue::QueueRow;
 use crate::{Error, Json, NewItem, QueueSettings, Result, View, fold, reference};
 
 /// Why a row is not added.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, sqlx::FromRow, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Problem {
     pub line: u32,
     #[sqlx(rename = "problem_column")]

@@ -5,6 +5,7 @@ mod results;
 mod run;
 mod withdraw;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -17,7 +18,9 @@ pub use withdraw::Withdrawn;
 
 const UPLOADS_LISTED: u32 = 500;
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
 pub enum Strategy {
@@ -27,7 +30,7 @@ pub enum Strategy {
     AllOrNothing,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
 pub enum UploadState {
@@ -42,7 +45,7 @@ pub enum UploadState {
     Withdrawn,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Upload {
     pub id: i64,
     pub queue: String,
@@ -70,7 +73,7 @@ pub struct Upload {
 }
 
 /// An upload's items, each by the status of its latest try.
-#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default)]
 pub struct Outcomes {
     pub new: i64,
@@ -81,19 +84,19 @@ pub struct Outcomes {
     pub deleted: i64,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Uploads {
     pub uploads: Vec<Upload>,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct UploadId {
     pub id: i64,
 }
 
 /// An earlier upload of the same file to the same queue, and what it means for this one.
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(tag = "kind", content = "upload", rename_all = "snake_case")]
 pub enum Earlier {
     Running(Upload),
@@ -117,7 +120,8 @@ impl View {
     pub async fn upload_get(&mut self, UploadId { id }: UploadId) -> Result<Upload> {
         let query =
             sqlx::query_as(select_uploads!("WHERE u.id = ? AND q.deleted IS NULL")).bind(id);
-        let upload = query.fetch_optional(self.db()).await?;
+        let upload: Option<Upload> = query.fetch_optional(self.db()).await?;
+        let upload = upload.filter(|upload| self.actor.may_see(upload.queue_id));
         upload.ok_or_else(|| Error::not_found(format!("There is no upload {id}.")))
     }
 

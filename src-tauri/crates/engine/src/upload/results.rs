@@ -72,8 +72,8 @@ impl View {
         for item in tries {
             let row = &mut rows[position[&item.books.first_id]];
             row.tries += u32::from(item.started.is_some());
-            if item.books.latest {
-                row.item = Some(item.judged_at(self.now));
+            if item.books.latest && self.actor.may_see(item.books.queue_id) {
+                row.item = Some(item.seen_in(self));
             }
         }
 

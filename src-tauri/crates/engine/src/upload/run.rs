@@ -12,7 +12,7 @@ use serde_json::json;
 use super::{CheckedRow, Earlier, Strategy, Upload, UploadState};
 use crate::add::new_key;
 use crate::history::Change;
-use crate::store::lock_file;
+use crate::store::try_lock;
 use crate::{Action, Actor, Engine, Error, Json, Result, Tx, fold};
 
 /// SQLite's lock has no queue, so other processes get in only while we stand back.
@@ -57,7 +57,7 @@ impl Engine {
         let unfinished: Vec<i64> = sqlx::query_scalar(sql).fetch_all(view.db()).await?;
         drop(view);
         for id in unfinished {
-            if let Some(_alive) = try_hold(self.folder(), id)? {
+            if let Some(_alive) = try_lock(&lock_path(self.folder(), id))? {
                 self.end_upload(&actor, id, false).await?;
             }
         }
@@ -98,18 +98,9 @@ impl RunningUpload {
     }
 }
 
+/// The lock that shows an upload's process to be alive.
 fn lock_path(folder: &Path, id: i64) -> PathBuf {
     folder.join(format!("upload-{id}.lock"))
-}
-
-/// The lock that shows an upload's process to be alive, unless somebody has it.
-fn try_hold(folder: &Path, id: i64) -> Result<Option<File>> {
-    let file = lock_file(&lock_path(folder, id)).map_err(Error::storage)?;
-    match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
-        Err(std::fs::TryLockError::WouldBlock) => Ok(None),
-        Err(std::fs::TryLockError::Error(error)) => Err(Error::storage(error)),
-    }
 }
 
 impl Tx {
@@ -133,12 +124,13 @@ impl Tx {
             }
             _ => self.insert_upload(new).await?,
         };
-        let alive = try_hold(&self.surroundings.folder, upload.id)?.ok_or_else(busy)?;
+        let alive = try_lock(&lock_path(&self.surroundings.folder, upload.id))?.ok_or_else(busy)?;
         Ok((upload, alive))
     }
 
     async fn insert_upload(&mut self, new: NewUpload) -> Result<Upload> {
         let queue = self.queue_named(&new.queue).await?;
+        queue.must_be_ordinary()?;
         let id = sqlx::query_scalar(
             "INSERT INTO uploads
                  (queue_id, file_name, fingerprint, actor, created, strategy, state, rows, reading)
@@ -184,6 +176,7 @@ impl Tx {
                 Ok(item) => {
                     let id = self.take_number();
                     originals.push((row.line, Some(id), None, None, row.cells.text()));
+                    let lock_key = queue.settings.lock_key(item.reference.as_deref(), &item.data);
                     items.push((
                         id,
                         new_key(),
@@ -194,6 +187,8 @@ impl Tx {
                         item.postpone.map(|at| at.0),
                         row.line,
                         item.data.text(),
+                        lock_key.as_deref().map(fold),
+                        lock_key,
                     ));
                 }
             }
@@ -237,10 +232,11 @@ impl Tx {
             "INSERT INTO items
                  (id, first_id, arrival, key, reference, reference_folded, priority, deadline,
                   postpone, held, data, source_description, source_kind, status, queue_id,
-                  upload_id, created)
+                  upload_id, created, lock_folded, lock_key)
              SELECT value ->> 0, value ->> 0, value ->> 0, value ->> 1, value ->> 2, value ->> 3,
                     value ->> 4, value ->> 5, value ->> 6, coalesce(value ->> 6 > ?1, 0),
-                    value ->> 8, ?2 || ', line ' || (value ->> 7), 'upload', 'new', ?3, ?4, ?1
+                    value ->> 8, ?2 || ', line ' || (value ->> 7), 'upload', 'new', ?3, ?4, ?1,
+                    value ->> 9, value ->> 10
              FROM jsonb_each(?5)",
         )
         .bind(self.now)

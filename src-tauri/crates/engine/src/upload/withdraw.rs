@@ -1,5 +1,6 @@
 //! Taking an upload back.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -10,7 +11,7 @@ use crate::{Action, Actor, Engine, Error, Item, Result, Status, Tx, limits};
 
 const ROWS_PER_STEP: u32 = 200;
 
-#[derive(Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Withdrawn {
     pub removed: usize,
     /// Items left alone because somebody has claimed, edited, moved or finished them.
@@ -86,7 +87,11 @@ impl Tx {
                 outcome.kept += 1;
                 if outcome.kept <= limits::PAGE_ITEMS as usize {
                     let tries = self.tries(&first).await?;
-                    outcome.kept_items.extend(tries.into_iter().find(|item| item.books.latest));
+                    outcome.kept_items.extend(
+                        tries.into_iter().find(|item| {
+                            item.books.latest && self.actor.may_see(item.books.queue_id)
+                        }),
+                    );
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! The rules, on a real store with a clock and a coin that the tests control.
 
 mod data;
+mod flow;
 mod late_reports;
 mod lifecycle;
 mod lists;

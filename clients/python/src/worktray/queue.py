@@ -1,0 +1,141 @@
+"""Queues, and the items claimed from them."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import threading
+import traceback
+from collections.abc import Iterator
+from datetime import datetime
+from types import TracebackType
+
+from worktray.client import Client, Json, WorktrayError, encode
+
+_LONGEST_SILENCE_SECONDS = 30
+
+
+class BusinessException(Exception):
+    """The case itself is wrong. It waits for a person, and is never retried."""
+
+
+class ApplicationException(Exception):
+    """A technical fault. The queue may retry the item."""
+
+
+class Queue:
+    def __init__(self, client: Client, name: str, wait_seconds: int = 0) -> None:
+        self._client = client
+        self.name = name
+        self._wait_seconds = wait_seconds
+
+    def add(self, data: Json | None = None, **fields: object) -> Json:
+        """Adds an item. ``fields`` are those of ``add``, such as ``reference``."""
+        return self._client.call("add", queue=self.name, data=data, **fields)
+
+    def claim(self) -> Item | None:
+        claimed = self._client.call("claim", queue=self.name, wait_seconds=self._wait_seconds)
+        return Item(self._client, claimed["item"], claimed["lease"]) if claimed["item"] else None
+
+    def __iter__(self) -> Iterator[Item]:
+        while item := self.claim():
+            try:
+                yield item
+            finally:
+                item.abandon("The robot moved on without reporting a result.")
+
+
+class Item:
+    """A claimed item. Its lease is renewed in the background until it has a result."""
+
+    def __init__(self, client: Client, fields: Json, lease: str) -> None:
+        self.fields = fields
+        self.id: int = fields["id"]
+        self.reference: str | None = fields["reference"]
+        self.data: Json = fields["data"]
+        self.output: Json | None = None
+        self.analytics: Json | None = None
+        self._client = client
+        self._lease = lease
+        self._further: list[Json] = []
+        self._ended = threading.Event()
+        threading.Thread(target=self._renew, daemon=True).start()
+
+    def __enter__(self) -> Item:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> bool:
+        if error is None:
+            self.complete()
+        elif isinstance(error, Exception) and not self._ended.is_set():
+            exception = "business" if isinstance(error, BusinessException) else "application"
+            details = "".join(traceback.format_exception(kind, error, trace))
+            self.fail(exception, str(error).strip() or type(error).__name__, details)
+            return True
+        else:
+            self.abandon("The robot was stopped partway through the work.")
+        return False
+
+    def progress(self, text: str) -> None:
+        self.call("heartbeat", progress=text)
+
+    def attach(self, name: str, content: bytes) -> None:
+        self.call("attach", name=name, content=base64.b64encode(content).decode())
+
+    def pass_on(self, queue: str, data: Json | None = None, **fields: object) -> None:
+        """Adds an item to another queue, in the same commit as this one's success."""
+        self._further.append({"queue": queue, "data": data, **fields})
+
+    def complete(self) -> None:
+        result = {"output": self.output, "analytics": self.analytics, "items": self._further}
+        try:
+            encode(result)
+            self._report("complete", **result)
+        except (TypeError, ValueError, WorktrayError) as error:
+            if isinstance(error, WorktrayError) and error.code in ("lease_lost", "unreachable"):
+                raise
+            # The work is done, so another try must wait for a person's say.
+            self._ended.set()
+            reason = f"The result was refused: {error}"
+            self.call("fail", exception="business", reason=reason, work_done=True)
+
+    def fail(self, exception: str, reason: str, details: str | None = None) -> None:
+        self._report("fail", exception=exception, reason=reason, details=details)
+
+    def postpone(self, until: datetime) -> None:
+        """A time without a zone is local."""
+        self._report("postpone", until=until.astimezone().isoformat())
+
+    def hand_back(self) -> None:
+        self._report("hand_back")
+
+    def abandon(self, reason: str) -> None:
+        self._report("abandon", reason=reason)
+
+    def call(self, operation: str, **request: object) -> Json:
+        """Calls an operation that takes this item's lease."""
+        return self._client.call(operation, lease=self._lease, **request)
+
+    def _report(self, operation: str, **request: object) -> None:
+        """Only the first result counts, so a block may end its item early."""
+        if not self._ended.is_set():
+            try:
+                self.call(operation, **request)
+            finally:
+                self._ended.set()
+
+    def _renew(self) -> None:
+        started, expires = (
+            datetime.fromisoformat(self.fields[name].replace("Z", "+00:00"))
+            for name in ("started", "lease_expires")
+        )
+        pause = min((expires - started).total_seconds() / 3, _LONGEST_SILENCE_SECONDS)
+        while not self._ended.wait(pause):
+            # If the lease is lost, the result says so.
+            with contextlib.suppress(WorktrayError):
+                self.call("heartbeat")

@@ -1,0 +1,74 @@
+//! `worktray agent`.
+
+use clap::{Args, Subcommand};
+use worktray_engine::{Account, Accounts, Json, NewAgent, Result, Role};
+
+use crate::shell::{Shell, named, request};
+use crate::table;
+
+#[derive(Args)]
+pub struct Grant {
+    name: String,
+    /// viewer, worker, editor, manager or admin
+    #[arg(long, value_parser = named::<Role>)]
+    role: Role,
+    /// Limit it to this queue. Repeat for several
+    #[arg(long = "queue", value_name = "QUEUE")]
+    queues: Option<Vec<String>>,
+}
+
+#[derive(Subcommand)]
+pub enum AgentCommand {
+    /// Create an agent and print its token, which is shown only this once
+    Add(Grant),
+    /// List agents
+    List,
+    /// Change an agent's role and queues
+    Edit(Grant),
+    /// Make an agent's token stop working
+    Revoke { name: String },
+}
+
+impl Grant {
+    fn request(self) -> Json {
+        request! { name: self.name, role: self.role, queues: self.queues }
+    }
+}
+
+impl AgentCommand {
+    pub async fn run(self, shell: &Shell) -> Result<()> {
+        match self {
+            Self::Add(grant) => {
+                let reply = shell.send("agent_create", grant.request()).await?;
+                shell.show(&reply, |new: &NewAgent| new.token.clone()).map(drop)
+            }
+            Self::List => {
+                shell.show(&shell.send("agent_list", Json::default()).await?, list).map(drop)
+            }
+            Self::Edit(grant) => change(shell, "agent_update", grant.request(), "Saved").await,
+            Self::Revoke { name } => {
+                change(shell, "agent_revoke", request! { name: name }, "Revoked").await
+            }
+        }
+    }
+}
+
+async fn change(shell: &Shell, operation: &str, request: Json, done: &str) -> Result<()> {
+    let reply = shell.send(operation, request).await?;
+    shell.show(&reply, |account: &Account| format!("{done} \"{}\".", account.name)).map(drop)
+}
+
+fn list(list: &Accounts) -> String {
+    table::of(
+        ["Name", "Role", "Queues", "Last seen", "Revoked"],
+        list.accounts.iter().map(|account| {
+            [
+                account.name.clone(),
+                account.role.name().into(),
+                account.queues.as_ref().map_or("all".into(), |queues| queues.join(", ")),
+                table::time(account.last_seen),
+                table::time(account.revoked),
+            ]
+        }),
+    )
+}

@@ -1,0 +1,20 @@
+//! The log: a file a day in the data folder. It holds no item data and no secret.
+
+use std::path::Path;
+
+use tracing_appender::rolling::{Builder, Rotation};
+
+const FILES_KEPT: usize = 14;
+
+/// Work goes on without a log if its file cannot be made.
+pub fn log_to_file(data_folder: &Path) {
+    let folder = data_folder.join("logs");
+    let files =
+        Builder::new().rotation(Rotation::DAILY).filename_prefix("worktray").filename_suffix("log");
+    if let Ok(file) = std::fs::create_dir_all(&folder)
+        .map_err(drop)
+        .and_then(|()| files.max_log_files(FILES_KEPT).build(folder).map_err(drop))
+    {
+        let _ = tracing_subscriber::fmt().with_writer(file).with_target(false).try_init();
+    }
+}

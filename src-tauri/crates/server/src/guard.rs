@@ -1,0 +1,102 @@
+//! What every request must pass: its Host and Origin, its token, and the size of its body.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, header};
+use axum::middleware::Next;
+use axum::response::Response;
+use worktray_api::Call;
+use worktray_engine::{Code, Error, Result};
+
+use crate::Shared;
+
+/// Room for a 10 MB attachment in base64, or a large bulk add.
+const BODY_BYTES: usize = 32 << 20;
+
+/// The names under which a listener may be called.
+#[derive(Clone)]
+pub(crate) enum Hosts {
+    Loopback,
+    /// These, or any address: a web page can point a name of its own at us, but not an address.
+    Named(Arc<[String]>),
+}
+
+impl Hosts {
+    fn include(&self, host: &str) -> bool {
+        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+        match self {
+            Self::Loopback => {
+                host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|ip| ip.is_loopback())
+            }
+            Self::Named(names) => {
+                address.is_ok() || names.iter().any(|name| name.eq_ignore_ascii_case(host))
+            }
+        }
+    }
+}
+
+/// Keeps web pages in a browser from reaching the API.
+pub(crate) async fn refuse_foreign(
+    State(hosts): State<Hosts>,
+    request: Request,
+    next: Next,
+) -> Response {
+    match why_foreign(&hosts, &request) {
+        Some(why) => crate::v1::refusal(&Error::new(Code::Forbidden, why)),
+        None => next.run(request).await,
+    }
+}
+
+fn why_foreign(hosts: &Hosts, request: &Request) -> Option<&'static str> {
+    let text = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or("?"));
+    let authority = text(header::HOST)
+        .map_or(request.uri().authority().cloned(), |host| host.parse::<Authority>().ok());
+    let Some(own) = authority.filter(|authority| hosts.include(authority.host())) else {
+        return Some("The Host header is not a name of this workstation.");
+    };
+    let scheme = if matches!(hosts, Hosts::Loopback) { "http" } else { "https" };
+    let foreign = text(header::ORIGIN).is_some_and(|origin| origin != format!("{scheme}://{own}"));
+    foreign.then_some("Web pages of other origins may not call this API.")
+}
+
+impl Shared {
+    /// A call as the token's agent. It is cancelled when the server stops.
+    pub async fn call_as(&self, headers: &HeaderMap) -> Result<Call> {
+        let credentials = headers
+            .get(header::AUTHORIZATION)
+            .and_then(|value| value.to_str().ok()?.split_once(' '));
+        let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        let actor = self.engine.authenticate(bearer.map_or("", |(_, token)| token.trim())).await?;
+        Ok(Call { cancel: self.stopping.child_token(), ..Call::new(self.engine.clone(), actor) })
+    }
+}
+
+/// Runs to its end even if the client hangs up, which only cancels the call.
+pub(crate) async fn detached<
+    T: Send + 'static,
+    Work: Future<Output = Result<T>> + Send + 'static,
+>(
+    call: Call,
+    work: impl FnOnce(Call) -> Work,
+) -> Result<T> {
+    let _hung_up = call.cancel.clone().drop_guard();
+    tokio::spawn(work(call)).await.map_err(Error::storage)?
+}
+
+pub(crate) async fn body_text(headers: &HeaderMap, body: Body) -> Result<String> {
+    let too_large =
+        || Error::new(Code::TooLarge, "The request is larger than 32 MB, or was cut off.");
+    let declared =
+        headers.get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
+    if declared > Some(BODY_BYTES) {
+        return Err(too_large());
+    }
+    let bytes = axum::body::to_bytes(body, BODY_BYTES).await.map_err(|_| too_large())?;
+    let not_utf8 = |_| Error::new(Code::Invalid, "The request is not UTF-8.");
+    let text = str::from_utf8(&bytes).map_err(not_utf8)?.trim_start_matches('\u{feff}').trim();
+    Ok(if text.is_empty() { "{}" } else { text }.to_owned())
+}

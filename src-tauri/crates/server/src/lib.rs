@@ -1,0 +1,109 @@
+//! The HTTP door: plain on this workstation, and over TLS for the site's network.
+
+mod guard;
+mod tls;
+mod v1;
+
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::{Router, middleware};
+use axum_server::Handle;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+use worktray_engine::{Code, Engine, Error, Result, Settings};
+
+use guard::Hosts;
+
+/// For requests that are being answered when the server stops.
+const GRACE: Duration = Duration::from_secs(10);
+
+/// What every request handler has.
+struct Shared {
+    engine: Engine,
+    /// Ends the claims that are waiting.
+    stopping: CancellationToken,
+}
+
+pub struct Server {
+    pub url: String,
+    pub network_url: Option<String>,
+    /// Why the network is not served, although it should be.
+    pub network_problem: Option<String>,
+    shared: Arc<Shared>,
+    handles: Vec<Handle<SocketAddr>>,
+    tasks: JoinSet<std::io::Result<()>>,
+}
+
+impl Server {
+    pub async fn start(engine: &Engine, settings: &Settings) -> Result<Self> {
+        let listener = listen(Ipv4Addr::LOCALHOST, settings.api_port)?;
+        let mut server = Self {
+            url: format!("http://{}", listener.local_addr().map_err(unusable)?),
+            network_url: None,
+            network_problem: None,
+            shared: Arc::new(Shared { engine: engine.clone(), stopping: CancellationToken::new() }),
+            handles: Vec::new(),
+            tasks: JoinSet::new(),
+        };
+        let plain = axum_server::from_tcp(listener)
+            .map_err(unusable)?
+            .acceptor(axum_server::accept::NoDelayAcceptor);
+        let (handle, routes) = (server.new_handle(), server.routes(Hosts::Loopback));
+        server.tasks.spawn(plain.handle(handle).serve(routes.into_make_service()));
+        if settings.network_enabled {
+            server.network_problem =
+                server.serve_network(settings).await.err().map(|error| error.message);
+        }
+        Ok(server)
+    }
+
+    async fn serve_network(&mut self, settings: &Settings) -> Result<()> {
+        let names = tls::names(settings);
+        let config = tls::config(self.shared.engine.folder(), settings, &names).await?;
+        let listener = listen(Ipv4Addr::UNSPECIFIED, settings.network_port)?;
+        self.network_url = Some(format!(
+            "https://{}:{}",
+            names[0],
+            listener.local_addr().map_err(unusable)?.port()
+        ));
+        let secure = axum_server::from_tcp_rustls(listener, config).map_err(unusable)?;
+        let (handle, routes) = (self.new_handle(), self.routes(Hosts::Named(names.into())));
+        self.tasks.spawn(secure.handle(handle).serve(routes.into_make_service()));
+        Ok(())
+    }
+
+    fn new_handle(&mut self) -> Handle<SocketAddr> {
+        let handle = Handle::new();
+        self.handles.push(handle.clone());
+        handle
+    }
+
+    fn routes(&self, hosts: Hosts) -> Router {
+        let routes = v1::routes().with_state(self.shared.clone());
+        routes.layer(middleware::from_fn_with_state(hosts, guard::refuse_foreign))
+    }
+
+    /// Answers the requests in hand, and frees the ports.
+    pub async fn stop(self) {
+        self.shared.stopping.cancel();
+        self.handles.iter().for_each(|handle| handle.graceful_shutdown(Some(GRACE)));
+        self.tasks.join_all().await;
+    }
+}
+
+fn listen(address: Ipv4Addr, port: u16) -> Result<TcpListener> {
+    let listener = TcpListener::bind((address, port)).map_err(|error| match error.kind() {
+        std::io::ErrorKind::AddrInUse => Error::conflict(format!(
+            "Port {port} is in use by another program. Choose another port."
+        )),
+        _ => Error::new(Code::Invalid, format!("Cannot listen on port {port}: {error}.")),
+    })?;
+    listener.set_nonblocking(true).map_err(unusable)?;
+    Ok(listener)
+}
+
+fn unusable(error: std::io::Error) -> Error {
+    Error::new(Code::Invalid, format!("Cannot serve the HTTP API: {error}."))
+}

@@ -1,0 +1,81 @@
+//! `/api/v1`: each operation at its name.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use worktray_api::Door;
+use worktray_engine::{Code, Error, Json, Result};
+
+use crate::Shared;
+use crate::guard::{body_text, detached};
+
+pub(crate) fn routes() -> Router<Arc<Shared>> {
+    let only_post = async || {
+        let error = Error::new(Code::Invalid, "Operations are called with POST.");
+        (StatusCode::METHOD_NOT_ALLOWED, refusal(&error))
+    };
+    Router::new()
+        .route("/api/v1/openapi.json", get(openapi))
+        .route("/api/v1/{operation}", post(operation).fallback(only_post))
+        .fallback(async || refusal(&Error::not_found("Operations are at /api/v1/OPERATION.")))
+}
+
+async fn openapi(State(shared): State<Arc<Shared>>, headers: HeaderMap) -> Response {
+    answer(shared.call_as(&headers).await.map(|_| Json::of(&worktray_api::openapi())))
+}
+
+async fn operation(
+    State(shared): State<Arc<Shared>>,
+    Path(operation): Path<String>,
+    headers: HeaderMap,
+    body: Body,
+) -> Response {
+    let reply = async {
+        let call = shared.call_as(&headers).await?;
+        let request = body_text(&headers, body).await?;
+        detached(call, async move |call| call.send(&operation, &request).await).await
+    };
+    answer(reply.await)
+}
+
+fn answer(reply: Result<Json>) -> Response {
+    reply.map_or_else(|error| refusal(&error), |reply| json(StatusCode::OK, &reply))
+}
+
+pub(crate) fn json(status: StatusCode, body: &Json) -> Response {
+    let mut response = (
+        status,
+        [(header::CONTENT_TYPE, "application/json; charset=utf-8")],
+        body.text().to_owned(),
+    )
+        .into_response();
+    if status == StatusCode::UNAUTHORIZED {
+        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
+    response
+}
+
+pub(crate) fn status_of(error: &Error) -> StatusCode {
+    match error.code {
+        Code::Invalid => StatusCode::BAD_REQUEST,
+        Code::Unauthorized => StatusCode::UNAUTHORIZED,
+        Code::Forbidden => StatusCode::FORBIDDEN,
+        Code::NotFound => StatusCode::NOT_FOUND,
+        Code::DuplicateReference | Code::LeaseLost | Code::Conflict => StatusCode::CONFLICT,
+        Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        Code::SchemaViolation => StatusCode::UNPROCESSABLE_ENTITY,
+        Code::Cancelled | Code::Storage => {
+            tracing::error!("{error}");
+            StatusCode::SERVICE_UNAVAILABLE
+        }
+    }
+}
+
+pub(crate) fn refusal(error: &Error) -> Response {
+    json(status_of(error), &Json::of(&serde_json::json!({ "error": error })))
+}

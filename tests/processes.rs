@@ -1,0 +1,277 @@
+//! Processes that `worktray serve` runs: programs, URLs and robots.
+
+use std::sync::{Arc, Mutex};
+
+use axum::http::{HeaderMap, StatusCode};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const SECRET: &str = "Bearer s3cret-value";
+
+/// Answers each POST with the status in the item's data, or with `status` if there is none.
+struct Site {
+    url: String,
+    status: Arc<Mutex<u16>>,
+    keys: Arc<Mutex<Vec<String>>>,
+    _runtime: tokio::runtime::Runtime,
+}
+
+impl Site {
+    fn start() -> Self {
+        let (status, keys) = (Arc::new(Mutex::new(200)), Arc::new(Mutex::new(Vec::new())));
+        let (usual, seen) = (status.clone(), keys.clone());
+        let answer = async move |headers: HeaderMap, body: String| {
+            let data = serde_json::from_str::<Value>(&body).unwrap()["data"].clone();
+            seen.lock().unwrap().push(headers["idempotency-key"].to_str().unwrap().to_owned());
+            if data["silent"] == true {
+                std::future::pending::<()>().await;
+            }
+            let status =
+                data["status"].as_u64().map_or(*usual.lock().unwrap(), |status| status as u16);
+            let wait = data["wait"].as_str().unwrap_or("0").to_owned();
+            let reply = format!(
+                r#"{{"sum": 100.50, "echo": "{}"}}"#,
+                headers["authorization"].to_str().unwrap()
+            );
+            (
+                StatusCode::from_u16(status).unwrap(),
+                [("retry-after", wait), ("location", "/".into())],
+                reply,
+            )
+        };
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let url = format!("http://{}/hook", listener.local_addr().unwrap());
+        runtime.spawn(async { axum::serve(listener, axum::Router::new().fallback(answer)).await });
+        Self { url, status, keys, _runtime: runtime }
+    }
+
+    fn process(&self) -> Value {
+        let headers = json!([{"name": "Authorization", "value": SECRET}]);
+        json!({"name": "P", "max_attempts": 3, "timeout_seconds": 3, "target": {"kind": "url", "url": self.url, "headers": headers}})
+    }
+}
+
+fn script(text: &str) -> Value {
+    json!({"name": "P", "target": {"kind": "program", "command": "sh", "arguments": ["-c", text]}})
+}
+
+fn triggered(settings: Value, process: Value, how: Value) -> Home {
+    let home = Home::with(settings);
+    home.api("process_create", process);
+    home.api("trigger_set", json!({"queue": "Q", "process": "P", "how": how}));
+    home
+}
+
+fn per_item(at_once: u32) -> Value {
+    json!({"kind": "per_item", "at_once": at_once})
+}
+
+fn is_running(home: &Home, pid_file: &str) -> bool {
+    let state = std::fs::read_to_string(format!("/proc/{}/stat", home.text(pid_file).trim()));
+    state.is_ok_and(|state| !state.contains(") Z "))
+}
+
+#[test]
+fn a_failing_url_reaches_max_attempts_and_succeeds_after_resubmit() {
+    let (home, site) = (Home::new(), Site::start());
+    *site.status.lock().unwrap() = 503;
+    home.api("process_create", site.process());
+    home.api("add", json!({"process": "P"}));
+    home.api("queue_update", json!({"queue": "Standard", "changes": {"retry_delay_seconds": 0}}));
+    let owed = || home.api("activity_list", json!({}))["activities"].clone();
+    assert_eq!([&owed()[0]["result"], &owed()[0]["runs"]], ["pending", &site.url]);
+    let _server = home.serve();
+    until("it gives up", || owed()[0]["result"] == "max_attempts_reached");
+
+    *site.status.lock().unwrap() = 200;
+    home.api("item_resubmit", json!({"ids": [owed()[0]["item"]["id"]]}));
+    until("it leaves the grid", || owed() == json!([]));
+    let keys = site.keys.lock().unwrap();
+    assert!(
+        keys.len() == 4 && keys[0] == keys[1] && keys[1] == keys[2] && keys[2] != keys[3],
+        "{keys:?}"
+    );
+
+    let history = home.run(&["api", "item_history", r#"{"id": 1}"#]).out;
+    assert!(
+        history.contains("HTTP 503") && history.contains(r#""output":{"sum":100.50,"#),
+        "{history}"
+    );
+    let shown = history + &home.run(&["api", "process_get", r#"{"name": "P"}"#]).out;
+    assert!(!shown.contains("s3cret"));
+}
+
+#[test]
+fn a_urls_reply_decides_the_outcome() {
+    let site = Site::start();
+    let home = triggered(
+        json!({"max_retries": 1, "retry_delay_seconds": 600}),
+        site.process(),
+        per_item(3),
+    );
+    let cases = [
+        json!({"status": 201}),
+        json!({"status": 404}),
+        json!({"silent": true}),
+        json!({"status": 408}),
+        json!({"status": 429, "wait": "7200"}),
+    ];
+    home.api("add_bulk", json!({"queue": "Q", "items": cases.map(|data| json!({"data": data}))}));
+    let _server = home.serve();
+    until("all have ended", || {
+        home.column("/status")[..5] == ["successful", "failed", "abandoned", "retried", "retried"]
+    });
+    let items = home.items();
+    assert_eq!(items[1]["exception"]["kind"], "business");
+    let time = |value: &Value| {
+        serde_json::from_value::<worktray_engine::Instant>(value.clone()).unwrap().0 / 1_000
+    };
+    let mut delays: Vec<_> =
+        items[5..].iter().map(|retry| time(&retry["postpone"]) - time(&retry["created"])).collect();
+    delays.sort();
+    assert_eq!(delays, [600, 7_200]);
+}
+
+#[test]
+fn a_refused_connection_is_an_application_exception() {
+    let process = json!({"name": "P", "target": {"kind": "url", "url": format!("http://127.0.0.1:{}/", free_port())}});
+    let home = triggered(json!({}), process, per_item(1));
+    home.fill(1);
+    let _server = home.serve();
+    until("it has failed", || home.column("/exception/kind") == ["application"]);
+}
+
+#[test]
+fn no_access_a_redirect_or_a_missing_program_hands_the_item_back_and_stops_the_trigger() {
+    let site = Site::start();
+    let missing = json!({"name": "P", "target": {"kind": "program", "command": "./missing"}});
+    for (process, status, words) in [
+        (site.process(), 401, "refuses access"),
+        (site.process(), 302, "redirects"),
+        (missing, 0, "Cannot start"),
+    ] {
+        *site.status.lock().unwrap() = status;
+        let home = triggered(json!({}), process, per_item(1));
+        home.fill(3);
+        let _server = home.serve();
+        until("the trigger stops", || home.queue()["trigger"]["enabled"] == false);
+        assert!(home.queue()["trigger"]["trouble"].as_str().unwrap().contains(words));
+        assert_eq!(home.column("/status"), ["new"; 3]);
+        assert_eq!(home.api("run_list", json!({}))["runs"].as_array().unwrap().len(), 1);
+    }
+}
+
+#[test]
+fn a_program_runs_in_its_folder_as_its_agent_and_no_more_at_once_than_allowed() {
+    let home = Home::with(json!({}));
+    home.token("usual", "worker", &[]);
+    home.token("special", "worker", &[]);
+    std::fs::create_dir(home.path("folder")).unwrap();
+    let mut process = script("echo $GREETING >> started; until [ -e go ]; do sleep 0.05; done");
+    process["agent"] = json!("usual");
+    process["target"]["folder"] = json!(home.path("folder"));
+    process["target"]["environment"] = json!([{"name": "GREETING", "value": "$(hi)"}]);
+    home.api("process_create", process);
+    home.api("trigger_set", json!({"queue": "Q", "process": "P", "how": per_item(2)}));
+    home.api("add_bulk", json!({"queue": "Q", "items": [{}, {"run_as": "special"}, {}]}));
+    let mut server = home.serve();
+    until("two have started", || home.text("folder/started") == "$(hi)\n$(hi)\n");
+    assert_eq!(home.column("/status"), ["in_progress", "in_progress", "new"]);
+
+    server.process.signal("TERM");
+    until("it is stopping", || home.text("serve-errors").contains("Letting running items finish"));
+    home.file("folder/go", "");
+    assert_eq!(server.process.ended(), Some(0));
+    assert_eq!(home.column("/status"), ["successful", "successful", "new"]);
+    assert_eq!(home.column("/agent")[..2], ["usual", "special"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_timeout_ends_the_whole_process_tree_and_abandons_the_item() {
+    let mut process = script("sleep 300 & echo $! > child; wait");
+    process["timeout_seconds"] = json!(1);
+    let home = triggered(json!({"max_retries": 3}), process, per_item(1));
+    home.fill(1);
+    let _server = home.serve();
+    until("it is abandoned", || home.column("/status") == ["abandoned"]);
+    until("the child is gone", || !is_running(&home, "child"));
+    assert!(home.items()[0]["abandoned_reason"].as_str().unwrap().contains("time limit"));
+}
+
+#[test]
+fn a_crash_of_worktray_leaves_the_running_item_abandoned() {
+    let home = triggered(
+        json!({}),
+        script("echo >> started; while [ -e started ]; do sleep 0.05; done"),
+        per_item(1),
+    );
+    home.fill(1);
+    let server = home.serve();
+    until("it has started", || !home.text("started").is_empty());
+    drop(server);
+    let _server = home.serve();
+    until("it is abandoned", || home.column("/status") == ["abandoned"]);
+    assert_eq!(home.text("started"), "\n");
+}
+
+#[test]
+fn robots_are_started_by_the_backlog_with_tokens_that_end_with_them() {
+    let robot = format!(
+        "echo $WORKTRAY_TOKEN >> tokens; until [ -e go ]; do sleep 0.05; done; '{}' work \"$WORKTRAY_QUEUE\" --until-empty -- true",
+        env!("CARGO_BIN_EXE_worktray")
+    );
+    let how = json!({"kind": "start_robots", "minimum": 2, "items_per_robot": 5, "maximum": 3});
+    let home = triggered(json!({}), script(&robot), how);
+    let server = home.serve();
+    for (more, robots) in [(6, 1), (1, 2), (30, 3)] {
+        home.fill(more);
+        until("another robot starts", || home.text("tokens").lines().count() == robots);
+        assert_eq!(home.queue()["trigger"]["running"], robots);
+    }
+    let agent = server.agent(home.text("tokens").lines().next().unwrap());
+    assert_eq!(agent.refusal("item_remove", json!({"ids": [1], "reason": "no"})).0, 403);
+    home.file("go", "");
+    until("they are done", || {
+        home.queue()["successful"] == 37 && home.queue()["trigger"]["running"] == 0
+    });
+    assert_eq!(agent.refusal("claim", json!({"queue": "Q"})).0, 401);
+}
+
+#[test]
+fn a_robot_that_keeps_exiting_with_nothing_backs_off_and_is_reported() {
+    let how = json!({"kind": "start_robots", "minimum": 1, "items_per_robot": 10, "maximum": 1});
+    let home = triggered(json!({}), script("echo 'no licence'; exit 2"), how);
+    home.fill(1);
+    let _server = home.serve();
+    until("it is reported", || home.queue()["trigger"]["trouble"].is_string());
+    let runs = home.api("run_list", json!({}))["runs"].clone();
+    assert_eq!(runs[1]["log"], "no licence\n");
+    assert!(runs.as_array().unwrap().len() < 8, "{runs}");
+}
+
+#[test]
+fn only_those_on_its_list_may_run_a_process_once_and_only_with_its_parameters() {
+    let home = Home::new();
+    let mut process = script("true");
+    process["parameters"] = json!({"required": ["month"]});
+    process["callers"] = json!(["listed"]);
+    home.api("process_create", process.clone());
+    let server = home.serve();
+    let [listed, other, admin] = [("listed", "worker"), ("other", "manager"), ("boss", "admin")]
+        .map(|(name, role)| server.agent(&home.token(name, role, &[])));
+    let call = json!({"process": "P", "data": {"month": 3}});
+    assert_eq!(other.refusal("add", call.clone()).0, 403);
+    assert_eq!(listed.refusal("add", json!({"process": "P"})).1, "schema_violation");
+    assert_eq!(
+        listed.refusal("add", json!({"process": "P", "data": {"month": 3}, "run_as": "boss"})).0,
+        403
+    );
+    assert_eq!(admin.refusal("process_create", process).0, 403);
+    let id = listed.post("add", call)["id"].clone();
+    assert_eq!(other.refusal("item_clone", json!({"id": id})).0, 403);
+    assert_eq!(other.refusal("claim", json!({"queue": "Standard"})).0, 400);
+    until("it has run", || home.api("item_get", json!({"id": id}))["status"] == "successful");
+}

@@ -1,0 +1,122 @@
+import { Anchor, Button, Group, Text, TextInput } from "@mantine/core";
+import { IconBan, IconCode, IconPencil, IconPlus, IconRobot } from "@tabler/icons-react";
+import { useState } from "react";
+import { call } from "../api/backend";
+import type { Account } from "../api/generated";
+import { useRead } from "../api/hooks";
+import { DataTable, MoreMenu } from "../components/DataTable";
+import { FormDialog, useOpen } from "../components/dialogs";
+import { Empty, Loaded, Page } from "../components/Page";
+import { ApiStatus } from "../settings/ApiSettings";
+import { TransactionDialog } from "../transactions/TransactionDialog";
+import { FirstClaim } from "./FirstClaim";
+import { ACCOUNT_COLUMNS, GrantFields, type Rights } from "./GrantFields";
+
+export function AgentsPage() {
+  const open = useOpen();
+  const holding = (agent: Account) => (
+    <Group gap="xs" wrap="nowrap">
+      {agent.holding.map(({ id, reference }) => (
+        <Anchor
+          key={id}
+          component="button"
+          className="cell-link"
+          onClick={() => open(<TransactionDialog id={id} />)}
+        >
+          {reference ?? `Item ${id}`}
+        </Anchor>
+      ))}
+    </Group>
+  );
+  const commands = (agent: Account) => [
+    { label: "Show how to connect", icon: IconCode, run: () => open(<FirstClaim agent={agent} />) },
+    { label: "Edit", icon: IconPencil, run: () => open(<AgentForm agent={agent} />) },
+    { label: "Revoke", icon: IconBan, danger: true, run: () => open(<Revoke agent={agent} />) },
+  ];
+  return (
+    <Page
+      title="Agents"
+      about="Robots and scripts call Worktray with an agent's token. Give each its own."
+      actions={
+        <Button leftSection={<IconPlus size={15} />} onClick={() => open(<AgentForm />)}>
+          Create agent
+        </Button>
+      }
+    >
+      <ApiStatus />
+      <Loaded read={useRead("agent_list", {})}>
+        {({ accounts }) => (
+          <DataTable
+            label="Agents"
+            rows={accounts}
+            columns={[...ACCOUNT_COLUMNS, { title: "Current item", share: 25, cell: holding }]}
+            dimmed={(agent) => agent.revoked !== null}
+            actions={(agent) => <MoreMenu of={agent.name} commands={agent.revoked ? [] : commands(agent)} />}
+            empty={
+              <Empty
+                icon={IconRobot}
+                title="No agents yet"
+                about="Create one to get a token, and a few lines to paste that take a first item."
+              />
+            }
+          />
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function AgentForm({ agent }: { agent?: Account }) {
+  const open = useOpen();
+  const [name, setName] = useState(agent?.name ?? "");
+  const [rights, setRights] = useState<Rights>({
+    role: agent?.role ?? "worker",
+    queues: agent?.queues ?? null,
+  });
+  const save = async () =>
+    agent
+      ? call("agent_update", { name, ...rights })
+      : open(<FirstClaim {...(await call("agent_create", { name, ...rights }))} />);
+  return (
+    <FormDialog
+      title={agent ? `Edit ${agent.name}` : "Create agent"}
+      confirm={agent ? "Save" : "Create"}
+      fields={["name"]}
+      onSubmit={save}
+    >
+      {({ errorAt }) => (
+        <>
+          {!agent && (
+            <TextInput
+              data-autofocus
+              required
+              label="Name"
+              description="Transactions and history show it."
+              value={name}
+              error={errorAt("name")}
+              onChange={(event) => setName(event.target.value)}
+            />
+          )}
+          <GrantFields rights={rights} onChange={setRights} />
+        </>
+      )}
+    </FormDialog>
+  );
+}
+
+function Revoke({ agent: { name, holding } }: { agent: Account }) {
+  return (
+    <FormDialog
+      title={`Revoke ${name}?`}
+      confirm="Revoke"
+      danger
+      onSubmit={() => call("agent_revoke", { name })}
+    >
+      <Text>
+        Its token stops working at once, for good.{" "}
+        {holding.length > 0 &&
+          "It cannot report on what it has in progress, which will be Abandoned when the lease runs out."}
+      </Text>
+    </FormDialog>
+  );
+}

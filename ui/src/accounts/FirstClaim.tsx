@@ -1,0 +1,66 @@
+import { Button, Code, Group, NativeSelect, Stack, Tabs, Text } from "@mantine/core";
+import { useState } from "react";
+import type { Account } from "../api/generated";
+import { useRead } from "../api/hooks";
+import { Dialog, Footer, useClose } from "../components/dialogs";
+import { Notice } from "../components/Page";
+import { Copy } from "../data/Values";
+import { snippets } from "./snippets";
+
+function Copyable({ what, text }: { what: string; text: string }) {
+  return (
+    <Group wrap="nowrap" align="flex-start" gap="xs">
+      <Code block flex={1} data-code={what}>
+        {text}
+      </Code>
+      <Copy what={what} value={text} />
+    </Group>
+  );
+}
+
+export function FirstClaim({ agent, token }: { agent: Account; token?: string }) {
+  const close = useClose();
+  const hosted = useRead("hosting_get", {}).data?.url;
+  const port = useRead("settings_get", {}).data?.api_port;
+  const all = useRead("queue_list", {}).data?.queues.filter((queue) => !queue.standard);
+  const queues = agent.queues ?? all?.map((queue) => queue.name) ?? [];
+  const [chosen, setChosen] = useState<string>();
+  const queue = chosen ?? queues[0] ?? "QUEUE";
+  const examples = Object.entries(snippets(hosted ?? `http://127.0.0.1:${port}`, token ?? "TOKEN", queue));
+  return (
+    <Dialog title={`Connect ${agent.name}`} size={820}>
+      <Stack gap="sm">
+        {token && <Notice>Copy the token now. It is not stored, and cannot be shown again.</Notice>}
+        {token && <Copyable what="token" text={token} />}
+        <NativeSelect
+          label="Take a first item from"
+          w={280}
+          data={queues}
+          value={queue}
+          onChange={(event) => setChosen(event.target.value)}
+        />
+        <Tabs defaultValue="curl">
+          <Tabs.List mb="xs">
+            {examples.map(([language]) => (
+              <Tabs.Tab key={language} value={language}>
+                {language}
+              </Tabs.Tab>
+            ))}
+          </Tabs.List>
+          {examples.map(([language, text]) => (
+            <Tabs.Panel key={language} value={language}>
+              <Copyable what={language} text={text} />
+            </Tabs.Panel>
+          ))}
+        </Tabs>
+        <Text c="dimmed">
+          The reply holds the item and a lease. Send that lease to /api/v1/complete or /api/v1/fail to report
+          the result.
+        </Text>
+      </Stack>
+      <Footer>
+        <Button onClick={close}>Done</Button>
+      </Footer>
+    </Dialog>
+  );
+}

@@ -1,0 +1,113 @@
+import { Group, SegmentedControl } from "@mantine/core";
+import {
+  IconActivity,
+  IconClock,
+  IconEye,
+  IconRefresh,
+  IconRepeatOff,
+  IconUserExclamation,
+} from "@tabler/icons-react";
+import { useState } from "react";
+import type { Activity, ResultStatus } from "../api/generated";
+import { useRead } from "../api/hooks";
+import { Tag } from "../components/badges";
+import { type Column, DataTable, PAGE_SIZE, Pager, RowButton, useSelection } from "../components/DataTable";
+import { useOpen } from "../components/dialogs";
+import { Empty, Loaded, Page } from "../components/Page";
+import { Time } from "../components/Time";
+import { humanised } from "../components/words";
+import { BulkButtons } from "../transactions/BulkButtons";
+import { itemName, trouble } from "../transactions/columns";
+import { TransactionDialog } from "../transactions/TransactionDialog";
+import { RunOnceButton } from "./RunOnce";
+
+type Row = Activity & { id: number };
+
+const RESULTS: Record<ResultStatus, Parameters<typeof Tag>[0]> = {
+  pending: { color: "gray", icon: IconClock, children: "Pending" },
+  failed_will_retry: { color: "violet", icon: IconRefresh, children: "Failed: will be tried again" },
+  failed_needs_person: { color: "orange", icon: IconUserExclamation, children: "Failed: needs a person" },
+  max_attempts_reached: { color: "red", icon: IconRepeatOff, children: "Max Attempts Reached" },
+};
+
+const COLUMNS: Column<Row>[] = [
+  { title: "Activity Type", share: 14, tip: "The process", cell: (row) => row.process },
+  { title: "Activity Description", share: 20, cell: (row) => row.runs },
+  { title: "Trigger Type", cell: ({ item }) => humanised(item.source.kind) },
+  { title: "Trigger Description", share: 14, cell: ({ item }) => item.source.description },
+  { title: "Reference", share: 9, cell: ({ item }) => item.reference },
+  { title: "Result Status", cell: (row) => <Tag {...RESULTS[row.result]} /> },
+  {
+    title: "Next try",
+    cell: ({ item }) =>
+      item.status === "in_progress" ? "running" : item.status === "new" && <Time at={item.postpone} />,
+  },
+  { title: "Reason", share: 20, cell: ({ item }) => trouble(item) },
+];
+
+export function ActivityPage() {
+  const open = useOpen();
+  const [show, setShow] = useState("all");
+  const [paging, setPaging] = useState({ page: 1, size: PAGE_SIZE });
+  const selection = useSelection<Row>([show, paging]);
+  const read = useRead("activity_list", {
+    needs_attention: show === "person",
+    limit: paging.size,
+    offset: (paging.page - 1) * paging.size,
+  });
+  const view = (row: Row) => open(<TransactionDialog id={row.id} />);
+  return (
+    <Page
+      title="Activity"
+      about="The work that processes still owe. Successful work leaves this list."
+      actions={<RunOnceButton />}
+    >
+      <Group gap="xs" flex="none">
+        <SegmentedControl
+          aria-label="Show"
+          data={[
+            { value: "all", label: "All" },
+            { value: "person", label: "Waiting for a person" },
+          ]}
+          value={show}
+          onChange={setShow}
+        />
+        <BulkButtons
+          items={selection.rows.map((row) => row.item)}
+          onDone={selection.clear}
+          removeLabel="Remove"
+        />
+      </Group>
+      <Loaded read={read}>
+        {({ activities, total }) => (
+          <>
+            <DataTable
+              label="Activity"
+              rows={activities.map((activity) => ({ ...activity, id: activity.item.id }))}
+              columns={COLUMNS}
+              nameOf={(row) => itemName(row.item)}
+              selection={selection}
+              onOpen={view}
+              actions={(row) => (
+                <RowButton
+                  of={itemName(row.item)}
+                  label="View attempts"
+                  icon={IconEye}
+                  run={() => view(row)}
+                />
+              )}
+              empty={
+                <Empty
+                  icon={IconActivity}
+                  title="Nothing is owed"
+                  about="Items of queues with a trigger, and one-off runs, show here until they succeed."
+                />
+              }
+            />
+            <Pager total={total} paging={paging} onChange={setPaging} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

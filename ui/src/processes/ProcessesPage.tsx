@@ -1,0 +1,227 @@
+import { Button, Code, Tabs, Text } from "@mantine/core";
+import {
+  IconAlertTriangle,
+  IconBolt,
+  IconEye,
+  IconHistory,
+  IconPencil,
+  IconPlayerPlay,
+  IconPlus,
+  IconRefresh,
+  IconTerminal2,
+  IconTrash,
+} from "@tabler/icons-react";
+import { useState } from "react";
+import { call } from "../api/backend";
+import type { Process, Run } from "../api/generated";
+import { attempt, useRead } from "../api/hooks";
+import { useCan } from "../app/session";
+import { Tag } from "../components/badges";
+import { DataTable, MoreMenu, RowButton } from "../components/DataTable";
+import { Dialog, FormDialog, useOpen } from "../components/dialogs";
+import { Empty, Loaded, Page } from "../components/Page";
+import { Time } from "../components/Time";
+import { duration } from "../components/words";
+import { TransactionDialog } from "../transactions/TransactionDialog";
+import { ProcessForm } from "./ProcessForm";
+import { RunOnce, RunOnceButton } from "./RunOnce";
+import { describeTrigger, TriggerForm, TriggerText } from "./TriggerForm";
+
+export function ProcessesPage() {
+  const open = useOpen();
+  const [tab, setTab] = useState<string | null>("processes");
+  const create = useCan()("process_create") && (
+    <Button leftSection={<IconPlus size={15} />} onClick={() => open(<ProcessForm />)}>
+      Create process
+    </Button>
+  );
+  return (
+    <Page
+      title="Processes"
+      about="Programs and URLs that Worktray runs for items."
+      actions={
+        <>
+          <RunOnceButton />
+          {create}
+        </>
+      }
+    >
+      <Tabs value={tab} onChange={setTab}>
+        <Tabs.List>
+          <Tabs.Tab value="processes">Processes</Tabs.Tab>
+          <Tabs.Tab value="triggers">Triggers</Tabs.Tab>
+          <Tabs.Tab value="runs">Recent runs</Tabs.Tab>
+        </Tabs.List>
+      </Tabs>
+      {tab === "triggers" ? <Triggers /> : tab === "runs" ? <Runs /> : <Processes />}
+    </Page>
+  );
+}
+
+function Processes() {
+  const open = useOpen();
+  const admin = useCan()("process_update");
+  const commands = (process: Process) => {
+    const { name } = process;
+    const definition = () => call("process_get", { name });
+    const remove = (
+      <FormDialog
+        title={`Delete ${name}?`}
+        confirm="Delete"
+        danger
+        onSubmit={() => call("process_delete", { name })}
+      >
+        <Text>Its definition and secrets are gone for good. The history of its runs stays.</Text>
+      </FormDialog>
+    );
+    return [
+      process.callable && {
+        label: "Run once",
+        icon: IconPlayerPlay,
+        run: () => open(<RunOnce processes={[process]} />),
+      },
+      admin &&
+        process.stopped_reason !== null && {
+          label: "Start again",
+          icon: IconRefresh,
+          run: () =>
+            attempt(async () => call("process_update", { process: name, definition: await definition() })),
+        },
+      admin && {
+        label: "Edit",
+        icon: IconPencil,
+        run: () => attempt(async () => open(<ProcessForm stored={await definition()} />)),
+      },
+      admin && { label: "Delete", icon: IconTrash, danger: true, run: () => open(remove) },
+    ];
+  };
+  return (
+    <Loaded read={useRead("process_list", {})}>
+      {({ processes }) => (
+        <DataTable
+          label="Processes"
+          rows={processes}
+          columns={[
+            {
+              title: "Name",
+              share: 22,
+              cell: ({ name, stopped_reason }) => (
+                <>
+                  <b>{name}</b>{" "}
+                  {stopped_reason && (
+                    <Tag color="red" icon={IconAlertTriangle} tip={stopped_reason}>
+                      Stopped
+                    </Tag>
+                  )}
+                </>
+              ),
+            },
+            { title: "Description", share: 22, cell: (process) => process.description },
+            { title: "Program or URL", share: 35, cell: (process) => process.runs },
+            { title: "Runs as", share: 12, cell: (process) => process.agent ?? process.name },
+            { title: "Max attempts", numeric: true, cell: (process) => process.max_attempts },
+          ]}
+          actions={(process) => <MoreMenu of={process.name} commands={commands(process)} />}
+          empty={
+            <Empty
+              icon={IconTerminal2}
+              title="No processes yet"
+              about="Create one, then give a queue a trigger to have it run for every item, or run it once."
+            />
+          }
+        />
+      )}
+    </Loaded>
+  );
+}
+
+function Triggers() {
+  const open = useOpen();
+  const admin = useCan()("trigger_set");
+  return (
+    <Loaded read={useRead("queue_list", {})}>
+      {({ queues }) => (
+        <DataTable
+          label="Triggers"
+          rows={queues.flatMap((queue) =>
+            queue.trigger ? [{ id: queue.id, queue, trigger: queue.trigger }] : [],
+          )}
+          columns={[
+            { title: "Queue", share: 20, cell: ({ queue }) => queue.name },
+            { title: "Process", share: 18, cell: ({ trigger }) => <TriggerText trigger={trigger} /> },
+            { title: "Kind", cell: ({ trigger }) => describeTrigger(trigger) },
+            { title: "Running", numeric: true, cell: ({ trigger }) => trigger.running },
+            {
+              title: "State",
+              share: 40,
+              cell: ({ queue, trigger }) =>
+                trigger.trouble ??
+                (!trigger.enabled ? "Off" : queue.paused ? "On, but the queue is paused" : "On"),
+            },
+          ]}
+          actions={({ queue }) =>
+            admin && (
+              <RowButton
+                of={queue.name}
+                label="Edit Trigger"
+                icon={IconPencil}
+                run={() => open(<TriggerForm queue={queue} />)}
+              />
+            )
+          }
+          empty={
+            <Empty
+              icon={IconBolt}
+              title="No triggers yet"
+              about="On the Queues page, choose Add Trigger in a queue's menu."
+            />
+          }
+        />
+      )}
+    </Loaded>
+  );
+}
+
+function Runs() {
+  const open = useOpen();
+  const view = (run: Run) =>
+    open(
+      run.item_id ? (
+        <TransactionDialog id={run.item_id} />
+      ) : (
+        <Dialog title={`Log of ${run.process}`} size={820}>
+          <Code block>
+            {run.log || (run.ended ? "It printed nothing." : "The log is kept when the robot ends.")}
+          </Code>
+        </Dialog>
+      ),
+    );
+  return (
+    <Loaded read={useRead("run_list", {})}>
+      {({ runs }) => (
+        <DataTable
+          label="Recent runs"
+          rows={runs}
+          columns={[
+            { title: "Process", share: 18, cell: (run) => run.process },
+            { title: "Queue", share: 18, cell: (run) => run.queue },
+            { title: "For", cell: ({ item_id }) => (item_id ? `Item ${item_id}` : "Robot") },
+            { title: "Started", cell: (run) => <Time at={run.started} /> },
+            {
+              title: "Took",
+              numeric: true,
+              cell: ({ started, ended }) =>
+                ended && duration((Date.parse(ended) - Date.parse(started)) / 1_000),
+            },
+            { title: "Outcome", share: 40, cell: (run) => run.outcome ?? "Running" },
+          ]}
+          onOpen={view}
+          actions={(run) => (
+            <RowButton of={`run ${run.id}`} label="View log" icon={IconEye} run={() => view(run)} />
+          )}
+          empty={<Empty icon={IconHistory} title="Nothing has run yet" />}
+        />
+      )}
+    </Loaded>
+  );
+}

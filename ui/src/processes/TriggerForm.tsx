@@ -1,0 +1,175 @@
+import { Button, Checkbox, Group, NativeSelect, Radio, Stack, Switch, Text } from "@mantine/core";
+import { IconAlertTriangle, IconBolt, IconBoltOff } from "@tabler/icons-react";
+import { useState } from "react";
+import { call } from "../api/backend";
+import type { Queue, Trigger, TriggerKind } from "../api/generated";
+import { invalid, useRead } from "../api/hooks";
+import { FormDialog, useClose } from "../components/dialogs";
+import { WholeInput } from "../components/inputs";
+import { Notice, Section } from "../components/Page";
+import { counted } from "../components/words";
+import { SELF_PAUSE_OFFERED } from "../queues/FlowSettings";
+
+const FIRST_DELAY_SECONDS = 30;
+
+const USUAL: Record<TriggerKind["kind"], TriggerKind> = {
+  per_item: { kind: "per_item", at_once: 1 },
+  start_robots: { kind: "start_robots", minimum: 1, items_per_robot: 50, maximum: 1 },
+};
+
+export function describeTrigger({ how }: Trigger): string {
+  return how.kind === "per_item"
+    ? `Per item, ${how.at_once} at once`
+    : `Start up to ${counted(how.maximum, "robot")}`;
+}
+
+/** A trigger's process, with a sign for whether it is on. */
+export function TriggerText({ trigger }: { trigger: Trigger }) {
+  const { trouble, enabled, process } = trigger;
+  const Sign = trouble ? IconAlertTriangle : enabled ? IconBolt : IconBoltOff;
+  return (
+    <span
+      className="with-icon"
+      data-tone={trouble ? "bad" : enabled ? undefined : "quiet"}
+      data-tip={trouble ?? `${process}: ${enabled ? describeTrigger(trigger) : "off"}`}
+    >
+      <Sign size={13} />
+      {process}
+    </span>
+  );
+}
+
+export function TriggerForm({ queue }: { queue: Queue }) {
+  const close = useClose();
+  const processes = useRead("process_list", {}).data?.processes ?? [];
+  const [chosen, setChosen] = useState(queue.trigger?.process ?? queue.sla_process);
+  const [how, setHow] = useState(queue.trigger?.how ?? USUAL.per_item);
+  const [enabled, setEnabled] = useState(
+    !queue.trigger || queue.trigger.enabled || queue.trigger.trouble !== null,
+  );
+  const [turnOnRetry, setTurnOnRetry] = useState(false);
+  const process = processes.find(({ name }) => name === chosen) ?? processes[0];
+  const offersRetry =
+    process && process.max_attempts > 1 && queue.max_retries === 0 && how.kind === "per_item";
+
+  const save = async () => {
+    if (!process) throw invalid("process", "Create a process on the Processes page first.");
+    if (turnOnRetry && offersRetry) {
+      const retries = {
+        max_retries: process.max_attempts - 1,
+        retry_delay_seconds: FIRST_DELAY_SECONDS,
+        retry_delay_doubles: true,
+      };
+      await call("queue_update", {
+        queue: queue.name,
+        changes: { ...retries, pause_after_failures: queue.pause_after_failures ?? SELF_PAUSE_OFFERED },
+      });
+    }
+    await call("trigger_set", { queue: queue.name, process: process.name, how, enabled });
+  };
+
+  return (
+    <FormDialog
+      title={`${queue.trigger ? "Edit" : "Add"} trigger for ${queue.name}`}
+      size={620}
+      confirm="Save"
+      fields={["process", "at_once", "minimum", "items_per_robot", "maximum"]}
+      onSubmit={save}
+    >
+      {({ errorAt, run }) => (
+        <>
+          {queue.trigger?.trouble && (
+            <Notice color="red">{queue.trigger.trouble} Saving starts it again.</Notice>
+          )}
+          <NativeSelect
+            data-autofocus
+            label="Process"
+            description={process?.runs}
+            data={processes.map(({ name }) => name)}
+            value={process?.name}
+            error={errorAt("process")}
+            onChange={(event) => setChosen(event.target.value)}
+          />
+          <Radio.Group
+            aria-label="Kind of trigger"
+            value={how.kind}
+            onChange={(kind) => setHow(USUAL[kind as TriggerKind["kind"]])}
+          >
+            <Stack gap="xs">
+              <Radio
+                value="per_item"
+                label="Per item"
+                description="Run the process for each item as soon as it is ready."
+              />
+              <Radio
+                value="start_robots"
+                label="Start robots"
+                description="Start the program, which takes items itself through the API until none is left."
+              />
+            </Stack>
+          </Radio.Group>
+          {how.kind === "per_item" ? (
+            <WholeInput
+              label="At once"
+              value={how.at_once}
+              error={errorAt("at_once")}
+              onChange={(at_once) => setHow({ ...how, at_once })}
+            />
+          ) : (
+            <Group align="flex-start">
+              <WholeInput
+                label="Items to start the first"
+                value={how.minimum}
+                error={errorAt("minimum")}
+                onChange={(minimum) => setHow({ ...how, minimum })}
+              />
+              <WholeInput
+                label="More items for each next"
+                value={how.items_per_robot}
+                error={errorAt("items_per_robot")}
+                onChange={(items_per_robot) => setHow({ ...how, items_per_robot })}
+              />
+              <WholeInput
+                label="Most robots"
+                value={how.maximum}
+                error={errorAt("maximum")}
+                onChange={(maximum) => setHow({ ...how, maximum })}
+              />
+            </Group>
+          )}
+          <Section title="Retries">
+            <Text>
+              {queue.max_retries > 0
+                ? `The queue's Auto retry is on: up to ${queue.max_retries + 1} tries.`
+                : "The queue's Auto retry is off, so each item gets one try."}
+            </Text>
+            {offersRetry && (
+              <Checkbox
+                label={`Turn it on, with the process's ${process.max_attempts} attempts`}
+                description={`Delays start at ${FIRST_DELAY_SECONDS} seconds and double, and the queue pauses itself after ${queue.pause_after_failures ?? SELF_PAUSE_OFFERED} application exceptions in a row.`}
+                checked={turnOnRetry}
+                onChange={(event) => setTurnOnRetry(event.target.checked)}
+              />
+            )}
+          </Section>
+          <Group justify="space-between">
+            <Switch
+              label="Trigger is on"
+              checked={enabled}
+              onChange={(event) => setEnabled(event.target.checked)}
+            />
+            {queue.trigger && (
+              <Button
+                color="red"
+                variant="subtle"
+                onClick={() => run(() => call("trigger_remove", { queue: queue.name }).then(close))}
+              >
+                Remove trigger
+              </Button>
+            )}
+          </Group>
+        </>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,87 @@
+import { NativeSelect, Stack, Switch, TextInput } from "@mantine/core";
+import { useRead } from "../api/hooks";
+import { Choice, WholeInput } from "../components/inputs";
+import type { Part } from "./QueueForm";
+
+export const SELF_PAUSE_OFFERED = 10;
+const LOCK_MINUTES_OFFERED = 30;
+
+const LOCKS = { nothing: "Nothing", reference: "The reference", field: "A data field" };
+const TIMEOUTS = {
+  wait: "Waits for as long as it takes",
+  minutes: "Fails after some minutes",
+  at_once: "Fails at once",
+};
+
+/** Self-pausing, passing work on, and locks. */
+export function FlowSettings({ settings, set, errorAt }: Part) {
+  const { pause_after_failures, next_queue, lock_by, lock_timeout_minutes: timeout } = settings;
+  const queues = useRead("queue_list", {}).data?.queues ?? [];
+  const others = queues
+    .filter((queue) => queue.name !== settings.name && !queue.standard)
+    .map((queue) => queue.name);
+  const field = lock_by && lock_by !== "reference" ? lock_by.field : null;
+  return (
+    <>
+      <Switch
+        label="Pause by itself"
+        description="After several application exceptions in a row, so that an outage does not fail the whole backlog."
+        checked={pause_after_failures !== null}
+        onChange={(event) => set({ pause_after_failures: event.target.checked ? SELF_PAUSE_OFFERED : null })}
+      />
+      {pause_after_failures !== null && (
+        <Stack pl={50}>
+          <WholeInput
+            label="Exceptions in a row"
+            value={pause_after_failures}
+            error={errorAt("pause_after_failures")}
+            onChange={(pause_after_failures) => set({ pause_after_failures })}
+          />
+        </Stack>
+      )}
+      <NativeSelect
+        label="Next queue"
+        description="A successful item passes on to it, with its output merged over its data."
+        data={[{ value: "", label: "None" }, ...new Set([...others, ...(next_queue ? [next_queue] : [])])]}
+        value={next_queue ?? ""}
+        error={errorAt("next_queue")}
+        onChange={(event) => set({ next_queue: event.target.value || null })}
+      />
+      <Choice
+        label="Lock by"
+        description="Two items with the same value are never in progress together, in any queue."
+        labels={LOCKS}
+        value={field !== null ? "field" : lock_by ? "reference" : "nothing"}
+        onChange={(kind) =>
+          set({ lock_by: kind === "field" ? { field: "" } : kind === "reference" ? kind : null })
+        }
+      />
+      {field !== null && (
+        <TextInput
+          label="Field to lock by"
+          description="Exactly as the items spell it."
+          value={field}
+          error={errorAt("lock_by")}
+          onChange={(event) => set({ lock_by: { field: event.target.value } })}
+        />
+      )}
+      <Choice
+        label="An item that a lock holds up"
+        description="Waiting spends no tries. Failing is an application exception."
+        labels={TIMEOUTS}
+        value={timeout === null ? "wait" : timeout === 0 ? "at_once" : "minutes"}
+        onChange={(kind) =>
+          set({ lock_timeout_minutes: { wait: null, minutes: LOCK_MINUTES_OFFERED, at_once: 0 }[kind] })
+        }
+      />
+      {Boolean(timeout) && (
+        <WholeInput
+          label="Lock timeout, in minutes"
+          value={timeout ?? 0}
+          error={errorAt("lock_timeout_minutes")}
+          onChange={(minutes) => set({ lock_timeout_minutes: Math.max(minutes, 1) })}
+        />
+      )}
+    </>
+  );
+}
