@@ -4,6 +4,7 @@ mod command_line;
 mod http;
 #[cfg(unix)]
 mod processes;
+mod rights;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;

@@ -19,6 +19,8 @@ const REFRESH_PAUSE: Duration = Duration::from_millis(500);
 pub struct Backend {
     opened: OnceCell<(Engine, Stop)>,
     host: Mutex<Option<Host>>,
+    /// The account of the person at the window. Their rights are looked up for every call.
+    signed_in: Mutex<Option<i64>>,
     /// By the id that the UI gave each, so that it can cancel them.
     running: Mutex<HashMap<u32, Call>>,
 }
@@ -49,7 +51,6 @@ impl Backend {
 
 #[derive(Serialize)]
 pub struct Started {
-    user: String,
     folder: String,
     version: &'static str,
 }
@@ -74,7 +75,6 @@ pub async fn open(app: &AppHandle) -> Result<Engine> {
 pub async fn start(app: AppHandle) -> Result<Started> {
     let engine = open(&app).await?;
     Ok(Started {
-        user: worktray_host::local_user().name,
         folder: engine.folder().display().to_string(),
         version: env!("CARGO_PKG_VERSION"),
     })
@@ -98,7 +98,9 @@ pub async fn call(
 ) -> Result<String> {
     let engine = backend.engine().ok_or_else(|| Error::storage("it is not open"))?;
     let on_progress = Arc::new(move |now| drop(progress.send(now)));
-    let call = Call { on_progress, ..Call::new(engine, worktray_host::local_user()) };
+    let signed_in = *backend.signed_in.lock().await;
+    let actor = engine.window_actor(signed_in, worktray_host::local_user()).await?;
+    let call = Call { on_progress, ..Call::new(engine, actor) };
     backend.running.lock().await.insert(id, call.clone());
     let reply = call.dispatch(&operation, &request).await.map(|reply| reply.json_for_javascript());
     backend.running.lock().await.remove(&id);
@@ -108,5 +110,19 @@ pub async fn call(
 #[tauri::command]
 pub async fn cancel(backend: State<'_, Backend>, id: u32) -> Result<()> {
     backend.running.lock().await.get(&id).inspect(|call| call.cancel.cancel());
+    Ok(())
+}
+
+/// Without credentials, it locks the window.
+#[tauri::command]
+pub async fn sign_in(
+    app: AppHandle,
+    credentials: Option<worktray_engine::Credentials>,
+) -> Result<()> {
+    let account = match credentials {
+        Some(credentials) => Some(open(&app).await?.sign_in(credentials).await?),
+        None => None,
+    };
+    *app.state::<Backend>().signed_in.lock().await = account;
     Ok(())
 }

@@ -21,6 +21,7 @@ fn main() -> Result<(), tauri::Error> {
             calls::start,
             calls::call,
             calls::cancel,
+            calls::sign_in,
             closing::ask_before_closing,
             closing::close,
             closing::quit,

@@ -96,10 +96,10 @@ impl Window {
 
     async fn visible(&self, xpath: &str) -> Option<Element> {
         for element in self.client.find_all(Locator::XPath(xpath)).await.ok()?.into_iter().rev() {
-            if element.is_displayed().await.ok()? && element.is_enabled().await.ok()? {
-                // WebDriver would scroll it only as far as the edge, under a dialog's buttons.
-                let reveal = "arguments[0].scrollIntoView({block: 'nearest'})";
-                self.client.execute(reveal, vec![json!(element)]).await.ok()?;
+            // WebDriver would scroll it only as far as the edge, under a dialog's buttons.
+            let reveal = "const [it] = arguments; it.scrollIntoView({block: 'nearest'});
+                return it.getClientRects().length > 0 && !it.matches(':disabled')";
+            if self.client.execute(reveal, vec![json!(element)]).await.ok()? == true {
                 return Some(element);
             }
         }

@@ -2,6 +2,7 @@
 
 mod driver;
 mod main_job;
+mod review;
 mod robots;
 mod transactions;
 mod uploads;

@@ -3,7 +3,7 @@
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
 import { encodeRequest } from "../data/json";
-import type { Failure, Operations, Progress } from "./generated";
+import type { Credentials, Failure, Operations, Progress } from "./generated";
 
 export type Name = keyof Operations;
 export type Request<N extends Name> = Operations[N]["request"];
@@ -46,12 +46,14 @@ export async function call<N extends Name>(
 }
 
 export interface Started {
-  user: string;
   folder: string;
   version: string;
 }
 
 export const start = () => invoke<Started>("start");
+
+/** Without credentials, it locks the window. */
+export const signIn = (credentials: Credentials | null) => invoke<void>("sign_in", { credentials });
 
 function on<T>(event: string, handler: (payload: T) => void): () => void {
   const listening = listen<T>(event, ({ payload }) => handler(payload));

@@ -19,7 +19,7 @@ export type AccountKind = "agent" | "person";
 
 export type Accounts = { accounts: Array<Account>, };
 
-export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "done_by_hand" | "edited" | "moved" | "reviewed" | "removed" | "restored" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "queue_deleted" | "queue_restored" | "settings_edited" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "process_created" | "process_edited" | "process_deleted" | "trigger_edited";
+export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "done_by_hand" | "edited" | "moved" | "reviewed" | "removed" | "restored" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "queue_deleted" | "queue_restored" | "settings_edited" | "commented" | "password_changed" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "process_created" | "process_edited" | "process_deleted" | "trigger_edited";
 
 export type Activities = { activities: Array<Activity>, total: number, };
 
@@ -75,7 +75,60 @@ export type Attachment = { id: number,
  */
 item_id: number, name: string, bytes: number, actor: string, at: Instant, };
 
+export type Audit = { events: Array<Event>, more: boolean, };
+
+export type AuditExport = {
+/**
+ * Its paging is ignored: every match is written.
+ */
+filter: AuditQuery,
+/**
+ * Written as xlsx if its name ends so, and otherwise as CSV.
+ */
+file: string, };
+
+/**
+ * Newest first. All conditions must hold.
+ */
+export type AuditQuery = {
+/**
+ * Part of the name of who acted.
+ */
+actor?: string | null, action?: Array<Action> | null,
+/**
+ * Also finds deleted queues of this name.
+ */
+queue?: string | null, from?: Instant | null, to?: Instant | null,
+/**
+ * Part of a reference, a field's name, a value or a reason.
+ */
+search?: string | null, limit?: number | null,
+/**
+ * Continues below this event's id.
+ */
+before_id?: number | null, };
+
 export type BulkStrategy = "independent" | "all_or_nothing" | "stop_at_first_rejection";
+
+export type Cause = {
+/**
+ * Give it to a filter as `cause` to get these rows.
+ */
+cause: string,
+/**
+ * None for Abandoned rows, whose outcome is unknown.
+ */
+kind: ExceptionKind | null,
+/**
+ * The latest of their reasons.
+ */
+example: string, count: number, first_seen: Instant, last_seen: Instant,
+/**
+ * How many of them may have been worked twice.
+ */
+double_work: number, };
+
+export type Causes = { causes: Array<Cause>, };
 
 export type Changed = {
 /**
@@ -140,11 +193,15 @@ date_order: DateOrder | null, decimal_mark: DecimalMark | null, };
 
 export type ColumnRole = "data" | "reference" | "priority" | "deadline" | "postpone" | "leave_out";
 
+export type Comment = { id: number, text: string, };
+
 export type Complete = { lease: string, output?: Json | null, analytics?: Json | null,
 /**
  * Items for other queues, written in the same commit as the result, or not at all.
  */
 items?: Array<Add> | null, };
+
+export type Credentials = { name: string, password: string, };
 
 export type DateOrder = "day_first" | "month_first";
 
@@ -196,7 +253,20 @@ export type Edit = { id: number,
  */
 version: number, priority?: Priority | null, deadline?: Instant | null, postpone?: Instant | null, data?: Json | null, };
 
-export type Event = { id: number, at: Instant, actor: string, action: Action, item_id: number | null, reason: string | null,
+/**
+ * Sets the same values on many items, whatever they had.
+ */
+export type EditMany = { ids: Array<number>, priority?: Priority | null, deadline?: Instant | null, postpone?: Instant | null, };
+
+export type Event = { id: number, at: Instant, actor: string, action: Action, queue: string | null, item_id: number | null,
+/**
+ * The item's reference, or the account or process that it is about.
+ */
+subject: string | null,
+/**
+ * Why it was done. For a comment, its text.
+ */
+reason: string | null,
 /**
  * The values that changed, by name.
  */
@@ -239,6 +309,11 @@ options: Array<Json>,
  * What an empty cell or box stands for. None leaves the field out.
  */
 blank: Json | null, };
+
+/**
+ * A field of the specific data, and part of its value, ignoring case.
+ */
+export type FieldFilter = { name: string, value: string, };
 
 export type FieldKind = "text" | "integer" | "number" | "boolean" | "date" | "date_time" | "json";
 
@@ -367,13 +442,29 @@ export type ItemQuery = { queue?: string | null, status?: Array<Status> | null, 
  */
 needs_attention?: boolean | null,
 /**
+ * Only the rows that may have been worked twice.
+ */
+double_work?: boolean | null,
+/**
+ * Only unfinished items that are at risk, or late.
+ */
+sla?: Array<Urgency> | null,
+/**
+ * As `cause_list` gives it.
+ */
+cause?: string | null,
+/**
  * Part of the reference, ignoring case.
  */
 reference?: string | null,
 /**
  * Part of the reference, a data or output value, or the exception reason, ignoring case.
  */
-search?: string | null, upload?: number | null,
+search?: string | null, field?: FieldFilter | null, agent?: string | null, reviewer?: string | null, upload?: number | null, created_from?: Instant | null,
+/**
+ * Each range includes its start and not its end.
+ */
+created_to?: Instant | null, ended_from?: Instant | null, ended_to?: Instant | null,
 /**
  * Only the queues that a process works: those with a trigger, and the Standard queue.
  */
@@ -447,6 +538,10 @@ content: string, };
  */
 export type NewItem = { reference: string | null, priority: Priority, deadline: Instant | null, postpone: Instant | null, data: Json, };
 
+export type NewPerson = { name: string, role: Role, queues?: Array<string> | null, password: string, };
+
+export type NextUp = { queue: string, limit?: number | null, offset?: number | null, };
+
 /**
  * The request or reply of an operation that has none.
  */
@@ -462,6 +557,8 @@ export type Pair = { name: string,
  * A header's is never given back. Saving it as null keeps the stored one.
  */
 value: string | null, };
+
+export type PasswordChange = { current: string, password: string, };
 
 export type Postpone = { lease: string, until: Instant, deadline?: Instant | null, };
 
@@ -654,6 +751,10 @@ export type ResultStatus = "pending" | "failed_will_retry" | "failed_needs_perso
 
 export type Review = { ids: Array<number>, revision: Revision, reviewer?: string | null, };
 
+export type Reviewer = { id: number, name: string, };
+
+export type Reviewers = { reviewers: Array<Reviewer>, };
+
 export type Revision = "none" | "in_review" | "verified" | "retried";
 
 /**
@@ -673,6 +774,8 @@ log: string | null, };
 
 export type Runs = { runs: Array<Run>, };
 
+export type SaveAttachment = { id: number, file: string, };
+
 export type SchemaBuild = { fields: Array<DraftField>,
 /**
  * The schema being adjusted. Fields whose type stays keep their other rules.
@@ -682,6 +785,8 @@ base?: Json | null, };
 export type SchemaCheck = { schema: Json, value: Json, };
 
 export type SchemaFile = { file: string, };
+
+export type Selection = { ids: Array<number>, };
 
 export type Separator = "comma" | "semicolon" | "tab" | "bar";
 
@@ -723,7 +828,7 @@ export type Skipped = { id: number, code: Code, reason: string, };
  */
 export type SlaStatus = { late: number, at_risk: number, };
 
-export type SortBy = "arrival" | "id" | "status" | "reference" | "revision" | "priority" | "deadline" | "postpone" | "progress" | "created" | "started" | "ended" | "agent" | "exception";
+export type SortBy = "arrival" | "id" | "status" | "reference" | "revision" | "priority" | "deadline" | "postpone" | "progress" | "created" | "started" | "ended" | "agent" | "exception" | "reviewer";
 
 /**
  * Where an item came from.
@@ -818,6 +923,18 @@ duplicates: number, outcomes: Outcomes, };
 
 export type Uploads = { uploads: Array<Upload>, };
 
+export type Urgency = "at_risk" | "late";
+
+export type Whoami = { name: string, role: Role,
+/**
+ * Whether it reaches only certain queues.
+ */
+limited: boolean,
+/**
+ * Its id, unless it is the workstation's own user.
+ */
+account: number | null, };
+
 export type Withdrawn = { removed: number,
 /**
  * Items left alone because somebody has claimed, edited, moved or finished them.
@@ -859,6 +976,13 @@ export interface Operations {
   item_get: { request: ItemId; reply: Item };
   item_list: { request: ItemQuery; reply: ItemPage };
   item_history: { request: ItemId; reply: History };
+  item_select: { request: ItemQuery; reply: Selection };
+  next_up: { request: NextUp; reply: ItemPage };
+  cause_list: { request: ItemQuery; reply: Causes };
+  reviewer_list: { request: Nothing; reply: Reviewers };
+  item_comment: { request: Comment; reply: Event };
+  attachment_save: { request: SaveAttachment; reply: Nothing };
+  item_edit_many: { request: EditMany; reply: Changed };
   item_edit: { request: Edit; reply: Item };
   item_clone: { request: CloneItem; reply: Item };
   item_move: { request: Move; reply: Changed };
@@ -886,6 +1010,15 @@ export interface Operations {
   agent_list: { request: Nothing; reply: Accounts };
   agent_update: { request: Grant; reply: Account };
   agent_revoke: { request: Named; reply: Account };
+  whoami: { request: Nothing; reply: Whoami };
+  person_add: { request: NewPerson; reply: Account };
+  person_list: { request: Nothing; reply: Accounts };
+  person_update: { request: Grant; reply: Account };
+  person_remove: { request: Named; reply: Account };
+  person_set_password: { request: Credentials; reply: Account };
+  password_change: { request: PasswordChange; reply: Account };
+  audit_list: { request: AuditQuery; reply: Audit };
+  audit_export: { request: AuditExport; reply: Written };
   process_list: { request: Nothing; reply: Processes };
   process_get: { request: Named; reply: Definition };
   process_create: { request: Definition; reply: Process };
@@ -931,6 +1064,13 @@ export const RIGHTS = {
   item_get: "viewer",
   item_list: "viewer",
   item_history: "viewer",
+  item_select: "viewer",
+  next_up: "viewer",
+  cause_list: "viewer",
+  reviewer_list: "viewer",
+  item_comment: "worker",
+  attachment_save: "viewer",
+  item_edit_many: "editor",
   item_edit: "editor",
   item_clone: "editor",
   item_move: "editor",
@@ -958,6 +1098,15 @@ export const RIGHTS = {
   agent_list: "admin",
   agent_update: "admin",
   agent_revoke: "admin",
+  whoami: "viewer",
+  person_add: "admin",
+  person_list: "admin",
+  person_update: "admin",
+  person_remove: "admin",
+  person_set_password: "admin",
+  password_change: "viewer",
+  audit_list: "viewer",
+  audit_export: "viewer",
   process_list: "viewer",
   process_get: "admin",
   process_create: "admin",

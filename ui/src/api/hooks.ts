@@ -28,15 +28,18 @@ export function refresh(): Promise<void> {
 interface ReadOptions {
   /** For answers that do not depend on the store, or that cost too much to keep current. */
   once?: boolean;
+  /** For answers that cost much, or that time alone changes: reads at this pace instead. */
+  everySeconds?: number;
 }
 
 /** An operation's reply, kept current. A null request reads nothing. */
-export function useRead<N extends Name>(name: N, request: Request<N> | null, { once }: ReadOptions = {}) {
+export function useRead<N extends Name>(name: N, request: Request<N> | null, { once, everySeconds }: ReadOptions = {}) {
   return useQuery<Reply<N>, Failure>({
     queryKey: [name, request],
     queryFn: request === null ? skipToken : () => call(name, request),
     placeholderData: request === null ? undefined : keepPreviousData,
-    meta: { once },
+    meta: { once: once ?? everySeconds !== undefined },
+refetchInterval: everySeconds && everySeconds * 1_000,
     gcTime: 0,
   });
 }
@@ -74,8 +77,12 @@ export function invalid(field: string, message: string): Failure {
   return { code: "invalid", field, message };
 }
 
+let lastTold = "";
+
+/** Says that something worked, in place of the last such message. */
 export function tell(message: string) {
-  notifications.show({
+  notifications.hide(lastTold);
+  lastTold = notifications.show({
     message,
     color: "teal",
     withBorder: true,

@@ -3,14 +3,18 @@ import { IconDatabaseOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useCallback, useEffect, useState } from "react";
 import { AgentsPage } from "../accounts/AgentsPage";
-import { asFailure, onStoreChanged, start } from "../api/backend";
-import { refresh } from "../api/hooks";
+import { PeoplePage } from "../accounts/PeoplePage";
+import { SignIn } from "../accounts/SignIn";
+import { asFailure, onStoreChanged, type Started, start } from "../api/backend";
+import { refresh, useRead } from "../api/hooks";
+import { AuditPage } from "../audit/AuditPage";
 import { Dialogs } from "../components/dialogs";
-import { Empty } from "../components/Page";
+import { Empty, Problem } from "../components/Page";
 import { ActivityPage } from "../processes/ActivityPage";
 import { ProcessesPage } from "../processes/ProcessesPage";
 import { QueuePage } from "../queues/QueuePage";
 import { QueuesPage } from "../queues/QueuesPage";
+import { ReviewPage } from "../review/ReviewPage";
 import { SettingsPage } from "../settings/SettingsPage";
 import { ClosingGuard, Desk } from "../work/desk";
 import { WorkPage } from "../work/WorkPage";
@@ -18,7 +22,7 @@ import { Boundary } from "./Boundary";
 import { Leaving } from "./Leaving";
 import { Menu } from "./Menu";
 import { NavigationContext, type Route } from "./navigation";
-import { SessionContext } from "./session";
+import { SessionContext, useSession } from "./session";
 
 export function App() {
   const started = useQuery({ queryKey: ["start"], queryFn: start, meta: { once: true } });
@@ -34,16 +38,30 @@ export function App() {
       </Empty>
     );
   }
+  return started.data && <SignedIn started={started.data} />;
+}
+
+function SignedIn({ started }: { started: Started }) {
+  // After an error, `data` is still whoever was last here.
+  const { data: whoami, error } = useRead("whoami", {});
+  const locked = error?.code === "unauthorized";
   return (
-    started.data && (
-      <SessionContext value={{ ...started.data, role: "admin" }}>
-        <Shell />
-      </SessionContext>
-    )
+    <>
+      {locked && <SignIn last={whoami?.name} />}
+      {!locked && !whoami && <Problem failure={error} />}
+      {whoami && (
+        <SessionContext value={{ ...started, ...whoami, locked }}>
+          <div hidden={locked}>
+            <Shell key={whoami.name} />
+          </div>
+        </SessionContext>
+      )}
+    </>
   );
 }
 
 function Shell() {
+  const { locked } = useSession();
   const [{ route, visit }, setPlace] = useState<{ route: Route; visit: number }>({
     route: { page: "queues" },
     visit: 0,
@@ -61,9 +79,7 @@ function Shell() {
           <div className="shell">
             <Menu route={route} />
             <main tabIndex={-1}>
-              <Boundary key={visit}>
-                <Screen route={route} />
-              </Boundary>
+              <Boundary key={visit}>{!locked && <Screen route={route} />}</Boundary>
               {/* Never unmounted, so that looking something up loses nothing that has been typed. */}
               <div hidden={route.page !== "work"} style={{ height: "100%" }}>
                 <WorkPage shown={route.page === "work"} />
@@ -88,6 +104,12 @@ function Screen({ route }: { route: Route }) {
       return <ProcessesPage />;
     case "agents":
       return <AgentsPage />;
+    case "review":
+      return <ReviewPage />;
+    case "people":
+      return <PeoplePage />;
+    case "audit":
+      return <AuditPage />;
     case "settings":
       return <SettingsPage />;
     case "work":

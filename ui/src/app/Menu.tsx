@@ -1,69 +1,99 @@
-import { Badge, Group, NavLink, Text, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
+import {
+  Badge,
+  Group,
+  Kbd,
+  NavLink,
+  Text,
+  useComputedColorScheme,
+  useMantineColorScheme,
+} from "@mantine/core";
+import { useHotkeys } from "@mantine/hooks";
 import {
   type Icon,
   IconActivity,
+  IconFlag,
   IconHandStop,
+  IconHistory,
+  IconLock,
   IconMoon,
   IconPower,
   IconRobot,
+  IconSearch,
   IconSettings,
   IconStack2,
   IconSun,
   IconTerminal2,
+  IconUsers,
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { quit } from "../api/backend";
+import { quit, signIn } from "../api/backend";
+import { attempt } from "../api/hooks";
+import { useOpen } from "../components/dialogs";
+import { number } from "../components/words";
 import logo from "../logo.svg";
+import { useCount } from "../review/ReviewPage";
+import { SearchDialog } from "../search/SearchDialog";
 import { useDesk } from "../work/desk";
 import { type Route, useNavigate } from "./navigation";
-import { useCan } from "./session";
+import { useCan, useSession } from "./session";
 
 export function Menu({ route }: { route: Route }) {
   const navigate = useNavigate();
+  const open = useOpen();
   const can = useCan();
+  const { name, account, locked } = useSession();
   const { held } = useDesk();
   const { setColorScheme } = useMantineColorScheme();
   const dark = useComputedColorScheme() === "dark";
+  const broken = useCount({ needs_attention: true });
+  const search = () =>
+    locked || document.querySelector("input[aria-label='Search all queues']") || open(<SearchDialog />);
+  useHotkeys([["mod+K", search]], []);
+
   const section = route.page === "queue" ? "queues" : route.page;
-  const link = (label: string, Sign: Icon, to: Route, badge?: ReactNode) => (
+  const button = (label: string, Sign: Icon, onClick: () => void, badge?: ReactNode, active = false) => (
     <NavLink
       component="button"
-      label={label}
+      noWrap
       leftSection={<Sign size={17} />}
       rightSection={badge}
-      active={section === to.page}
-      aria-current={section === to.page ? "page" : undefined}
-      onClick={() => navigate(to)}
+      aria-current={active ? "page" : undefined}
+      {...{ label, onClick, active }}
     />
   );
+  const link = (label: string, Sign: Icon, page: Exclude<Route["page"], "queue">, badge?: ReactNode) =>
+    button(label, Sign, () => navigate({ page }), badge, section === page);
   return (
     <nav aria-label="Main">
-      <Group gap={8} px={8} mb="sm">
+      <Group gap={8} px={8} mb="xs">
         <img src={logo} alt="" width={24} height={24} />
         <Text fw={650} size="lg">
           Worktray
         </Text>
       </Group>
-      {link("Queues", IconStack2, { page: "queues" })}
-      {link("Work", IconHandStop, { page: "work" }, held && <Badge>1 open</Badge>)}
+      {button("Search", IconSearch, search, <Kbd size="xs">Ctrl K</Kbd>)}
+      {link("Queues", IconStack2, "queues")}
+      {can("claim") && link("Work", IconHandStop, "work", held && <Badge>1 open</Badge>)}
+      {link("Review", IconFlag, "review", broken > 0 && <Badge color="red">{number(broken)}</Badge>)}
       <div className="menu-heading">Automation</div>
-      {link("Activity", IconActivity, { page: "activity" })}
-      {link("Processes", IconTerminal2, { page: "processes" })}
-      {can("agent_list") && link("Agents", IconRobot, { page: "agents" })}
+      {link("Activity", IconActivity, "activity")}
+      {link("Processes", IconTerminal2, "processes")}
+      {can("agent_list") && link("Agents", IconRobot, "agents")}
+      <div className="menu-heading">Team</div>
+      {can("person_list") && link("People", IconUsers, "people")}
+      {link("Audit log", IconHistory, "audit")}
+      {link("Settings", IconSettings, "settings")}
       <div style={{ flex: 1 }} />
-      {link("Settings", IconSettings, { page: "settings" })}
-      <NavLink
-        component="button"
-        label={dark ? "Light theme" : "Dark theme"}
-        leftSection={dark ? <IconSun size={17} /> : <IconMoon size={17} />}
-        onClick={() => setColorScheme(dark ? "light" : "dark")}
-      />
-      <NavLink
-        component="button"
-        label="Quit"
-        leftSection={<IconPower size={17} />}
-        onClick={() => quit(false)}
-      />
+      {account !== null && (
+        <Text className="menu-heading" truncate>
+          Signed in as {name}
+        </Text>
+      )}
+      {account !== null && button("Lock or switch", IconLock, () => attempt(() => signIn(null)))}
+      {button(dark ? "Light theme" : "Dark theme", dark ? IconSun : IconMoon, () =>
+        setColorScheme(dark ? "light" : "dark"),
+      )}
+      {button("Quit", IconPower, () => quit(false))}
     </nav>
   );
 }

@@ -4,7 +4,7 @@ import type { ItemQuery } from "../api/generated";
 export type Route =
   | { page: "queues" }
   | { page: "queue"; id: number; filter?: ItemQuery; tab?: "uploads" }
-  | { page: "work" | "activity" | "processes" | "agents" | "settings" };
+  | { page: "work" | "activity" | "processes" | "agents" | "review" | "people" | "audit" | "settings" };
 
 export const NavigationContext = createContext<(route: Route) => void>(() => {});
 

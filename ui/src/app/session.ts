@@ -1,9 +1,10 @@
 import { createContext, use } from "react";
 import type { Name, Started } from "../api/backend";
-import { RIGHTS, type Role } from "../api/generated";
+import { RIGHTS, type Whoami } from "../api/generated";
 import { ROLE } from "../components/words";
 
-export type Session = Started & { user: string; role: Role };
+/** While `locked`, the page of whoever was last here stays, unseen, for their return. */
+export type Session = Started & Whoami & { locked: boolean };
 
 export const SessionContext = createContext<Session | null>(null);
 
@@ -14,8 +15,10 @@ export function useSession(): Session {
 }
 
 /** For hiding what a role cannot do. The back end is what refuses it. */
-export function useCan(): (operation: Name) => boolean {
+export function useCan(): (operation?: Name) => boolean {
+  const { role, limited } = useSession();
   const ranks = Object.keys(ROLE);
-  const rank = ranks.indexOf(useSession().role);
-  return (operation) => rank >= ranks.indexOf(RIGHTS[operation]);
+  return (operation) =>
+    !operation ||
+    (ranks.indexOf(role) >= ranks.indexOf(RIGHTS[operation]) && !(limited && operation === "queue_create"));
 }

@@ -1,5 +1,6 @@
 import {
   ActionIcon,
+  Button,
   Checkbox,
   Group,
   Menu,
@@ -8,9 +9,13 @@ import {
   Text,
   UnstyledButton,
 } from "@mantine/core";
-import { type Icon, IconArrowDown, IconArrowUp, IconDots } from "@tabler/icons-react";
+import { type Icon, IconArrowDown, IconArrowUp, IconChevronDown, IconDots } from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";
+import type { Name } from "../api/backend";
+import { useCan } from "../app/session";
 import { number } from "./words";
+
+type Keyed = { id: number | string };
 
 export interface Column<Row> {
   title: string;
@@ -31,9 +36,9 @@ export interface Sort {
 }
 
 /** Ticked rows. They stay ticked through refreshes, until `scope` (the filter and page) changes. */
-export function useSelection<Row extends { id: number }>(scope: unknown) {
+export function useSelection<Row extends Keyed>(scope: unknown) {
   const key = JSON.stringify(scope);
-  const [state, setState] = useState({ key, ticked: new Map<number, Row>() });
+  const [state, setState] = useState({ key, ticked: new Map<Keyed["id"], Row>() });
   if (state.key !== key) setState({ key, ticked: new Map() });
   const set = (rows: Row[], on: boolean) => {
     const ticked = new Map(state.ticked);
@@ -48,7 +53,7 @@ export function useSelection<Row extends { id: number }>(scope: unknown) {
   };
 }
 
-interface Props<Row extends { id: number }> {
+interface Props<Row extends Keyed> {
   label: string;
   rows: Row[];
   columns: Column<Row>[];
@@ -64,8 +69,10 @@ interface Props<Row extends { id: number }> {
   empty?: ReactNode;
 }
 
-export function DataTable<Row extends { id: number }>(props: Props<Row>) {
+export function DataTable<Row extends Keyed>(props: Props<Row>) {
   const { label, rows, columns, nameOf, selection, actions, onOpen, dimmed, empty } = props;
+  // A data field may have the same name as another column.
+  const keyed = columns.map((column, index) => ({ ...column, key: `${index} ${column.title}` }));
   const ticked = rows.filter((row) => selection?.has(row)).length;
   return (
     <div className="table-frame">
@@ -83,8 +90,8 @@ export function DataTable<Row extends { id: number }>(props: Props<Row>) {
                 />
               </th>
             )}
-            {columns.map((column) => (
-              <Heading key={column.title} column={column} sort={props.sort} onSort={props.onSort} />
+            {keyed.map((column) => (
+              <Heading key={column.key} column={column} sort={props.sort} onSort={props.onSort} />
             ))}
             {actions && <th className="actions" aria-label="Actions" />}
           </tr>
@@ -107,12 +114,12 @@ export function DataTable<Row extends { id: number }>(props: Props<Row>) {
                   />
                 </td>
               )}
-              {columns.map(({ title, cell, tip, numeric, share }) => {
+              {keyed.map(({ key, title, cell, tip, numeric, share }) => {
                 const content = cell(row);
                 const whole = share && typeof content === "string" ? content : undefined;
                 return (
                   <td
-                    key={title}
+                    key={key}
                     data-column={title}
                     data-numeric={numeric}
                     data-cut={share && true}
@@ -138,7 +145,7 @@ export function DataTable<Row extends { id: number }>(props: Props<Row>) {
   );
 }
 
-function Heading<Row extends { id: number }>({
+function Heading<Row extends Keyed>({
   column,
   sort,
   onSort,
@@ -174,9 +181,12 @@ export interface Command {
   icon: Icon;
   run: () => void;
   danger?: boolean;
+  /** It is hidden from roles that may not call this. */
+  needs?: Name;
 }
 
-export function RowButton({ label, icon: Sign, run, of }: Command & { of: string }) {
+export function RowButton({ label, icon: Sign, run, needs, of }: Command & { of: string }) {
+  if (!useCan()(needs)) return null;
   return (
     <ActionIcon aria-label={`${label}: ${of}`} data-tip={label} onClick={run}>
       <Sign size={16} />
@@ -184,26 +194,30 @@ export function RowButton({ label, icon: Sign, run, of }: Command & { of: string
   );
 }
 
-export function MoreMenu({
-  of,
-  commands,
-  large,
-}: {
+interface MenuProps {
   of: string;
   commands: (Command | false)[];
   large?: boolean;
-}) {
-  const offered = commands.filter((command) => command !== false);
+  /** Makes it a button with these words. */
+  label?: string;
+}
+
+export function MoreMenu({ of, commands, large, label }: MenuProps) {
+  const can = useCan();
+  const offered = commands.filter((command): command is Command => command !== false && can(command.needs));
+  if (offered.length === 0) return null;
   return (
     <Menu position="bottom-end" shadow="md" returnFocus={false}>
       <Menu.Target>
-        <ActionIcon
-          aria-label={`More actions: ${of}`}
-          disabled={offered.length === 0}
-          {...(large && { variant: "default", size: 32 })}
-        >
-          <IconDots size={16} />
-        </ActionIcon>
+        {label ? (
+          <Button flex="none" variant="default" rightSection={<IconChevronDown size={14} />}>
+            {label}
+          </Button>
+        ) : (
+          <ActionIcon aria-label={`More actions: ${of}`} {...(large && { variant: "default", size: 32 })}>
+            <IconDots size={16} />
+          </ActionIcon>
+        )}
       </Menu.Target>
       <Menu.Dropdown>
         {offered.map(({ label, icon: Sign, run, danger }) => (

@@ -13,8 +13,8 @@ type Write = (file: string, options: CallOptions) => Promise<unknown>;
 export function useSaveFile() {
   const open = useOpen();
   return async (title: string, suggested: string, write: Write) => {
-    const extension = suggested.split(".").pop() ?? "";
-    const picker = { title, kind: `${extension} files`, extensions: [extension] };
+    const extensions = suggested.split(".").slice(1).slice(-1);
+    const picker = { title, kind: `${extensions} files`, extensions };
     const file = await pickSave(picker, suggested.replace(/[\\/:*?"<>|]/g, "-"));
     if (file) open(<Saving file={file} write={write} />);
   };

@@ -1,5 +1,5 @@
 import { Group, Input, NativeSelect, type NativeSelectProps, NumberInput, TextInput } from "@mantine/core";
-import { DateTimePicker } from "@mantine/dates";
+import { DatePickerInput, DateTimePicker } from "@mantine/dates";
 import { IconSearch } from "@tabler/icons-react";
 import dayjs from "dayjs";
 import { type ReactNode, useState } from "react";
@@ -66,6 +66,36 @@ export function TimeInput({ value, onChange, defaultTime = "00:00", ...rest }: T
       timePickerProps={{ hoursInputLabel: "Hours", minutesInputLabel: "Minutes" }}
       value={value && dayjs(value).format("YYYY-MM-DD HH:mm:ss")}
       onChange={(local) => onChange(local && dayjs(local).format())}
+    />
+  );
+}
+
+interface RangeProps {
+  label: string;
+  from?: string | null;
+  /** The first moment after the range. */
+  to?: string | null;
+  onChange: (from: string | null, to: string | null) => void;
+}
+
+/** Whole days, in the workstation's zone. */
+export function DayRange({ label, from, to, onChange }: RangeProps) {
+  const day = (time: dayjs.Dayjs) => time.format("YYYY-MM-DD");
+  return (
+    <DatePickerInput
+      type="range"
+      allowSingleDateInRange
+      clearable
+      miw={190}
+      label={label}
+      placeholder="Any day"
+      valueFormat="D MMM YY"
+      popoverProps={{ withinPortal: false }}
+      clearButtonProps={{ "aria-label": `Clear ${label}` }}
+      value={[from ? day(dayjs(from)) : null, to ? day(dayjs(to).subtract(1, "second")) : null]}
+      onChange={([first, last]) =>
+        onChange(first && dayjs(first).format(), last && dayjs(last).add(1, "day").format())
+      }
     />
   );
 }

@@ -10,6 +10,7 @@ import {
 import { useState } from "react";
 import type { Activity, ResultStatus } from "../api/generated";
 import { useRead } from "../api/hooks";
+import { useCan } from "../app/session";
 import { Tag } from "../components/badges";
 import { type Column, DataTable, PAGE_SIZE, Pager, RowButton, useSelection } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
@@ -47,6 +48,7 @@ const COLUMNS: Column<Row>[] = [
 
 export function ActivityPage() {
   const open = useOpen();
+  const can = useCan();
   const [show, setShow] = useState("all");
   const [paging, setPaging] = useState({ page: 1, size: PAGE_SIZE });
   const selection = useSelection<Row>([show, paging]);
@@ -72,11 +74,7 @@ export function ActivityPage() {
           value={show}
           onChange={setShow}
         />
-        <BulkButtons
-          items={selection.rows.map((row) => row.item)}
-          onDone={selection.clear}
-          removeLabel="Remove"
-        />
+        <BulkButtons items={selection.rows.map((row) => row.item)} onDone={selection.clear} verb="Remove" />
       </Group>
       <Loaded read={read}>
         {({ activities, total }) => (
@@ -86,7 +84,7 @@ export function ActivityPage() {
               rows={activities.map((activity) => ({ ...activity, id: activity.item.id }))}
               columns={COLUMNS}
               nameOf={(row) => itemName(row.item)}
-              selection={selection}
+              selection={can("item_resubmit") ? selection : undefined}
               onOpen={view}
               actions={(row) => (
                 <RowButton

@@ -1,13 +1,16 @@
 import { Button, Tabs } from "@mantine/core";
 import { IconHandStop, IconPlus, IconTrash, IconUpload } from "@tabler/icons-react";
 import { useState } from "react";
+import type { Name } from "../api/backend";
 import type { ItemQuery, Queue } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { useNavigate } from "../app/navigation";
+import { useCan } from "../app/session";
 import { MoreMenu } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
 import { Empty, Loaded, Notice, Page } from "../components/Page";
 import { ItemForm } from "../transactions/ItemForm";
+import { NextUp } from "../transactions/NextUp";
 import { Transactions } from "../transactions/Transactions";
 import { UploadsTab } from "../uploads/UploadsTab";
 import { useDesk } from "../work/desk";
@@ -46,6 +49,8 @@ export function QueuePage({ id, ...start }: Props) {
 function Details({ queue, ...start }: Omit<Props, "id"> & { queue: Queue }) {
   const open = useOpen();
   const navigate = useNavigate();
+  const can = useCan();
+  const offers = (operation: Name) => can(operation) && !queue.standard;
   const { take } = useDesk();
   const [tab, setTab] = useState(start.tab ?? "transactions");
   const [filter, setFilter] = useState(start.filter ?? {});
@@ -63,20 +68,30 @@ function Details({ queue, ...start }: Omit<Props, "id"> & { queue: Queue }) {
       back={{ label: "Queues", go: toQueues }}
       actions={
         <>
-          <Button variant="default" leftSection={<IconHandStop size={15} />} onClick={() => take(queue)}>
-            Take next item
-          </Button>
-          <Button
-            variant="default"
-            leftSection={<IconPlus size={15} />}
-            onClick={() => open(<ItemForm queue={queue} />)}
-          >
-            Add item
-          </Button>
-          <Button leftSection={<IconUpload size={15} />} onClick={upload.run}>
-            Upload Items
-          </Button>
-          <MoreMenu large of={queue.name} commands={[edit, trigger, pause, remove]} />
+          {offers("claim") && (
+            <Button variant="default" leftSection={<IconHandStop size={15} />} onClick={() => take(queue)}>
+              Take next item
+            </Button>
+          )}
+          {offers("add") && (
+            <Button
+              variant="default"
+              leftSection={<IconPlus size={15} />}
+              onClick={() => open(<ItemForm queue={queue} />)}
+            >
+              Add item
+            </Button>
+          )}
+          {offers("upload") && (
+            <Button leftSection={<IconUpload size={15} />} onClick={upload.run}>
+              Upload Items
+            </Button>
+          )}
+          <MoreMenu
+            large
+            of={queue.name}
+            commands={queue.standard ? [edit, pause] : [edit, trigger, pause, remove]}
+          />
         </>
       }
     >
@@ -90,10 +105,12 @@ function Details({ queue, ...start }: Omit<Props, "id"> & { queue: Queue }) {
       <Tabs value={tab} onChange={(tab) => tab && setTab(tab)} mt={-6}>
         <Tabs.List>
           <Tabs.Tab value="transactions">Transactions</Tabs.Tab>
+          <Tabs.Tab value="next">Next up</Tabs.Tab>
           <Tabs.Tab value="uploads">Uploads</Tabs.Tab>
         </Tabs.List>
       </Tabs>
       {tab === "transactions" && <Transactions queue={queue} filter={filter} onFilter={setFilter} />}
+      {tab === "next" && <NextUp queue={queue} />}
       {tab === "uploads" && <UploadsTab queue={queue} onShow={show} />}
     </Page>
   );

@@ -5,6 +5,7 @@ import { call } from "../api/backend";
 import type { Queue } from "../api/generated";
 import { useAction, useRead } from "../api/hooks";
 import { useNavigate } from "../app/navigation";
+import { useCan } from "../app/session";
 import {
   type Column,
   DataTable,
@@ -74,6 +75,7 @@ function sorted(queues: Queue[], sort: Sort | null): Queue[] {
 export function QueuesPage() {
   const open = useOpen();
   const navigate = useNavigate();
+  const can = useCan();
   const commandsFor = useQueueCommands();
   const [search, setSearch] = useState("");
   const [filters, setFilters] = useState(NO_FILTERS);
@@ -145,6 +147,7 @@ export function QueuesPage() {
         <RowButton
           of={queue.name}
           label="Restore"
+          needs="queue_restore"
           icon={IconArrowBackUp}
           run={() => open(<RestoreQueue queue={queue} />)}
         />
@@ -153,7 +156,10 @@ export function QueuesPage() {
     return (
       <>
         <RowButton of={queue.name} label="View" icon={IconEye} run={() => view(queue)} />
-        <MoreMenu of={queue.name} commands={[edit, upload, trigger, pause, remove]} />
+        <MoreMenu
+          of={queue.name}
+          commands={queue.standard ? [edit, pause] : [edit, upload, trigger, pause, remove]}
+        />
       </>
     );
   };
@@ -162,9 +168,11 @@ export function QueuesPage() {
     <Page
       title="Queues"
       actions={
-        <Button leftSection={<IconPlus size={15} />} onClick={() => open(<QueueForm />)}>
-          Create queue
-        </Button>
+        can("queue_create") && (
+          <Button leftSection={<IconPlus size={15} />} onClick={() => open(<QueueForm />)}>
+            Create queue
+          </Button>
+        )
       }
     >
       <Group gap="xs">
@@ -216,7 +224,7 @@ export function QueuesPage() {
                 label="Queues"
                 rows={matching.slice((paging.page - 1) * paging.size, paging.page * paging.size)}
                 nameOf={(queue) => queue.name}
-                selection={deleted ? undefined : selection}
+                selection={deleted || !can("queue_delete") ? undefined : selection}
                 onOpen={view}
                 onSort={setSort}
                 empty={
@@ -240,6 +248,14 @@ export function QueuesPage() {
 function Welcome() {
   const open = useOpen();
   const sample = useAction();
+  if (!useCan()("queue_create"))
+    return (
+      <Empty
+        icon={IconStack2}
+        title="No queues for you yet"
+        about="A manager or an administrator can create one, or give you access."
+      />
+    );
   return (
     <Stack className="panel">
       <Empty

@@ -24,20 +24,33 @@ export function useQueueCommands() {
   const open = useOpen();
   return (queue: Queue, onDeleted?: () => void) =>
     ({
-      edit: { label: "Edit", icon: IconPencil, run: () => open(<QueueForm queue={queue} />) },
-      upload: { label: "Upload Items", icon: IconUpload, run: () => open(<UploadDialog queue={queue} />) },
+      edit: {
+        label: "Edit",
+        needs: "queue_update",
+        icon: IconPencil,
+        run: () => open(<QueueForm queue={queue} />),
+      },
+      upload: {
+        label: "Upload Items",
+        needs: "upload",
+        icon: IconUpload,
+        run: () => open(<UploadDialog queue={queue} />),
+      },
       trigger: {
         label: queue.trigger ? "Edit Trigger" : "Add Trigger",
+        needs: "trigger_set",
         icon: IconBolt,
         run: () => open(<TriggerForm queue={queue} />),
       },
       pause: {
         label: queue.paused ? "Resume" : "Pause",
+        needs: "queue_pause",
         icon: queue.paused ? IconPlayerPlay : IconPlayerPause,
         run: () => attempt(() => call(queue.paused ? "queue_resume" : "queue_pause", { queue: queue.name })),
       },
       remove: {
         label: "Delete",
+        needs: "queue_delete",
         icon: IconTrash,
         danger: true,
         run: () => open(<DeleteQueues queues={[queue]} onDone={onDeleted} />),

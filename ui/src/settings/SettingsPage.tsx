@@ -1,12 +1,15 @@
 import { Button, Group, SegmentedControl, Stack, Switch, useMantineColorScheme } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { PasswordForm } from "../accounts/PeoplePage";
 import { call, startAtLogin } from "../api/backend";
 import type { Settings } from "../api/generated";
 import { attempt, tell, useAction, useRead } from "../api/hooks";
 import { useCan, useSession } from "../app/session";
+import { useOpen } from "../components/dialogs";
 import { WholeInput } from "../components/inputs";
 import { Page, Problem, Section } from "../components/Page";
+import { ROLE } from "../components/words";
 import { Facts } from "../data/Values";
 import { ApiSettings } from "./ApiSettings";
 
@@ -17,7 +20,8 @@ const THEMES = [
 ] as const;
 
 export function SettingsPage() {
-  const { user, folder, version } = useSession();
+  const open = useOpen();
+  const { name, role, account, folder, version } = useSession();
   const { colorScheme, setColorScheme } = useMantineColorScheme();
   const stored = useRead("settings_get", useCan()("settings_get") ? {} : null).data;
   const [changes, setChanges] = useState<Partial<Settings>>({});
@@ -56,6 +60,15 @@ export function SettingsPage() {
               />
             </Group>
           </Section>
+          {account !== null && (
+            <Section title="Your account">
+              <Group>
+                <Button variant="default" onClick={() => open(<PasswordForm />)}>
+                  Change password…
+                </Button>
+              </Group>
+            </Section>
+          )}
           {part && (
             <>
               <ApiSettings {...part} />
@@ -73,7 +86,7 @@ export function SettingsPage() {
           <Section title="This installation">
             <Facts
               rows={[
-                ["Working as", user],
+                ["Working as", `${name} (${ROLE[role].toLowerCase()})`],
                 ["Data folder", folder, folder],
                 ["Version", version],
               ]}

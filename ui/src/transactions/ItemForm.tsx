@@ -5,45 +5,64 @@ import type { Item, Queue } from "../api/generated";
 import { tell } from "../api/hooks";
 import { FormDialog } from "../components/dialogs";
 import { Choice, TimeInput } from "../components/inputs";
-import { Section } from "../components/Page";
+import { Notice, Section } from "../components/Page";
 import { PRIORITY } from "../components/words";
 import { DataForm, useDataForm } from "../data/DataForm";
+import { RedoCheckbox, report } from "./actions";
 import { itemName } from "./columns";
 
-/** Adds an item, unless it is given one to edit or to clone. */
-export function ItemForm({ queue, edit, clone }: { queue: Queue; edit?: Item; clone?: Item }) {
-  const from = edit ?? clone;
-  const [reference, setReference] = useState((clone && queue.unique_reference ? "" : from?.reference) ?? "");
+const PURPOSES = {
+  add: { title: "Add", confirm: "Add" },
+  clone: { title: "Clone", confirm: "Add" },
+  edit: { title: "Edit", confirm: "Save" },
+  correct: { title: "Correct", confirm: "Resubmit" },
+};
+
+export function ItemForm({
+  queue,
+  from,
+  purpose = "add",
+}: {
+  queue: Queue;
+  from?: Item;
+  purpose?: keyof typeof PURPOSES;
+}) {
+  const [reference, setReference] = useState((queue.unique_reference ? "" : from?.reference) ?? "");
   const [fields, setFields] = useState({
     priority: from?.priority ?? "normal",
     deadline: from?.deadline ?? null,
     postpone: from?.postpone ?? null,
   });
+  const [again, setAgain] = useState(false);
   const form = useDataForm(from?.data ?? null, queue.specific_schema);
+  const { title, confirm } = PURPOSES[purpose];
 
   const save = async () => {
-    const item = { ...fields, data: await form.checked() };
-    if (edit)
-      return tell(
-        `Saved ${itemName(await call("item_edit", { ...item, id: edit.id, version: edit.version }))}.`,
-      );
-    const added = await (clone
-      ? call("item_clone", { ...item, reference, id: clone.id })
-      : call("add", { ...item, reference, queue: queue.name }));
-    tell(`Added ${itemName(added)}.`);
+    const data = await form.checked();
+    if (!from)
+      return tell(`Added ${itemName(await call("add", { ...fields, data, reference, queue: queue.name }))}.`);
+    const { id, version } = from;
+    if (purpose === "clone")
+      return tell(`Added ${itemName(await call("item_clone", { ...fields, data, reference, id }))}.`);
+    if (purpose === "edit")
+      return tell(`Saved ${itemName(await call("item_edit", { ...fields, data, id, version }))}.`);
+    report(
+      "Resubmitted",
+      await call("item_resubmit", { ids: [id], version, data, even_if_work_done: again }),
+    );
   };
 
   return (
     <FormDialog
-      title={from ? `${edit ? "Edit" : "Clone"} ${itemName(from)}` : "Add item"}
+      title={`${title} ${from ? itemName(from) : "item"}`}
       size={660}
-      confirm={edit ? "Save" : "Add"}
+      confirm={confirm}
       fields={["reference"]}
       onSubmit={save}
     >
       {({ errorAt }) => (
         <>
-          {!edit && (
+          {(purpose === "add" || purpose === "clone") && (
             <TextInput
               data-autofocus
               label="Reference"
@@ -58,28 +77,33 @@ export function ItemForm({ queue, edit, clone }: { queue: Queue; edit?: Item; cl
               onChange={(event) => setReference(event.target.value)}
             />
           )}
-          <SimpleGrid cols={3} spacing="xs">
-            <Choice
-              label="Priority"
-              labels={PRIORITY}
-              value={fields.priority}
-              onChange={(priority) => setFields({ ...fields, priority })}
-            />
-            <TimeInput
-              label="Deadline"
-              defaultTime="23:59"
-              value={fields.deadline}
-              onChange={(deadline) => setFields({ ...fields, deadline })}
-            />
-            <TimeInput
-              label="Postpone until"
-              value={fields.postpone}
-              onChange={(postpone) => setFields({ ...fields, postpone })}
-            />
-          </SimpleGrid>
+          {purpose === "correct" ? (
+            <Notice>{from?.exception?.reason ?? from?.abandoned_reason}</Notice>
+          ) : (
+            <SimpleGrid cols={3} spacing="xs">
+              <Choice
+                label="Priority"
+                labels={PRIORITY}
+                value={fields.priority}
+                onChange={(priority) => setFields({ ...fields, priority })}
+              />
+              <TimeInput
+                label="Deadline"
+                defaultTime="23:59"
+                value={fields.deadline}
+                onChange={(deadline) => setFields({ ...fields, deadline })}
+              />
+              <TimeInput
+                label="Postpone until"
+                value={fields.postpone}
+                onChange={(postpone) => setFields({ ...fields, postpone })}
+              />
+            </SimpleGrid>
+          )}
           <Section title="Specific data">
             <DataForm form={form} />
           </Section>
+          {purpose === "correct" && from?.work_done && <RedoCheckbox checked={again} onChange={setAgain} />}
         </>
       )}
     </FormDialog>

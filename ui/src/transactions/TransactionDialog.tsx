@@ -9,6 +9,8 @@ import { Loaded, Notice, Section } from "../components/Page";
 import { exactTime } from "../components/Time";
 import { duration, EXCEPTION, REVISION } from "../components/words";
 import { Facts, Values } from "../data/Values";
+import { AttachedFile } from "./Attachments";
+import { Comments } from "./Comments";
 import { waitsFor } from "./columns";
 import { useItemCommands } from "./commands";
 import { Tries } from "./Tries";
@@ -17,12 +19,11 @@ const BUTTONS_SHOWN = 3;
 
 export function TransactionDialog({ id: opened }: { id: number }) {
   const close = useClose();
-  const commandsFor = useItemCommands(close);
+  const commandsFor = useItemCommands({ onLeave: close });
   const [id, setId] = useState(opened);
   const read = useRead("item_history", { id: opened });
   const item = read.data?.tries.find((attempt) => attempt.id === id);
-  const queue = useRead("queue_get", item ? { queue: item.queue } : null).data;
-  const commands = item && queue ? commandsFor(item, queue).filter((command) => command !== false) : [];
+  const commands = item ? commandsFor(item) : [];
   const title = (
     <Group gap="xs">
       {item?.reference ?? `Item ${id}`}
@@ -39,9 +40,12 @@ export function TransactionDialog({ id: opened }: { id: number }) {
                 <Details item={item} history={history} />
               </Grid.Col>
               <Grid.Col span={5}>
-                <Section title="Timeline">
-                  <Tries history={history} shown={id} onShow={setId} />
-                </Section>
+                <Stack>
+                  <Section title="Timeline">
+                    <Tries history={history} shown={id} onShow={setId} />
+                  </Section>
+                  <Comments id={id} events={history.events} />
+                </Stack>
               </Grid.Col>
             </Grid>
           )
@@ -71,6 +75,7 @@ function Details({ item, history }: { item: Item; history: History }) {
     item.ended &&
     !item.manual &&
     ` (took ${duration((Date.parse(item.ended) - Date.parse(item.started)) / 1_000)})`;
+  const files = history.attachments.filter((file) => file.item_id <= item.id);
   const logs = history.logs.filter((log) => log.item_id === item.id);
   return (
     <Stack gap="md">
@@ -101,12 +106,32 @@ function Details({ item, history }: { item: Item; history: History }) {
       <Section title="Specific data">
         <Values json={item.data} empty="None." />
       </Section>
-      <Section title="Output">
-        <Values json={item.output} empty="None." />
-      </Section>
-      <Section title="Analytics">
-        <Values json={item.analytics} empty="None." />
-      </Section>
+      {item.output && (
+        <Section title="Output">
+          <Values json={item.output} empty="None." />
+        </Section>
+      )}
+      {item.analytics && (
+        <Section title="Analytics">
+          <Values json={item.analytics} empty="None." />
+        </Section>
+      )}
+      {files.length > 0 && (
+        <Section title="Attachments">
+          {files.map((file) => (
+            <AttachedFile key={file.id} attachment={file} />
+          ))}
+        </Section>
+      )}
+      {logs.length > 0 && (
+        <Section title="Log">
+          {logs.map((log) => (
+            <Code key={log.at} block mah={220}>
+              {log.text}
+            </Code>
+          ))}
+        </Section>
+      )}
       <Section title="Details">
         <Facts
           rows={[
@@ -135,15 +160,6 @@ function Details({ item, history }: { item: Item; history: History }) {
           ]}
         />
       </Section>
-      {logs.length > 0 && (
-        <Section title="Log">
-          {logs.map((log) => (
-            <Code key={log.at} block mah={260}>
-              {log.text}
-            </Code>
-          ))}
-        </Section>
-      )}
     </Stack>
   );
 }

@@ -1,28 +1,28 @@
-import { Button, Checkbox, Group, Pill, Stack } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
-import { IconDownload, IconEye, IconInbox, IconSearch } from "@tabler/icons-react";
-import { useState } from "react";
-import type { Item, ItemQuery, Queue, SortBy } from "../api/generated";
-import { useRead } from "../api/hooks";
-import {
-  DataTable,
-  MoreMenu,
-  PAGE_SIZE,
-  Pager,
-  RowButton,
-  type Sort,
-  useSelection,
-} from "../components/DataTable";
+import { ActionIcon, Button, Group, Popover } from "@mantine/core";
+import { useDebouncedValue, useLocalStorage } from "@mantine/hooks";
+import { IconColumns3, IconDownload, IconInbox, IconSearch } from "@tabler/icons-react";
+import type { Item, ItemQuery, Queue } from "../api/generated";
+import { type Column, PAGE_SIZE } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
-import { AnyOf, FilterButton, ResetButton } from "../components/Filter";
+import { AnyOf, ResetButton } from "../components/Filter";
 import { SearchInput } from "../components/inputs";
-import { Empty, Loaded } from "../components/Page";
-import { EXCEPTION, PRIORITY, STATUS } from "../components/words";
-import { BulkButtons } from "./BulkButtons";
-import { COLUMNS, itemName } from "./columns";
-import { useItemCommands } from "./commands";
+import { Empty } from "../components/Page";
+import { number } from "../components/words";
+import { membersOf, plain } from "../data/json";
+import { BulkButtons, MatchingMenu } from "./BulkButtons";
+import { COLUMNS } from "./columns";
 import { ExportDialog } from "./ExportDialog";
-import { TransactionDialog } from "./TransactionDialog";
+import { Filters, isSet } from "./Filters";
+import { ItemTable, useItemList } from "./ItemTable";
+
+const FIELDS_OFFERED = 40;
+
+const fieldColumn = (name: string): Column<Item> => ({
+  title: name,
+  share: 10,
+  minWidth: 90,
+  cell: (item) => plain(membersOf(item.data).find((member) => member.name === name)?.raw ?? ""),
+});
 
 interface Props {
   queue: Queue;
@@ -30,133 +30,102 @@ interface Props {
   onFilter: (filter: ItemQuery) => void;
 }
 
-const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
-
 export function Transactions({ queue, filter, onFilter }: Props) {
   const open = useOpen();
-  const commandsFor = useItemCommands();
-  const [sort, setSort] = useState<Sort | null>(null);
-  const [reference] = useDebouncedValue(filter.reference, 200);
-  const query: ItemQuery = {
-    ...filter,
-    reference,
-    queue: queue.name,
-    sort: sort?.by as SortBy | undefined,
-    descending: sort ? sort.descending : queue.mode === "lifo",
+  const [settled] = useDebouncedValue(filter, 200);
+  const list = useItemList({ ...settled, queue: queue.name, descending: queue.mode === "lifo" });
+  const { items = [], total = 0 } = list.read.data ?? {};
+  const usual = {
+    standard: Object.keys(COLUMNS).filter((key) => key !== "reviewer"),
+    fields: [] as string[],
   };
-  // Another filter or order starts again from its first page.
-  const scope = JSON.stringify(query);
-  const [place, setPlace] = useState({ scope, page: 1, size: PAGE_SIZE });
-  const paging = { page: place.scope === scope ? place.page : 1, size: place.size };
-  const selection = useSelection<Item>([scope, paging]);
-  const read = useRead("item_list", {
-    ...query,
-    limit: paging.size,
-    offset: (paging.page - 1) * paging.size,
+  const [shown, setShown] = useLocalStorage({
+    key: `columns-${queue.id}`,
+    defaultValue: usual,
+    getInitialValueInEffect: false,
   });
+  const seen = items.slice(0, 10).flatMap((item) => membersOf(item.data).map(({ name }) => name));
+  const fields = [...new Set([...shown.fields, ...seen])].slice(0, FIELDS_OFFERED);
+  const standard = Object.entries(COLUMNS);
+  const columns = [
+    ...standard.filter(([key]) => shown.standard.includes(key)).map(([, column]) => column),
+    ...shown.fields.map(fieldColumn),
+  ];
 
   const set = (change: ItemQuery) => onFilter({ ...filter, ...change });
   const narrowed = Object.values(filter).some(isSet);
-  const view = (item: Item) => open(<TransactionDialog id={item.id} />);
-  const ticked = { items: selection.rows, onDone: selection.clear };
   const reset = () => {
     onFilter({});
-    setPlace({ scope, page: 1, size: PAGE_SIZE });
+    list.setPaging({ page: 1, size: PAGE_SIZE });
   };
 
   return (
     <>
-      <Group gap="xs" flex="none">
+      <Group gap="xs" flex="none" wrap="nowrap">
         <SearchInput
           label="Filter by reference"
           value={filter.reference ?? ""}
           onChange={(reference) => set({ reference })}
         />
-        <FilterButton
-          active={
-            [filter.status, filter.priority, filter.exception, filter.needs_attention].filter(isSet).length
-          }
-        >
-          <Group align="flex-start" gap="xl">
-            <AnyOf
-              label="Status"
-              labels={STATUS}
-              value={filter.status}
-              onChange={(status) => set({ status })}
-            />
-            <AnyOf
-              label="Priority"
-              labels={PRIORITY}
-              value={filter.priority}
-              onChange={(priority) => set({ priority })}
-            />
-            <Stack>
+        <Filters queue={queue.name} {...{ fields, filter, set }} />
+        <BulkButtons items={list.selection.rows} onDone={list.selection.clear} />
+        {(narrowed || list.paging.size !== PAGE_SIZE) && <ResetButton onClick={reset} />}
+        <div style={{ flex: 1 }} />
+        {narrowed && total > 0 && list.selection.rows.length === 0 && (
+          <MatchingMenu filter={list.query} of="all that match" label={`All ${number(total)}`} />
+        )}
+        <Popover position="bottom-end" shadow="md" trapFocus returnFocus>
+          <Popover.Target>
+            <ActionIcon variant="default" size={32} aria-label="Columns" data-tip="Columns">
+              <IconColumns3 size={16} />
+            </ActionIcon>
+          </Popover.Target>
+          <Popover.Dropdown mah={460} style={{ overflowY: "auto" }}>
+            <Group align="flex-start" gap="xl">
               <AnyOf
-                label="Exception"
-                labels={EXCEPTION}
-                value={filter.exception}
-                onChange={(exception) => set({ exception })}
+                label="Columns"
+                labels={Object.fromEntries(standard.map(([key, { title }]) => [key, title]))}
+                value={shown.standard}
+                onChange={(standard) => setShown({ ...shown, standard })}
               />
-              <Checkbox
-                label="Needs attention"
-                checked={Boolean(filter.needs_attention)}
-                onChange={(event) => set({ needs_attention: event.target.checked })}
+              <AnyOf
+                label="Data fields"
+                labels={Object.fromEntries(fields.map((name) => [name, name]))}
+                value={shown.fields}
+                onChange={(fields) => setShown({ ...shown, fields })}
               />
-            </Stack>
-          </Group>
-        </FilterButton>
-        <BulkButtons {...ticked} />
-        {filter.upload && <Pill size="md">Upload {filter.upload}</Pill>}
-        {(narrowed || paging.size !== PAGE_SIZE) && <ResetButton onClick={reset} />}
+            </Group>
+          </Popover.Dropdown>
+        </Popover>
         <Button
-          ml="auto"
+          flex="none"
           variant="default"
           leftSection={<IconDownload size={15} />}
-          disabled={!read.data?.total}
-          onClick={() => open(<ExportDialog filter={query} total={read.data?.total ?? 0} />)}
+          disabled={total === 0}
+          onClick={() => open(<ExportDialog filter={list.query} total={total} />)}
         >
           Export
         </Button>
       </Group>
-      <Loaded read={read}>
-        {({ items, total }) => (
-          <>
-            <DataTable
-              label="Transactions"
-              rows={items}
-              columns={Object.values(COLUMNS)}
-              nameOf={itemName}
-              selection={selection}
-              sort={sort}
-              onSort={setSort}
-              onOpen={view}
-              dimmed={(item) => item.status === "deleted"}
-              actions={(item) => (
-                <>
-                  <RowButton of={itemName(item)} label="View" icon={IconEye} run={() => view(item)} />
-                  <MoreMenu of={itemName(item)} commands={commandsFor(item, queue)} />
-                </>
-              )}
-              empty={
-                narrowed ? (
-                  <Empty
-                    icon={IconSearch}
-                    title="No transaction matches"
-                    about="Change the filter, or reset to defaults."
-                  />
-                ) : (
-                  <Empty
-                    icon={IconInbox}
-                    title="No items yet"
-                    about="Use Upload Items to bring in a spreadsheet, or add one item by hand."
-                  />
-                )
-              }
+      <ItemTable
+        list={list}
+        columns={columns}
+        empty={
+          narrowed ? (
+            <Empty
+              icon={IconSearch}
+              title="No transaction matches"
+              about="Change the filter, or reset to defaults."
             />
-            <Pager total={total} paging={paging} onChange={(paging) => setPlace({ scope, ...paging })} />
-          </>
-        )}
-      </Loaded>
+          ) : (
+            <Empty
+              icon={IconInbox}
+              title="No items yet"
+              about="Use Upload Items to bring in a spreadsheet, or add one item by hand."
+            />
+          )
+        }
+      />
     </>
   );
 }

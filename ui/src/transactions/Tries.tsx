@@ -22,7 +22,9 @@ export function Tries({
       {tries.map((attempt, index) => {
         const { color, icon: Sign } = STATUS_LOOK[attempt.status];
         const name = `Try ${index + 1}: ${STATUS[attempt.status]}`;
-        const own = events.filter((event) => (event.item_id ?? tries[0]?.id) === attempt.id);
+        const own = events.filter(
+          (event) => (event.item_id ?? tries[0]?.id) === attempt.id && event.action !== "commented",
+        );
         return (
           <Timeline.Item
             key={attempt.id}

@@ -1,59 +1,96 @@
-import { Checkbox, NativeSelect, Text, Textarea, TextInput } from "@mantine/core";
+// The confirmations of what can be done to one item or to many.
+
+import { Autocomplete, Checkbox, Group, NativeSelect, Text, Textarea, TextInput } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useState } from "react";
-import { call } from "../api/backend";
-import type { Changed, Item, Json } from "../api/generated";
+import { asFailure, call } from "../api/backend";
+import type { Changed, EditMany, Item } from "../api/generated";
 import { invalid, tell, useRead } from "../api/hooks";
+import { useSession } from "../app/session";
 import { FormDialog } from "../components/dialogs";
+import { Choice, TimeInput } from "../components/inputs";
 import { Notice, Section } from "../components/Page";
-import { counted, number } from "../components/words";
+import { counted, number, PRIORITY } from "../components/words";
 import { DataForm, useDataForm } from "../data/DataForm";
 
 const REASONS_SHOWN = 5;
+/** Small enough that robots never wait long behind one step. */
+const IDS_PER_CALL = 200;
 
 /** Says what an action on many items did, and what it skipped and why. Throws if it did nothing. */
 export function report(did: string, { changed, skipped }: Changed) {
-  const reasons = skipped.slice(0, REASONS_SHOWN).map(({ reason }) => reason);
-  if (skipped.length > REASONS_SHOWN) reasons.push(`…and ${number(skipped.length - REASONS_SHOWN)} more.`);
-  if (changed === 0) throw invalid("ids", reasons.join("\n"));
+  const alike = new Map<string, { reason: string; others: number }>();
+  for (const { reason } of skipped) {
+    const pattern = reason.replace(/\d+/g, "#");
+    const first = alike.get(pattern);
+    alike.set(pattern, { reason: first?.reason ?? reason, others: first ? first.others + 1 : 0 });
+  }
+  const reasons = [...alike.values()].map(({ reason, others }) =>
+    others ? `${reason} (And ${number(others)} like it.)` : reason,
+  );
+  const message = reasons.slice(0, REASONS_SHOWN).join("\n") + (reasons.length > REASONS_SHOWN ? "\n…" : "");
+  if (changed === 0) throw invalid("ids", message || "No item matches any more.");
   const done = `${did} ${counted(changed, "item")}.`;
   if (skipped.length === 0) return tell(done);
-  const title = `${done} Skipped ${number(skipped.length)}.`;
   notifications.show({
-    title,
-    message: reasons.join("\n"),
+    title: `${done} Skipped ${number(skipped.length)}.`,
+    message,
     color: "orange",
     autoClose: false,
     className: "user-text",
   });
 }
 
-interface Props {
-  items: Item[];
+/** The rows that an action will touch, fixed when its confirmation opens. */
+export interface Target {
+  ids: number[];
+  /** The rows themselves, if they were picked one by one. */
+  items?: Item[];
   onDone?: () => void;
 }
 
-function acting({ items, onDone }: Props, did: string, action: (ids: number[]) => Promise<Changed>) {
+export const targetOf = (items: Item[], onDone?: () => void): Target => ({
+  ids: items.map((item) => item.id),
+  items,
+  onDone,
+});
+
+function acting({ ids, onDone }: Target, did: string, action: (ids: number[]) => Promise<Changed>) {
   return async () => {
-    report(did, await action(items.map((item) => item.id)));
+    const all: Changed = { changed: 0, skipped: [] };
+    for (let start = 0; start < ids.length; start += IDS_PER_CALL) {
+      const { changed, skipped } = await action(ids.slice(start, start + IDS_PER_CALL)).catch((thrown) => {
+        const failure = asFailure(thrown);
+        throw all.changed
+          ? { ...failure, message: `${did} ${counted(all.changed, "item")}, and then: ${failure.message}` }
+          : failure;
+      });
+      all.changed += changed;
+      all.skipped.push(...skipped);
+    }
+    report(did, all);
     onDone?.();
   };
 }
 
-export function DeleteItems(props: Props) {
+const howMany = ({ ids }: Target) => counted(ids.length, "item");
+
+export function DeleteItems({ verb = "Delete", ...target }: Target & { verb?: string }) {
   const [reason, setReason] = useState("");
-  const remove = acting(props, "Deleted", (ids) => call("item_remove", { ids, reason }));
+  const remove = acting(target, `${verb}d`, (ids) => call("item_remove", { ids, reason }));
   return (
     <FormDialog
-      title={`Delete ${counted(props.items.length, "item")}?`}
-      confirm="Delete"
+      title={`${verb} ${howMany(target)}?`}
+      confirm={verb}
       danger
       fields={["reason"]}
       onSubmit={remove}
     >
       {({ errorAt }) => (
         <>
-          <Text>Each goes with all its tries. It stays in the list as Deleted, and can be restored.</Text>
+          <Text>
+            Each goes with all its tries. It stays in its queue's list as Deleted, and can be restored.
+          </Text>
           <TextInput
             data-autofocus
             required
@@ -68,55 +105,63 @@ export function DeleteItems(props: Props) {
   );
 }
 
-export function ResubmitItems(props: Props) {
-  const { items } = props;
+export function RedoCheckbox({
+  checked,
+  onChange,
+}: {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+}) {
+  return (
+    <Checkbox
+      label="Do the work again"
+      description="The work on this item was done; only its result was refused."
+      checked={checked}
+      onChange={(event) => onChange(event.target.checked)}
+    />
+  );
+}
+
+export function ResubmitItems(target: Target) {
+  const { ids, items } = target;
   const [again, setAgain] = useState(false);
-  const resubmit = acting(props, "Resubmitted", (ids) =>
+  const resubmit = acting(target, "Resubmitted", (ids) =>
     call("item_resubmit", { ids, even_if_work_done: again }),
   );
-  const workDone = items.some((item) => item.work_done);
   return (
-    <FormDialog title={`Resubmit ${counted(items.length, "item")}?`} confirm="Resubmit" onSubmit={resubmit}>
-      <Text>Each gets a new try, with its retries counted from zero.</Text>
-      {items.some((item) => item.status === "abandoned") && (
+    <FormDialog title={`Resubmit ${howMany(target)}?`} confirm="Resubmit" onSubmit={resubmit}>
+      <Text>
+        Each gets a new try, with its retries counted from zero.{" "}
+        {ids.length > 1 && "Any whose work was done is skipped."}
+      </Text>
+      {(items?.some((item) => item.status === "abandoned") ?? true) && (
         <Notice>
           An abandoned item may have been worked after all. Check the other system first, or it could be
           worked twice.
         </Notice>
       )}
-      {workDone && items.length > 1 && <Notice>Items whose work was done are skipped.</Notice>}
-      {workDone && items.length === 1 && (
-        <Checkbox
-          label="Do the work again"
-          description="The work on this item was done; only its result was refused."
-          checked={again}
-          onChange={(event) => setAgain(event.target.checked)}
-        />
-      )}
+      {ids.length === 1 && items?.[0]?.work_done && <RedoCheckbox checked={again} onChange={setAgain} />}
     </FormDialog>
   );
 }
 
-export function MoveItems(props: Props) {
-  const names = useRead("queue_list", {}).data?.queues.map((queue) => queue.name) ?? [];
-  const others = names.filter((name) => name !== props.items[0]?.queue);
+export function MoveItems(target: Target) {
+  const queues = useRead("queue_list", {}).data?.queues ?? [];
+  const others = queues
+    .filter(({ name, standard }) => !standard && name !== target.items?.[0]?.queue)
+    .map(({ name }) => name);
   const [queue, setQueue] = useState("");
-  const move = acting(props, "Moved", async (ids) => {
+  const move = acting(target, "Moved", async (ids) => {
     if (!queue) throw invalid("queue", others.length > 0 ? "Choose a queue." : "There is no other queue.");
     return call("item_move", { ids, queue });
   });
   return (
-    <FormDialog
-      title={`Move ${counted(props.items.length, "item")}`}
-      confirm="Move"
-      fields={["queue"]}
-      onSubmit={move}
-    >
+    <FormDialog title={`Move ${howMany(target)}`} confirm="Move" fields={["queue"]} onSubmit={move}>
       {({ errorAt }) => (
         <NativeSelect
           data-autofocus
           label="To queue"
-          description="It arrives there as new, under that queue's rules."
+          description="Each arrives there as new, under that queue's rules."
           data={["", ...others]}
           value={queue}
           error={errorAt("queue")}
@@ -127,16 +172,22 @@ export function MoveItems(props: Props) {
   );
 }
 
-export function DoneByHand({ schema, ...props }: Props & { schema: Json | null }) {
+export function DoneByHand(target: Target) {
+  const only = target.ids.length === 1 ? target.items?.[0] : undefined;
+  const queue = useRead("queue_get", only ? { queue: only.queue } : null, { once: true });
+  return !queue.isLoading && <DoneByHandForm {...target} schema={queue.data?.output_schema ?? null} />;
+}
+
+function DoneByHandForm({ schema, ...target }: Target & { schema: Item["output"] }) {
   const [note, setNote] = useState("");
   const form = useDataForm(null, schema);
-  const done = acting(props, "Marked as done", async (ids) => {
+  const done = acting(target, "Marked as done", async (ids) => {
     const output = form.entries.some((entry) => entry.text !== "") ? await form.checked() : null;
     return call("item_done_by_hand", { ids, note, output });
   });
   return (
     <FormDialog
-      title={`Mark ${counted(props.items.length, "item")} as done by hand?`}
+      title={`Mark ${howMany(target)} as done by hand?`}
       size={560}
       confirm="Mark as done"
       fields={["note"]}
@@ -163,11 +214,113 @@ export function DoneByHand({ schema, ...props }: Props & { schema: Json | null }
   );
 }
 
-export function TakeBack({ item }: { item: Item }) {
-  const takeBack = acting({ items: [item] }, "Took back", (ids) => call("item_take_back", { ids }));
+export function VerifyItems(target: Target) {
+  const verify = acting(target, "Verified", (ids) => call("item_review", { ids, revision: "verified" }));
+  return (
+    <FormDialog title={`Verify ${howMany(target)}?`} confirm="Verify" onSubmit={verify}>
+      <Text>
+        This says that it has been looked into and needs nothing more. It keeps its status, and no longer
+        needs attention.
+      </Text>
+    </FormDialog>
+  );
+}
+
+export function AssignItems(target: Target) {
+  const { name } = useSession();
+  const [reviewer, setReviewer] = useState("");
+  const names = useRead("reviewer_list", {}).data?.reviewers.map(({ name }) => name) ?? [];
+  const assign = acting(target, "Assigned", (ids) =>
+    call("item_review", { ids, revision: "in_review", reviewer }),
+  );
   return (
     <FormDialog
-      title={`Take this item back from ${item.agent}?`}
+      title={`Assign ${howMany(target)} to a reviewer`}
+      confirm="Assign"
+      fields={["reviewer"]}
+      onSubmit={assign}
+    >
+      {({ errorAt }) => (
+        <Autocomplete
+          data-autofocus
+          required
+          label="Reviewer"
+          description="It shows under their Review requests."
+          data={[...new Set([name, ...names])]}
+          value={reviewer}
+          error={errorAt("reviewer")}
+          onChange={setReviewer}
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+export function ChangeItems(target: Target) {
+  const [{ priority, deadline, postpone }, setChanges] = useState<Omit<EditMany, "ids">>({});
+  const set = (change: Omit<EditMany, "ids">) => setChanges({ priority, deadline, postpone, ...change });
+  const change = acting(target, "Changed", async (ids) => {
+    if ([priority, deadline, postpone].every((value) => value === undefined))
+      throw invalid("ids", "Tick what to change.");
+    return call("item_edit_many", { ids, priority, deadline, postpone });
+  });
+  return (
+    <FormDialog title={`Change ${howMany(target)}`} confirm="Change" onSubmit={change}>
+      <Group grow align="flex-start">
+        <Checkbox
+          label="Change priority"
+          checked={priority !== undefined}
+          onChange={(event) => set({ priority: event.target.checked ? "normal" : undefined })}
+        />
+        <div>
+          {priority && (
+            <Choice
+              aria-label="Priority"
+              labels={PRIORITY}
+              value={priority}
+              onChange={(priority) => set({ priority })}
+            />
+          )}
+        </div>
+      </Group>
+      <Group grow align="flex-start">
+        <Checkbox
+          label="Change deadline"
+          checked={deadline !== undefined}
+          onChange={(event) => set({ deadline: event.target.checked ? null : undefined })}
+        />
+        <div>
+          {deadline !== undefined && (
+            <TimeInput
+              label="Deadline"
+              defaultTime="23:59"
+              value={deadline}
+              onChange={(deadline) => set({ deadline })}
+            />
+          )}
+        </div>
+      </Group>
+      <Group grow align="flex-start">
+        <Checkbox
+          label="Change postpone"
+          checked={postpone !== undefined}
+          onChange={(event) => set({ postpone: event.target.checked ? null : undefined })}
+        />
+        <div>
+          {postpone !== undefined && (
+            <TimeInput label="Postpone until" value={postpone} onChange={(postpone) => set({ postpone })} />
+          )}
+        </div>
+      </Group>
+    </FormDialog>
+  );
+}
+
+export function TakeBack(target: Target) {
+  const takeBack = acting(target, "Took back", (ids) => call("item_take_back", { ids }));
+  return (
+    <FormDialog
+      title={`Take this item back from ${target.items?.[0]?.agent}?`}
       confirm="Take back"
       danger
       onSubmit={takeBack}

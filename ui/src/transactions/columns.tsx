@@ -59,6 +59,7 @@ export const COLUMNS = {
     sort: "revision",
     cell: (item) => item.revision !== "none" && REVISION[item.revision],
   },
+  reviewer: { title: "Reviewer", sort: "reviewer", share: 8, cell: (item) => item.reviewer },
   priority: {
     title: "Priority",
     sort: "priority",

@@ -6,73 +6,115 @@ import {
   IconHandOff,
   IconHandStop,
   IconPencil,
+  IconPencilCheck,
   IconRefresh,
   IconTrash,
   IconUserCheck,
+  IconUserPlus,
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { call } from "../api/backend";
 import type { Item, Queue, Status } from "../api/generated";
 import { attempt } from "../api/hooks";
+import { useCan } from "../app/session";
 import type { Command } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
 import { useDesk } from "../work/desk";
-import { DeleteItems, DoneByHand, MoveItems, ResubmitItems, report, TakeBack } from "./actions";
+import {
+  AssignItems,
+  DeleteItems,
+  DoneByHand,
+  MoveItems,
+  ResubmitItems,
+  report,
+  TakeBack,
+  targetOf,
+  VerifyItems,
+} from "./actions";
 import { canResubmit } from "./BulkButtons";
 import { ItemForm } from "./ItemForm";
 
-/** What can be done to a transaction in its present status. `onLeave` runs before going to Work. */
-export function useItemCommands(onLeave?: () => void) {
+/** What this person can do to a transaction in its present status. `onLeave` runs before going to Work. */
+export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => void; verb?: string } = {}) {
   const open = useOpen();
+  const can = useCan();
   const { take } = useDesk();
-  return (item: Item, queue: Queue): (Command | false)[] => {
+  return (item: Item): Command[] => {
     const is = (...statuses: Status[]) => statuses.includes(item.status);
     const show = (dialog: ReactNode) => () => open(dialog);
-    const [items, ids] = [[item], [item.id]];
+    const withQueue = (action: (queue: Queue) => unknown) => () =>
+      attempt(async () => action(await call("queue_get", { queue: item.queue })));
+    const form = (purpose: "edit" | "clone" | "correct") =>
+      withQueue((queue) => open(<ItemForm queue={queue} from={item} purpose={purpose} />));
+    const target = targetOf([item]);
     const broken = is("failed", "abandoned");
-    const ready = is("new") && !(item.postpone && Date.parse(item.postpone) > Date.now());
-    const work = () => {
+    const ready =
+      is("new") &&
+      !item.blocked &&
+      !item.process &&
+      !(item.postpone && Date.parse(item.postpone) > Date.now());
+    const work = withQueue((queue) => {
       onLeave?.();
-      take(queue, item.id);
-    };
-    return [
-      ready && { label: "Work on this item", icon: IconHandStop, run: work },
+      return take(queue, item.id);
+    });
+    const restore = () =>
+      attempt(async () => report("Restored", await call("item_restore", { ids: target.ids })));
+    const commands: (Command | false)[] = [
+      ready && { label: "Work on this item", needs: "claim", icon: IconHandStop, run: work },
       canResubmit(item) && {
         label: "Resubmit",
+        needs: "item_resubmit",
         icon: IconRefresh,
-        run: show(<ResubmitItems items={items} />),
+        run: show(<ResubmitItems {...target} />),
       },
-      (broken || is("new")) && {
-        label: "Edit",
-        icon: IconPencil,
-        run: show(<ItemForm queue={queue} edit={item} />),
+      broken && {
+        label: "Correct and resubmit",
+        needs: "item_resubmit",
+        icon: IconPencilCheck,
+        run: form("correct"),
       },
-      { label: "Clone", icon: IconCopy, run: show(<ItemForm queue={queue} clone={item} />) },
-      is("new") && { label: "Move", icon: IconArrowRight, run: show(<MoveItems items={items} />) },
+      (broken || is("new")) && { label: "Edit", needs: "item_edit", icon: IconPencil, run: form("edit") },
+      { label: "Clone", needs: "item_clone", icon: IconCopy, run: form("clone") },
+      is("new") &&
+        !item.process && {
+          label: "Move",
+          needs: "item_move",
+          icon: IconArrowRight,
+          run: show(<MoveItems {...target} />),
+        },
       (broken || is("new")) && {
         label: "Done by hand",
+        needs: "item_done_by_hand",
         icon: IconUserCheck,
-        run: show(<DoneByHand items={items} schema={queue.output_schema} />),
+        run: show(<DoneByHand {...target} />),
       },
-      broken &&
-        item.revision !== "verified" && {
-          label: "Verify",
-          icon: IconChecks,
-          run: () =>
-            attempt(async () => report("Verified", await call("item_review", { ids, revision: "verified" }))),
-        },
-      is("in_progress") && { label: "Take back", icon: IconHandOff, run: show(<TakeBack item={item} />) },
-      is("deleted") && {
-        label: "Restore",
-        icon: IconArrowBackUp,
-        run: () => attempt(async () => report("Restored", await call("item_restore", { ids }))),
+      (item.double_work || (broken && item.revision !== "verified")) && {
+        label: "Verify",
+        needs: "item_review",
+        icon: IconChecks,
+        run: show(<VerifyItems {...target} />),
       },
+      broken && {
+        label: "Assign a reviewer",
+        needs: "item_review",
+        icon: IconUserPlus,
+        run: show(<AssignItems {...target} />),
+      },
+      is("in_progress") && {
+        label: "Take back",
+        needs: "item_take_back",
+        icon: IconHandOff,
+        run: show(<TakeBack {...target} />),
+      },
+      is("deleted") && { label: "Restore", needs: "item_restore", icon: IconArrowBackUp, run: restore },
       !is("in_progress", "deleted") && {
-        label: "Delete",
+        label: verb,
+        needs: "item_remove",
         icon: IconTrash,
         danger: true,
-        run: show(<DeleteItems items={items} />),
+        run: show(<DeleteItems verb={verb} {...target} />),
       },
     ];
+    return commands.filter((command): command is Command => command !== false && can(command.needs));
   };
 }

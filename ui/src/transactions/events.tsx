@@ -31,6 +31,8 @@ export const ACTIONS: Record<Action, string> = {
   queue_resumed: "Queue resumed",
   queue_deleted: "Queue deleted",
   queue_restored: "Queue restored",
+  commented: "Comment",
+  password_changed: "Password changed",
   attached: "File attached",
   detached: "File removed",
   account_created: "Account created",

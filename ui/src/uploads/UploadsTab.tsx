@@ -80,6 +80,7 @@ export function UploadsTab({ queue, onShow }: { queue: Queue; onShow: (filter: I
           },
           upload.outcomes.new > 0 && {
             label: "Withdraw",
+            needs: "upload_withdraw",
             icon: IconArrowBackUp,
             danger: true,
             run: () => open(<Withdraw upload={upload} />),

@@ -37,7 +37,7 @@ function ChooseQueue() {
         {({ queues }) => (
           <DataTable
             label="Queues to work"
-            rows={queues}
+            rows={queues.filter((queue) => !queue.standard)}
             columns={COLUMNS}
             actions={(queue) => (
               <Button

@@ -7,6 +7,7 @@ import { asFailure, call, closeWindow, interceptClosing } from "../api/backend";
 import type { Item, Queue } from "../api/generated";
 import { attempt, useAction } from "../api/hooks";
 import { useNavigate } from "../app/navigation";
+import { useSession } from "../app/session";
 import { Dialog, Footer, useClose, useOpen } from "../components/dialogs";
 import { itemName } from "../transactions/columns";
 
@@ -86,12 +87,13 @@ export function Desk({ children }: { children: ReactNode }) {
 export function ClosingGuard() {
   const open = useOpen();
   const { held, lost } = useDesk();
+  const { locked } = useSession();
   useEffect(
     () =>
-      held && !lost
+      held && !lost && !locked
         ? interceptClosing((quitting) => open(<Closing held={held} quitting={quitting} />))
         : undefined,
-    [held, lost, open],
+    [held, lost, locked, open],
   );
   return null;
 }

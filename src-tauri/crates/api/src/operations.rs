@@ -17,7 +17,8 @@ pub struct Listed {
 }
 
 /// `read` and `write` call the engine's method of the operation's name. `report` is a write whose
-/// refusal is committed too. Anything else names a function of this crate.
+/// refusal is committed too. `view::` names a read that takes no request, and `engine::` work of
+/// several steps. Anything else names a function of this crate.
 macro_rules! perform {
     ($call:ident, $request:ident, $name:ident, read) => {
         $call.read().await?.$name($request).await
@@ -27,6 +28,13 @@ macro_rules! perform {
     };
     ($call:ident, $request:ident, $name:ident, report) => {
         perform!($call, $request, $name, write)?
+    };
+    ($call:ident, $request:ident, $name:ident, view::$method:ident) => {{
+        let Nothing {} = $request;
+        $call.read().await?.$method().await
+    }};
+    ($call:ident, $request:ident, $name:ident, engine::$method:ident) => {
+        $call.engine.$method(&$call.actor, $request).await
     };
     ($call:ident, $request:ident, $name:ident, $($function:tt)+) => {
         $($function)+($call, $request).await
@@ -113,20 +121,8 @@ async fn sample_create(call: &Call, _: Nothing) -> Result<Queue> {
     call.engine.write(&call.actor, async |tx| tx.sample_create().await).await
 }
 
-async fn settings_get(call: &Call, _: Nothing) -> Result<Settings> {
-    call.read().await?.settings().await
-}
-
-async fn agent_list(call: &Call, _: Nothing) -> Result<Accounts> {
-    call.read().await?.accounts(AccountKind::Agent).await
-}
-
-async fn process_list(call: &Call, _: Nothing) -> Result<Processes> {
-    call.read().await?.processes().await
-}
-
-async fn run_list(call: &Call, _: Nothing) -> Result<Runs> {
-    call.read().await?.runs().await
+async fn whoami(call: &Call, _: Nothing) -> Result<Whoami> {
+    Ok(call.actor.whoami())
 }
 
 async fn hosting_get(call: &Call, _: Nothing) -> Result<Option<Hosting>> {
@@ -135,10 +131,6 @@ async fn hosting_get(call: &Call, _: Nothing) -> Result<Option<Hosting>> {
 
 async fn queue_defaults(_: &Call, _: Nothing) -> Result<QueueSettings> {
     Ok(QueueSettings::default())
-}
-
-async fn upload_withdraw(call: &Call, request: UploadId) -> Result<Withdrawn> {
-    call.engine.withdraw_upload(&call.actor, request).await
 }
 
 operations! {
@@ -200,6 +192,20 @@ operations! {
     item_list(ItemQuery) -> ItemPage, Viewer, Anywhere, read;
     /// All tries at an item, and what happened to them.
     item_history(ItemId) -> History, Viewer, Anywhere, read;
+    /// The ids of all transactions that match a filter.
+    item_select(ItemQuery) -> Selection, Viewer, Anywhere, read;
+    /// Waiting items in the order that claims will take them.
+    next_up(NextUp) -> ItemPage, Viewer, Anywhere, read;
+    /// The failures that match a filter, grouped by cause.
+    cause_list(ItemQuery) -> Causes, Viewer, Anywhere, read;
+    /// The accounts that a failure can be assigned to.
+    reviewer_list(Nothing) -> Reviewers, Viewer, Anywhere, view::reviewers;
+    /// Adds a comment, which follows the item across its tries.
+    item_comment(Comment) -> Event, Worker, Anywhere, write;
+    /// Saves an attached file.
+    attachment_save(files::SaveAttachment) -> Nothing, Viewer, Local, files::save_attachment;
+    /// Sets the priority, deadline or postpone of many items.
+    item_edit_many(EditMany) -> Changed, Editor, Anywhere, write;
     /// Changes a New, Failed or Abandoned item.
     item_edit(Edit) -> Item, Editor, Anywhere, write;
     /// Adds a copy of an item.
@@ -230,7 +236,7 @@ operations! {
     /// One upload and its first rejected rows.
     upload_get(UploadId) -> upload::Uploaded, Viewer, Anywhere, upload::get;
     /// Removes an upload's untouched items and lists the rest.
-    upload_withdraw(UploadId) -> Withdrawn, Manager, Anywhere, upload_withdraw;
+    upload_withdraw(UploadId) -> Withdrawn, Manager, Anywhere, engine::withdraw_upload;
     /// Writes an upload's rejected rows to a file that can be fixed and uploaded.
     upload_rejects(files::UploadFile) -> files::Written, Viewer, Local, files::rejects;
     /// Writes an upload's rows to a file, each with its result.
@@ -252,14 +258,33 @@ operations! {
     /// Creates an agent, and gives its token this once.
     agent_create(Grant) -> NewAgent, Admin, Anywhere, write;
     /// Lists agents, with what each is working on.
-    agent_list(Nothing) -> Accounts, Admin, Anywhere, agent_list;
+    agent_list(Nothing) -> Accounts, Admin, Anywhere, view::agents;
     /// Changes an agent's role and queues.
     agent_update(Grant) -> Account, Admin, Anywhere, write;
     /// Makes an agent's token stop working.
     agent_revoke(Named) -> Account, Admin, Anywhere, write;
 
+    /// Who the caller is.
+    whoami(Nothing) -> Whoami, Viewer, Anywhere, whoami;
+    /// Adds a person. From the first one on, the window asks for a sign-in.
+    person_add(NewPerson) -> Account, Admin, Local, engine::add_person;
+    /// Lists people.
+    person_list(Nothing) -> Accounts, Admin, Local, view::people;
+    /// Changes a person's role and queues.
+    person_update(Grant) -> Account, Admin, Local, write;
+    /// Removes a person, unless that is the last administrator.
+    person_remove(Named) -> Account, Admin, Local, write;
+    /// Sets anybody's password.
+    person_set_password(Credentials) -> Account, Admin, Local, engine::set_password;
+    /// Changes the caller's own password.
+    password_change(PasswordChange) -> Account, Viewer, Local, engine::change_password;
+    /// History, newest first. Only administrators see that of accounts, processes and settings.
+    audit_list(AuditQuery) -> Audit, Viewer, Anywhere, read;
+    /// Writes history to an xlsx or CSV file.
+    audit_export(files::AuditExport) -> files::Written, Viewer, Local, files::export_audit;
+
     /// Lists processes.
-    process_list(Nothing) -> Processes, Viewer, Anywhere, process_list;
+    process_list(Nothing) -> Processes, Viewer, Anywhere, view::processes;
     /// A process's definition, without its header secrets.
     process_get(Named) -> Definition, Admin, Local, read;
     /// Defines a process.
@@ -273,7 +298,7 @@ operations! {
     /// Takes a queue's trigger away.
     trigger_remove(QueueName) -> Queue, Admin, Local, write;
     /// The latest runs of processes.
-    run_list(Nothing) -> Runs, Viewer, Anywhere, run_list;
+    run_list(Nothing) -> Runs, Viewer, Anywhere, view::runs;
     /// The work that processes still owe.
     activity_list(ActivityQuery) -> Activities, Viewer, Anywhere, read;
     /// Where the HTTP API answers. Null if nothing is running triggers and timers.
@@ -282,7 +307,7 @@ operations! {
     certificate_export(files::Destination) -> Nothing, Admin, Local, files::export_certificate;
 
     /// The settings of this installation.
-    settings_get(Nothing) -> Settings, Admin, Local, settings_get;
+    settings_get(Nothing) -> Settings, Admin, Local, view::settings;
     /// Changes some of the settings of this installation.
     settings_update(SettingsChanges) -> Settings, Admin, Local, write;
 }

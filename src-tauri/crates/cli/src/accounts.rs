@@ -1,4 +1,4 @@
-//! `worktray agent`.
+//! `worktray agent` and `worktray person`.
 
 use clap::{Args, Subcommand};
 use worktray_engine::{Account, Accounts, Json, NewAgent, Result, Role};
@@ -27,6 +27,61 @@ pub enum AgentCommand {
     Edit(Grant),
     /// Make an agent's token stop working
     Revoke { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum PersonCommand {
+    /// Add a person. The password is asked for, or read from standard input
+    Add(Grant),
+    /// List people
+    List,
+    /// Change a person's role and queues
+    Edit(Grant),
+    /// Set a person's password, such as an administrator's forgotten one
+    Password { name: String },
+    /// Remove a person
+    Remove { name: String },
+}
+
+impl PersonCommand {
+    pub async fn run(self, shell: &Shell) -> Result<()> {
+        match self {
+            Self::Add(Grant { name, role, queues }) => {
+                let request =
+                    request! { name: name, role: role, queues: queues, password: password()? };
+                change(shell, "person_add", request, "Added").await
+            }
+            Self::List => {
+                shell.show(&shell.send("person_list", Json::default()).await?, list).map(drop)
+            }
+            Self::Edit(grant) => change(shell, "person_update", grant.request(), "Saved").await,
+            Self::Password { name } => {
+                change(
+                    shell,
+                    "person_set_password",
+                    request! { name: name, password: password()? },
+                    "Set the password of",
+                )
+                .await
+            }
+            Self::Remove { name } => {
+                change(shell, "person_remove", request! { name: name }, "Removed").await
+            }
+        }
+    }
+}
+
+/// Never an argument, which other users of the computer could see.
+fn password() -> Result<String> {
+    let terminal = console::Term::stderr();
+    let typed = if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
+        terminal.write_str("Password: ").and_then(|()| terminal.read_secure_line())
+    } else {
+        std::io::stdin().lines().next().unwrap_or(Ok(String::new()))
+    };
+    typed.map_err(|error| {
+        worktray_engine::Error::invalid("password", format!("Cannot read the password: {error}."))
+    })
 }
 
 impl Grant {

@@ -58,6 +58,9 @@ enum Command {
     /// Create, list and revoke the agents that call the HTTP API
     #[command(subcommand)]
     Agent(accounts::AgentCommand),
+    /// Add, list and change the people who sign in to the window
+    #[command(subcommand)]
+    Person(accounts::PersonCommand),
     /// Print the script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
     /// Call any operation with JSON. Without one, list them
@@ -109,6 +112,7 @@ impl Command {
             Self::Work(arguments) => return arguments.run(shell).await,
             Self::Serve(serve) => serve.run(shell).await?,
             Self::Agent(command) => command.run(shell).await?,
+            Self::Person(command) => command.run(shell).await?,
             Self::Completions { .. } => {}
             Self::Api { operation: None, .. } => {
                 let rows = OPERATIONS.iter().map(|op| [op.name, op.right.name(), op.summary]);

@@ -28,7 +28,9 @@ impl Remote {
             (None, None) => return Ok(None),
             (Some(url), Some(token)) => (url.trim_end_matches('/').to_owned(), token),
             _ => {
-                return Err(invalid("Set both WORKTRAY_URL and WORKTRAY_TOKEN, or neither.".into()));
+                return Err(invalid(
+                    "Set both WORKTRAY_URL and WORKTRAY_TOKEN, or neither.".into(),
+                ));
             }
         };
         // The API is on this workstation or the site's network, and a proxy would see the token.

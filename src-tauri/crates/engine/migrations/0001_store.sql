@@ -54,12 +54,16 @@ CREATE TABLE items (
     reference_folded TEXT,
     retry_number INTEGER NOT NULL DEFAULT 0,
     created INTEGER NOT NULL,
+    -- When it was last written, which dates its entries in the ledger.
+    changed INTEGER NOT NULL,
     started INTEGER,
     ended INTEGER,
     agent TEXT,
     lease TEXT,
     lease_expires INTEGER,
     exception_kind TEXT CHECK (exception_kind IN ('application', 'business')),
+    -- Groups failures that differ only in an id, number or date.
+    cause TEXT,
     revision TEXT NOT NULL DEFAULT 'none',
     reviewer TEXT,
     work_done INTEGER NOT NULL DEFAULT 0,
@@ -107,6 +111,7 @@ CREATE INDEX items_wanting_locks ON items (lock_folded, queue_id)
     WHERE status = 'new' AND lock_folded IS NOT NULL;
 CREATE INDEX items_by_arrival ON items (queue_id, arrival);
 CREATE INDEX items_by_status ON items (queue_id, status, arrival);
+CREATE INDEX items_double_work ON items (queue_id) WHERE double_work = 1;
 CREATE INDEX items_later_tries ON items (first_id) WHERE first_id <> id;
 
 -- Who holds each reference of a unique queue. It outlives the rows of a success.
@@ -230,6 +235,12 @@ CREATE TABLE accounts (
 ) STRICT;
 CREATE UNIQUE INDEX accounts_by_name ON accounts (name_folded) WHERE revoked IS NULL;
 
+CREATE TABLE sign_in_guesses (
+    name_folded TEXT PRIMARY KEY,
+    guesses INTEGER NOT NULL,
+    not_before INTEGER NOT NULL
+) STRICT;
+
 CREATE TABLE processes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
@@ -276,6 +287,8 @@ CREATE TABLE tallies (
     manual INTEGER NOT NULL,
     rows INTEGER NOT NULL,
     millis INTEGER NOT NULL,
+    -- How many of the rows were removed automatically. They stay in the figures.
+    gone INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (queue_id, status, exception_kind, revision, manual)
 ) STRICT, WITHOUT ROWID;
 
@@ -288,7 +301,7 @@ CREATE TABLE upload_tallies (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TRIGGER tally_insert AFTER INSERT ON items BEGIN
-    INSERT INTO tallies
+    INSERT INTO tallies (queue_id, status, exception_kind, revision, manual, rows, millis)
     VALUES (new.queue_id, new.status, coalesce(new.exception_kind, ''), new.revision, new.manual,
             1, coalesce(new.ended - new.started, 0))
     ON CONFLICT DO UPDATE SET rows = rows + 1, millis = millis + excluded.millis;
@@ -300,7 +313,7 @@ END;
 CREATE TRIGGER tally_update
 AFTER UPDATE OF queue_id, status, exception_kind, revision, manual, started, ended, latest ON items
 BEGIN
-    INSERT INTO tallies
+    INSERT INTO tallies (queue_id, status, exception_kind, revision, manual, rows, millis)
     VALUES (old.queue_id, old.status, coalesce(old.exception_kind, ''), old.revision, old.manual,
             -1, coalesce(old.started - old.ended, 0)),
            (new.queue_id, new.status, coalesce(new.exception_kind, ''), new.revision, new.manual,

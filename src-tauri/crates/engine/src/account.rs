@@ -146,7 +146,15 @@ impl Engine {
 }
 
 impl View {
-    pub async fn accounts(&mut self, kind: AccountKind) -> Result<Accounts> {
+    pub async fn agents(&mut self) -> Result<Accounts> {
+        self.accounts(AccountKind::Agent).await
+    }
+
+    pub async fn people(&mut self) -> Result<Accounts> {
+        self.accounts(AccountKind::Person).await
+    }
+
+    async fn accounts(&mut self, kind: AccountKind) -> Result<Accounts> {
         let sql = select_accounts!("WHERE kind = ? ORDER BY revoked IS NOT NULL, name_folded");
         Ok(Accounts { accounts: sqlx::query_as(sql).bind(kind).fetch_all(self.db()).await? })
     }

@@ -33,7 +33,34 @@ pub struct Move {
     pub queue: String,
 }
 
+/// Sets the same values on many items, whatever they had.
+#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct EditMany {
+    pub ids: Vec<i64>,
+    pub priority: Option<Priority>,
+    #[serde(default, deserialize_with = "crate::json::present")]
+    #[ts(optional, as = "Option<Option<Instant>>")]
+    pub deadline: Option<Option<Instant>>,
+    #[serde(default, deserialize_with = "crate::json::present")]
+    #[ts(optional, as = "Option<Option<Instant>>")]
+    pub postpone: Option<Option<Instant>>,
+}
+
 impl Tx {
+    pub async fn item_edit_many(
+        &mut self,
+        EditMany { ids, priority, deadline, postpone }: EditMany,
+    ) -> Result<Changed> {
+        self.each_item(ids, async |tx, Item { id, version, .. }| {
+            tx.item_edit(Edit { id, version, priority, deadline, postpone, data: None })
+                .await
+                .map(drop)
+        })
+        .await
+    }
+
     pub async fn item_edit(&mut self, request: Edit) -> Result<Item> {
         let item = self.item(request.id).await?;
         item.must_be(&[Status::New, Status::Failed, Status::Abandoned], "edited")?;

@@ -39,6 +39,8 @@ pub enum Action {
     QueueDeleted,
     QueueRestored,
     SettingsEdited,
+    Commented,
+    PasswordChanged,
     Attached,
     Detached,
     AccountCreated,
@@ -56,7 +58,11 @@ pub struct Event {
     pub at: Instant,
     pub actor: String,
     pub action: Action,
+    pub queue: Option<String>,
     pub item_id: Option<i64>,
+    /// The item's reference, or the account or process that it is about.
+    pub subject: Option<String>,
+    /// Why it was done. For a comment, its text.
     pub reason: Option<String>,
     /// The values that changed, by name.
     pub before: Option<Json>,
@@ -198,20 +204,11 @@ impl View {
     /// Everything that happened to an item, over all its tries, oldest first.
     pub async fn item_history(&mut self, request: ItemId) -> Result<History> {
         let item = self.item(request.id).await?;
-        // A move names the queue on its other side, so its values need the sight of all queues.
-        let events = sqlx::query_as(
-            "SELECT id, at, actor, action, item_id, reason,
-                    iif(?3 IS NULL OR action <> 'moved', before, NULL) AS before, after
-             FROM events
-             WHERE (first_id = ?1 OR id = (SELECT min(id) FROM events WHERE upload_id = ?2))
-               AND (?3 IS NULL OR queue_id IN (SELECT value FROM json_each(?3)))
-             ORDER BY id",
-        )
-        .bind(item.books.first_id)
-        .bind(item.upload_id)
-        .bind(self.actor.queue_list())
-        .fetch_all(self.db())
-        .await?;
+        let mut sql = self.select_events();
+        sql.push(" AND e.id IN (SELECT id FROM events WHERE first_id = ")
+            .push_bind(item.books.first_id);
+        sql.push(" UNION SELECT min(id) FROM events WHERE upload_id = ").push_bind(item.upload_id);
+        let events = sql.push(") ORDER BY e.id").build_query_as().fetch_all(self.db()).await?;
         let mut tries = self.tries(&item).await?;
         tries.retain(|attempt| self.actor.may_see(attempt.books.queue_id));
         let (logs, attachments) = (self.logs(&tries).await?, self.attachments(&tries).await?);

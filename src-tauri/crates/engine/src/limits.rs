@@ -21,6 +21,7 @@ pub const SLA_MINUTES: u32 = 90 * 1_440;
 pub const WAIT_SECONDS: u32 = 3_600;
 pub const PAGE_ITEMS: u32 = 1_000;
 pub const BULK_ITEMS: usize = 15_000;
+pub const SELECTED_ITEMS: u32 = 200_000;
 pub const ATTACHMENT_BYTES: usize = 10 << 20;
 pub const ATTACHMENTS_PER_TRY: usize = 100;
 pub const RUNS_AT_ONCE: u32 = 64;

@@ -47,6 +47,12 @@ impl Tx {
             return Err(Error::conflict(format!("Item {} is already deleted.", item.id)));
         }
         for attempt in self.tries(item).await? {
+            if attempt.books.latest && !self.actor.may_see(attempt.books.queue_id) {
+                return Err(Error::conflict(format!(
+                    "Item {} has moved on to another queue.",
+                    item.id
+                )));
+            }
             match attempt.status {
                 Status::Deleted => continue,
                 Status::InProgress => {

@@ -34,7 +34,27 @@ pub struct TakeBack {
     pub reason: Option<String>,
 }
 
+#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Comment {
+    pub id: i64,
+    pub text: String,
+}
+
 impl Tx {
+    /// A comment is part of the item's history, so it shows on all its tries.
+    pub async fn item_comment(&mut self, Comment { id, text }: Comment) -> Result<crate::Event> {
+        let text = text::required("text", &text, limits::REASON_CHARS)?;
+        let item = self.item(id).await?;
+        self.record(Action::Commented, item.as_subject(), Default::default(), Some(&text)).await?;
+        let mut written = self.select_events();
+        Ok(written
+            .push(" AND e.id = last_insert_rowid()")
+            .build_query_as()
+            .fetch_one(self.db())
+            .await?)
+    }
+
     pub async fn item_review(
         &mut self,
         Review { ids, revision, reviewer }: Review,
@@ -45,11 +65,27 @@ impl Tx {
         let reviewer = reviewer.map(|name| text::required("reviewer", &name, limits::NAME_CHARS));
         let reviewer = reviewer.transpose()?;
         self.each_item(ids, async |tx, item| {
+            if item.double_work
+                && revision == Revision::Verified
+                && !matches!(item.status, Status::Failed | Status::Abandoned)
+            {
+                return tx
+                    .save(
+                        &item,
+                        Item { double_work: false, ..item.clone() },
+                        Action::Reviewed,
+                        None,
+                    )
+                    .await
+                    .map(drop);
+            }
             item.must_be(&[Status::Failed, Status::Abandoned], "reviewed")?;
             let reviewer = (revision != Revision::None).then(|| {
                 reviewer.clone().or(item.reviewer.clone()).unwrap_or_else(|| tx.actor.name.clone())
             });
-            let reviewed = Item { revision, reviewer, ..item.clone() };
+            // Verifying also says that the possible double work has been looked into.
+            let double_work = item.double_work && revision != Revision::Verified;
+            let reviewed = Item { revision, reviewer, double_work, ..item.clone() };
             if reviewed == item {
                 return Err(Error::conflict(format!("Item {} is already marked so.", item.id)));
             }

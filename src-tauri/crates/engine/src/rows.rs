@@ -33,13 +33,13 @@ macro_rules! changing_columns {
          postpone, held, retry_number, created, started, ended, agent, lease, lease_expires,
          exception_kind, exception_reason, exception_details, abandoned_reason, revision, reviewer,
          work_done, manual, double_work, touched, data_edited, progress, data, output, analytics,
-         lock_key, lock_folded, round"
+         lock_key, lock_folded, round, cause, changed"
     };
 }
 
 macro_rules! changing_values {
     () => {
-        "?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?, ?,?,?"
+        "?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?, ?,?,?,?,?"
     };
 }
 
@@ -83,6 +83,8 @@ fn bind_changing(statement: Statement, item: &Item, now: Instant) -> Statement {
         .bind(&item.lock_key)
         .bind(item.lock_key.as_deref().map(fold))
         .bind(item.books.round)
+        .bind(item.cause())
+        .bind(now)
 }
 
 impl FromRow<'_, SqliteRow> for Item {

@@ -1,5 +1,6 @@
 //! The files that Worktray writes: exports, rejected rows and result sheets.
 
+mod audit;
 mod export;
 mod results;
 
@@ -13,6 +14,8 @@ use ts_rs::TS;
 use worktray_engine::{Code, Error, Instant, Json, Result};
 use worktray_sheets::{Cell, Format, Separator};
 
+pub use audit::AuditExport;
+pub(crate) use audit::export_audit;
 pub(crate) use export::export;
 pub use export::{Export, ExportFormat};
 pub use results::UploadFile;
@@ -43,6 +46,21 @@ pub(crate) async fn export_certificate(
     let certificate =
         std::fs::read(call.engine.folder().join(GENERATED_CERTIFICATE)).map_err(missing)?;
     write_bytes(&to.file, &certificate)
+}
+
+#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SaveAttachment {
+    pub id: i64,
+    pub file: std::path::PathBuf,
+}
+
+pub(crate) async fn save_attachment(
+    call: &crate::Call,
+    request: SaveAttachment,
+) -> Result<crate::Nothing> {
+    let (_, content) = call.read().await?.attachment(request.id).await?;
+    write_bytes(&request.file, &content)
 }
 
 pub(crate) fn write_bytes(file: &Path, bytes: &[u8]) -> Result<crate::Nothing> {

@@ -1,9 +1,11 @@
 //! The operations, on real files and a real store.
 
 mod handing_back;
+mod limited;
 mod reading;
 mod schemas;
 mod support;
+mod triage;
 mod uploading;
 
 #[test]

@@ -232,10 +232,10 @@ impl Tx {
             "INSERT INTO items
                  (id, first_id, arrival, key, reference, reference_folded, priority, deadline,
                   postpone, held, data, source_description, source_kind, status, queue_id,
-                  upload_id, created, lock_folded, lock_key)
+                  upload_id, created, changed, lock_folded, lock_key)
              SELECT value ->> 0, value ->> 0, value ->> 0, value ->> 1, value ->> 2, value ->> 3,
                     value ->> 4, value ->> 5, value ->> 6, coalesce(value ->> 6 > ?1, 0),
-                    value ->> 8, ?2 || ', line ' || (value ->> 7), 'upload', 'new', ?3, ?4, ?1,
+                    value ->> 8, ?2 || ', line ' || (value ->> 7), 'upload', 'new', ?3, ?4, ?1, ?1,
                     value ->> 9, value ->> 10
              FROM jsonb_each(?5)",
         )

@@ -6,6 +6,7 @@ mod late_reports;
 mod lifecycle;
 mod lists;
 mod model;
+mod people;
 mod queues;
 mod repeats;
 mod support;

@@ -1,0 +1,96 @@
+//! The audit log: all history, whatever it is about.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sqlx::{QueryBuilder, Sqlite};
+use ts_rs::TS;
+
+use crate::filter::{ignoring_case, push_any, typed};
+use crate::{Action, Event, Instant, Result, Role, View, fold, limits, text};
+
+/// Newest first. All conditions must hold.
+#[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct AuditQuery {
+    /// Part of the name of who acted.
+    pub actor: Option<String>,
+    pub action: Option<Vec<Action>>,
+    /// Also finds deleted queues of this name.
+    pub queue: Option<String>,
+    pub from: Option<Instant>,
+    pub to: Option<Instant>,
+    /// Part of a reference, a field's name, a value or a reason.
+    pub search: Option<String>,
+    pub limit: Option<u32>,
+    /// Continues below this event's id.
+    pub before_id: Option<i64>,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
+pub struct Audit {
+    pub events: Vec<Event>,
+    pub more: bool,
+}
+
+impl View {
+    /// Starts a query for the events that the caller may see, as `e`.
+    pub(crate) fn select_events(&self) -> QueryBuilder<Sqlite> {
+        // A move or a setting may name another queue than the event's own.
+        let values = match self.actor.queues {
+            None => "before, after",
+            Some(_) => {
+                "json_remove(before, '$.queue', '$.next_queue') AS before, json_remove(after, '$.next_queue') AS after"
+            }
+        };
+        let mut sql = QueryBuilder::new(format!(
+            "SELECT e.id, at, actor, action, item_id, reason, q.name AS queue,
+                    coalesce(subject, (SELECT reference FROM items WHERE id = item_id)) AS subject, {values}
+             FROM events e LEFT JOIN queues q ON q.id = e.queue_id WHERE 1"
+        ));
+        if let Some(permitted) = self.actor.queue_list() {
+            sql.push(" AND e.queue_id IN (SELECT value FROM json_each(")
+                .push_bind(permitted)
+                .push("))");
+        } else if self.actor.role < Role::Admin {
+            sql.push(" AND e.queue_id IS NOT NULL");
+        }
+        sql
+    }
+
+    pub async fn audit_list(&mut self, query: AuditQuery) -> Result<Audit> {
+        let limit = crate::list::page_size(query.limit)?;
+        let mut sql = self.select_events();
+        push_any(&mut sql, "action", &query.action);
+        for (field, part) in [("actor", &query.actor), ("search", &query.search)] {
+            text::at_most(field, typed(part).unwrap_or_default(), limits::SEARCH_CHARS)?;
+        }
+        if let Some(part) = typed(&query.actor) {
+            sql.push(" AND actor REGEXP ").push_bind(ignoring_case(part));
+        }
+        if let Some(name) = typed(&query.queue) {
+            sql.push(" AND q.name_folded = ").push_bind(fold(name));
+        }
+        for (condition, bound) in [
+            (" AND at >= ", query.from.map(|at| at.0)),
+            (" AND at < ", query.to.map(|at| at.0)),
+            (" AND e.id < ", query.before_id),
+        ] {
+            bound.map(|bound| sql.push(condition).push_bind(bound));
+        }
+        if let Some(part) = typed(&query.search) {
+            let values = if self.actor.queues.is_some() {
+                "iif(item_id AND action <> 'moved', concat(e.before, e.after), '')"
+            } else {
+                "e.before, e.after"
+            };
+            sql.push(format_args!(" AND concat_ws(' ', subject, (SELECT reference FROM items WHERE id = item_id), reason, {values}) REGEXP "));
+            sql.push_bind(format!("{}|{}", ignoring_case(part), crate::filter::as_in_json(part)));
+        }
+        sql.push(" ORDER BY e.id DESC LIMIT ").push_bind(limit + 1);
+        let mut events: Vec<Event> = sql.build_query_as().fetch_all(self.db()).await?;
+        let more = events.len() > limit as usize;
+        events.truncate(limit as usize);
+        Ok(Audit { events, more })
+    }
+}

@@ -1,0 +1,72 @@
+//! Grouping failures by cause, so that eighty of them show as four.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::Serialize;
+use sqlx::QueryBuilder;
+use ts_rs::TS;
+
+use crate::{ExceptionKind, Instant, Item, ItemQuery, Result, View, fold, text};
+
+const CAUSE_CHARS: usize = 300;
+const GROUPS_LISTED: u32 = 200;
+
+/// A word with a digit in it, and the further ones, month names and marks that make it a date or time.
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+    let word = r"[\w.:/+@-]*\d(?:[\w.,:/+@-]*\w)?";
+    let calendar = r"\b(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?|(?:mon|tue|wed|thu|fri|sat|sun)(?:(?:s|nes|rs|ur)?day)?|am|pm)\b";
+    Regex::new(&format!(r"(?:{calendar}[,.]? )*{word}(?:[,.]? (?:{word}|{calendar}))*"))
+        .expect("the pattern is valid")
+});
+
+impl Item {
+    /// Equal for failures that differ only in an id, number or date. Abandoned rows share one.
+    pub(crate) fn cause(&self) -> Option<String> {
+        let Some(exception) = &self.exception else {
+            return self.abandoned_reason.as_ref().map(|_| "unknown".into());
+        };
+        let reason = fold(&exception.reason).split_whitespace().collect::<Vec<_>>().join(" ");
+        let pattern = text::shortened(&VARIABLE.replace_all(&reason, "#"), CAUSE_CHARS);
+        Some(format!("{}: {pattern}", crate::Json::of(&exception.kind).plain()))
+    }
+}
+
+#[derive(Debug, Serialize, sqlx::FromRow, TS, JsonSchema)]
+pub struct Cause {
+    /// Give it to a filter as `cause` to get these rows.
+    pub cause: String,
+    /// None for Abandoned rows, whose outcome is unknown.
+    pub kind: Option<ExceptionKind>,
+    /// The latest of their reasons.
+    pub example: String,
+    pub count: i64,
+    pub first_seen: Instant,
+    pub last_seen: Instant,
+    /// How many of them may have been worked twice.
+    pub double_work: i64,
+}
+
+#[derive(Debug, Serialize, TS, JsonSchema)]
+pub struct Causes {
+    pub causes: Vec<Cause>,
+}
+
+impl View {
+    /// The failures that match a filter, by cause, the most frequent first.
+    pub async fn cause_list(&mut self, query: ItemQuery) -> Result<Causes> {
+        let mut sql = QueryBuilder::new(
+            "SELECT groups.*, exception_kind AS kind, coalesce(exception_reason, abandoned_reason) AS example FROM (
+                 SELECT cause, count(*) AS count, min(ended) AS first_seen, max(ended) AS last_seen,
+                        sum(double_work) AS double_work, max(id) AS example_id
+                 FROM items i",
+        );
+        self.push_filter(&mut sql, &query).await?;
+        sql.push(" AND cause IS NOT NULL AND ended IS NOT NULL GROUP BY cause");
+        sql.push(" ORDER BY cause = 'unknown' DESC, count DESC, cause LIMIT ")
+            .push_bind(query.limit.unwrap_or(GROUPS_LISTED));
+        sql.push(") groups JOIN items ON items.id = example_id ORDER BY count DESC, groups.cause");
+        Ok(Causes { causes: sql.build_query_as().fetch_all(self.db()).await? })
+    }
+}

@@ -1,0 +1,207 @@
+//! The one item filter, which lists, bulk actions, exports and search all use.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sqlx::{Encode, QueryBuilder, Sqlite, Type};
+use ts_rs::TS;
+
+use crate::figures::needs_attention;
+use crate::{
+    ExceptionKind, Instant, Json, Priority, Result, Revision, SortBy, Status, View, fold, limits,
+    text,
+};
+
+pub(crate) type Sql = QueryBuilder<Sqlite>;
+
+/// All conditions must hold. A list is met by any of its values, and an empty one by every item.
+#[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct ItemQuery {
+    pub queue: Option<String>,
+    pub status: Option<Vec<Status>>,
+    pub priority: Option<Vec<Priority>>,
+    pub exception: Option<Vec<ExceptionKind>>,
+    pub revision: Option<Vec<Revision>>,
+    /// Only the broken queue: Failed or Abandoned, and not Verified.
+    pub needs_attention: Option<bool>,
+    /// Only the rows that may have been worked twice.
+    pub double_work: Option<bool>,
+    /// Only unfinished items that are at risk, or late.
+    pub sla: Option<Vec<Urgency>>,
+    /// As `cause_list` gives it.
+    pub cause: Option<String>,
+    /// Part of the reference, ignoring case.
+    pub reference: Option<String>,
+    /// Part of the reference, a data or output value, or the exception reason, ignoring case.
+    pub search: Option<String>,
+    pub field: Option<FieldFilter>,
+    pub agent: Option<String>,
+    pub reviewer: Option<String>,
+    pub upload: Option<i64>,
+    pub created_from: Option<Instant>,
+    /// Each range includes its start and not its end.
+    pub created_to: Option<Instant>,
+    pub ended_from: Option<Instant>,
+    pub ended_to: Option<Instant>,
+    /// Only the queues that a process works: those with a trigger, and the Standard queue.
+    pub run_by_process: Option<bool>,
+    pub sort: Option<SortBy>,
+    pub descending: Option<bool>,
+    pub limit: Option<u32>,
+    /// The `next_cursor` of the page before. Unlike `offset`, it misses nothing as items change.
+    pub cursor: Option<String>,
+    pub offset: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Urgency {
+    AtRisk,
+    Late,
+}
+
+/// A field of the specific data, and part of its value, ignoring case.
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FieldFilter {
+    pub name: String,
+    pub value: String,
+}
+
+impl View {
+    /// Adds the WHERE clause for `items i`. True if `tallies` has every column that it names.
+    pub(crate) async fn push_filter(&mut self, sql: &mut Sql, query: &ItemQuery) -> Result<bool> {
+        match &query.queue {
+            // Sorting by id walks the table itself, which an index on the queue would prevent.
+            Some(name) if query.sort == Some(SortBy::Id) => {
+                sql.push(" WHERE +queue_id = ").push_bind(self.queue_named(name).await?.id)
+            }
+            Some(name) => {
+                sql.push(" WHERE queue_id = ").push_bind(self.queue_named(name).await?.id)
+            }
+            None => {
+                let unindexed = query.status.is_none()
+                    && query.needs_attention.is_none()
+                    && query.ended_from.is_none();
+                let plus = if unindexed { "+" } else { "" };
+                sql.push(format_args!(
+                    " WHERE {plus}queue_id IN (SELECT id FROM queues WHERE deleted IS NULL)"
+                ))
+            }
+        };
+        if let Some(permitted) = self.actor.queue_list() {
+            sql.push(" AND +queue_id IN (SELECT value FROM json_each(")
+                .push_bind(permitted)
+                .push("))");
+        }
+        if query.run_by_process == Some(true) {
+            sql.push(" AND queue_id IN (SELECT queue_id FROM triggers UNION SELECT id FROM queues WHERE standard)");
+        }
+        push_any(sql, "status", &query.status);
+        push_any(sql, "exception_kind", &query.exception);
+        push_any(sql, "revision", &query.revision);
+        if query.needs_attention == Some(true) {
+            sql.push(concat!(" AND ", needs_attention!()));
+        }
+        let tallied = sql.sql().as_str().len();
+        self.push_row_conditions(sql, query)?;
+        Ok(sql.sql().as_str().len() == tallied)
+    }
+
+    fn push_row_conditions(&self, sql: &mut Sql, query: &ItemQuery) -> Result<()> {
+        push_any(sql, "priority", &query.priority);
+        if query.double_work == Some(true) {
+            sql.push(" AND double_work = 1");
+        }
+        if let Some(urgencies) = query.sla.as_ref().filter(|urgencies| !urgencies.is_empty()) {
+            sql.push(" AND status IN ('new', 'in_progress') AND deadline IS NOT NULL");
+            if !urgencies.contains(&Urgency::Late) {
+                sql.push(" AND deadline >= ").push_bind(self.now);
+            }
+            sql.push(" AND deadline < ").push_bind(self.now);
+            if urgencies.contains(&Urgency::AtRisk) {
+                sql.push(" + (SELECT coalesce(risk_sla_minutes, 0) * 60000 FROM queues WHERE id = queue_id)");
+            }
+        }
+        for (condition, text) in [
+            (" AND cause = ", &query.cause),
+            (" AND agent COLLATE NOCASE = ", &query.agent),
+            (" AND reviewer COLLATE NOCASE = ", &query.reviewer),
+        ] {
+            typed(text).map(|text| sql.push(condition).push_bind(text));
+        }
+        let times = [
+            ("created >=", query.created_from),
+            ("created <", query.created_to),
+            ("ended >=", query.ended_from),
+            ("ended <", query.ended_to),
+        ];
+        for (condition, time) in times {
+            time.map(|time| sql.push(format_args!(" AND {condition} ")).push_bind(time));
+        }
+        query.upload.map(|upload| sql.push(" AND upload_id = ").push_bind(upload));
+        typed(&query.reference)
+            .map(|part| sql.push(" AND instr(reference_folded, ").push_bind(fold(part)).push(")"));
+        if let Some(FieldFilter { name, value }) = &query.field {
+            text::at_most("field", value, limits::SEARCH_CHARS)?;
+            sql.push(" AND EXISTS (SELECT 1 FROM json_each(data) f WHERE f.key = ").push_bind(name);
+            sql.push(" AND iif(type = 'text', atom, coalesce(data -> fullkey, '')) REGEXP ");
+            sql.push_bind(ignoring_case(value.trim())).push(")");
+        }
+        if let Some(part) = typed(&query.search) {
+            text::at_most("search", part, limits::SEARCH_CHARS)?;
+            push_search(sql, part);
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn typed(text: &Option<String>) -> Option<&str> {
+    text.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}
+
+pub(crate) fn push_any<T>(sql: &mut Sql, column: &str, values: &Option<Vec<T>>)
+where
+    T: Copy + PartialEq + for<'a> Encode<'a, Sqlite> + Type<Sqlite>,
+{
+    let Some(values) = values.as_ref().filter(|values| !values.is_empty()) else { return };
+    sql.push(format_args!(" AND {column} IN ("));
+    let (mut list, mut listed) = (sql.separated(", "), Vec::new());
+    for value in values {
+        if !listed.contains(value) {
+            listed.push(*value);
+            list.push_bind(*value);
+        }
+    }
+    sql.push(")");
+}
+
+/// A pattern for REGEXP, which is used because LIKE ignores case only in ASCII.
+pub(crate) fn ignoring_case(text: &str) -> String {
+    format!("(?i:{})", regex::escape(text))
+}
+
+/// The same for the text as it stands inside a stored JSON string.
+pub(crate) fn as_in_json(text: &str) -> String {
+    let quoted = Json::of(text);
+    ignoring_case(&quoted.text()[1..quoted.text().len() - 1])
+}
+
+fn push_search(sql: &mut Sql, part: &str) {
+    sql.push(" AND (instr(reference_folded, ").push_bind(fold(part));
+    sql.push(") OR (exception_reason IS NOT NULL AND exception_reason REGEXP ")
+        .push_bind(ignoring_case(part))
+        .push(")");
+    for column in ["data", "output"] {
+        // The quick test of the whole text comes first; the second rules out field names.
+        sql.push(format_args!(" OR ({column} IS NOT NULL AND {column} REGEXP "))
+            .push_bind(as_in_json(part));
+        sql.push(format_args!(
+            " AND EXISTS (SELECT 1 FROM json_tree({column}) WHERE atom IS NOT NULL
+                 AND iif(type = 'text', atom, coalesce({column} -> fullkey, '')) REGEXP "
+        ));
+        sql.push_bind(ignoring_case(part)).push("))");
+    }
+    sql.push(")");
+}

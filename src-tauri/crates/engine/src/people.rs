@@ -1,0 +1,235 @@
+//! People, and signing in to the window.
+
+use argon2::password_hash::SaltString;
+use argon2::{Argon2, PasswordHash, PasswordHasher, PasswordVerifier};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::history::{Change, Subject};
+use crate::{
+    Account, AccountKind::Person, Action, Actor, Code, Engine, Error, Grant, Instant, Named,
+    Result, Role, Tx, View, fold,
+};
+
+const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 8..=1_000;
+const FREE_GUESSES: u32 = 3;
+const LONGEST_WAIT_SECONDS: u32 = 900;
+
+#[derive(Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct NewPerson {
+    pub name: String,
+    pub role: Role,
+    pub queues: Option<Vec<String>>,
+    pub password: String,
+}
+
+#[derive(Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Credentials {
+    pub name: String,
+    pub password: String,
+}
+
+#[derive(Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PasswordChange {
+    pub current: String,
+    pub password: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
+pub struct Whoami {
+    pub name: String,
+    pub role: Role,
+    /// Whether it reaches only certain queues.
+    pub limited: bool,
+    /// Its id, unless it is the workstation's own user.
+    pub account: Option<i64>,
+}
+
+#[derive(Debug, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
+pub struct Reviewer {
+    pub id: i64,
+    pub name: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
+pub struct Reviewers {
+    pub reviewers: Vec<Reviewer>,
+}
+
+/// Argon2id with the library's defaults, away from the threads that answer robots.
+async fn hashed(password: String) -> Result<String> {
+    if !PASSWORD_CHARS.contains(&password.chars().count()) {
+        return Err(Error::invalid("password", "A password needs at least 8 characters."));
+    }
+    let hash = move || {
+        let salt = SaltString::encode_b64(&rand::random::<[u8; 16]>())?;
+        Argon2::default().hash_password(password.as_bytes(), &salt).map(|hash| hash.to_string())
+    };
+    tokio::task::spawn_blocking(hash).await.map_err(Error::storage)?.map_err(Error::storage)
+}
+
+impl Engine {
+    pub async fn add_person(
+        &self,
+        actor: &Actor,
+        NewPerson { name, role, queues, password }: NewPerson,
+    ) -> Result<Account> {
+        let hash = hashed(password).await?;
+        self.write(actor, async move |tx| {
+            let person = tx.create_account(Person, Grant { name, role, queues }, hash).await?;
+            tx.keep_an_administrator("The first person must be an administrator.")
+                .await
+                .map(|()| person)
+        })
+        .await
+    }
+
+    pub async fn set_password(
+        &self,
+        actor: &Actor,
+        Credentials { name, password }: Credentials,
+    ) -> Result<Account> {
+        let hash = hashed(password).await?;
+        self.write(actor, async move |tx| {
+            let person = tx.account_named(&name, Person).await?;
+            let update = sqlx::query("UPDATE accounts SET secret = ? WHERE id = ?").bind(hash);
+            update.bind(person.id).execute(tx.db()).await?;
+            tx.forget_guesses(&name).await?;
+            tx.record(
+                Action::PasswordChanged,
+                Subject::named(&person.name),
+                Change::default(),
+                None,
+            )
+            .await?;
+            Ok(person)
+        })
+        .await
+    }
+
+    pub async fn change_password(
+        &self,
+        actor: &Actor,
+        PasswordChange { current, password }: PasswordChange,
+    ) -> Result<Account> {
+        let name = actor.name.clone();
+        self.sign_in(Credentials { name: name.clone(), password: current })
+            .await
+            .map_err(|error| error.at("current"))?;
+        self.set_password(actor, Credentials { name, password }).await
+    }
+
+    /// The person's account id. Each wrong guess after the third doubles the wait for the next.
+    pub async fn sign_in(&self, Credentials { name, password }: Credentials) -> Result<i64> {
+        let guessed = name.clone();
+        let stored =
+            self.write(&Actor::worktray(), async move |tx| tx.count_guess(&guessed).await).await?;
+        let verify = move || {
+            let (id, hash) = stored?;
+            Argon2::default()
+                .verify_password(password.as_bytes(), &PasswordHash::new(&hash).ok()?)
+                .ok()
+                .map(|()| id)
+        };
+        let id = tokio::task::spawn_blocking(verify).await.map_err(Error::storage)?;
+        let id =
+            id.ok_or_else(|| Error::new(Code::Unauthorized, "The name or the password is wrong."))?;
+        self.write(&Actor::worktray(), async move |tx| {
+            tx.forget_guesses(&name).await?;
+            tx.mark_seen(id).await.map(|()| id)
+        })
+        .await
+    }
+
+    /// Who the window acts as: the person signed in, or `unasked` while there are no people.
+    pub async fn window_actor(&self, signed_in: Option<i64>, unasked: Actor) -> Result<Actor> {
+        let mut view = self.snapshot(&unasked).await?;
+        if let Some(actor) = view.actor_of(signed_in.unwrap_or(0)).await? {
+            return Ok(actor);
+        }
+        let anyone = sqlx::query("SELECT 1 FROM accounts WHERE kind = 'person'")
+            .fetch_optional(view.db())
+            .await?;
+        anyone.map_or(Ok(unasked), |_| Err(Error::new(Code::Unauthorized, "Sign in first.")))
+    }
+}
+
+impl Actor {
+    pub fn whoami(&self) -> Whoami {
+        Whoami {
+            name: self.name.clone(),
+            role: self.role,
+            limited: self.queues.is_some(),
+            account: self.account,
+        }
+    }
+}
+
+impl View {
+    /// The accounts that a failure can be assigned to.
+    pub async fn reviewers(&mut self) -> Result<Reviewers> {
+        let sql = "SELECT id, name FROM accounts
+                   WHERE revoked IS NULL AND role IN ('editor', 'manager', 'admin') ORDER BY name_folded";
+        Ok(Reviewers { reviewers: sqlx::query_as(sql).fetch_all(self.db()).await? })
+    }
+}
+
+impl Tx {
+    pub async fn person_update(&mut self, grant: Grant) -> Result<Account> {
+        let person = self.regrant(Person, grant).await?;
+        self.keep_an_administrator("The last administrator must stay one.").await.map(|()| person)
+    }
+
+    pub async fn person_remove(&mut self, Named { name }: Named) -> Result<Account> {
+        let person = self.revoke(Person, &name).await?;
+        self.keep_an_administrator("The last administrator cannot be removed.")
+            .await
+            .map(|()| person)
+    }
+
+    async fn keep_an_administrator(&mut self, otherwise: &str) -> Result<()> {
+        let query = sqlx::query(
+            "SELECT 1 FROM accounts WHERE kind = 'person' AND role = 'admin' AND revoked IS NULL",
+        );
+        query.fetch_optional(self.db()).await?.map(drop).ok_or_else(|| Error::conflict(otherwise))
+    }
+
+    /// Counted before the password is looked at, so that guesses made at once count too.
+    /// Returns the person's id and password hash, if there is such a person.
+    async fn count_guess(&mut self, name: &str) -> Result<Option<(i64, String)>> {
+        let name = fold(&crate::text::shortened(name.trim(), crate::limits::NAME_CHARS));
+        let query =
+            sqlx::query_as("SELECT guesses, not_before FROM sign_in_guesses WHERE name_folded = ?");
+        let (guesses, not_before): (u32, Instant) =
+            query.bind(&name).fetch_optional(self.db()).await?.unwrap_or_default();
+        if not_before > self.now {
+            let seconds = (not_before.0 - self.now.0 + 999) / 1_000;
+            return Err(Error::new(
+                Code::Unauthorized,
+                format!("Too many wrong guesses. Try again in {seconds} seconds."),
+            ));
+        }
+        let wait = (guesses + 1)
+            .checked_sub(FREE_GUESSES)
+            .map_or(0, |over| 2_u32.saturating_pow(over + 2));
+        sqlx::query("INSERT OR REPLACE INTO sign_in_guesses VALUES (?, ?, ?)")
+            .bind(&name)
+            .bind(guesses + 1)
+            .bind(self.now.plus_seconds(wait.min(LONGEST_WAIT_SECONDS)))
+            .execute(self.db())
+            .await?;
+        let sql = "SELECT id, secret FROM accounts WHERE name_folded = ? AND kind = 'person' AND revoked IS NULL";
+        Ok(sqlx::query_as(sql).bind(name).fetch_optional(self.db()).await?)
+    }
+
+    async fn forget_guesses(&mut self, name: &str) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM sign_in_guesses WHERE name_folded = ?");
+        delete.bind(fold(name.trim())).execute(self.db()).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+import { Button, PasswordInput, Text, TextInput } from "@mantine/core";
+import { IconKey, IconPencil, IconPlus, IconTrash, IconUsers } from "@tabler/icons-react";
+import { useState } from "react";
+import { call, signIn } from "../api/backend";
+import type { Account } from "../api/generated";
+import { invalid, tell, useRead } from "../api/hooks";
+import { useSession } from "../app/session";
+import { DataTable, MoreMenu } from "../components/DataTable";
+import { FormDialog, useOpen } from "../components/dialogs";
+import { Empty, Loaded, Notice, Page } from "../components/Page";
+import { ACCOUNT_COLUMNS, GrantFields, type Rights } from "./GrantFields";
+
+export function PeoplePage() {
+  const open = useOpen();
+  const commands = (person: Account) => [
+    { label: "Edit", icon: IconPencil, run: () => open(<PersonForm person={person} />) },
+    { label: "Set password", icon: IconKey, run: () => open(<PasswordForm of={person.name} />) },
+    { label: "Remove", icon: IconTrash, danger: true, run: () => open(<Remove name={person.name} />) },
+  ];
+  return (
+    <Page
+      title="People"
+      about="Who may sign in to this window, and what each may do."
+      actions={
+        <Button leftSection={<IconPlus size={15} />} onClick={() => open(<PersonForm />)}>
+          Add person
+        </Button>
+      }
+    >
+      <Loaded read={useRead("person_list", {})}>
+        {({ accounts }) => (
+          <DataTable
+            label="People"
+            rows={accounts.filter((person) => !person.revoked)}
+            columns={ACCOUNT_COLUMNS}
+            actions={(person) => <MoreMenu of={person.name} commands={commands(person)} />}
+            empty={
+              <Empty
+                icon={IconUsers}
+                title="There is no sign-in yet"
+                about="Whoever opens this window is its administrator. Add people to have it ask who is there."
+              />
+            }
+          />
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+/** A new password, typed twice. */
+function useNewPassword() {
+  const [typed, setTyped] = useState({ password: "", repeated: "" });
+  const checked = () => {
+    if (typed.password !== typed.repeated) throw invalid("repeated", "The two passwords differ.");
+    return typed.password;
+  };
+  const inputs = (errorAt: (field: string) => string | undefined) => (
+    <>
+      <PasswordInput
+        required
+        label="New password"
+        description="At least 8 characters."
+        value={typed.password}
+        error={errorAt("password")}
+        onChange={(event) => setTyped({ ...typed, password: event.target.value })}
+      />
+      <PasswordInput
+        required
+        label="New password again"
+        value={typed.repeated}
+        error={errorAt("repeated")}
+        onChange={(event) => setTyped({ ...typed, repeated: event.target.value })}
+      />
+    </>
+  );
+  return { checked, inputs };
+}
+
+function PersonForm({ person }: { person?: Account }) {
+  const session = useSession();
+  const first = session.account === null;
+  const [name, setName] = useState(person?.name ?? (first ? session.name : ""));
+  const [rights, setRights] = useState<Rights>({
+    role: person?.role ?? (first ? "admin" : "worker"),
+    queues: person?.queues ?? null,
+  });
+  const newPassword = useNewPassword();
+  const save = async () => {
+    if (person) return call("person_update", { name, ...rights });
+    const password = newPassword.checked();
+    await call("person_add", { name, ...rights, password });
+    if (first) await signIn({ name, password });
+  };
+  return (
+    <FormDialog
+      title={person ? `Edit ${person.name}` : "Add person"}
+      confirm={person ? "Save" : "Add"}
+      fields={["name", "password", "repeated"]}
+      onSubmit={save}
+    >
+      {({ errorAt }) => (
+        <>
+          {first && (
+            <Notice>
+              Start with yourself, as administrator. From then on, the window asks for a sign-in.
+            </Notice>
+          )}
+          {!person && (
+            <TextInput
+              data-autofocus
+              required
+              label="Name"
+              value={name}
+              error={errorAt("name")}
+              onChange={(event) => setName(event.target.value)}
+            />
+          )}
+          {!first && <GrantFields rights={rights} onChange={setRights} />}
+          {!person && newPassword.inputs(errorAt)}
+        </>
+      )}
+    </FormDialog>
+  );
+}
+
+/** Sets somebody's password, or without `of` changes one's own. */
+export function PasswordForm({ of }: { of?: string }) {
+  const [current, setCurrent] = useState("");
+  const newPassword = useNewPassword();
+  const save = async () => {
+    const password = newPassword.checked();
+    await (of
+      ? call("person_set_password", { name: of, password })
+      : call("password_change", { current, password }));
+    tell("The password has been changed.");
+  };
+  return (
+    <FormDialog
+      title={of ? `Set the password of ${of}` : "Change your password"}
+      confirm="Save"
+      fields={["current", "password", "repeated"]}
+      onSubmit={save}
+    >
+      {({ errorAt }) => (
+        <>
+          {!of && (
+            <PasswordInput
+              data-autofocus
+              required
+              label="Current password"
+              value={current}
+              error={errorAt("current")}
+              onChange={(event) => setCurrent(event.target.value)}
+            />
+          )}
+          {newPassword.inputs(errorAt)}
+        </>
+      )}
+    </FormDialog>
+  );
+}
+
+function Remove({ name }: { name: string }) {
+  return (
+    <FormDialog
+      title={`Remove ${name}?`}
+      confirm="Remove"
+      danger
+      onSubmit={() => call("person_remove", { name })}
+    >
+      <Text>They can no longer sign in. What they did stays in the history.</Text>
+    </FormDialog>
+  );
+}

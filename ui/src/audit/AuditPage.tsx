@@ -1,0 +1,136 @@
+import { Anchor, Autocomplete, Button, Group, Text, TextInput } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { IconDownload, IconHistory } from "@tabler/icons-react";
+import { useState } from "react";
+import { call } from "../api/backend";
+import type { AuditQuery, Event } from "../api/generated";
+import { useRead } from "../api/hooks";
+import { type Column, DataTable } from "../components/DataTable";
+import { useOpen } from "../components/dialogs";
+import { Choice, DayRange, SearchInput } from "../components/inputs";
+import { Empty, Loaded, Page } from "../components/Page";
+import { useSaveFile } from "../components/SaveFile";
+import { exactTime } from "../components/Time";
+import { ACTIONS, Differences } from "../transactions/events";
+import { TransactionDialog } from "../transactions/TransactionDialog";
+
+const PAGE_EVENTS = 50;
+const WHAT = { any: "Any change", ...ACTIONS };
+
+export function AuditPage() {
+  const open = useOpen();
+  const saveFile = useSaveFile();
+  const [typed, setTyped] = useState<AuditQuery>({});
+  const [filter] = useDebouncedValue(typed, 250);
+  // Where each older page starts.
+  const [starts, setStarts] = useState<number[]>([]);
+  const read = useRead("audit_list", { ...filter, limit: PAGE_EVENTS, before_id: starts.at(-1) });
+  const lists = [useRead("queue_list", {}), useRead("queue_list", { deleted: true })];
+  const queues = [...new Set(lists.flatMap((list) => list.data?.queues.map(({ name }) => name) ?? []))];
+  const set = (change: AuditQuery) => {
+    setTyped({ ...typed, ...change });
+    setStarts([]);
+  };
+  const about = ({ item_id, subject }: Event) =>
+    item_id ? (
+      <Anchor
+        component="button"
+        className="cell-link"
+        onClick={() => open(<TransactionDialog id={item_id} />)}
+      >
+        {subject ?? `Item ${item_id}`}
+      </Anchor>
+    ) : (
+      subject
+    );
+  const columns: Column<Event>[] = [
+    { title: "When", cell: (event) => exactTime(event.at) },
+    { title: "Who", share: 10, cell: (event) => event.actor },
+    { title: "What", cell: (event) => ACTIONS[event.action] },
+    { title: "Queue", share: 13, cell: (event) => event.queue },
+    { title: "About", share: 11, cell: about },
+    {
+      title: "Before and after",
+      share: 40,
+      cell: (event) => (
+        <div className="changes">
+          <Differences event={event} />
+        </div>
+      ),
+    },
+    { title: "Reason", share: 16, cell: (event) => event.reason },
+  ];
+  const exportLog = () =>
+    saveFile("Export audit log", "Audit log.xlsx", (file, options) =>
+      call("audit_export", { filter, file }, options),
+    );
+
+  return (
+    <Page
+      title="Audit log"
+      about="Every change, with who made it and the values before and after."
+      actions={
+        <Button variant="default" leftSection={<IconDownload size={15} />} onClick={exportLog}>
+          Export
+        </Button>
+      }
+    >
+      <Group gap="xs" flex="none" align="flex-end" wrap="nowrap">
+        <SearchInput
+          label="Reference, field or value"
+          value={typed.search ?? ""}
+          onChange={(search) => set({ search })}
+        />
+        <TextInput
+          label="Who"
+          w={150}
+          value={typed.actor ?? ""}
+          onChange={(event) => set({ actor: event.target.value })}
+        />
+        <Choice
+          label="What"
+          labels={WHAT}
+          value={typed.action?.[0] ?? "any"}
+          onChange={(action) => set({ action: action === "any" ? [] : [action] })}
+        />
+        <Autocomplete
+          label="Queue"
+          placeholder="Any"
+          data={queues}
+          value={typed.queue ?? ""}
+          onChange={(queue) => set({ queue })}
+        />
+        <DayRange label="When" from={typed.from} to={typed.to} onChange={(from, to) => set({ from, to })} />
+      </Group>
+      <Loaded read={read}>
+        {({ events, more }) => (
+          <>
+            <DataTable
+              label="Audit log"
+              rows={events}
+              columns={columns}
+              empty={<Empty icon={IconHistory} title="No change matches" />}
+            />
+            <Group gap="xs" flex="none" justify="flex-end">
+              <Text c="dimmed">Page {starts.length + 1}</Text>
+              <Button
+                variant="default"
+                disabled={starts.length === 0}
+                onClick={() => setStarts(starts.slice(0, -1))}
+              >
+                Newer
+              </Button>
+              <Button
+                variant="default"
+                disabled={!more}
+                onClick={() => setStarts([...starts, events.at(-1)?.id ?? 0])}
+              >
+                Older
+              </Button>
+            </Group>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

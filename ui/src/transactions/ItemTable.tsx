@@ -1,0 +1,90 @@
+import { IconEye } from "@tabler/icons-react";
+import { type ReactNode, useState } from "react";
+import type { Item, ItemQuery, SortBy } from "../api/generated";
+import { useRead } from "../api/hooks";
+import { useCan } from "../app/session";
+import {
+  type Column,
+  DataTable,
+  MoreMenu,
+  PAGE_SIZE,
+  Pager,
+  RowButton,
+  type Sort,
+  useSelection,
+} from "../components/DataTable";
+import { useOpen } from "../components/dialogs";
+import { Loaded } from "../components/Page";
+import { itemName } from "./columns";
+import { useItemCommands } from "./commands";
+import { TransactionDialog } from "./TransactionDialog";
+
+/** A list of transactions: its order, page, ticked rows and contents. */
+export function useItemList(filter: ItemQuery) {
+  const [sort, setSort] = useState<Sort | null>(null);
+  const query: ItemQuery = sort
+    ? { ...filter, sort: sort.by as SortBy, descending: sort.descending }
+    : filter;
+  // Another filter or order starts again from its first page.
+  const scope = JSON.stringify(query);
+  const [place, setPlace] = useState({ scope, page: 1, size: PAGE_SIZE });
+  const paging = { page: place.scope === scope ? place.page : 1, size: place.size };
+  const selection = useSelection<Item>([scope, paging]);
+  const read = useRead("item_list", {
+    ...query,
+    limit: paging.size,
+    offset: (paging.page - 1) * paging.size,
+  });
+  return {
+    query,
+    read,
+    selection,
+    sort,
+    setSort,
+    paging,
+    setPaging: (next: typeof paging) => setPlace({ scope, ...next }),
+  };
+}
+
+/** The eye and the menu at the end of a transaction's row. */
+export function useItemRow(verb?: string) {
+  const open = useOpen();
+  const commandsFor = useItemCommands({ verb });
+  const onOpen = (item: Item) => open(<TransactionDialog id={item.id} />);
+  const actions = (item: Item) => (
+    <>
+      <RowButton of={itemName(item)} label="View" icon={IconEye} run={() => onOpen(item)} />
+      <MoreMenu of={itemName(item)} commands={commandsFor(item)} />
+    </>
+  );
+  return { onOpen, actions, nameOf: itemName, dimmed: (item: Item) => item.status === "deleted" };
+}
+
+interface Props {
+  list: ReturnType<typeof useItemList>;
+  columns: Column<Item>[];
+  empty: ReactNode;
+  verb?: string;
+}
+
+export function ItemTable({ list, columns, empty, verb }: Props) {
+  const row = useItemRow(verb);
+  const selection = useCan()("item_resubmit") ? list.selection : undefined;
+  return (
+    <Loaded read={list.read}>
+      {({ items, total }) => (
+        <>
+          <DataTable
+            label="Transactions"
+            rows={items}
+            sort={list.sort}
+            onSort={list.setSort}
+            {...{ columns, selection, empty }}
+            {...row}
+          />
+          <Pager total={total} paging={list.paging} onChange={list.setPaging} />
+        </>
+      )}
+    </Loaded>
+  );
+}
