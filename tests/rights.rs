@@ -15,6 +15,7 @@ const TABLE: [(Role, &str); 5] = [
         "whoami queue_defaults queue_list queue_get sla_status item_get item_list item_history \
          item_select next_up cause_list reviewer_list attachment_get upload_list upload_get \
          schema_fields schema_check process_list run_list activity_list audit_list \
+         chart monitor forecast report alert_list *chart_save *report_save \
          *export *audit_export *attachment_save *upload_rejects *upload_results *hosting_get \
          *password_change",
     ),
@@ -26,7 +27,7 @@ const TABLE: [(Role, &str); 5] = [
     (
         Role::Editor,
         "item_edit item_edit_many item_clone item_move item_resubmit item_review \
-         item_done_by_hand item_take_back *upload *upload_preview",
+         item_done_by_hand item_take_back alert_mark_seen *upload *upload_preview",
     ),
     (
         Role::Manager,

@@ -84,6 +84,14 @@ async fn watch(app: AppHandle, engine: Engine) {
     let mut changes = engine.changes();
     while changes.changed().await.is_ok() {
         let _ = app.emit("store-changed", ());
+        for alert in engine.alerts_to_announce().await.unwrap_or_default() {
+            // The name goes in the title, which notification servers never read as markup.
+            crate::presence::notify(
+                &app,
+                &alert.queue,
+                &format!("This queue {}.", alert.kind.words()),
+            );
+        }
         tokio::time::sleep(REFRESH_PAUSE).await;
     }
 }

@@ -236,11 +236,13 @@ impl Window {
     pub fn look(&self, name: &str) -> &Self {
         let Some(folder) = std::env::var_os("WORKTRAY_SCREENSHOTS") else { return self };
         for theme in ["dark", "light"] {
+            // Through the menu where there is one, so that charts are drawn again too.
             self.script(&format!(
-                "document.documentElement.dataset.mantineColorScheme = '{theme}'"
+                "[...document.querySelectorAll('nav button')].find((b) => b.textContent.toLowerCase() == '{theme} theme')?.click();
+                 document.documentElement.dataset.mantineColorScheme = '{theme}'"
             ));
             // Transitions move on only as frames are drawn, which is slow without a graphics card.
-            let settle = "const [done] = arguments; let frames = 12;
+            let settle = "const [done] = arguments; let frames = 20;
                 const next = () => (frames-- ? requestAnimationFrame(next) : done()); next();";
             self.runtime.block_on(self.client.execute_async(settle, Vec::new())).unwrap();
             let picture = self.runtime.block_on(self.client.screenshot()).unwrap();

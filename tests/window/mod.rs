@@ -1,6 +1,7 @@
 //! The real window, on a virtual display of its own.
 
 mod driver;
+mod insight;
 mod main_job;
 mod review;
 mod robots;

@@ -53,6 +53,16 @@ items: Array<Add>, strategy?: BulkStrategy | null, request_id?: string | null, }
 
 export type Added = { added: number, ids: Array<number>, rejected: Array<Rejected>, };
 
+export type Alert = { id: number, queue_id: number, queue: string, kind: AlertKind, message: string, raised: Instant,
+/**
+ * When the episode ended.
+ */
+cleared: Instant | null, seen: boolean, };
+
+export type AlertKind = "at_risk" | "late" | "paused_itself" | "abandoned" | "trigger_trouble";
+
+export type Alerts = { alerts: Array<Alert>, };
+
 export type Attach = { lease: string,
 /**
  * A file of the same name on this try is replaced.
@@ -135,6 +145,18 @@ export type Changed = {
  * How many of the items named were changed.
  */
 changed: number, skipped: Array<Skipped>, };
+
+export type Chart = { points: Array<Point>,
+/**
+ * Leaving out those done by hand.
+ */
+average_successful_seconds: number | null, average_app_exception_seconds: number | null, average_biz_exception_seconds: number | null, drawing: Drawing | null, };
+
+export type ChartRequest = { queue: string, period: Period,
+/**
+ * If given, the reply has the chart as SVG too.
+ */
+draw?: Look | null, };
 
 export type Claim = { queue: string,
 /**
@@ -239,6 +261,16 @@ export type DraftField = { name: string, kind: FieldKind, required: boolean, };
 
 export type DraftRequest = { file: string, options?: UploadOptions | null, };
 
+export type Drawing = { svg: string, width: number,
+/**
+ * Where each point is, in pixels from the left.
+ */
+xs: Array<number>,
+/**
+ * The colour of each line, hidden ones too.
+ */
+colours: Array<string>, };
+
 /**
  * An earlier upload of the same file to the same queue, and what it means for this one.
  */
@@ -257,6 +289,24 @@ version: number, priority?: Priority | null, deadline?: Instant | null, postpone
  * Sets the same values on many items, whatever they had.
  */
 export type EditMany = { ids: Array<number>, priority?: Priority | null, deadline?: Instant | null, postpone?: Instant | null, };
+
+export type Estimate = { done_at: Instant,
+/**
+ * How many items are being worked at once.
+ */
+agents: number, seconds_per_try: number,
+/**
+ * The share of tries that end in an application exception.
+ */
+failure_rate: number, will_miss: number,
+/**
+ * Those of them that no number of agents would save, such as the ones already late.
+ */
+beyond_saving: number,
+/**
+ * The fewest agents with which no other item misses its deadline.
+ */
+agents_needed: number, };
 
 export type Event = { id: number, at: Instant, actor: string, action: Action, queue: string | null, item_id: number | null,
 /**
@@ -317,6 +367,8 @@ export type FieldFilter = { name: string, value: string, };
 
 export type FieldKind = "text" | "integer" | "number" | "boolean" | "date" | "date_time" | "json";
 
+export type FieldTotal = { name: string, total: number, tries: number, };
+
 export type FileKind = "delimited" | "workbook" | "json";
 
 export type Fit = { waiting: number, not_fitting: number,
@@ -326,6 +378,18 @@ export type Fit = { waiting: number, not_fitting: number,
 example: string | null, };
 
 export type FitQuery = { queue: string, schema: Json, };
+
+export type FlowPoint = { at: Instant, until: Instant,
+/**
+ * Items received or reopened.
+ */
+arrived: number,
+/**
+ * Items that succeeded or failed for good.
+ */
+completed: number, backlog: number, };
+
+export type Forecast = { "kind": "nothing_waiting" } | { "kind": "paused" } | { "kind": "too_little_history", tries: number, needed: number, } | { "kind": "no_active_agent" } | { "kind": "estimate" } & Estimate;
 
 export type GivenSchema = { schema: Json, };
 
@@ -501,6 +565,11 @@ export type LockBy = "reference" | { "field": string };
 export type Log = { item_id: number, at: Instant, text: string, };
 
 /**
+ * How a chart is to be drawn.
+ */
+export type Look = { theme?: Theme | null, width?: number | null, hidden?: Array<Series> | null, };
+
+/**
  * One way in which a value breaks a schema.
  */
 export type Misfit = {
@@ -512,6 +581,22 @@ field: string | null, message: string, };
 export type Misfits = { misfits: Array<Misfit>, };
 
 export type Mode = "fifo" | "lifo" | "random";
+
+export type Monitor = { points: Array<FlowPoint>, backlog_drawing: Drawing | null, flow_drawing: Drawing | null, standing: Standing,
+/**
+ * From being ready to being taken.
+ */
+wait: Spread | null, handling: Spread | null, agents: Array<Pace>, causes: Array<Cause>,
+/**
+ * The numeric analytics fields of successful tries.
+ */
+analytics: Array<FieldTotal>, };
+
+export type MonitorRequest = {
+/**
+ * Left out, it covers all queues.
+ */
+queue?: string | null, period: Period, draw?: Look | null, };
 
 export type Move = { ids: Array<number>,
 /**
@@ -552,6 +637,12 @@ export type Nothing = Record<symbol, never>;
  */
 export type Outcomes = { new: number, in_progress: number, successful: number, failed: number, abandoned: number, deleted: number, };
 
+export type Pace = { agent: string, tries: number, in_progress: number,
+/**
+ * From the start of its first try in the period to the end of its last.
+ */
+per_hour: number | null, average_seconds: number | null, last_sign: Instant, };
+
 export type Pair = { name: string,
 /**
  * A header's is never given back. Saving it as null keeps the stored one.
@@ -559,6 +650,13 @@ export type Pair = { name: string,
 value: string | null, };
 
 export type PasswordChange = { current: string, password: string, };
+
+export type Period = "hour" | "day" | "week" | "month";
+
+/**
+ * The tries that ended from `at` until just before `until`.
+ */
+export type Point = { at: Instant, until: Instant, successful: number, app_exceptions: number, biz_exceptions: number, total: number, };
 
 export type Postpone = { lease: string, until: Instant, deadline?: Instant | null, };
 
@@ -635,7 +733,7 @@ paused_reason: string | null,
 /**
  * The built-in queue for one-off runs of processes.
  */
-standard: boolean, trigger: Trigger | null, created: Instant, deleted: Instant | null,
+standard: boolean, trigger: Trigger | null, sla_state: SlaState | null, created: Instant, deleted: Instant | null,
 /**
  * Grows with every change of settings.
  */
@@ -733,6 +831,35 @@ index: number, code: Code, message: string, };
 
 export type Remove = { ids: Array<number>, reason: string, };
 
+export type Report = {
+/**
+ * The period is over, so its figures will never change.
+ */
+closed: boolean, rows: Array<ReportRow>, };
+
+export type ReportRequest = {
+/**
+ * Left out, it has a row for each queue.
+ */
+queue?: string | null,
+/**
+ * Both count to the minute. The period includes `from` and not `to`.
+ */
+from: Instant, to: Instant, };
+
+/**
+ * opening + received + reopened − successful − failed − removed = closing.
+ */
+export type ReportRow = { queue: string, opening: number, received: number, reopened: number, successful: number, failed: number, removed: number, closing: number,
+/**
+ * The successes that an agent claimed and completed, and those marked done by hand.
+ */
+by_agents: number, by_hand: number,
+/**
+ * Of the successes that had a deadline, the share that met it, from 0 to 1.
+ */
+on_time_share: number | null, };
+
 export type Resubmit = { ids: Array<number>,
 /**
  * Corrected specific data, for one item.
@@ -776,6 +903,14 @@ export type Runs = { runs: Array<Run>, };
 
 export type SaveAttachment = { id: number, file: string, };
 
+export type SaveChart = { chart: ChartRequest, file: string, };
+
+export type SaveReport = { report: ReportRequest,
+/**
+ * Written as xlsx if its name ends so, and otherwise as CSV.
+ */
+file: string, };
+
 export type SchemaBuild = { fields: Array<DraftField>,
 /**
  * The schema being adjusted. Fields whose type stays keep their other rules.
@@ -789,6 +924,8 @@ export type SchemaFile = { file: string, };
 export type Selection = { ids: Array<number>, };
 
 export type Separator = "comma" | "semicolon" | "tab" | "bar";
+
+export type Series = "successful" | "app_exceptions" | "biz_exceptions" | "total";
 
 export type SetLog = { lease: string, text: string, };
 
@@ -824,6 +961,11 @@ export type SettingsChanges = Partial<Settings>;
 export type Skipped = { id: number, code: Code, reason: string, };
 
 /**
+ * That of a queue's most urgent unfinished item.
+ */
+export type SlaState = "on_track" | "at_risk" | "late";
+
+/**
  * Counts of unfinished items. A late item is not also at risk.
  */
 export type SlaStatus = { late: number, at_risk: number, };
@@ -837,7 +979,11 @@ export type Source = { kind: SourceKind, description: string, };
 
 export type SourceKind = "agent" | "upload" | "item";
 
+export type Spread = { median_seconds: number, p95_seconds: number, };
+
 export type Stage = "reading" | "checking" | "adding" | "finishing" | "writing";
+
+export type Standing = { ready: number, postponed: number, blocked: number, in_progress: number, at_risk: number, late: number, oldest_waiting_id: number | null, oldest_waiting_since: Instant | null, };
 
 export type Status = "new" | "in_progress" | "successful" | "failed" | "abandoned" | "retried" | "deleted";
 
@@ -846,6 +992,8 @@ export type Strategy = "independent" | "all_or_nothing";
 export type TakeBack = { ids: Array<number>, reason?: string | null, };
 
 export type Target = { "kind": "program", command: string, arguments: Array<string>, folder: string | null, environment: Array<Pair>, } | { "kind": "url", url: string, headers: Array<Pair>, };
+
+export type Theme = "light" | "dark";
 
 /**
  * Each is named after the option that answers it.
@@ -959,6 +1107,14 @@ export interface Operations {
   queue_restore: { request: QueueRestore; reply: Queue };
   sample_create: { request: Nothing; reply: Queue };
   sla_status: { request: QueueName; reply: SlaStatus };
+  chart: { request: ChartRequest; reply: Chart };
+  chart_save: { request: SaveChart; reply: Nothing };
+  monitor: { request: MonitorRequest; reply: Monitor };
+  forecast: { request: QueueName; reply: Forecast };
+  report: { request: ReportRequest; reply: Report };
+  report_save: { request: SaveReport; reply: Written };
+  alert_list: { request: Nothing; reply: Alerts };
+  alert_mark_seen: { request: Ids; reply: Alerts };
   add: { request: Add; reply: Item };
   add_bulk: { request: AddBulk; reply: Added };
   add_and_start: { request: Add; reply: Claimed };
@@ -1047,6 +1203,14 @@ export const RIGHTS = {
   queue_restore: "manager",
   sample_create: "manager",
   sla_status: "viewer",
+  chart: "viewer",
+  chart_save: "viewer",
+  monitor: "viewer",
+  forecast: "viewer",
+  report: "viewer",
+  report_save: "viewer",
+  alert_list: "viewer",
+  alert_mark_seen: "editor",
   add: "worker",
   add_bulk: "worker",
   add_and_start: "worker",

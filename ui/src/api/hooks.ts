@@ -33,13 +33,17 @@ interface ReadOptions {
 }
 
 /** An operation's reply, kept current. A null request reads nothing. */
-export function useRead<N extends Name>(name: N, request: Request<N> | null, { once, everySeconds }: ReadOptions = {}) {
+export function useRead<N extends Name>(
+  name: N,
+  request: Request<N> | null,
+  { once, everySeconds }: ReadOptions = {},
+) {
   return useQuery<Reply<N>, Failure>({
     queryKey: [name, request],
     queryFn: request === null ? skipToken : () => call(name, request),
     placeholderData: request === null ? undefined : keepPreviousData,
     meta: { once: once ?? everySeconds !== undefined },
-refetchInterval: everySeconds && everySeconds * 1_000,
+    refetchInterval: everySeconds && everySeconds * 1_000,
     gcTime: 0,
   });
 }

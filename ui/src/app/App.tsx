@@ -10,6 +10,7 @@ import { refresh, useRead } from "../api/hooks";
 import { AuditPage } from "../audit/AuditPage";
 import { Dialogs } from "../components/dialogs";
 import { Empty, Problem } from "../components/Page";
+import { AlertsPage, MonitorPage } from "../insight/MonitorPage";
 import { ActivityPage } from "../processes/ActivityPage";
 import { ProcessesPage } from "../processes/ProcessesPage";
 import { QueuePage } from "../queues/QueuePage";
@@ -110,6 +111,10 @@ function Screen({ route }: { route: Route }) {
       return <PeoplePage />;
     case "audit":
       return <AuditPage />;
+    case "monitor":
+      return <MonitorPage />;
+    case "alerts":
+      return <AlertsPage />;
     case "settings":
       return <SettingsPage />;
     case "work":

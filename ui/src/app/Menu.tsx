@@ -11,7 +11,9 @@ import { useHotkeys } from "@mantine/hooks";
 import {
   type Icon,
   IconActivity,
+  IconBell,
   IconFlag,
+  IconGauge,
   IconHandStop,
   IconHistory,
   IconLock,
@@ -27,7 +29,7 @@ import {
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { quit, signIn } from "../api/backend";
-import { attempt } from "../api/hooks";
+import { attempt, useRead } from "../api/hooks";
 import { useOpen } from "../components/dialogs";
 import { number } from "../components/words";
 import logo from "../logo.svg";
@@ -46,6 +48,7 @@ export function Menu({ route }: { route: Route }) {
   const { setColorScheme } = useMantineColorScheme();
   const dark = useComputedColorScheme() === "dark";
   const broken = useCount({ needs_attention: true });
+  const unseen = useRead("alert_list", {}).data?.alerts.filter((alert) => !alert.seen).length ?? 0;
   const search = () =>
     locked || document.querySelector("input[aria-label='Search all queues']") || open(<SearchDialog />);
   useHotkeys([["mod+K", search]], []);
@@ -75,6 +78,8 @@ export function Menu({ route }: { route: Route }) {
       {link("Queues", IconStack2, "queues")}
       {can("claim") && link("Work", IconHandStop, "work", held && <Badge>1 open</Badge>)}
       {link("Review", IconFlag, "review", broken > 0 && <Badge color="red">{number(broken)}</Badge>)}
+      {link("Monitor", IconGauge, "monitor")}
+      {link("Alerts", IconBell, "alerts", unseen > 0 && <Badge color="orange">{unseen}</Badge>)}
       <div className="menu-heading">Automation</div>
       {link("Activity", IconActivity, "activity")}
       {link("Processes", IconTerminal2, "processes")}

@@ -3,8 +3,20 @@ import type { ItemQuery } from "../api/generated";
 
 export type Route =
   | { page: "queues" }
-  | { page: "queue"; id: number; filter?: ItemQuery; tab?: "uploads" }
-  | { page: "work" | "activity" | "processes" | "agents" | "review" | "people" | "audit" | "settings" };
+  | { page: "queue"; id: number; filter?: ItemQuery; tab?: "chart" | "monitor" }
+  | {
+      page:
+        | "work"
+        | "activity"
+        | "processes"
+        | "agents"
+        | "monitor"
+        | "alerts"
+        | "review"
+        | "people"
+        | "audit"
+        | "settings";
+    };
 
 export const NavigationContext = createContext<(route: Route) => void>(() => {});
 

@@ -57,7 +57,7 @@ export function Page({ title, tags, about, back, actions, children }: PageProps)
   );
 }
 
-export function Section({ title, children }: { title: string; children: ReactNode }) {
+export function Section({ title, children }: { title: ReactNode; children: ReactNode }) {
   return (
     <Stack component="section" gap={6} miw={0}>
       <Title order={3}>{title}</Title>

@@ -9,13 +9,15 @@ import { useCan } from "../app/session";
 import { MoreMenu } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
 import { Empty, Loaded, Notice, Page } from "../components/Page";
+import { ChartTab } from "../insight/ChartTab";
+import { Monitor } from "../insight/Monitor";
 import { ItemForm } from "../transactions/ItemForm";
 import { NextUp } from "../transactions/NextUp";
 import { Transactions } from "../transactions/Transactions";
 import { UploadsTab } from "../uploads/UploadsTab";
 import { useDesk } from "../work/desk";
 import { QueueTags, useQueueCommands } from "./commands";
-import { FigureStrip } from "./figures";
+import { FigureStrip, SlaTag } from "./figures";
 
 interface Props {
   id: number;
@@ -63,7 +65,12 @@ function Details({ queue, ...start }: Omit<Props, "id"> & { queue: Queue }) {
   return (
     <Page
       title={queue.name}
-      tags={<QueueTags queue={queue} />}
+      tags={
+        <>
+          <QueueTags queue={queue} />
+          <SlaTag queue={queue} />
+        </>
+      }
       about={queue.description}
       back={{ label: "Queues", go: toQueues }}
       actions={
@@ -107,9 +114,13 @@ function Details({ queue, ...start }: Omit<Props, "id"> & { queue: Queue }) {
           <Tabs.Tab value="transactions">Transactions</Tabs.Tab>
           <Tabs.Tab value="next">Next up</Tabs.Tab>
           <Tabs.Tab value="uploads">Uploads</Tabs.Tab>
+          <Tabs.Tab value="chart">View Chart</Tabs.Tab>
+          <Tabs.Tab value="monitor">Monitor</Tabs.Tab>
         </Tabs.List>
       </Tabs>
       {tab === "transactions" && <Transactions queue={queue} filter={filter} onFilter={setFilter} />}
+      {tab === "chart" && <ChartTab queue={queue} onShow={show} />}
+      {tab === "monitor" && <Monitor queue={queue.name} />}
       {tab === "next" && <NextUp queue={queue} />}
       {tab === "uploads" && <UploadsTab queue={queue} onShow={show} />}
     </Page>

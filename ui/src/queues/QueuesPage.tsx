@@ -1,5 +1,14 @@
 import { Anchor, Button, Group, Stack } from "@mantine/core";
-import { IconArrowBackUp, IconEye, IconPlus, IconSearch, IconStack2, IconTrash } from "@tabler/icons-react";
+import {
+  IconArrowBackUp,
+  IconChartLine,
+  IconEye,
+  IconGauge,
+  IconPlus,
+  IconSearch,
+  IconStack2,
+  IconTrash,
+} from "@tabler/icons-react";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Queue } from "../api/generated";
@@ -23,7 +32,7 @@ import { Empty, Loaded, Page, Problem } from "../components/Page";
 import { MODE } from "../components/words";
 import { TriggerText } from "../processes/TriggerForm";
 import { DeleteQueues, QueueTags, RestoreQueue, useQueueCommands } from "./commands";
-import { FIGURES, FigureCell } from "./figures";
+import { FIGURES, FigureCell, SlaTag } from "./figures";
 import { QueueForm } from "./QueueForm";
 
 const STATES = {
@@ -125,6 +134,7 @@ export function QueuesPage() {
       share: 10,
       cell: ({ trigger, sla_process }) => (trigger ? <TriggerText trigger={trigger} /> : sla_process),
     },
+    { title: "SLA", cell: (queue) => <SlaTag queue={queue} /> },
     ...FIGURES.map(
       (figure): Column<Queue> => ({
         title: figure.title,
@@ -152,13 +162,27 @@ export function QueuesPage() {
           run={() => open(<RestoreQueue queue={queue} />)}
         />
       );
+    const chart = {
+      label: "View Chart",
+      icon: IconChartLine,
+      run: () => navigate({ page: "queue", id: queue.id, tab: "chart" }),
+    };
+    const monitor = {
+      label: "Monitor",
+      icon: IconGauge,
+      run: () => navigate({ page: "queue", id: queue.id, tab: "monitor" }),
+    };
     const { edit, upload, trigger, pause, remove } = commandsFor(queue, selection.clear);
     return (
       <>
         <RowButton of={queue.name} label="View" icon={IconEye} run={() => view(queue)} />
         <MoreMenu
           of={queue.name}
-          commands={queue.standard ? [edit, pause] : [edit, upload, trigger, pause, remove]}
+          commands={[
+            chart,
+            monitor,
+            ...(queue.standard ? [edit, pause] : [edit, upload, trigger, pause, remove]),
+          ]}
         />
       </>
     );

@@ -1,6 +1,7 @@
 import { Anchor, Text, UnstyledButton } from "@mantine/core";
-import { IconAlertTriangle } from "@tabler/icons-react";
+import { IconAlarm, IconAlertTriangle, IconCheck } from "@tabler/icons-react";
 import type { ItemQuery, Queue } from "../api/generated";
+import { Tag } from "../components/badges";
 import { duration, number } from "../components/words";
 
 interface Figure {
@@ -117,3 +118,22 @@ export function FigureStrip({ queue, onPick }: { queue: Queue; onPick: (filter: 
     </div>
   );
 }
+
+const SLA_STATES = {
+  on_track: {
+    color: "teal",
+    icon: IconCheck,
+    children: "On track",
+    tip: "No unfinished item is at risk or late.",
+  },
+  at_risk: {
+    color: "orange",
+    icon: IconAlertTriangle,
+    children: "At risk",
+    tip: "An unfinished item has less than the Risk SLA left.",
+  },
+  late: { color: "red", icon: IconAlarm, children: "Late", tip: "An unfinished item is past its deadline." },
+};
+
+export const SlaTag = ({ queue: { sla_state } }: { queue: Queue }) =>
+  sla_state && <Tag {...SLA_STATES[sla_state]} />;

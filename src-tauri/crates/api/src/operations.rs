@@ -1,10 +1,11 @@
 //! Every operation, declared once. Dispatch and the generated types derive from this list.
 
 use worktray_engine::*;
+use worktray_reports::{Chart, Forecast};
 
 use crate::call::{Call, Checked, Nothing, Operation, Reach};
 use crate::typescript::Declarations;
-use crate::{claim, files, schemas, upload};
+use crate::{claim, files, insight, schemas, upload};
 
 /// An entry of the list, for programs that walk through it.
 pub struct Listed {
@@ -156,6 +157,22 @@ operations! {
     sample_create(Nothing) -> Queue, Manager, Anywhere, sample_create;
     /// Counts the unfinished items that are late or at risk.
     sla_status(QueueName) -> SlaStatus, Viewer, Anywhere, read;
+    /// How a queue's outcomes evolved over the last hour, day, week or 30 days.
+    chart(insight::ChartRequest) -> Chart, Viewer, Anywhere, insight::chart;
+    /// Saves a chart as SVG.
+    chart_save(insight::SaveChart) -> Nothing, Viewer, Local, insight::save_chart;
+    /// What waits now, and how recent tries went, in one queue or all.
+    monitor(insight::MonitorRequest) -> insight::Monitor, Viewer, Anywhere, insight::monitor;
+    /// When the backlog will be done, and how many items will miss their deadline.
+    forecast(QueueName) -> Forecast, Viewer, Anywhere, insight::forecast;
+    /// A period's balance of items.
+    report(insight::ReportRequest) -> insight::Report, Viewer, Anywhere, insight::report;
+    /// Saves a period report.
+    report_save(insight::SaveReport) -> files::Written, Viewer, Local, insight::save_report;
+    /// The latest episodes of trouble.
+    alert_list(Nothing) -> Alerts, Viewer, Anywhere, view::alerts;
+    /// Marks alerts as seen, for everybody.
+    alert_mark_seen(Ids) -> Alerts, Editor, Anywhere, write;
 
     /// Adds an item.
     add(Add) -> Item, Worker, Anywhere, write;

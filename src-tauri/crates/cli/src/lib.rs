@@ -2,6 +2,7 @@
 
 mod accounts;
 mod files;
+mod insight;
 mod items;
 mod queues;
 mod remote;
@@ -51,6 +52,12 @@ enum Command {
     Upload(files::UploadCommand),
     /// Write a queue's transactions to a file, oldest first
     Export(files::Export),
+    /// Show or save how a queue's outcomes evolved
+    Chart(insight::ChartArguments),
+    /// Say when a queue's backlog will be done
+    Forecast { queue: String },
+    /// Show or save a period's balance of items
+    Report(insight::ReportArguments),
     /// Run a program once for each item
     Work(work::Arguments),
     /// Run the HTTP API, processes and timers, without a window
@@ -110,6 +117,9 @@ impl Command {
             Self::Upload(command) => command.run(shell).await?,
             Self::Export(export) => export.run(shell).await?,
             Self::Work(arguments) => return arguments.run(shell).await,
+            Self::Chart(chart) => chart.run(shell).await?,
+            Self::Forecast { queue } => insight::forecast(shell, queue).await?,
+            Self::Report(report) => report.run(shell).await?,
             Self::Serve(serve) => serve.run(shell).await?,
             Self::Agent(command) => command.run(shell).await?,
             Self::Person(command) => command.run(shell).await?,

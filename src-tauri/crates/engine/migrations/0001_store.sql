@@ -103,7 +103,7 @@ CREATE INDEX items_ready_by_deadline ON items (queue_id, priority, deadline, arr
     WHERE status = 'new' AND held = 0 AND deadline IS NOT NULL;
 CREATE INDEX items_ready_by_reference ON items (queue_id, reference_folded)
     WHERE status = 'new' AND held = 0 AND reference_folded IS NOT NULL;
-CREATE INDEX items_held ON items (postpone) WHERE status = 'new' AND held = 1;
+CREATE INDEX items_held ON items (postpone, queue_id) WHERE status = 'new' AND held = 1;
 CREATE INDEX items_leased ON items (lease_expires) WHERE status = 'in_progress';
 CREATE INDEX items_holding_locks ON items (lock_folded)
     WHERE status = 'in_progress' AND lock_folded IS NOT NULL;
@@ -111,6 +111,9 @@ CREATE INDEX items_wanting_locks ON items (lock_folded, queue_id)
     WHERE status = 'new' AND lock_folded IS NOT NULL;
 CREATE INDEX items_by_arrival ON items (queue_id, arrival);
 CREATE INDEX items_by_status ON items (queue_id, status, arrival);
+CREATE INDEX items_by_end ON items (queue_id, ended) WHERE ended IS NOT NULL;
+CREATE INDEX items_deadlines ON items (queue_id, deadline)
+    WHERE status IN ('new', 'in_progress') AND deadline IS NOT NULL;
 CREATE INDEX items_double_work ON items (queue_id) WHERE double_work = 1;
 CREATE INDEX items_later_tries ON items (first_id) WHERE first_id <> id;
 
@@ -278,6 +281,17 @@ CREATE TABLE runs (
 ) STRICT;
 CREATE INDEX runs_open ON runs (queue_id) WHERE ended IS NULL;
 
+CREATE TABLE alerts (
+    id INTEGER PRIMARY KEY,
+    queue_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    raised INTEGER NOT NULL,
+    cleared INTEGER,
+    announced INTEGER NOT NULL DEFAULT 0,
+    seen INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE UNIQUE INDEX alerts_open ON alerts (queue_id, kind) WHERE cleared IS NULL;
+
 -- Running counts, so that figures never scan the items. Triggers only keep these books.
 CREATE TABLE tallies (
     queue_id INTEGER NOT NULL,
@@ -324,4 +338,77 @@ BEGIN
     INSERT INTO upload_tallies
     SELECT new.upload_id, new.status, 1 WHERE new.upload_id IS NOT NULL AND new.latest
     ON CONFLICT DO UPDATE SET items = items + 1;
+END;
+
+-- What happened in each minute, for charts and reports. `Movements` explains the columns.
+CREATE TABLE ledger (
+    queue_id INTEGER NOT NULL,
+    minute INTEGER NOT NULL,
+    received INTEGER NOT NULL DEFAULT 0,
+    done_by_agents INTEGER NOT NULL DEFAULT 0,
+    done_by_hand INTEGER NOT NULL DEFAULT 0,
+    failed INTEGER NOT NULL DEFAULT 0,
+    removed INTEGER NOT NULL DEFAULT 0,
+    reopened INTEGER NOT NULL DEFAULT 0,
+    with_deadline INTEGER NOT NULL DEFAULT 0,
+    on_time INTEGER NOT NULL DEFAULT 0,
+    app_exceptions INTEGER NOT NULL DEFAULT 0,
+    biz_exceptions INTEGER NOT NULL DEFAULT 0,
+    app_timed INTEGER NOT NULL DEFAULT 0,
+    success_millis INTEGER NOT NULL DEFAULT 0,
+    app_millis INTEGER NOT NULL DEFAULT 0,
+    biz_millis INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (queue_id, minute)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER ledger_arrival AFTER INSERT ON items WHEN new.first_id = new.id BEGIN
+    INSERT INTO ledger (queue_id, minute, received) VALUES (new.queue_id, new.changed / 60000, 1)
+    ON CONFLICT DO UPDATE SET received = received + 1;
+END;
+
+CREATE TRIGGER ledger_move AFTER UPDATE OF queue_id ON items WHEN old.queue_id <> new.queue_id BEGIN
+    INSERT INTO ledger (queue_id, minute, received, removed)
+    VALUES (old.queue_id, new.changed / 60000, 0, 1), (new.queue_id, new.changed / 60000, 1, 0)
+    ON CONFLICT DO UPDATE SET received = received + excluded.received, removed = removed + excluded.removed;
+END;
+
+-- A Retried row leaves its item in the backlog, with the next try.
+CREATE TRIGGER ledger_outcome AFTER UPDATE OF status ON items
+WHEN old.status <> new.status
+    AND NOT (old.status IN ('new', 'in_progress') AND new.status IN ('new', 'in_progress'))
+BEGIN
+    INSERT INTO ledger
+    SELECT new.queue_id, new.changed / 60000, 0,
+        done AND NOT new.manual,
+        done AND new.manual,
+        old.status IN ('new', 'in_progress') AND new.status IN ('failed', 'abandoned'),
+        old.status = 'new' AND new.status = 'deleted' AND new.latest,
+        old.status IN ('failed', 'abandoned') AND new.status <> 'deleted'
+            OR old.status = 'deleted' AND new.status = 'new',
+        done AND new.deadline IS NOT NULL,
+        done AND coalesce(new.ended <= new.deadline, 0),
+        raised IS 'application',
+        raised IS 'business',
+        raised IS 'application' AND new.started IS NOT NULL,
+        iif(done AND NOT new.manual, millis, 0),
+        iif(raised IS 'application', millis, 0),
+        iif(raised IS 'business', millis, 0)
+    FROM (SELECT new.status = 'successful' AND old.status <> 'deleted' AS done,
+                 iif(old.exception_kind IS NULL, new.exception_kind, NULL) AS raised,
+                 coalesce(new.ended - new.started, 0) AS millis)
+    WHERE 1
+    ON CONFLICT DO UPDATE SET
+        done_by_agents = done_by_agents + excluded.done_by_agents,
+        done_by_hand = done_by_hand + excluded.done_by_hand,
+        failed = failed + excluded.failed,
+        removed = removed + excluded.removed,
+        reopened = reopened + excluded.reopened,
+        with_deadline = with_deadline + excluded.with_deadline,
+        on_time = on_time + excluded.on_time,
+        app_exceptions = app_exceptions + excluded.app_exceptions,
+        biz_exceptions = biz_exceptions + excluded.biz_exceptions,
+        app_timed = app_timed + excluded.app_timed,
+        success_millis = success_millis + excluded.success_millis,
+        app_millis = app_millis + excluded.app_millis,
+        biz_millis = biz_millis + excluded.biz_millis;
 END;

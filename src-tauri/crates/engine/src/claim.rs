@@ -54,6 +54,18 @@ impl Order {
         if self.newest_first { "arrival DESC" } else { "arrival" }
     }
 
+    /// The same order as [`Self::sql`], for sorting in memory.
+    pub fn key(
+        &self,
+        priority: Priority,
+        deadline: Option<crate::Instant>,
+        arrival: i64,
+    ) -> (bool, i32, Option<crate::Instant>, i64) {
+        let deadline = deadline.filter(|_| self.deadlines_first);
+        let priority = if self.by_priority { priority as i32 } else { 0 };
+        (deadline.is_none(), priority, deadline, if self.newest_first { -arrival } else { arrival })
+    }
+
     /// For ORDER BY.
     pub fn sql(&self) -> String {
         let urgency = match (self.deadlines_first, self.by_priority) {

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{QueueName, Result, View};
+use crate::{Instant, ItemQuery, QueueName, QueueSettings, Result, Urgency, View};
 
 /// The broken queue, as a condition on `items` or `tallies`.
 macro_rules! needs_attention {
@@ -29,7 +29,7 @@ pub struct Figures {
 }
 
 /// Counts of unfinished items. A late item is not also at risk.
-#[derive(Debug, PartialEq, Serialize, sqlx::FromRow, TS, JsonSchema)]
+#[derive(Debug, PartialEq, Serialize, TS, JsonSchema)]
 pub struct SlaStatus {
     pub late: i64,
     pub at_risk: i64,
@@ -56,15 +56,44 @@ impl View {
         Ok(sqlx::query_as(sql).bind(queue_id).fetch_one(self.db()).await?)
     }
 
-    pub async fn sla_status(&mut self, request: QueueName) -> Result<SlaStatus> {
-        let queue = self.queue_named(&request.queue).await?;
-        let risk_seconds = queue.settings.risk_sla_minutes.unwrap_or(0) * 60;
-        let query = sqlx::query_as(
-            "SELECT count(*) FILTER (WHERE deadline < ?2) AS late,
-                    count(*) FILTER (WHERE deadline >= ?2 AND deadline < ?3) AS at_risk
-             FROM items WHERE queue_id = ?1 AND status IN ('new', 'in_progress')",
-        );
-        let query = query.bind(queue.id).bind(self.now).bind(self.now.plus_seconds(risk_seconds));
-        Ok(query.fetch_one(self.db()).await?)
+    /// None for a queue with neither an SLA nor any deadline.
+    pub(crate) async fn sla_state(
+        &mut self,
+        queue_id: i64,
+        settings: &QueueSettings,
+    ) -> Result<Option<SlaState>> {
+        let sql = "SELECT min(deadline) FROM items INDEXED BY items_deadlines
+                   WHERE queue_id = ? AND status IN ('new', 'in_progress') AND deadline IS NOT NULL";
+        let earliest: Option<Instant> =
+            sqlx::query_scalar(sql).bind(queue_id).fetch_one(self.db()).await?;
+        let risk_until = self.now.plus_seconds(settings.risk_sla_minutes.unwrap_or(0) * 60);
+        Ok(match earliest {
+            Some(deadline) if deadline < self.now => Some(SlaState::Late),
+            Some(deadline) if deadline < risk_until => Some(SlaState::AtRisk),
+            _ => {
+                (earliest.is_some() || settings.sla_minutes.is_some()).then_some(SlaState::OnTrack)
+            }
+        })
     }
+
+    pub async fn sla_status(&mut self, QueueName { queue }: QueueName) -> Result<SlaStatus> {
+        let only = |urgency| ItemQuery {
+            queue: Some(queue.clone()),
+            sla: Some(vec![urgency]),
+            ..ItemQuery::default()
+        };
+        Ok(SlaStatus {
+            late: self.count(&only(Urgency::Late)).await?,
+            at_risk: self.count(&only(Urgency::AtRisk)).await?,
+        })
+    }
+}
+
+/// That of a queue's most urgent unfinished item.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SlaState {
+    OnTrack,
+    AtRisk,
+    Late,
 }

@@ -7,6 +7,7 @@ mod account;
 mod actor;
 mod add;
 mod add_bulk;
+mod alert;
 mod attachment;
 mod audit;
 mod bulk;
@@ -22,10 +23,13 @@ mod history;
 mod hosting;
 mod item;
 mod json;
+mod ledger;
 pub mod limits;
 mod list;
 mod lock;
 mod log;
+mod monitor;
+mod outlook;
 mod pass_on;
 mod people;
 mod process;
@@ -51,15 +55,17 @@ pub use account::{Account, AccountKind, Accounts, Grant, Holding, Named, NewAgen
 pub use actor::{Actor, Role};
 pub use add::{Add, CloneItem, NewItem};
 pub use add_bulk::{AddBulk, Added, BulkStrategy, Rejected};
+pub use alert::{Alert, AlertKind, Alerts};
 pub use attachment::{Attach, AttachedFile, Attachment, Detach, NewAttachment};
 pub use audit::{Audit, AuditQuery};
 pub use bulk::{Changed, Ids, Skipped};
 pub use cause::{Cause, Causes};
+pub(crate) use claim::Order;
 pub use claim::{Claim, Claimed};
 pub use edit::{Edit, EditMany, Move};
 pub use error::{Code, Error, Result};
 pub use fields::{Field, FieldKind, fields_of};
-pub use figures::{Figures, SlaStatus};
+pub use figures::{Figures, SlaState, SlaStatus};
 pub use filter::{FieldFilter, ItemQuery, Urgency};
 pub use history::{Action, Event, History};
 pub use hosting::Hosting;
@@ -67,9 +73,12 @@ pub use item::{
     Exception, ExceptionKind, Item, ItemId, Priority, Revision, Source, SourceKind, Status,
 };
 pub use json::{Json, parse_request};
+pub use ledger::{Movements, Stretch};
 pub use list::{ItemPage, NextUp, Selection, SortBy};
 pub use lock::LockBy;
 pub use log::{Log, SetLog};
+pub use monitor::{FieldTotal, Health, Pace, Spread, Standing};
+pub use outlook::{Outlook, Owed, RecentTry};
 pub use people::{Credentials, NewPerson, PasswordChange, Reviewer, Reviewers, Whoami};
 pub use process::{
     Activities, Activity, ActivityQuery, Definition, Job, Pair, Process, ProcessUpdate, Processes,

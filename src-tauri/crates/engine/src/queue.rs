@@ -21,6 +21,7 @@ pub struct Queue {
     /// The built-in queue for one-off runs of processes.
     pub standard: bool,
     pub trigger: Option<crate::Trigger>,
+    pub sla_state: Option<crate::SlaState>,
     pub created: Instant,
     pub deleted: Option<Instant>,
     /// Grows with every change of settings.
@@ -162,6 +163,7 @@ impl View {
         }
         let (trigger, figures) = (self.trigger(id).await?, self.figures(id).await?);
         Ok(Queue {
+            sla_state: self.sla_state(id, &settings).await?,
             id,
             settings,
             paused,

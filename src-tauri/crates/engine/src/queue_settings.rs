@@ -137,6 +137,12 @@ impl QueueSettings {
         Ok(self)
     }
 
+    /// The seconds before the retry of a try that had this retry number.
+    pub fn retry_delay(&self, retry_number: u32) -> u32 {
+        let factor = if self.retry_delay_doubles { 2_u32.saturating_pow(retry_number) } else { 1 };
+        self.retry_delay_seconds.saturating_mul(factor).min(limits::RETRY_DELAY_SECONDS)
+    }
+
     /// An item's own deadline, or else the one that the SLA gives it.
     pub(crate) fn deadline(&self, own: Option<Instant>, arrival: Instant) -> Option<Instant> {
         own.or(self.sla_minutes.map(|minutes| arrival.plus_seconds(minutes * 60)))

@@ -282,9 +282,10 @@ impl Tx {
         let queue = self.queue_with_id(item.books.queue_id).await?;
         item.lease_expires = Some(self.now.plus_seconds(queue.settings.lease_seconds));
         item.progress = progress.or(item.progress);
-        sqlx::query("UPDATE items SET lease_expires = ?, progress = ? WHERE id = ?")
+        sqlx::query("UPDATE items SET lease_expires = ?, progress = ?, changed = ? WHERE id = ?")
             .bind(item.lease_expires)
             .bind(&item.progress)
+            .bind(self.now)
             .bind(item.id)
             .execute(self.db())
             .await?;

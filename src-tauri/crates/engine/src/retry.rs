@@ -57,9 +57,7 @@ impl Tx {
     fn automatic_retry(&mut self, item: &Item, settings: &QueueSettings, least_delay: u32) -> Item {
         let mut retry = self.next_try(item);
         retry.retry_number = item.retry_number + 1;
-        let factor =
-            if settings.retry_delay_doubles { 2_u32.saturating_pow(item.retry_number) } else { 1 };
-        let delay = settings.retry_delay_seconds.saturating_mul(factor).max(least_delay);
+        let delay = settings.retry_delay(item.retry_number).max(least_delay);
         if delay > 0 {
             retry.postpone = Some(self.now.plus_seconds(delay.min(limits::RETRY_DELAY_SECONDS)));
         }

@@ -70,8 +70,10 @@ impl Tx {
             _ => {
                 let posting = format!("P-{}", random.random_range(100_000..999_999));
                 let output = Some(Json::of(&json!({ "Posting": posting })));
+                let analytics =
+                    Some(Json::of(&json!({ "Minutes saved": random.random_range(3..9) })));
                 return self
-                    .complete(Complete { lease, output, ..Complete::default() })
+                    .complete(Complete { lease, output, analytics, items: None })
                     .await?
                     .map(Some);
             }

@@ -10,6 +10,7 @@ const PAUSE: Duration = Duration::from_secs(5);
 pub(crate) async fn run(engine: Engine, stop: CancellationToken) {
     while !stop.is_cancelled() {
         log("recover uploads", engine.recover_uploads().await);
+        log("review alerts", engine.review_alerts().await);
         stop.run_until_cancelled(tokio::time::sleep(PAUSE)).await;
     }
 }

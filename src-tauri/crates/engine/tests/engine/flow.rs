@@ -124,3 +124,36 @@ async fn a_queue_pauses_itself_after_application_exceptions_in_a_row_and_says_wh
     store.fail(&store.started(json!({})).await.1, "application").await;
     assert!(!read_op!(store, queue_get, {"queue": "Q"}).unwrap().paused);
 }
+
+#[tokio::test]
+async fn an_alert_comes_once_for_an_episode_however_many_items_it_touches() {
+    use worktray_engine::AlertKind::{self, AtRisk, Late, PausedItself};
+    let store = Store::with(json!({"sla_minutes": 60, "risk_sla_minutes": 10, "pause_after_failures": 1, "lease_seconds": 5})).await;
+    let news = async || -> Vec<AlertKind> {
+        store.engine.review_alerts().await.unwrap();
+        store.engine.alerts_to_announce().await.unwrap().iter().map(|alert| alert.kind).collect()
+    };
+    for _ in 0..4 {
+        store.add(json!({})).await;
+        store.pass(60);
+    }
+    for (seconds, expected) in
+        [(0, &[][..]), (2_770, &[AtRisk]), (60, &[]), (540, &[Late]), (60, &[])]
+    {
+        store.pass(seconds);
+        assert_eq!(news().await, expected);
+    }
+    for expected in [&[AlertKind::Abandoned][..], &[]] {
+        store.claim().await.unwrap();
+        store.pass(120);
+        assert_eq!(news().await, expected);
+    }
+    write_op!(store, item_review, {"ids": [1, 2], "revision": "verified"}).unwrap();
+    store.fail(&store.claim().await.unwrap().1, "application").await;
+    assert_eq!(news().await, [PausedItself]);
+    let alerts = store.engine.read(&store.actor).await.unwrap().alerts().await.unwrap().alerts;
+    assert_eq!(
+        alerts.iter().map(|alert| alert.cleared.is_some()).collect::<Vec<_>>(),
+        [false, true, false, true]
+    );
+}

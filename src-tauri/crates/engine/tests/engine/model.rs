@@ -43,6 +43,8 @@ struct Model {
     settings: QueueSettings,
     random: StdRng,
     tries: Vec<Try>,
+    /// Periods from the start, each with its figures as they were first read.
+    closed: Vec<(Instant, Option<(worktray_engine::Movements, i64)>)>,
 }
 
 impl Model {
@@ -112,7 +114,10 @@ impl Model {
             }
             24..48 => self.claim().await,
             48..70 => self.report().await,
-            70..78 => self.pass_time(),
+            70..78 => {
+                let seconds = self.random.random_range(1..9) * 10;
+                self.pass(seconds);
+            }
             78..80 => {
                 self.settings.mode =
                     *[Mode::Fifo, Mode::Lifo, Mode::Random].choose(&mut self.random).unwrap();
@@ -163,8 +168,8 @@ impl Model {
         }
     }
 
-    fn pass_time(&mut self) {
-        self.store.pass(self.random.random_range(1..9) * 10);
+    fn pass(&mut self, seconds: i64) {
+        self.store.pass(seconds);
         let mut expired = self.tries.clone();
         expired.retain(|t| t.is(&[InProgress]) && t.expires <= self.now());
         expired.sort_by_key(|t| (t.expires, t.id));
@@ -259,6 +264,37 @@ impl Model {
         };
         assert_eq!(self.store.figures().await, figures);
     }
+
+    /// The backlog that the ledger adds up to is the one counted here, and the past stays as it was.
+    async fn check_ledger(&mut self) {
+        self.pass(60);
+        let minute = |time: Instant| Instant(time.0 - time.0 % 60_000);
+        let (start, now) = (Instant(START), minute(self.now()));
+        let mut view = self.store.engine.read(&self.store.actor).await.unwrap();
+        let whole =
+            view.stretches(Some("Q"), &[start, now.plus_seconds(60)]).await.unwrap().remove(0);
+        let open = self.tries.iter().filter(|t| t.is(&[New, InProgress])).count() as i64;
+        assert_eq!((whole.movements.backlog_change(), whole.backlog), (open, open));
+        assert_eq!(
+            whole.movements.received,
+            self.tries.iter().filter(|t| t.first == t.id).count() as i64
+        );
+        assert_eq!(
+            whole.movements.successful(),
+            self.tries.iter().filter(|t| t.status == Successful).count() as i64
+        );
+
+        self.closed.push((now, None));
+        for (end, seen) in &mut self.closed {
+            let period = view.stretches(Some("Q"), &[start, *end]).await.unwrap().remove(0);
+            let figures = (period.movements, period.backlog);
+            assert_eq!(
+                seen.get_or_insert(figures.clone()),
+                &figures,
+                "a closed period has changed"
+            );
+        }
+    }
 }
 
 #[tokio::test]
@@ -278,10 +314,13 @@ async fn the_store_agrees_with_a_simple_model_after_every_step() {
             ..QueueSettings::default()
         };
         let store = Store::with(json!(settings)).await;
-        let mut model = Model { store, settings, random, tries: Vec::new() };
-        for _ in 0..250 {
+        let mut model = Model { store, settings, random, tries: Vec::new(), closed: Vec::new() };
+        for step in 1..=250 {
             model.step().await;
             model.compare().await;
+            if step % 25 == 0 {
+                model.check_ledger().await;
+            }
         }
     }
 }

@@ -1,0 +1,165 @@
+//! Charts, monitoring, forecasts and period reports, in the workstation's zone.
+
+use std::path::PathBuf;
+
+use chrono::Local;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use worktray_engine::{Error, Health, Instant, QueueName, QueueQuery, Result};
+use worktray_reports::{Chart, Drawing, FlowPoint, Forecast, Look, Period, ReportRow};
+use worktray_sheets::{Cell, Separator, Writer};
+
+use crate::files::{self, Written};
+use crate::{Call, Nothing};
+
+#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct ChartRequest {
+    pub queue: String,
+    pub period: Period,
+    /// If given, the reply has the chart as SVG too.
+    pub draw: Option<Look>,
+}
+
+#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SaveChart {
+    pub chart: ChartRequest,
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct MonitorRequest {
+    /// Left out, it covers all queues.
+    pub queue: Option<String>,
+    pub period: Period,
+    pub draw: Option<Look>,
+}
+
+#[derive(Debug, Serialize, TS, JsonSchema)]
+pub struct Monitor {
+    #[serde(flatten)]
+    pub health: Health,
+    pub points: Vec<FlowPoint>,
+    pub backlog_drawing: Option<Drawing>,
+    pub flow_drawing: Option<Drawing>,
+}
+
+#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct ReportRequest {
+    /// Left out, it has a row for each queue.
+    pub queue: Option<String>,
+    /// Both count to the minute. The period includes `from` and not `to`.
+    pub from: Instant,
+    pub to: Instant,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
+pub struct Report {
+    /// The period is over, so its figures will never change.
+    pub closed: bool,
+    pub rows: Vec<ReportRow>,
+}
+
+#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SaveReport {
+    pub report: ReportRequest,
+    /// Written as xlsx if its name ends so, and otherwise as CSV.
+    pub file: PathBuf,
+}
+
+pub(crate) async fn chart(
+    call: &Call,
+    ChartRequest { queue, period, draw }: ChartRequest,
+) -> Result<Chart> {
+    let mut view = call.read().await?;
+    let edges = period.edges(view.now(), &Local);
+    let mut chart = Chart::of(&view.stretches(Some(&queue), &edges).await?);
+    chart.drawing = draw.map(|look| chart.draw(period, &Local, &look, None)).transpose()?;
+    Ok(chart)
+}
+
+pub(crate) async fn save_chart(
+    call: &Call,
+    SaveChart { chart: mut request, file }: SaveChart,
+) -> Result<Nothing> {
+    let (period, look) = (request.period, request.draw.take().unwrap_or_default());
+    let title = request.queue.replace(char::is_control, " ");
+    let drawing = chart(call, request).await?.draw(period, &Local, &look, Some(&title))?;
+    files::write_bytes(&file, drawing.svg.as_bytes())
+}
+
+pub(crate) async fn monitor(
+    call: &Call,
+    MonitorRequest { queue, period, draw }: MonitorRequest,
+) -> Result<Monitor> {
+    let mut view = call.read().await?;
+    let edges = period.edges(view.now(), &Local);
+    let points = worktray_reports::flow(&view.stretches(queue.as_deref(), &edges).await?);
+    Ok(Monitor {
+        health: view.health(queue.as_deref(), edges[0]).await?,
+        backlog_drawing: draw
+            .as_ref()
+            .map(|look| worktray_reports::draw_backlog(&points, period, &Local, look))
+            .transpose()?,
+        flow_drawing: draw
+            .as_ref()
+            .map(|look| worktray_reports::draw_flow(&points, period, &Local, look))
+            .transpose()?,
+        points,
+    })
+}
+
+pub(crate) async fn forecast(call: &Call, QueueName { queue }: QueueName) -> Result<Forecast> {
+    let outlook = call.read().await?.outlook(&queue).await?;
+    tokio::task::spawn_blocking(move || worktray_reports::forecast(&outlook))
+        .await
+        .map_err(Error::storage)
+}
+
+pub(crate) async fn report(
+    call: &Call,
+    ReportRequest { queue, from, to }: ReportRequest,
+) -> Result<Report> {
+    if to <= from {
+        return Err(Error::invalid("to", "The period must end after it starts."));
+    }
+    let mut view = call.read().await?;
+    let queues = match queue {
+        Some(queue) => vec![view.queue_get(QueueName { queue }).await?],
+        None => view.queue_list(QueueQuery::default()).await?.queues,
+    };
+    let mut rows = Vec::new();
+    for name in queues.into_iter().map(|queue| queue.settings.name) {
+        let stretches = view.stretches(Some(&name), &[from, to]).await?;
+        rows.extend(stretches.first().map(|stretch| ReportRow::of(name, stretch)));
+    }
+    Ok(Report { closed: to <= view.now(), rows })
+}
+
+pub(crate) async fn save_report(
+    call: &Call,
+    SaveReport { report: request, file }: SaveReport,
+) -> Result<Written> {
+    let period = [request.from, request.to].map(|time| files::time_cell(Some(time)));
+    let Report { rows, .. } = report(call, request).await?;
+    files::write_whole(&file, |out| {
+        let header =
+            ReportRow::HEADINGS.iter().chain(&["From", "Until"]).map(|heading| heading.to_string());
+        let mut writer =
+            Writer::new(out, files::format_by_name(&file, Separator::Comma), header.collect())?;
+        for row in &rows {
+            let [queue, figures @ ..] = row.cells();
+            writer
+                .row(&[&[Cell::Text(queue)][..], &figures.map(Cell::Number), &period].concat())?;
+        }
+        Ok(writer.finish().map(|()| rows.len() as u32)?)
+    })
+}

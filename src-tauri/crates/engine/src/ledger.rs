@@ -1,0 +1,106 @@
+//! What happened when, minute by minute. Triggers write it, and nothing rewrites it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Instant, Json, Result, View};
+
+/// What happened in a stretch of time.
+#[derive(
+    Debug, Default, Clone, PartialEq, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema,
+)]
+pub struct Movements {
+    // These count items, whatever their number of tries.
+    /// Added, or moved in.
+    pub received: i64,
+    pub done_by_agents: i64,
+    pub done_by_hand: i64,
+    /// Ended Failed or Abandoned, with no retry left.
+    pub failed: i64,
+    /// Deleted while waiting, or moved out.
+    pub removed: i64,
+    /// Resubmitted, restored or otherwise taken up again after it had left the backlog.
+    pub reopened: i64,
+    /// Successes that had a deadline, and those of them that met it.
+    pub with_deadline: i64,
+    pub on_time: i64,
+    // These count tries.
+    pub app_exceptions: i64,
+    pub biz_exceptions: i64,
+    /// Application exceptions of tries that were started, which a lock timeout's is not.
+    pub app_timed: i64,
+    pub success_millis: i64,
+    pub app_millis: i64,
+    pub biz_millis: i64,
+}
+
+impl Movements {
+    pub fn successful(&self) -> i64 {
+        self.done_by_agents + self.done_by_hand
+    }
+
+    pub fn backlog_change(&self) -> i64 {
+        self.received + self.reopened - self.successful() - self.failed - self.removed
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Stretch {
+    pub from: Instant,
+    pub to: Instant,
+    pub movements: Movements,
+    /// Items waiting or in progress at its end.
+    pub backlog: i64,
+}
+
+impl View {
+    /// The id of one queue, or those of all that the caller may see, for `json_each`.
+    pub(crate) async fn queue_ids(&mut self, name: Option<&str>) -> Result<Json> {
+        if let Some(name) = name {
+            return Ok(Json::of(&[self.queue_named(name).await?.id]));
+        }
+        let mut ids: Vec<i64> = sqlx::query_scalar("SELECT id FROM queues WHERE deleted IS NULL")
+            .fetch_all(self.db())
+            .await?;
+        ids.retain(|id| self.actor.may_see(*id));
+        Ok(Json::of(&ids))
+    }
+
+    /// The stretches between edges, which must rise and fall on whole minutes.
+    pub async fn stretches(
+        &mut self,
+        queue: Option<&str>,
+        edges: &[Instant],
+    ) -> Result<Vec<Stretch>> {
+        let queues = self.queue_ids(queue).await?;
+        let sql = "SELECT coalesce(sum(rows), 0) FROM tallies
+                   WHERE queue_id IN (SELECT value FROM json_each(?)) AND status IN ('new', 'in_progress')";
+        let mut backlog: i64 = sqlx::query_scalar(sql).bind(&queues).fetch_one(self.db()).await?;
+        // Back from today's backlog, so that the cost does not grow with the years before.
+        let mut stretches = Vec::new();
+        let mut to = Instant(i64::MAX);
+        for from in edges.iter().copied().rev() {
+            let movements = self.movements(&queues, from, to).await?;
+            let before = backlog - movements.backlog_change();
+            stretches.push(Stretch { from, to, movements, backlog });
+            (to, backlog) = (from, before);
+        }
+        Ok(stretches.into_iter().skip(1).rev().collect())
+    }
+
+    async fn movements(&mut self, queues: &Json, from: Instant, to: Instant) -> Result<Movements> {
+        macro_rules! sums {
+            ($($column:ident)*) => {
+                concat!(
+                    "SELECT 0", $(", coalesce(sum(", stringify!($column), "), 0) AS ", stringify!($column),)*
+                    " FROM ledger WHERE queue_id IN (SELECT value FROM json_each(?))
+                      AND minute >= ? / 60000 AND minute < ? / 60000"
+                )
+            };
+        }
+        let sql = sums!(received done_by_agents done_by_hand failed removed reopened with_deadline on_time
+                        app_exceptions biz_exceptions app_timed success_millis app_millis biz_millis);
+        Ok(sqlx::query_as(sql).bind(queues).bind(from).bind(to).fetch_one(self.db()).await?)
+    }
+}

@@ -1,0 +1,209 @@
+//! "Will we make it?": the backlog played forward in the real order of claims.
+//!
+//! Every try takes the recent mean time, and the recent share of them fails. Locks and items that
+//! have not arrived yet are left out.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap, HashMap};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use worktray_engine::{Instant, Mode, Outlook, Owed, RecentTry};
+
+const LEAST_TRIES: usize = 10;
+/// An agent is active for this long after its last sign, or for three tries' time if that is more.
+const ACTIVE_MILLIS: i64 = 120_000;
+const MOST_AGENTS: usize = 1_024;
+
+#[derive(Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Forecast {
+    NothingWaiting,
+    Paused,
+    TooLittleHistory { tries: usize, needed: usize },
+    NoActiveAgent,
+    Estimate(Estimate),
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+pub struct Estimate {
+    pub done_at: Instant,
+    /// How many items are being worked at once.
+    pub agents: usize,
+    pub seconds_per_try: f64,
+    /// The share of tries that end in an application exception.
+    pub failure_rate: f64,
+    pub will_miss: usize,
+    /// Those of them that no number of agents would save, such as the ones already late.
+    pub beyond_saving: usize,
+    /// The fewest agents with which no other item misses its deadline.
+    pub agents_needed: usize,
+}
+
+pub fn forecast(outlook: &Outlook) -> Forecast {
+    let recent = &outlook.recent;
+    if outlook.owed.is_empty() {
+        return Forecast::NothingWaiting;
+    }
+    if outlook.paused {
+        return Forecast::Paused;
+    }
+    if recent.len() < LEAST_TRIES {
+        return Forecast::TooLittleHistory { tries: recent.len(), needed: LEAST_TRIES };
+    }
+    let handling =
+        recent.iter().map(|attempt| (attempt.ended.0 - attempt.started.0) as f64).sum::<f64>()
+            / recent.len() as f64;
+    let active_millis = ACTIVE_MILLIS.max(3 * handling as i64);
+    let agents = active_agents(outlook, Instant(outlook.now.0 - active_millis));
+    if agents == 0 {
+        return Forecast::NoActiveAgent;
+    }
+    let failures = recent.iter().filter(|attempt| attempt.application_exception).count();
+    let game = Game {
+        outlook,
+        millis_per_try: handling + mean_gap(recent, active_millis),
+        failure_rate: failures as f64 / recent.len() as f64,
+    };
+
+    let (done_at, will_miss) = game.play(agents);
+    let has_deadlines = outlook.owed.iter().any(|item| item.deadline.is_some());
+    let beyond_saving = if will_miss == 0 { 0 } else { game.play(MOST_AGENTS).1.min(will_miss) };
+    let (mut too_few, mut enough) = if will_miss > beyond_saving {
+        (agents, MOST_AGENTS)
+    } else {
+        (0, if has_deadlines { agents } else { 1 })
+    };
+    while enough > too_few + 1 {
+        let between = usize::midpoint(too_few, enough);
+        *(if game.play(between).1 > beyond_saving { &mut too_few } else { &mut enough }) = between;
+    }
+    let (seconds_per_try, failure_rate) = (game.millis_per_try / 1e3, game.failure_rate);
+    Forecast::Estimate(Estimate {
+        done_at,
+        agents,
+        seconds_per_try,
+        failure_rate,
+        will_miss,
+        beyond_saving,
+        agents_needed: enough,
+    })
+}
+
+/// One name may stand for several workers, so each counts for the most tries that it had at once.
+fn active_agents(outlook: &Outlook, since: Instant) -> usize {
+    let mut edges: HashMap<&str, Vec<(i64, i32)>> = HashMap::new();
+    for attempt in &outlook.recent {
+        if attempt.ended >= since {
+            let ended = attempt.ended.0.max(attempt.started.0 + 1);
+            edges.entry(&attempt.agent).or_default().extend([(attempt.started.0, 1), (ended, -1)]);
+        } else if attempt.agent_seen >= Some(since) {
+            edges.entry(&attempt.agent).or_default();
+        }
+    }
+    for item in &outlook.owed {
+        if let Some((agent, started)) = item.agent.as_deref().zip(item.started) {
+            edges.entry(agent).or_default().push((started.0, 1));
+        }
+    }
+    let at_once = |mut edges: Vec<(i64, i32)>| {
+        edges.sort_unstable();
+        let mut open = 0;
+        edges.iter().fold(1, |most, (_, step)| {
+            open += step;
+            most.max(open)
+        })
+    };
+    (edges.into_values().map(at_once).sum::<i32>() as usize).max(outlook.runs_at_once as usize)
+}
+
+/// The time that agents lose between tries while work is ready. A longer gap is a break.
+fn mean_gap(recent: &[RecentTry], longest: i64) -> f64 {
+    let mut by_start: Vec<_> = recent.iter().collect();
+    by_start.sort_by_key(|attempt| attempt.started);
+    let mut busy_until: HashMap<&str, BinaryHeap<Reverse<Instant>>> = HashMap::new();
+    let mut gaps = Vec::new();
+    for attempt in by_start {
+        let ends = busy_until.entry(&attempt.agent).or_default();
+        if let Some(&Reverse(freed)) = ends.peek().filter(|freed| freed.0 <= attempt.started) {
+            ends.pop();
+            gaps.extend(
+                Some(attempt.started.0 - freed.0)
+                    .filter(|gap| *gap < longest && attempt.ready <= freed),
+            );
+        }
+        ends.push(Reverse(attempt.ended));
+    }
+    gaps.iter().sum::<i64>() as f64 / gaps.len().max(1) as f64
+}
+
+struct Game<'a> {
+    outlook: &'a Outlook,
+    millis_per_try: f64,
+    failure_rate: f64,
+}
+
+impl Game<'_> {
+    /// When the last item ends, and how many miss their deadline.
+    fn play(&self, agents: usize) -> (Instant, usize) {
+        let Outlook { now, settings, owed, .. } = self.outlook;
+        let per_try = (self.millis_per_try.round() as i64).max(1);
+        let mut items: Vec<Owed> = owed.clone();
+        let mut arrivals = items.iter().map(|item| item.arrival).max().unwrap_or(0)..;
+        let mut held: BinaryHeap<_> =
+            (items.iter().enumerate().filter(|(_, item)| item.started.is_none()))
+                .map(|(index, item)| Reverse((item.postpone.unwrap_or(*now), index)))
+                .collect();
+        let mut running: Vec<_> =
+            (0..items.len()).filter(|index| items[*index].started.is_some()).collect();
+        let mut free: BinaryHeap<_> =
+            (0..agents.max(running.len())).map(|_| Reverse(*now)).collect();
+        // The ready items under each side of the coin. Only Random mode has a second.
+        let sides = if settings.mode == Mode::Random { 2 } else { 1 };
+        let mut ready = [BTreeSet::new(), BTreeSet::new()];
+        let (mut done_at, mut missed, mut failing, mut side) = (*now, 0, 0.5, 0);
+
+        while let Some(Reverse(mut clock)) = free.pop() {
+            let index = running.pop().or_else(|| {
+                if ready[0].is_empty() {
+                    clock = clock.max(held.peek()?.0.0);
+                }
+                while let Some(&Reverse((_, index))) = held.peek().filter(|next| next.0.0 <= clock)
+                {
+                    held.pop();
+                    (0..sides).for_each(|side| {
+                        drop(
+                            ready[side]
+                                .insert((self.outlook.rank(&items[index], side == 1), index)),
+                        )
+                    });
+                }
+                side = (side + 1) % sides;
+                let (_, index) = ready[side].pop_first()?;
+                ready[1 - side].remove(&(self.outlook.rank(&items[index], side == 0), index));
+                Some(index)
+            });
+            let Some(index) = index else { break };
+            let item = &mut items[index];
+            let spent =
+                item.started.take().map_or(0, |started| (now.0 - started.0).clamp(0, per_try / 2));
+            let end = Instant(clock.max(item.postpone.unwrap_or(clock)).0 + per_try - spent);
+            free.push(Reverse(end));
+            failing += self.failure_rate;
+            let fails = failing >= 1.0;
+            failing -= f64::from(fails);
+            if fails && item.retry_number < settings.max_retries {
+                let until = end.plus_seconds(settings.retry_delay(item.retry_number));
+                (item.postpone, item.retry_number) = (Some(until), item.retry_number + 1);
+                item.arrival =
+                    arrivals.nth(1).filter(|_| !settings.retry_keeps_place).unwrap_or(item.arrival);
+                held.push(Reverse((until, index)));
+            } else {
+                done_at = done_at.max(end);
+                missed += usize::from(item.deadline.is_some_and(|deadline| end > deadline));
+            }
+        }
+        (done_at, missed)
+    }
+}

@@ -1,0 +1,142 @@
+use chrono_tz::{America::Santiago, Asia::Kolkata, Europe::Berlin};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+use worktray_engine::ExceptionKind::{Application, Business};
+use worktray_engine::*;
+use worktray_reports::{Chart, Look, Period, ReportRow, Series};
+
+use crate::{Store, time};
+
+#[test]
+fn days_are_cut_at_local_midnight_also_when_the_clocks_change() {
+    let hours = |edges: Vec<Instant>| {
+        edges.windows(2).map(|pair| (pair[1].0 - pair[0].0) / 3_600_000).collect::<Vec<_>>()
+    };
+    let spring = Period::Week.edges(time("2027-03-29T00:30:00+02:00"), &Berlin);
+    assert_eq!(spring[6], time("2027-03-29T00:00:00+02:00"));
+    assert_eq!(hours(spring), [24, 24, 24, 24, 24, 23, 24]);
+    assert_eq!(hours(Period::Week.edges(time("2027-10-31T12:00:00+01:00"), &Berlin))[6], 25);
+    // Santiago has no midnight on this day.
+    assert_eq!(
+        Period::Week.edges(time("2024-09-08T12:00:00-03:00"), &Santiago)[6],
+        time("2024-09-08T01:00:00-03:00")
+    );
+    assert_eq!(
+        Period::Day.edges(time("2027-01-01T10:10:10+05:30"), &Kolkata)[23],
+        time("2027-01-01T10:00:00+05:30")
+    );
+}
+
+#[tokio::test]
+async fn points_and_averages_equal_a_direct_count_of_the_rows_in_every_period() {
+    let store = Store::at(
+        "2027-02-20T09:00:00Z",
+        QueueSettings { max_retries: 1, ..QueueSettings::default() },
+    )
+    .await;
+    let mut random = StdRng::seed_from_u64(3);
+    store.add(vec![Add::default(); 400]).await;
+    for step in 0..400 {
+        // Ever denser, so that the last hour has several tries too.
+        store.set_clock(Instant(
+            store.now().0 + random.random_range(0..=(400 - step) * (400 - step) * 330),
+        ));
+        let lease = store.claim("robot").await.unwrap();
+        store.set_clock(Instant(store.now().0 + random.random_range(1..90_000)));
+        store
+            .end(lease, [None, None, Some(Application), Some(Business)][random.random_range(0..4)])
+            .await;
+    }
+    let mut view = store.view().await;
+    let rows = view
+        .item_list(ItemQuery { limit: Some(1_000), ..ItemQuery::default() })
+        .await
+        .unwrap()
+        .items;
+    let ended = |from, to, kind| -> Vec<i64> {
+        let within = rows.iter().filter(|row| row.ended >= Some(from) && row.ended < Some(to));
+        within
+            .filter(|row| row.exception.as_ref().map(|e| e.kind) == kind)
+            .map(|row| row.ended.unwrap().0 - row.started.unwrap().0)
+            .collect()
+    };
+    let kinds = [None, Some(Application), Some(Business)];
+
+    for (period, buckets) in
+        [(Period::Hour, 60), (Period::Day, 24), (Period::Week, 7), (Period::Month, 30)]
+    {
+        let edges = period.edges(store.now(), &Berlin);
+        let chart = Chart::of(&view.stretches(Some("Q"), &edges).await.unwrap());
+        assert_eq!(chart.points.len(), buckets);
+        for point in &chart.points {
+            let counts = kinds.map(|kind| ended(point.at, point.until, kind).len() as i64);
+            assert_eq!(
+                ([point.successful, point.app_exceptions, point.biz_exceptions], point.total),
+                (counts, counts.iter().sum())
+            );
+        }
+        let means = kinds
+            .map(|kind| ended(edges[0], edges[buckets], kind))
+            .map(|all| Some(all.iter().sum::<i64>() as f64 / 1e3 / all.len() as f64));
+        assert_eq!(
+            [
+                chart.average_successful_seconds,
+                chart.average_app_exception_seconds,
+                chart.average_biz_exception_seconds
+            ],
+            means
+        );
+
+        let health = view.health(Some("Q"), edges[0]).await.unwrap();
+        let mut all = kinds.map(|kind| ended(edges[0], edges[buckets], kind)).concat();
+        all.sort();
+        assert_eq!(health.handling.unwrap().median_seconds, all[(all.len() - 1) / 2] as f64 / 1e3);
+        assert_eq!(health.agents[0].tries, all.len() as i64);
+        let [saved] = &health.analytics[..] else { panic!() };
+        assert_eq!(saved.total, 2.5 * ended(edges[0], edges[buckets], None).len() as f64);
+    }
+}
+
+#[tokio::test]
+async fn a_drawing_leaves_out_hidden_series_and_keeps_its_title_as_text() {
+    let store = Store::at("2027-02-20T09:00:00Z", QueueSettings::default()).await;
+    let edges = Period::Week.edges(store.now(), &Berlin);
+    let chart = Chart::of(&store.view().await.stretches(Some("Q"), &edges).await.unwrap());
+    let look = Look { hidden: Some(vec![Series::AppExceptions]), ..Look::default() };
+    let drawing = chart.draw(Period::Week, &Berlin, &look, Some("<script>&")).unwrap();
+    let drawn: Vec<_> =
+        drawing.colours.iter().map(|colour| drawing.svg.to_lowercase().contains(colour)).collect();
+    assert_eq!((drawn, drawing.xs.len()), (vec![true, false, true, true], 7));
+    assert!(drawing.svg.contains("&lt;script&gt;&amp;") && drawing.svg.contains("Sat 20 Feb"));
+}
+
+#[tokio::test]
+async fn a_report_counts_items_and_a_later_correction_counts_on_its_own_day() {
+    let store = Store::at(
+        "2027-03-01T09:00:00Z",
+        QueueSettings { max_retries: 2, sla_minutes: Some(60), ..QueueSettings::default() },
+    )
+    .await;
+    store.add(vec![Add::default()]).await;
+    for exception in [Some(Application), Some(Application), None] {
+        store.end(store.claim("robot").await.unwrap(), exception).await;
+    }
+    store.add(vec![Add::default(); 3]).await;
+    let failed = store.end(store.claim("robot").await.unwrap(), Some(Business)).await.id;
+    store.set_clock(time("2027-03-02T09:00:00Z"));
+    let corrections = async move |tx: &mut Tx| {
+        tx.item_done_by_hand(DoneByHand { ids: vec![failed], note: "phoned".into(), output: None })
+            .await?;
+        tx.item_remove(Remove { ids: vec![1, failed + 1], reason: "tidy".into() }).await
+    };
+    store.engine.write(&Actor::worktray(), corrections).await.unwrap();
+
+    let days =
+        ["2027-03-01", "2027-03-02", "2027-03-03"].map(|day| time(&format!("{day}T00:00:00Z")));
+    let stretches = store.view().await.stretches(Some("Q"), &days).await.unwrap();
+    let rows: Vec<_> = stretches
+        .iter()
+        .map(|stretch| ReportRow::of("Q".into(), stretch).cells().join(" "))
+        .collect();
+    assert_eq!(rows, ["Q 0 4 0 1 1 0 2 1 0 100.0", "Q 2 0 1 1 0 1 1 0 1 0.0"]);
+}

@@ -1,0 +1,88 @@
+use serde_json::json;
+
+use super::driver::Window;
+use crate::support::*;
+
+#[test]
+fn the_chart_changes_its_period_hides_a_series_stays_live_and_opens_a_bucket() {
+    let home = Home::with(json!({}));
+    let window = Window::open(&home);
+    let svg = || {
+        window.script("return decodeURIComponent(document.querySelector('.plot img')?.src ?? '')")
+    };
+    window
+        .click("More actions: Q")
+        .click("View Chart")
+        .sees("No try ended in this period.")
+        .look("chart-empty");
+    home.fill(2);
+    home.api("complete", json!({"lease": home.api("claim", json!({"queue": "Q"}))["lease"]}));
+    until("the chart has moved", || !window.shows("No try ended"));
+    window.click("Last hour").look("chart-one");
+    until("it shows minutes", || svg().matches("<circle").count() == 1);
+    window.click("Successful");
+    until("that series is gone", || !svg().contains("<circle"));
+
+    window.click("Last 30 days").click("Successful");
+    until("it shows days", || svg().matches("<circle").count() == 30);
+    window.click("Save chart").pick("Save chart", &home.path("chart.svg")).sees("Saved chart.svg");
+    assert!(home.text("chart.svg").contains("Business Exception"));
+    window.script("document.querySelector('.plot').focus()");
+    window.press("Left").sees("Total: 1").press("Return").sees_column("Reference", &["R0"]);
+    window
+        .click("View Chart")
+        .click("As a table")
+        .sees_column("Total", &["1", "0", "0", "0", "0", "0", "0"]);
+}
+
+#[test]
+fn the_monitor_forecasts_alerts_and_reports() {
+    let home = Home::new();
+    let queue = home.api("sample_create", json!({}))["name"].clone();
+    home.api("add", json!({"queue": queue, "reference": "Overdue", "priority": "low", "deadline": "2020-01-01T00:00:00Z", "data": {"Supplier": "x", "Amount": 1, "Account": "00001"}}));
+    let window = Window::open(&home);
+    window
+        .sees_column("SLA", &["Late"])
+        .look("queues-sla")
+        .click("More actions: Sample: supplier invoices")
+        .click("Monitor");
+    window.sees("no agent is working").sees_figure("Late", "1");
+    home.api("claim", json!({"queue": queue}));
+    window
+        .click("View Chart")
+        .click("Last 30 days")
+        .look("chart-month")
+        .click("Transactions")
+        .click("Monitor");
+    window
+        .sees("The backlog will be done around")
+        .sees("1 item will miss its deadline")
+        .click("Last week")
+        .sees("Minutes saved")
+        .look("monitor");
+
+    window
+        .click("Alerts")
+        .sees("has late items")
+        .look("alerts")
+        .click("Sample: supplier invoices has late items.")
+        .sees_column("Reference", &["Overdue"]);
+    window
+        .click("Alerts")
+        .click("Mark all as seen")
+        .click("Monitor")
+        .sees("Top failure causes")
+        .look("monitor-all")
+        .click("Period report");
+    let open = home.api("queue_get", json!({"queue": queue}))["remaining"].as_i64().unwrap() + 1;
+    window.sees_column("= Closing backlog", &[&open.to_string()]).look("report");
+    window
+        .click("Save as xlsx")
+        .pick("Save period report", &home.path("report.xlsx"))
+        .sees("Saved report.xlsx");
+    let printed = home
+        .run(&["report", "--from", "2020-01-01", "--to", "2999-01-01", "--json"])
+        .succeeded()
+        .json();
+    assert_eq!([&printed["rows"][0]["opening"], &printed["rows"][0]["closing"]], [0, open]);
+}
