@@ -1,7 +1,10 @@
 //! The built programs, driven from outside.
 
+#[cfg(unix)]
+mod clients;
 mod command_line;
 mod http;
+mod orchestrator;
 #[cfg(unix)]
 mod processes;
 mod rights;

@@ -13,7 +13,7 @@ const TABLE: [(Role, &str); 5] = [
     (
         Role::Viewer,
         "whoami queue_defaults queue_list queue_get sla_status item_get item_list item_history \
-         item_select next_up cause_list reviewer_list attachment_get upload_list upload_get \
+         item_find event_find item_select next_up cause_list reviewer_list attachment_get upload_list upload_get \
          schema_fields schema_check process_list run_list activity_list audit_list \
          chart monitor forecast report alert_list *chart_save *report_save \
          *export *audit_export *attachment_save *upload_rejects *upload_results *hosting_get \
@@ -22,7 +22,7 @@ const TABLE: [(Role, &str); 5] = [
     (
         Role::Worker,
         "add add_bulk add_and_start claim heartbeat complete fail postpone hand_back abandon \
-         set_log attach detach item_comment",
+         lease_get set_log attach detach item_comment",
     ),
     (
         Role::Editor,

@@ -223,6 +223,8 @@ export type Complete = { lease: string, output?: Json | null, analytics?: Json |
  */
 items?: Array<Add> | null, };
 
+export type Condition = { "all": Array<Condition> } | { "any": Array<Condition> } | { "not": Condition } | { "compare": { property: Property, test: Test, value: Scalar, ignore_case: boolean, } };
+
 export type Credentials = { name: string, password: string, };
 
 export type DateOrder = "day_first" | "month_first";
@@ -340,6 +342,10 @@ export type Fail = { lease: string, exception: ExceptionKind, reason: string, de
  */
 work_done?: boolean | null,
 /**
+ * What the try produced before it failed. Schemas do not apply to these.
+ */
+output?: Json | null, analytics?: Json | null,
+/**
  * The least time before a retry, such as a server has asked for.
  */
 retry_after_seconds?: number | null, };
@@ -371,6 +377,12 @@ export type FieldTotal = { name: string, total: number, tries: number, };
 
 export type FileKind = "delimited" | "workbook" | "json";
 
+export type Find = { condition: Condition,
+/**
+ * The id decides last.
+ */
+order: Array<Ordering>, limit: number, offset: number, };
+
 export type Fit = { waiting: number, not_fitting: number,
 /**
  * Why the first of them does not fit.
@@ -390,6 +402,10 @@ arrived: number,
 completed: number, backlog: number, };
 
 export type Forecast = { "kind": "nothing_waiting" } | { "kind": "paused" } | { "kind": "too_little_history", tries: number, needed: number, } | { "kind": "no_active_agent" } | { "kind": "estimate" } & Estimate;
+
+export type FoundEvents = { events: Array<Event>, total: number, };
+
+export type FoundItems = { items: Array<Item>, total: number, };
 
 export type GivenSchema = { schema: Json, };
 
@@ -560,6 +576,8 @@ title_lines: Array<number>, columns: Array<Column>, keep_totals: boolean,
  */
 width: number, };
 
+export type Lease = { lease: string, };
+
 export type LockBy = "reference" | { "field": string };
 
 export type Log = { item_id: number, at: Instant, text: string, };
@@ -631,6 +649,12 @@ export type NextUp = { queue: string, limit?: number | null, offset?: number | n
  * The request or reply of an operation that has none.
  */
 export type Nothing = Record<symbol, never>;
+
+export type Ordering = { property: Property, descending: boolean,
+/**
+ * For an enum, its values in the order wanted.
+ */
+ranks: Array<string>, };
 
 /**
  * An upload's items, each by the status of its latest try.
@@ -718,6 +742,11 @@ export type Processes = { processes: Array<Process>, };
  * How far a long operation has come, in rows.
  */
 export type Progress = { stage: Stage, done: number, total: number | null, };
+
+/**
+ * Enums compare as their names in this API. The last few are those of events.
+ */
+export type Property = "id" | "key" | "queue_id" | "queue" | "status" | "revision" | "reviewer" | "reference" | "priority" | "deadline" | "postpone" | "risk_at" | "created" | "started" | "ended" | "progress" | "exception_kind" | "exception_reason" | "exception_details" | "retry_number" | "previous_id" | "earlier_seconds" | "agent" | "data" | "output" | "analytics" | "event_id" | "event_item_id" | "event_at" | "event_actor" | "event_action" | "event_reason";
 
 export type Question = { topic: Topic, column: string | null, message: string,
 /**
@@ -911,6 +940,8 @@ export type SaveReport = { report: ReportRequest,
  */
 file: string, };
 
+export type Scalar = "null" | { "number": number } | { "text": string } | { "time": Instant };
+
 export type SchemaBuild = { fields: Array<DraftField>,
 /**
  * The schema being adjusted. Fields whose type stays keep their other rules.
@@ -992,6 +1023,8 @@ export type Strategy = "independent" | "all_or_nothing";
 export type TakeBack = { ids: Array<number>, reason?: string | null, };
 
 export type Target = { "kind": "program", command: string, arguments: Array<string>, folder: string | null, environment: Array<Pair>, } | { "kind": "url", url: string, headers: Array<Pair>, };
+
+export type Test = "eq" | "ne" | "gt" | "ge" | "lt" | "le" | "contains" | "starts_with" | "ends_with";
 
 export type Theme = "light" | "dark";
 
@@ -1119,6 +1152,7 @@ export interface Operations {
   add_bulk: { request: AddBulk; reply: Added };
   add_and_start: { request: Add; reply: Claimed };
   claim: { request: Claim; reply: Claimed };
+  lease_get: { request: ItemId; reply: Lease };
   heartbeat: { request: Heartbeat; reply: Item };
   complete: { request: Complete; reply: Item };
   fail: { request: Fail; reply: Item };
@@ -1132,6 +1166,8 @@ export interface Operations {
   item_get: { request: ItemId; reply: Item };
   item_list: { request: ItemQuery; reply: ItemPage };
   item_history: { request: ItemId; reply: History };
+  item_find: { request: Find; reply: FoundItems };
+  event_find: { request: Find; reply: FoundEvents };
   item_select: { request: ItemQuery; reply: Selection };
   next_up: { request: NextUp; reply: ItemPage };
   cause_list: { request: ItemQuery; reply: Causes };
@@ -1215,6 +1251,7 @@ export const RIGHTS = {
   add_bulk: "worker",
   add_and_start: "worker",
   claim: "worker",
+  lease_get: "worker",
   heartbeat: "worker",
   complete: "worker",
   fail: "worker",
@@ -1228,6 +1265,8 @@ export const RIGHTS = {
   item_get: "viewer",
   item_list: "viewer",
   item_history: "viewer",
+  item_find: "viewer",
+  event_find: "viewer",
   item_select: "viewer",
   next_up: "viewer",
   cause_list: "viewer",

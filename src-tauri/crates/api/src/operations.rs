@@ -182,6 +182,8 @@ operations! {
     add_and_start(Add) -> Claimed, Worker, Anywhere, write;
     /// Takes the next item, with the lease to report on it.
     claim(Claim) -> Claimed, Worker, Anywhere, claim::claim;
+    /// The lease of the caller's own latest claim of an item.
+    lease_get(ItemId) -> Lease, Worker, Anywhere, read;
     /// Renews a lease, and optionally sets the progress text.
     heartbeat(Heartbeat) -> Item, Worker, Anywhere, report;
     /// Reports success. The item comes back Failed if its output or analytics break their schema.
@@ -209,6 +211,10 @@ operations! {
     item_list(ItemQuery) -> ItemPage, Viewer, Anywhere, read;
     /// All tries at an item, and what happened to them.
     item_history(ItemId) -> History, Viewer, Anywhere, read;
+    /// Transactions that meet a condition of any shape.
+    item_find(Find) -> FoundItems, Viewer, Anywhere, read;
+    /// Events of items that meet a condition of any shape.
+    event_find(Find) -> FoundEvents, Viewer, Anywhere, read;
     /// The ids of all transactions that match a filter.
     item_select(ItemQuery) -> Selection, Viewer, Anywhere, read;
     /// Waiting items in the order that claims will take them.

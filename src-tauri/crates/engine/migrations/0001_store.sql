@@ -79,6 +79,8 @@ CREATE TABLE items (
     lock_is_own INTEGER NOT NULL DEFAULT 0,
     -- How often it has been resubmitted, which changes its idempotency key.
     round INTEGER NOT NULL DEFAULT 0,
+    -- The time that the tries before it took.
+    earlier_seconds INTEGER NOT NULL DEFAULT 0,
     process_id INTEGER,
     run_as TEXT,
     upload_id INTEGER,
@@ -130,6 +132,8 @@ CREATE TABLE reports (
     item_id INTEGER NOT NULL,
     lease TEXT NOT NULL,
     agent TEXT NOT NULL,
+    -- Counts up with each claim of the item.
+    item_version INTEGER NOT NULL,
     run_id INTEGER,
     digest TEXT,
     refused_digest TEXT,

@@ -53,6 +53,8 @@ pub struct Actor {
     pub account: Option<i64>,
     /// The run of a process that it acts for.
     pub run: Option<i64>,
+    /// For clients that send no heartbeat: their leases last at least this long.
+    pub least_lease_seconds: u32,
 }
 
 impl Actor {
@@ -65,6 +67,7 @@ impl Actor {
             queues: None,
             account: None,
             run: None,
+            least_lease_seconds: 0,
         }
     }
 

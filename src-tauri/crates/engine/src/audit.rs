@@ -36,6 +36,12 @@ pub struct Audit {
 impl View {
     /// Starts a query for the events that the caller may see, as `e`.
     pub(crate) fn select_events(&self) -> QueryBuilder<Sqlite> {
+        let mut sql = QueryBuilder::default();
+        self.push_events(&mut sql);
+        sql
+    }
+
+    pub(crate) fn push_events(&self, sql: &mut QueryBuilder<Sqlite>) {
         // A move or a setting may name another queue than the event's own.
         let values = match self.actor.queues {
             None => "before, after",
@@ -43,7 +49,7 @@ impl View {
                 "json_remove(before, '$.queue', '$.next_queue') AS before, json_remove(after, '$.next_queue') AS after"
             }
         };
-        let mut sql = QueryBuilder::new(format!(
+        sql.push(format_args!(
             "SELECT e.id, at, actor, action, item_id, reason, q.name AS queue,
                     coalesce(subject, (SELECT reference FROM items WHERE id = item_id)) AS subject, {values}
              FROM events e LEFT JOIN queues q ON q.id = e.queue_id WHERE 1"
@@ -55,7 +61,6 @@ impl View {
         } else if self.actor.role < Role::Admin {
             sql.push(" AND e.queue_id IS NOT NULL");
         }
-        sql
     }
 
     pub async fn audit_list(&mut self, query: AuditQuery) -> Result<Audit> {

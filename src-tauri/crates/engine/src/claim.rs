@@ -132,6 +132,10 @@ impl Tx {
         }
     }
 
+    pub(crate) fn lease_end(&self, queue: &QueueRow) -> crate::Instant {
+        self.now.plus_seconds(queue.settings.lease_seconds.max(self.actor.least_lease_seconds))
+    }
+
     pub(crate) async fn start(&mut self, queue: &QueueRow, item: &Item) -> Result<Claimed> {
         // The id lets a report find its row; the rest is the secret.
         let lease = format!("{}-{:032x}", item.id, rand::random::<u128>());
@@ -139,15 +143,15 @@ impl Tx {
         started.status = Status::InProgress;
         started.agent = Some(self.actor.name.clone());
         started.started = Some(self.now);
-        started.lease_expires = Some(self.now.plus_seconds(queue.settings.lease_seconds));
+        started.lease_expires = Some(self.lease_end(queue));
         started.books.lease = Some(lease.clone());
         started.books.touched = true;
         started.books.data_edited = false;
-        sqlx::query("INSERT INTO reports (item_id, lease, agent, run_id) VALUES (?, ?, ?, ?)")
+        sqlx::query("INSERT INTO reports (item_id, lease, agent, run_id, item_version) VALUES (?, ?, ?, ?, ?)")
             .bind(item.id)
             .bind(&lease)
             .bind(self.actor.name.clone())
-            .bind(self.actor.run)
+            .bind(self.actor.run).bind(item.version)
             .execute(self.db())
             .await?;
         if let Some(run) = self.actor.run {

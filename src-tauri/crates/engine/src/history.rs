@@ -7,10 +7,13 @@ use ts_rs::TS;
 
 use crate::{Instant, Item, ItemId, Json, Result, Tx, View};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema)]
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
 pub enum Action {
+    #[default]
     Added,
     Claimed,
     Completed,
@@ -52,7 +55,7 @@ pub enum Action {
     TriggerEdited,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Event {
     pub id: i64,
     pub at: Instant,

@@ -209,6 +209,7 @@ pub(crate) struct Books {
     pub data_edited: bool,
     pub lock_is_own: bool,
     pub round: u32,
+    pub earlier_seconds: i64,
     pub process_id: Option<i64>,
     pub source_queue_id: Option<i64>,
     pub holder_queue_id: Option<i64>,
@@ -237,11 +238,22 @@ impl Item {
         let unfinished = matches!(self.status, Status::New | Status::InProgress);
         let moment = if unfinished { Some(now) } else { self.ended };
         self.late = self.deadline.zip(moment).is_some_and(|(deadline, at)| deadline < at);
-        let risk = self.deadline.zip(self.books.risk_sla_minutes);
-        self.at_risk = unfinished
-            && !self.late
-            && risk.is_some_and(|(deadline, minutes)| deadline < now.plus_seconds(minutes * 60));
+        self.at_risk = unfinished && !self.late && self.risk_at().is_some_and(|from| from < now);
         self
+    }
+
+    pub fn queue_id(&self) -> i64 {
+        self.books.queue_id
+    }
+
+    /// The time that the tries before it took.
+    pub fn earlier_seconds(&self) -> i64 {
+        self.books.earlier_seconds
+    }
+
+    /// From when it is at risk, while unfinished.
+    pub fn risk_at(&self) -> Option<Instant> {
+        Some(self.deadline?.plus_seconds(-60 * i64::from(self.books.risk_sla_minutes?)))
     }
 
     /// Why the try failed or was abandoned.

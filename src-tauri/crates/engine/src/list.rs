@@ -107,7 +107,11 @@ impl View {
     /// One page and the cursor to the next, without the cost of counting.
     pub async fn item_page(&mut self, query: &ItemQuery) -> Result<(Vec<Item>, Option<String>)> {
         let limit = page_size(query.limit)?;
-        let key = query.sort.unwrap_or_default().expression();
+        let key = match query.sort.unwrap_or_default() {
+            // With no null among them, the index on it can be used.
+            SortBy::Ended if query.ended_from.is_some() => "ended",
+            sort => sort.expression(),
+        };
         let (direction, past) =
             if query.descending == Some(true) { ("DESC", "<") } else { ("", ">") };
 

@@ -10,7 +10,7 @@ use crate::{
     Action, Error, Figures, Instant, Json, QueueSettings, Result, Tx, View, fold, parse_request,
 };
 
-#[derive(Debug, Clone, Serialize, TS, JsonSchema)]
+#[derive(Debug, Default, Clone, Serialize, TS, JsonSchema)]
 pub struct Queue {
     pub id: i64,
     #[serde(flatten)]

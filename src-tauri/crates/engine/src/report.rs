@@ -39,13 +39,25 @@ pub struct Fail {
     pub details: Option<String>,
     /// The work itself was done, so it must not be retried without a person's say.
     pub work_done: Option<bool>,
+    /// What the try produced before it failed. Schemas do not apply to these.
+    pub output: Option<Json>,
+    pub analytics: Option<Json>,
     /// The least time before a retry, such as a server has asked for.
     pub retry_after_seconds: Option<u32>,
 }
 
 impl Fail {
     pub fn new(lease: String, exception: ExceptionKind, reason: String) -> Self {
-        Self { lease, exception, reason, details: None, work_done: None, retry_after_seconds: None }
+        Self {
+            lease,
+            exception,
+            reason,
+            details: None,
+            work_done: None,
+            output: None,
+            analytics: None,
+            retry_after_seconds: None,
+        }
     }
 }
 
@@ -81,12 +93,31 @@ type Answer = Result<Result<Item>>;
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Report {
-    Heartbeat { progress: Option<String> },
-    Success { output: Option<Json>, analytics: Option<Json>, items: Vec<crate::Add> },
-    Failure { exception: Exception, work_done: bool, retry_after_seconds: u32 },
-    Postponement { until: Instant, deadline: Option<Instant> },
-    HandBack { reason: Option<String> },
-    Unknown { reason: String },
+    Heartbeat {
+        progress: Option<String>,
+    },
+    Success {
+        output: Option<Json>,
+        analytics: Option<Json>,
+        items: Vec<crate::Add>,
+    },
+    Failure {
+        exception: Exception,
+        work_done: bool,
+        retry_after_seconds: u32,
+        output: Option<Json>,
+        analytics: Option<Json>,
+    },
+    Postponement {
+        until: Instant,
+        deadline: Option<Instant>,
+    },
+    HandBack {
+        reason: Option<String>,
+    },
+    Unknown {
+        reason: String,
+    },
 }
 
 #[derive(sqlx::FromRow)]
@@ -106,8 +137,7 @@ impl Tx {
     ) -> Answer {
         let items = items.unwrap_or_default();
         limits::check_bulk("items", items.len())?;
-        output.as_ref().map_or(Ok(()), |output| output.check_as_data("output"))?;
-        analytics.as_ref().map_or(Ok(()), |analytics| analytics.check_as_data("analytics"))?;
+        check_results(&output, &analytics)?;
         self.report(&lease, Report::Success { output, analytics, items }).await
     }
 
@@ -121,8 +151,13 @@ impl Tx {
         };
         let work_done = request.work_done.unwrap_or(false);
         let retry_after_seconds = request.retry_after_seconds.unwrap_or(0);
-        self.report(&request.lease, Report::Failure { exception, work_done, retry_after_seconds })
-            .await
+        let Fail { lease, output, analytics, .. } = request;
+        check_results(&output, &analytics)?;
+        self.report(
+            &lease,
+            Report::Failure { exception, work_done, retry_after_seconds, output, analytics },
+        )
+        .await
     }
 
     pub async fn postpone(&mut self, Postpone { lease, until, deadline }: Postpone) -> Answer {
@@ -253,7 +288,7 @@ impl Tx {
                 let ended = Item { status: Status::Successful, output, analytics, ..item.clone() };
                 self.succeed(&item, ended, items).await
             }
-            Report::Failure { exception, work_done, retry_after_seconds } => {
+            Report::Failure { exception, work_done, retry_after_seconds, output, analytics } => {
                 let queue = self.queue_with_id(item.books.queue_id).await?;
                 self.count_result(&queue, Some(&exception)).await?;
                 let retriable = exception.kind == ExceptionKind::Application && !work_done;
@@ -261,6 +296,8 @@ impl Tx {
                     status: Status::Failed,
                     exception: Some(exception),
                     work_done,
+                    output,
+                    analytics,
                     ..item.clone()
                 };
                 self.end_try(&item, ended, Action::Failed, retriable.then_some(retry_after_seconds))
@@ -280,7 +317,7 @@ impl Tx {
 
     async fn renew(&mut self, mut item: Item, progress: Option<String>) -> Result<Item> {
         let queue = self.queue_with_id(item.books.queue_id).await?;
-        item.lease_expires = Some(self.now.plus_seconds(queue.settings.lease_seconds));
+        item.lease_expires = Some(self.lease_end(&queue));
         item.progress = progress.or(item.progress);
         sqlx::query("UPDATE items SET lease_expires = ?, progress = ?, changed = ? WHERE id = ?")
             .bind(item.lease_expires)
@@ -346,4 +383,31 @@ fn released(item: &Item) -> Item {
 pub(crate) fn checked_progress(progress: Option<String>) -> Result<Option<String>> {
     text::at_most("progress", progress.as_deref().unwrap_or(""), limits::PROGRESS_CHARS)?;
     Ok(progress)
+}
+
+fn check_results(output: &Option<Json>, analytics: &Option<Json>) -> Result<()> {
+    output.as_ref().map_or(Ok(()), |output| output.check_as_data("output"))?;
+    analytics.as_ref().map_or(Ok(()), |analytics| analytics.check_as_data("analytics"))
+}
+
+#[derive(Debug, Serialize, TS, JsonSchema)]
+pub struct Lease {
+    pub lease: String,
+}
+
+impl crate::View {
+    /// The lease of the caller's own latest claim of an item, whether or not it has ended.
+    pub async fn lease_get(&mut self, crate::ItemId { id }: crate::ItemId) -> Result<Lease> {
+        self.item(id).await?;
+        let sql =
+            "SELECT lease FROM reports WHERE item_id = ? AND agent = ? ORDER BY item_version DESC";
+        let lease = sqlx::query_scalar(sql)
+            .bind(id)
+            .bind(self.actor.name.clone())
+            .fetch_optional(self.db())
+            .await?;
+        let not_taken =
+            || Error::new(Code::LeaseLost, format!("{} has not taken item {id}.", self.actor.name));
+        Ok(Lease { lease: lease.ok_or_else(not_taken)? })
+    }
 }

@@ -69,6 +69,7 @@ impl Tx {
 
     fn next_try(&mut self, item: &Item) -> Item {
         let id = self.take_number();
+        let took = item.started.map(|started| item.ended.unwrap_or(self.now).0 - started.0);
         Item {
             id,
             key: item.key.clone(),
@@ -94,6 +95,7 @@ impl Tx {
                 arrival: id,
                 lock_is_own: item.books.lock_is_own,
                 round: item.books.round,
+                earlier_seconds: item.books.earlier_seconds + took.unwrap_or(0) / 1_000,
                 process_id: item.books.process_id,
                 source_queue_id: item.books.source_queue_id,
                 ..Books::default()

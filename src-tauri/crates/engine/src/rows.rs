@@ -183,9 +183,10 @@ impl Tx {
             "INSERT INTO items (",
             changing_columns!(),
             ", id, key, first_id, previous_id, reference, reference_folded, upload_id, source_kind,
-               source_description, source_queue_id, lock_is_own, process_id, run_as) VALUES (",
+               source_description, source_queue_id, lock_is_own, process_id, run_as,
+               earlier_seconds) VALUES (",
             changing_values!(),
-            ", ?,?,?,?,?,?,?,?, ?,?,?,?,?)"
+            ", ?,?,?,?,?,?,?,?, ?,?,?,?,?,?)"
         ));
         bind_changing(statement, &item, self.now)
             .bind(item.id)
@@ -201,6 +202,7 @@ impl Tx {
             .bind(item.books.lock_is_own)
             .bind(item.books.process_id)
             .bind(&item.run_as)
+            .bind(item.books.earlier_seconds)
             .execute(self.db())
             .await?;
         self.record_item(action, None, &item, None).await?;

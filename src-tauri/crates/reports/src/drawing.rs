@@ -104,7 +104,12 @@ impl Sheet<'_> {
             .y_label_area_size(26 + 7 * highest.ilog10())
             .build_cartesian_2d(0..last, 0..highest + highest / 10 + 1)?;
         let mut mesh = chart.configure_mesh();
-        mesh.disable_x_mesh().x_labels(0).y_labels(5).max_light_lines(0).bold_line_style(grid);
+        mesh.disable_x_mesh()
+            .disable_x_axis()
+            .x_labels(2)
+            .y_labels(5)
+            .max_light_lines(0)
+            .bold_line_style(grid);
         mesh.axis_style(TRANSPARENT).label_style(text.clone()).draw()?;
 
         let xs: Vec<_> = (0..=last).map(|index| chart.backend_coord(&(index, 0)).0).collect();

@@ -52,9 +52,7 @@ pub fn forecast(outlook: &Outlook) -> Forecast {
     if recent.len() < LEAST_TRIES {
         return Forecast::TooLittleHistory { tries: recent.len(), needed: LEAST_TRIES };
     }
-    let handling =
-        recent.iter().map(|attempt| (attempt.ended.0 - attempt.started.0) as f64).sum::<f64>()
-            / recent.len() as f64;
+    let handling = mean_handling(outlook);
     let active_millis = ACTIVE_MILLIS.max(3 * handling as i64);
     let agents = active_agents(outlook, Instant(outlook.now.0 - active_millis));
     if agents == 0 {
@@ -89,6 +87,19 @@ pub fn forecast(outlook: &Outlook) -> Forecast {
         beyond_saving,
         agents_needed: enough,
     })
+}
+
+/// Long tries are the likeliest to be still running, so leaving those out would make the mean too
+/// short. Each counts as half a try, and one that seems stuck for no more than three tries' time.
+fn mean_handling(Outlook { now, recent, owed, .. }: &Outlook) -> f64 {
+    let finished: f64 =
+        recent.iter().map(|attempt| (attempt.ended.0 - attempt.started.0) as f64).sum();
+    let stuck = 3.0 * finished / recent.len() as f64;
+    let running = owed.iter().filter_map(|item| item.started).filter(|started| started < now);
+    let (elapsed, halves) = running.fold((0.0, 0.0), |(sum, halves), started| {
+        (sum + stuck.min((now.0 - started.0) as f64), halves + 0.5)
+    });
+    (finished + elapsed) / (recent.len() as f64 + halves)
 }
 
 /// One name may stand for several workers, so each counts for the most tries that it had at once.
@@ -172,12 +183,9 @@ impl Game<'_> {
                 while let Some(&Reverse((_, index))) = held.peek().filter(|next| next.0.0 <= clock)
                 {
                     held.pop();
-                    (0..sides).for_each(|side| {
-                        drop(
-                            ready[side]
-                                .insert((self.outlook.rank(&items[index], side == 1), index)),
-                        )
-                    });
+                    for (side, ready) in ready.iter_mut().enumerate().take(sides) {
+                        ready.insert((self.outlook.rank(&items[index], side == 1), index));
+                    }
                 }
                 side = (side + 1) % sides;
                 let (_, index) = ready[side].pop_first()?;

@@ -1,6 +1,7 @@
 //! The HTTP door: plain on this workstation, and over TLS for the site's network.
 
 mod guard;
+mod orchestrator;
 mod tls;
 mod v1;
 
@@ -81,7 +82,7 @@ impl Server {
     }
 
     fn routes(&self, hosts: Hosts) -> Router {
-        let routes = v1::routes().with_state(self.shared.clone());
+        let routes = v1::routes().fallback(orchestrator::handle).with_state(self.shared.clone());
         routes.layer(middleware::from_fn_with_state(hosts, guard::refuse_foreign))
     }
 

@@ -22,7 +22,6 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
     Router::new()
         .route("/api/v1/openapi.json", get(openapi))
         .route("/api/v1/{operation}", post(operation).fallback(only_post))
-        .fallback(async || refusal(&Error::not_found("Operations are at /api/v1/OPERATION.")))
 }
 
 async fn openapi(State(shared): State<Arc<Shared>>, headers: HeaderMap) -> Response {

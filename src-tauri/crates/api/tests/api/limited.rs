@@ -65,6 +65,8 @@ async fn no_operation_shows_or_changes_anything_of_another_queue() {
         json!({"search": "hidden"}),
         json!({"needs_attention": true}),
         json!({"upload": 1}),
+        json!({"condition": {"all": []}, "limit": 99}),
+        json!({"from": "2020-01-01T00:00:00Z", "to": "2999-01-01T00:00:00Z"}),
         json!({"period": "day"}),
         json!({"lease": lease}),
         json!({"lease": lease, "reason": "x"}),

@@ -1,0 +1,195 @@
+//! `QueueItems`, with their comments and events.
+
+use worktray_api::op;
+use worktray_engine::{
+    Changed, Comment, Condition, Edit, Error, Event, Item, ItemId, Json, Property, Remove,
+    Resubmit, Review, Revision, Scalar, Test,
+};
+
+use super::shapes::{
+    self, ACTION, Body, COMMENT_COLUMNS, EVENT_COLUMNS, ITEM_COLUMNS, PRIORITY, REVIEW, row,
+};
+use super::{Answer, Answered, Asked, Refusal, invalid, not_found};
+
+const DELETED: &str = "Deleted through the Orchestrator API.";
+
+fn any_of(property: Property, values: impl Iterator<Item = Scalar>) -> Condition {
+    Condition::Any(
+        values
+            .map(|value| Condition::Compare { property, test: Test::Eq, value, ignore_case: false })
+            .collect(),
+    )
+}
+
+async fn list_within(asked: &Asked, scope: Condition) -> Answered {
+    let users = asked.users().await?;
+    let found =
+        asked.call.run::<op::item_find>(asked.query.find(scope, ITEM_COLUMNS, &users)?).await?;
+    let rows = found.items.iter().map(|item| shapes::item(item, &users)).collect();
+    Ok(Answer::Ok(asked.query.list(
+        "QueueItems",
+        &shapes::item(&Item::default(), &[]),
+        rows,
+        found.total,
+    )?))
+}
+
+async fn one(asked: &Asked, item: &Item) -> Answered {
+    let row = shapes::item(item, &asked.users().await?);
+    asked.query.check_for_one(&row)?;
+    Ok(Answer::Ok(asked.query.shaped(row)?))
+}
+
+async fn all_tries(asked: &Asked) -> Result<Vec<Item>, Refusal> {
+    Ok(asked.call.run::<op::item_history>(ItemId { id: asked.id()? }).await?.tries)
+}
+
+pub(super) async fn list(asked: &Asked) -> Answered {
+    list_within(asked, Condition::All(Vec::new())).await
+}
+
+pub(super) async fn get(asked: &Asked) -> Answered {
+    one(asked, &asked.call.run::<op::item_get>(ItemId { id: asked.id()? }).await?).await
+}
+
+pub(super) async fn tries(asked: &Asked) -> Answered {
+    list_within(
+        asked,
+        any_of(Property::Id, all_tries(asked).await?.iter().map(|item| Scalar::Number(item.id))),
+    )
+    .await
+}
+
+pub(super) async fn last_retry(asked: &Asked) -> Answered {
+    one(asked, &all_tries(asked).await?.pop().unwrap_or_default()).await
+}
+
+pub(super) async fn edit(asked: &Asked) -> Answered {
+    asked.takes_no_options()?;
+    let (data, item) =
+        (&asked.body, asked.call.run::<op::item_get>(ItemId { id: asked.id()? }).await?);
+    for (name, current) in [("Reference", &item.reference), ("Progress", &item.progress)] {
+        if data.text(name).is_some_and(|given| Some(&given) != current.as_ref()) {
+            return Err(invalid(format!("Changing {name} is not supported.")));
+        }
+    }
+    if is_stale(data, &item) {
+        return Err(Error::conflict("The item has changed since that RowVersion.").into());
+    }
+    let edit = Edit {
+        id: item.id,
+        version: item.version,
+        priority: data.choice("Priority", PRIORITY)?,
+        deadline: Some(data.time("DueDate")?),
+        postpone: Some(data.time("DeferDate")?),
+        data: data.content("SpecificContent")?,
+    };
+    one(asked, &asked.call.run::<op::item_edit>(edit).await?).await
+}
+
+fn is_stale(given: &Body, item: &Item) -> bool {
+    given.text("RowVersion").is_some_and(|version| version != shapes::row_version(item))
+}
+
+pub(super) async fn delete(asked: &Asked) -> Answered {
+    asked.takes_no_options()?;
+    let outcome = asked
+        .call
+        .run::<op::item_remove>(Remove { ids: vec![asked.id()?], reason: DELETED.into() })
+        .await?;
+    outcome.skipped.into_iter().next().map_or(Ok(Answer::NoContent), |skipped| {
+        Err(Error::new(skipped.code, skipped.reason).into())
+    })
+}
+
+pub(super) async fn bulk(asked: &Asked, action: &str) -> Answered {
+    asked.takes_no_options()?;
+    let (call, body) = (&asked.call, &asked.body);
+    let (mut ids, mut stale) = (Vec::new(), Vec::new());
+    for reference in body.required::<Vec<Json>>("queueItems")? {
+        let reference = Body::of(&reference, "Each of queueItems")?;
+        let id = reference.required("Id")?;
+        // One that cannot be read is skipped by the action itself, with its reason.
+        let item = call.run::<op::item_get>(ItemId { id }).await;
+        if item.is_ok_and(|item| is_stale(&reference, &item)) { &mut stale } else { &mut ids }
+            .push(id);
+    }
+    let (revision, reviewer) = match action {
+        "setitemreviewstatus" => {
+            (body.choice("status", REVIEW)?.ok_or_else(|| invalid("status is required."))?, None)
+        }
+        "setitemreviewer" => {
+            let id: i64 = body.required("userId")?;
+            let user = asked.users().await?.into_iter().find(|(known, _)| *known == id);
+            (
+                Revision::InReview,
+                Some(
+                    user.ok_or_else(|| {
+                        not_found(format!("No editor, manager or administrator has the id {id}."))
+                    })?
+                    .1,
+                ),
+            )
+        }
+        _ => (Revision::None, None),
+    };
+    let Changed { skipped, .. } = match revision {
+        _ if action == "deletebulk" => {
+            call.run::<op::item_remove>(Remove { ids, reason: DELETED.into() }).await?
+        }
+        Revision::Retried => {
+            call.run::<op::item_resubmit>(Resubmit { ids, ..Resubmit::default() }).await?
+        }
+        _ => call.run::<op::item_review>(Review { ids, revision, reviewer }).await?,
+    };
+    let reasons = stale.iter().map(|id| format!("Item {id} has changed since that RowVersion."));
+    let message = reasons
+        .chain(skipped.iter().map(|skipped| skipped.reason.clone()))
+        .take(10)
+        .collect::<Vec<_>>()
+        .join(" ");
+    stale.extend(skipped.iter().map(|skipped| skipped.id));
+    Ok(Answer::Ok(Json::of(
+        &row! { Success: stale.is_empty(), Message: message, FailedItems: stale },
+    )))
+}
+
+pub(super) async fn add_comment(asked: &Asked) -> Answered {
+    asked.query.check_for_one(&shapes::comment(&Event::default(), &[]))?;
+    let comment =
+        Comment { id: asked.body.required("QueueItemId")?, text: asked.body.required("Text")? };
+    let event = asked.call.run::<op::item_comment>(comment).await?;
+    Ok(Answer::Created(asked.query.shaped(shapes::comment(&event, &asked.users().await?))?))
+}
+
+/// All comments or events, or with `of_one_item` those of its tries.
+pub(super) async fn events(asked: &Asked, comments: bool, of_one_item: bool) -> Answered {
+    let actions: Vec<&str> = if comments {
+        vec!["commented"]
+    } else {
+        ACTION.iter().flat_map(|(_, names)| *names).copied().collect()
+    };
+    let mut scope = vec![any_of(
+        Property::EventAction,
+        actions.into_iter().map(|action| Scalar::Text(action.into())),
+    )];
+    if of_one_item {
+        scope.push(any_of(
+            Property::EventItemId,
+            all_tries(asked).await?.iter().map(|item| Scalar::Number(item.id)),
+        ));
+    }
+    let (set, columns) = if comments {
+        ("QueueItemComments", COMMENT_COLUMNS)
+    } else {
+        ("QueueItemEvents", EVENT_COLUMNS)
+    };
+    let shape = if comments { shapes::comment } else { shapes::event };
+    let users = asked.users().await?;
+    let found = asked
+        .call
+        .run::<op::event_find>(asked.query.find(Condition::All(scope), columns, &users)?)
+        .await?;
+    let rows = found.events.iter().map(|event| shape(event, &users)).collect();
+    Ok(Answer::Ok(asked.query.list(set, &shape(&Event::default(), &[]), rows, found.total)?))
+}

@@ -1,0 +1,128 @@
+//! `QueueDefinitions`, their figures, and the one folder.
+
+use worktray_api::op;
+use worktray_engine::{
+    Instant, ItemQuery, Json, Queue, QueueName, QueueQuery, QueueUpdate, SortBy, parse_request,
+};
+
+use super::query::Row;
+use super::shapes::{self, Body, blank, row};
+use super::{Answer, Answered, Asked, Refusal, invalid, not_found};
+
+async fn all(asked: &Asked) -> Result<Vec<Queue>, Refusal> {
+    let mut queues = asked.call.run::<op::queue_list>(QueueQuery::default()).await?.queues;
+    queues.sort_by_key(|queue| queue.id);
+    Ok(queues)
+}
+
+async fn keyed(asked: &Asked) -> Result<Queue, Refusal> {
+    let id = asked.id()?;
+    all(asked)
+        .await?
+        .into_iter()
+        .find(|queue| queue.id == id)
+        .ok_or_else(|| not_found(format!("There is no queue {id}.")))
+}
+
+fn like() -> Row {
+    blank(shapes::queue(&Queue::default()))
+}
+
+/// The settings that a QueueDefinition has. Worktray's others stay as they are.
+fn settings(body: &Body) -> Result<Json, Refusal> {
+    let minutes = |name| Ok::<_, Refusal>(body.get::<u32>(name)?.filter(|minutes| *minutes > 0));
+    let schema = |name| {
+        body.text(name)
+            .map(|text| {
+                Json::parse(&text).map_err(|error| invalid(format!("{name} is not JSON: {error}.")))
+            })
+            .transpose()
+    };
+    let retries = body.get::<u32>("MaxNumberOfRetries")?.unwrap_or(1);
+    let mut settings = row! {
+        name: body.required::<String>("Name")?,
+        description: body.text("Description").unwrap_or_default(),
+        max_retries: if body.get("AcceptAutomaticallyRetry")? == Some(true) { retries } else { 0 },
+        retry_abandoned: body.get("RetryAbandonedItems")? == Some(true),
+        sla_minutes: minutes("SlaInMinutes")?,
+        risk_sla_minutes: minutes("RiskSlaInMinutes")?,
+        specific_schema: schema("SpecificDataJsonSchema")?,
+        output_schema: schema("OutputDataJsonSchema")?,
+        analytics_schema: schema("AnalyticsDataJsonSchema")?,
+    };
+    settings.extend(
+        body.get::<bool>("EnforceUniqueReference")?
+            .map(|unique| ("unique_reference", Json::of(&unique))),
+    );
+    Ok(Json::of(&settings))
+}
+
+pub(super) async fn list(asked: &Asked) -> Answered {
+    let rows = all(asked).await?.iter().map(shapes::queue).collect();
+    Ok(Answer::Ok(asked.query.list_in_memory("QueueDefinitions", &like(), rows)?))
+}
+
+pub(super) async fn get(asked: &Asked) -> Answered {
+    asked.query.check_for_one(&like())?;
+    Ok(Answer::Ok(asked.query.shaped(shapes::queue(&keyed(asked).await?))?))
+}
+
+pub(super) async fn create(asked: &Asked) -> Answered {
+    asked.query.check_for_one(&like())?;
+    let queue =
+        asked.call.run::<op::queue_create>(parse_request(settings(&asked.body)?.text())?).await?;
+    Ok(Answer::Created(asked.query.shaped(shapes::queue(&queue))?))
+}
+
+pub(super) async fn update(asked: &Asked) -> Answered {
+    asked.query.check_for_one(&like())?;
+    let update = QueueUpdate {
+        queue: keyed(asked).await?.settings.name,
+        changes: settings(&asked.body)?,
+        version: None,
+    };
+    Ok(Answer::Ok(
+        asked.query.shaped(shapes::queue(&asked.call.run::<op::queue_update>(update).await?))?,
+    ))
+}
+
+pub(super) async fn delete(asked: &Asked) -> Answered {
+    asked.takes_no_options()?;
+    asked
+        .call
+        .run::<op::queue_delete>(QueueName { queue: keyed(asked).await?.settings.name })
+        .await?;
+    Ok(Answer::NoContent)
+}
+
+pub(super) async fn statuses(asked: &Asked) -> Answered {
+    let mut rows = Vec::new();
+    for queue in all(asked).await? {
+        let latest = ItemQuery {
+            queue: Some(queue.settings.name.clone()),
+            ended_from: Some(Instant(0)),
+            sort: Some(SortBy::Ended),
+            descending: Some(true),
+            limit: Some(1),
+            ..ItemQuery::default()
+        };
+        rows.push(shapes::status(
+            &queue,
+            asked.call.run::<op::item_list>(latest).await?.items.pop().and_then(|item| item.ended),
+        ));
+    }
+    Ok(Answer::Ok(asked.query.list_in_memory(
+        "QueueProcessingRecords",
+        &blank(shapes::status(&Queue::default(), None)),
+        rows,
+    )?))
+}
+
+pub(super) fn folders(asked: &Asked) -> Answered {
+    let folder = shapes::folder();
+    Ok(Answer::Ok(match asked.key.as_str() {
+        "" => asked.query.list_in_memory("Folders", &blank(folder.clone()), vec![folder])?,
+        "1" => asked.query.check_for_one(&folder).and_then(|()| asked.query.shaped(folder))?,
+        other => return Err(not_found(format!("There is no folder {other}."))),
+    }))
+}

@@ -1,0 +1,181 @@
+//! What robots call: adding items, starting them, and reporting on them.
+
+use worktray_api::op;
+use worktray_engine::{
+    Add, AddBulk, BulkStrategy, Claim, Code, Complete, Error, ExceptionKind, Fail, Heartbeat, Item,
+    ItemId, Json, Postpone,
+};
+
+use super::in_store::Members;
+use super::shapes::{self, Body, EXCEPTION, PRIORITY, row};
+use super::{Answer, Answered, Asked, Refusal, invalid};
+
+const COMMIT_TYPE: Members = &[
+    ("AllOrNothing", &["all_or_nothing"]),
+    ("StopOnFirstFailure", &["stop_at_first_rejection"]),
+    ("ProcessAllIndependently", &["independent"]),
+];
+
+fn item_data(data: &Body) -> Result<Add, Refusal> {
+    Ok(Add {
+        reference: data.text("Reference"),
+        data: data.content("SpecificContent")?,
+        priority: data.choice("Priority", PRIORITY)?,
+        deadline: data.time("DueDate")?,
+        postpone: data.time("DeferDate")?,
+        progress: data.text("Progress"),
+        ..Add::default()
+    })
+}
+
+/// A refused reference that was not given at all has a code of its own.
+fn refusal_for(add: &Add) -> impl FnOnce(Error) -> Refusal + use<> {
+    let blank = add.reference.as_ref().is_none_or(|reference| reference.trim().is_empty());
+    move |error| match error.field.as_deref() {
+        Some("reference") if blank => Refusal { code: 1850, ..error.into() },
+        _ => error.into(),
+    }
+}
+
+pub(super) async fn add(asked: &Asked) -> Answered {
+    asked.query.check_for_one(&shapes::item(&Item::default(), &[]))?;
+    let data = asked.body.inner("itemData")?;
+    let add = Add { queue: Some(data.required("Name")?), ..item_data(&data)? };
+    let refusal = refusal_for(&add);
+    let item = asked.call.run::<op::add>(add).await.map_err(refusal)?;
+    Ok(Answer::Created(asked.query.shaped(shapes::item(&item, &[]))?))
+}
+
+pub(super) async fn add_bulk(asked: &Asked) -> Answered {
+    asked.takes_no_options()?;
+    let listed: Vec<Json> = asked.body.required("queueItems")?;
+    let request = AddBulk {
+        queue: asked.body.required("queueName")?,
+        items: listed
+            .iter()
+            .map(|item| item_data(&Body::of(item, "Each of queueItems")?))
+            .collect::<Result<_, _>>()?,
+        strategy: Some(
+            asked.body.choice("commitType", COMMIT_TYPE)?.unwrap_or(BulkStrategy::AllOrNothing),
+        ),
+        request_id: None,
+    };
+    let outcome = asked.call.run::<op::add_bulk>(request).await?;
+    let failed: Vec<_> = (outcome.rejected.into_iter())
+        .map(|rejected| {
+            let code = if rejected.code == Code::DuplicateReference {
+                "DuplicateReference"
+            } else {
+                "InvalidRequest"
+            };
+            let message = Refusal::from(Error::new(rejected.code, rejected.message)).message;
+            row! { Ordinal: rejected.index + 1, ErrorCode: code, ErrorMessage: message }
+        })
+        .collect();
+    let message = format!("Added {}; rejected {}.", outcome.added, failed.len());
+    Ok(Answer::Ok(Json::of(
+        &row! { Success: failed.is_empty(), Message: message, FailedItems: failed },
+    )))
+}
+
+pub(super) async fn start(asked: &Asked) -> Answered {
+    asked.query.check_for_one(&shapes::item(&Item::default(), &[]))?;
+    let data = asked.body.inner("transactionData")?;
+    let (queue, add): (String, _) = (data.required("Name")?, item_data(&data)?);
+    let claimed = if add.data.as_ref().is_some_and(|content| content.text() != "{}") {
+        let refusal = refusal_for(&add);
+        asked
+            .call
+            .run::<op::add_and_start>(Add { queue: Some(queue), ..add })
+            .await
+            .map_err(refusal)?
+    } else {
+        let option: Members = &[("Equals", &["equals"]), ("StartsWith", &["starts_with"])];
+        let claim = match data.choice::<String>("ReferenceFilterOption", option)?.as_deref() {
+            Some("starts_with") => {
+                Claim { queue, reference_prefix: add.reference, ..Claim::default() }
+            }
+            _ => Claim { queue, reference: add.reference, ..Claim::default() },
+        };
+        asked.call.run::<op::claim>(claim).await?
+    };
+    claimed.item.map_or(Ok(Answer::NoContent), |item| {
+        Ok(Answer::Ok(asked.query.shaped(shapes::item(&item, &[]))?))
+    })
+}
+
+/// The item's id, with the agent that took it, stands for the lease.
+async fn lease(asked: &Asked) -> Result<String, Refusal> {
+    asked.takes_no_options()?;
+    Ok(asked.call.run::<op::lease_get>(ItemId { id: asked.id()? }).await?.lease)
+}
+
+pub(super) async fn set_progress(asked: &Asked) -> Answered {
+    let heartbeat = Heartbeat {
+        lease: lease(asked).await?,
+        progress: Some(asked.body.text("progress").unwrap_or_default()),
+    };
+    asked.call.run::<op::heartbeat>(heartbeat).await?;
+    Ok(Answer::Ok(Json::default()))
+}
+
+pub(super) async fn set_result(asked: &Asked) -> Answered {
+    let (call, lease, result) =
+        (&asked.call, lease(asked).await?, asked.body.inner("transactionResult")?);
+    let successful: bool = result.required("IsSuccessful")?;
+    let (output, analytics) = (result.content("Output")?, result.content("Analytics")?);
+    let (until, deadline) = (result.time("DeferDate")?, result.time("DueDate")?);
+    let exception =
+        result.get::<Json>("ProcessingException")?.filter(|exception| exception.text() != "{}");
+    let exception =
+        exception.map(|exception| Body::of(&exception, "ProcessingException")).transpose()?;
+    let kind = exception
+        .as_ref()
+        .map(|exception| exception.choice("Type", EXCEPTION))
+        .transpose()?
+        .flatten();
+    if let Some(progress) = result.text("Progress") {
+        // On a repeated result this finds the lease ended, and the result itself still succeeds.
+        match call
+            .run::<op::heartbeat>(Heartbeat { lease: lease.clone(), progress: Some(progress) })
+            .await
+        {
+            Err(error) if error.code != Code::LeaseLost => return Err(error.into()),
+            _ => {}
+        }
+    }
+    match (successful, exception, until) {
+        (true, ..) => {
+            let ended = call
+                .run::<op::complete>(Complete { lease, output, analytics, items: None })
+                .await?;
+            if let Some(refused) = ended.exception.filter(|_| ended.work_done) {
+                return Err(invalid(format!(
+                    "{} The item is Failed, and marked as work done.",
+                    refused.reason
+                )));
+            }
+        }
+        (false, None, Some(until)) => {
+            drop(call.run::<op::postpone>(Postpone { lease, until, deadline }).await?)
+        }
+        (false, exception, _) => {
+            let exception = exception.unwrap_or_default();
+            let reason = exception.text("Reason").filter(|reason| !reason.trim().is_empty());
+            // Without a type, it is not safe to try again.
+            let fail = Fail::new(
+                lease,
+                kind.unwrap_or(ExceptionKind::Business),
+                reason.unwrap_or("No reason was given.".into()),
+            );
+            call.run::<op::fail>(Fail {
+                details: exception.text("Details"),
+                output,
+                analytics,
+                ..fail
+            })
+            .await?;
+        }
+    }
+    Ok(Answer::Ok(Json::default()))
+}
