@@ -65,7 +65,7 @@ async fn stop(app: &AppHandle, now: bool) {
 
 /// Whether the server or a trigger is on, or one-off runs are still to come.
 pub async fn works_unattended(app: &AppHandle) -> bool {
-    let Some(engine) = app.state::<Backend>().engine() else { return false };
+    let Some(engine) = app.state::<Backend>().engine().await else { return false };
     let asked: Result<bool> = async {
         let mut view = engine.read(&Actor::worktray()).await?;
         let queues = view.queue_list(QueueQuery::default()).await?.queues;

@@ -21,11 +21,13 @@ fn main() -> Result<(), tauri::Error> {
             calls::start,
             calls::call,
             calls::cancel,
+            calls::restore,
             calls::sign_in,
             closing::ask_before_closing,
             closing::close,
             closing::quit,
             pickers::pick_file,
+            pickers::pick_folder,
             pickers::pick_save,
             presence::start_at_login,
         ])

@@ -34,3 +34,9 @@ pub async fn pick_file(window: Window, picker: Picker) -> Option<String> {
 pub async fn pick_save(window: Window, picker: Picker, name: String) -> Option<String> {
     picker.dialog(&window).set_file_name(name).blocking_save_file().map(|path| path.to_string())
 }
+
+#[tauri::command]
+pub async fn pick_folder(window: Window, title: String) -> Option<String> {
+    let picker = Picker { title, kind: String::new(), extensions: Vec::new() };
+    picker.dialog(&window).blocking_pick_folder().map(|path| path.to_string())
+}

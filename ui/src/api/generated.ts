@@ -19,7 +19,7 @@ export type AccountKind = "agent" | "person";
 
 export type Accounts = { accounts: Array<Account>, };
 
-export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "done_by_hand" | "edited" | "moved" | "reviewed" | "removed" | "restored" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "queue_deleted" | "queue_restored" | "settings_edited" | "commented" | "password_changed" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "process_created" | "process_edited" | "process_deleted" | "trigger_edited";
+export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "done_by_hand" | "edited" | "moved" | "reviewed" | "removed" | "restored" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "queue_deleted" | "queue_restored" | "settings_edited" | "purged" | "queue_erased" | "store_restored" | "commented" | "password_changed" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "process_created" | "process_edited" | "process_deleted" | "trigger_edited";
 
 export type Activities = { activities: Array<Activity>, total: number, };
 
@@ -118,6 +118,20 @@ search?: string | null, limit?: number | null,
  */
 before_id?: number | null, };
 
+export type Backup = { at: Instant, file: string, };
+
+export type BackupRequest = {
+/**
+ * Left out, it joins the daily backups in their folder.
+ */
+file?: string | null, };
+
+export type Backups = { last_good: Backup | null,
+/**
+ * When and why the last automatic one failed, unless a later one has worked.
+ */
+failure: [Instant, string] | null, };
+
 export type BulkStrategy = "independent" | "all_or_nothing" | "stop_at_first_rejection";
 
 export type Cause = {
@@ -157,6 +171,12 @@ export type ChartRequest = { queue: string, period: Period,
  * If given, the reply has the chart as SVG too.
  */
 draw?: Look | null, };
+
+export type Checked = {
+/**
+ * None if the store is sound.
+ */
+faults: Array<string>, };
 
 export type Claim = { queue: string,
 /**
@@ -657,6 +677,19 @@ export type Ordering = { property: Property, descending: boolean,
 ranks: Array<string>, };
 
 /**
+ * A stop that was not clean: a crash, a kill or a power cut.
+ */
+export type Outage = {
+/**
+ * The last sign of life before it.
+ */
+from: Instant, until: Instant,
+/**
+ * The items that were in progress.
+ */
+in_flight: Array<Holding>, };
+
+/**
  * An upload's items, each by the status of its latest try.
  */
 export type Outcomes = { new: number, in_progress: number, successful: number, failed: number, abandoned: number, deleted: number, };
@@ -790,7 +823,11 @@ next_queue: string | null, lock_by: LockBy | null,
 /**
  * How long a blocked item waits before it fails. Null waits for ever; 0 not at all.
  */
-lock_timeout_minutes: number | null, specific_schema: Json | null, output_schema: Json | null, analytics_schema: Json | null, in_progress: number, remaining: number,
+lock_timeout_minutes: number | null,
+/**
+ * Removes finished items after this many days, or with 0 successful ones at once. Null never does.
+ */
+remove_after_days: number | null, specific_schema: Json | null, output_schema: Json | null, analytics_schema: Json | null, in_progress: number, remaining: number,
 /**
  * Of successful tries, leaving out those done by hand.
  */
@@ -838,7 +875,11 @@ next_queue: string | null, lock_by: LockBy | null,
 /**
  * How long a blocked item waits before it fails. Null waits for ever; 0 not at all.
  */
-lock_timeout_minutes: number | null, specific_schema: Json | null, output_schema: Json | null, analytics_schema: Json | null, };
+lock_timeout_minutes: number | null,
+/**
+ * Removes finished items after this many days, or with 0 successful ones at once. Null never does.
+ */
+remove_after_days: number | null, specific_schema: Json | null, output_schema: Json | null, analytics_schema: Json | null, };
 
 export type QueueUpdate = { queue: string,
 /**
@@ -982,7 +1023,11 @@ certificate_file: string | null, key_file: string | null,
 /**
  * The names and addresses by which other computers reach this one, besides its own name.
  */
-host_names: Array<string>, };
+host_names: Array<string>,
+/**
+ * Without one, `backups` in the data folder.
+ */
+backup_folder: string | null, backups_kept: number, };
 
 /**
  * The settings to change. The others stay.
@@ -1138,6 +1183,7 @@ export interface Operations {
   queue_resume: { request: QueueName; reply: Queue };
   queue_delete: { request: QueueName; reply: Queue };
   queue_restore: { request: QueueRestore; reply: Queue };
+  queue_erase: { request: ItemId; reply: Queue };
   sample_create: { request: Nothing; reply: Queue };
   sla_status: { request: QueueName; reply: SlaStatus };
   chart: { request: ChartRequest; reply: Chart };
@@ -1222,6 +1268,11 @@ export interface Operations {
   activity_list: { request: ActivityQuery; reply: Activities };
   hosting_get: { request: Nothing; reply: Hosting | null };
   certificate_export: { request: Destination; reply: Nothing };
+  backup: { request: BackupRequest; reply: Backup };
+  backup_status: { request: Nothing; reply: Backups };
+  check: { request: Nothing; reply: Checked };
+  outage_get: { request: Nothing; reply: Outage | null };
+  outage_dismiss: { request: Nothing; reply: Nothing };
   settings_get: { request: Nothing; reply: Settings };
   settings_update: { request: SettingsChanges; reply: Settings };
 }
@@ -1237,6 +1288,7 @@ export const RIGHTS = {
   queue_resume: "manager",
   queue_delete: "manager",
   queue_restore: "manager",
+  queue_erase: "admin",
   sample_create: "manager",
   sla_status: "viewer",
   chart: "viewer",
@@ -1321,6 +1373,11 @@ export const RIGHTS = {
   activity_list: "viewer",
   hosting_get: "viewer",
   certificate_export: "admin",
+  backup: "admin",
+  backup_status: "admin",
+  check: "admin",
+  outage_get: "admin",
+  outage_dismiss: "admin",
   settings_get: "admin",
   settings_update: "admin",
 } as const;

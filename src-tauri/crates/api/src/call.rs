@@ -28,12 +28,12 @@ pub trait Operation {
     fn perform(
         call: &Call,
         request: Self::Request,
-        checked: Checked,
+        allowed: Allowed,
     ) -> impl Future<Output = Result<Self::Reply>> + Send;
 }
 
 /// Proof that the caller's rights were checked, which only this module can give.
-pub struct Checked(());
+pub struct Allowed(());
 
 /// The request or reply of an operation that has none.
 #[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
@@ -74,7 +74,7 @@ impl Call {
 
     pub async fn run<O: Operation>(&self, request: O::Request) -> Result<O::Reply> {
         self.allow::<O>()?;
-        O::perform(self, request, Checked(())).await
+        O::perform(self, request, Allowed(())).await
     }
 
     pub(crate) fn allow<O: Operation>(&self) -> Result<()> {

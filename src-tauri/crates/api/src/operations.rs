@@ -3,7 +3,7 @@
 use worktray_engine::*;
 use worktray_reports::{Chart, Forecast};
 
-use crate::call::{Call, Checked, Nothing, Operation, Reach};
+use crate::call::{Allowed, Call, Nothing, Operation, Reach};
 use crate::typescript::Declarations;
 use crate::{claim, files, insight, schemas, upload};
 
@@ -60,7 +60,7 @@ macro_rules! operations {
             type Request = $request;
             type Reply = $reply;
 
-            async fn perform(call: &Call, request: $request, _: Checked) -> Result<$reply> {
+            async fn perform(call: &Call, request: $request, _: Allowed) -> Result<$reply> {
                 perform!(call, request, $name, $($how)::+)
             }
         })*
@@ -130,6 +130,10 @@ async fn hosting_get(call: &Call, _: Nothing) -> Result<Option<Hosting>> {
     call.engine.hosting().await
 }
 
+async fn outage_dismiss(call: &Call, _: Nothing) -> Result<Nothing> {
+    call.engine.write(&call.actor, async |tx| tx.dismiss_outage().await).await.map(|()| Nothing {})
+}
+
 async fn queue_defaults(_: &Call, _: Nothing) -> Result<QueueSettings> {
     Ok(QueueSettings::default())
 }
@@ -153,6 +157,8 @@ operations! {
     queue_delete(QueueName) -> Queue, Manager, Anywhere, write;
     /// Brings a deleted queue back.
     queue_restore(QueueRestore) -> Queue, Manager, Anywhere, write;
+    /// Erases a deleted queue and all its items for good.
+    queue_erase(ItemId) -> Queue, Admin, Anywhere, engine::erase_queue;
     /// Creates a sample queue with 30 days of made-up history.
     sample_create(Nothing) -> Queue, Manager, Anywhere, sample_create;
     /// Counts the unfinished items that are late or at risk.
@@ -329,6 +335,16 @@ operations! {
     /// Saves the generated TLS certificate, for other computers to trust.
     certificate_export(files::Destination) -> Nothing, Admin, Local, files::export_certificate;
 
+    /// Copies the store while work goes on, and verifies the copy.
+    backup(BackupRequest) -> Backup, Admin, Local, engine::backup;
+    /// The last good backup, and why a later one failed.
+    backup_status(Nothing) -> Backups, Admin, Local, view::backups;
+    /// Verifies the store's file and its invariants.
+    check(Nothing) -> Checked, Admin, Local, view::check;
+    /// The last unclean stop, unless it has been dismissed.
+    outage_get(Nothing) -> Option<Outage>, Admin, Local, view::outage;
+    /// Dismisses the last unclean stop.
+    outage_dismiss(Nothing) -> Nothing, Admin, Local, outage_dismiss;
     /// The settings of this installation.
     settings_get(Nothing) -> Settings, Admin, Local, view::settings;
     /// Changes some of the settings of this installation.

@@ -1,6 +1,7 @@
 //! The `worktray` command. It holds no rule: each subcommand sends operations and prints replies.
 
 mod accounts;
+mod care;
 mod files;
 mod insight;
 mod items;
@@ -68,6 +69,15 @@ enum Command {
     /// Add, list and change the people who sign in to the window
     #[command(subcommand)]
     Person(accounts::PersonCommand),
+    /// Copy the store while work goes on, and verify the copy
+    Backup {
+        /// Left out, it joins the daily backups
+        file: Option<std::path::PathBuf>,
+    },
+    /// Replace the store with a backup, keeping the old one aside
+    Restore { file: std::path::PathBuf },
+    /// Verify the store
+    Check,
     /// Print the script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
     /// Call any operation with JSON. Without one, list them
@@ -93,6 +103,9 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let run = async {
+        if let Command::Restore { file } = &command {
+            return care::restore(file, json).await.map(|()| ExitCode::SUCCESS);
+        }
         let shell = Shell::open(json, name).await?;
         let outcome = command.run(&shell).await;
         shell.close().await;
@@ -123,7 +136,10 @@ impl Command {
             Self::Serve(serve) => serve.run(shell).await?,
             Self::Agent(command) => command.run(shell).await?,
             Self::Person(command) => command.run(shell).await?,
-            Self::Completions { .. } => {}
+            Self::Backup { file } => care::backup(shell, file).await?,
+            Self::Check => return care::check(shell).await,
+            // These never open the store, and are done before this.
+            Self::Completions { .. } | Self::Restore { .. } => {}
             Self::Api { operation: None, .. } => {
                 let rows = OPERATIONS.iter().map(|op| [op.name, op.right.name(), op.summary]);
                 shell::print(&table::of(["Operation", "Role", "What it does"], rows));

@@ -46,6 +46,8 @@ pub enum Command {
     Resume { queue: String },
     /// Hide a queue and its items
     Delete { queue: String },
+    /// Erase a deleted queue for good, by its id in `queue list --deleted`
+    Erase { id: i64 },
     /// Bring a deleted queue back, by its id in `queue list --deleted`
     Restore {
         id: i64,
@@ -160,6 +162,7 @@ impl Command {
             Self::Pause { queue } => ("queue_pause", request! { queue: queue }, "Paused"),
             Self::Resume { queue } => ("queue_resume", request! { queue: queue }, "Resumed"),
             Self::Delete { queue } => ("queue_delete", request! { queue: queue }, "Deleted"),
+            Self::Erase { id } => ("queue_erase", request! { id: id }, "Erased"),
             Self::Restore { id, name } => {
                 ("queue_restore", request! { id: id, name: name }, "Restored")
             }

@@ -5,9 +5,15 @@ CREATE TABLE store (
     -- Item ids and arrival numbers come from this one sequence.
     next_number INTEGER NOT NULL,
     settings TEXT NOT NULL,
-    hosting TEXT NOT NULL
+    hosting TEXT NOT NULL,
+    backups TEXT NOT NULL,
+    -- The last unclean stop, until somebody dismisses it.
+    outage TEXT,
+    -- Grow with each change to those tables, so that a process can tell when its copies are stale.
+    queues_revision INTEGER NOT NULL,
+    accounts_revision INTEGER NOT NULL
 ) STRICT;
-INSERT INTO store VALUES (1, 1, '{}', '{}');
+INSERT INTO store VALUES (1, 1, '{}', '{}', '{}', NULL, 1, 1);
 
 CREATE TABLE queues (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -24,6 +30,7 @@ CREATE TABLE queues (
     failures_in_a_row INTEGER NOT NULL DEFAULT 0,
     created INTEGER NOT NULL,
     deleted INTEGER,
+    erased TEXT CHECK (erased IN ('under way', 'done')),
     upload_choices TEXT,
     settings TEXT NOT NULL
 ) STRICT;
@@ -84,6 +91,8 @@ CREATE TABLE items (
     process_id INTEGER,
     run_as TEXT,
     upload_id INTEGER,
+    -- On a first try, its line in that upload.
+    upload_line INTEGER,
     -- The queue that source_description names.
     source_queue_id INTEGER,
     source_kind TEXT NOT NULL,
@@ -159,6 +168,7 @@ CREATE TABLE requests (
     PRIMARY KEY (agent, request_id)
 ) STRICT;
 CREATE INDEX requests_by_age ON requests (at);
+CREATE INDEX requests_by_item ON requests (item_id);
 
 CREATE TABLE events (
     id INTEGER PRIMARY KEY,
@@ -208,6 +218,8 @@ CREATE TABLE upload_rows (
     cells TEXT NOT NULL,
     PRIMARY KEY (upload_id, line)
 ) STRICT, WITHOUT ROWID;
+
+CREATE INDEX upload_rows_not_added ON upload_rows (upload_id) WHERE first_id IS NULL AND cells <> '[]';
 
 -- Items of an All or Nothing upload, invisible until the whole file is accepted.
 CREATE TABLE staged_batches (
@@ -315,15 +327,17 @@ CREATE TABLE upload_tallies (
     upload_id INTEGER NOT NULL,
     status TEXT NOT NULL,
     items INTEGER NOT NULL,
+    gone INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (upload_id, status)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TRIGGER tally_insert AFTER INSERT ON items BEGIN
+-- An upload keeps these books, and the ledger, once for each of its batches.
+CREATE TRIGGER tally_insert AFTER INSERT ON items WHEN new.upload_line IS NULL BEGIN
     INSERT INTO tallies (queue_id, status, exception_kind, revision, manual, rows, millis)
     VALUES (new.queue_id, new.status, coalesce(new.exception_kind, ''), new.revision, new.manual,
             1, coalesce(new.ended - new.started, 0))
     ON CONFLICT DO UPDATE SET rows = rows + 1, millis = millis + excluded.millis;
-    INSERT INTO upload_tallies
+    INSERT INTO upload_tallies (upload_id, status, items)
     SELECT new.upload_id, new.status, 1 WHERE new.upload_id IS NOT NULL AND new.latest
     ON CONFLICT DO UPDATE SET items = items + 1;
 END;
@@ -339,7 +353,7 @@ BEGIN
     ON CONFLICT DO UPDATE SET rows = rows + excluded.rows, millis = millis + excluded.millis;
     UPDATE upload_tallies SET items = items - 1
     WHERE upload_id = old.upload_id AND status = old.status AND old.latest;
-    INSERT INTO upload_tallies
+    INSERT INTO upload_tallies (upload_id, status, items)
     SELECT new.upload_id, new.status, 1 WHERE new.upload_id IS NOT NULL AND new.latest
     ON CONFLICT DO UPDATE SET items = items + 1;
 END;
@@ -365,7 +379,9 @@ CREATE TABLE ledger (
     PRIMARY KEY (queue_id, minute)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TRIGGER ledger_arrival AFTER INSERT ON items WHEN new.first_id = new.id BEGIN
+CREATE TRIGGER ledger_arrival AFTER INSERT ON items
+WHEN new.first_id = new.id AND new.upload_line IS NULL
+BEGIN
     INSERT INTO ledger (queue_id, minute, received) VALUES (new.queue_id, new.changed / 60000, 1)
     ON CONFLICT DO UPDATE SET received = received + 1;
 END;
@@ -415,4 +431,12 @@ BEGIN
         success_millis = success_millis + excluded.success_millis,
         app_millis = app_millis + excluded.app_millis,
         biz_millis = biz_millis + excluded.biz_millis;
+END;
+
+CREATE TRIGGER queue_changed AFTER UPDATE ON queues BEGIN
+    UPDATE store SET queues_revision = queues_revision + 1;
+END;
+
+CREATE TRIGGER rights_changed AFTER UPDATE OF role, queue_ids, revoked ON accounts BEGIN
+    UPDATE store SET accounts_revision = accounts_revision + 1;
 END;

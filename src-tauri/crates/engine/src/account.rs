@@ -121,7 +121,21 @@ macro_rules! select_accounts {
     };
 }
 
+/// Agents by their token's hash, each with the time when its rights were read.
+pub(crate) type KnownTokens = std::sync::Mutex<std::collections::HashMap<String, (Actor, Instant)>>;
+
 impl Engine {
+    /// An agent that called a moment ago, without a look at the store. It is good only for writes,
+    /// which refuse it if any account has changed: call [`Self::authenticate`] after an error.
+    pub fn recognise(&self, token: &str) -> Option<Actor> {
+        let recently = self.surroundings.clock.now().plus_seconds(-LAST_SEEN_SECONDS);
+        let known = self.surroundings.known_tokens.lock().ok()?;
+        known
+            .get(&token_hash(token))
+            .filter(|(_, read)| *read > recently)
+            .map(|(actor, _)| actor.clone())
+    }
+
     /// The agent that a token stands for, as a caller over HTTP.
     pub async fn authenticate(&self, token: &str) -> Result<Actor> {
         let hash = token_hash(token);
@@ -136,12 +150,18 @@ impl Engine {
             });
         };
         let (id, now) = (rights.id, view.now);
+        let accounts_revision =
+            sqlx::query_scalar("SELECT accounts_revision FROM store").fetch_one(view.db()).await?;
         drop(view);
         if rights.last_seen < Some(now.plus_seconds(-LAST_SEEN_SECONDS)) {
             // Not awaited: it joins the commit of the call itself.
             drop(self.write(&Actor::worktray(), async move |tx| tx.mark_seen(id).await));
         }
-        Ok(Actor { remote: true, ..rights.into() })
+        let actor = Actor { remote: true, ..rights.into() };
+        if let Ok(mut known) = self.surroundings.known_tokens.lock() {
+            known.insert(hash, (Actor { accounts_revision, ..actor.clone() }, now));
+        }
+        Ok(actor)
     }
 }
 

@@ -55,6 +55,8 @@ pub struct Actor {
     pub run: Option<i64>,
     /// For clients that send no heartbeat: their leases last at least this long.
     pub least_lease_seconds: u32,
+    /// Set if its rights were remembered rather than read. Its writes are refused once any account changes.
+    pub accounts_revision: Option<i64>,
 }
 
 impl Actor {
@@ -68,6 +70,7 @@ impl Actor {
             account: None,
             run: None,
             least_lease_seconds: 0,
+            accounts_revision: None,
         }
     }
 

@@ -147,13 +147,15 @@ impl Tx {
         started.books.lease = Some(lease.clone());
         started.books.touched = true;
         started.books.data_edited = false;
-        sqlx::query("INSERT INTO reports (item_id, lease, agent, run_id, item_version) VALUES (?, ?, ?, ?, ?)")
-            .bind(item.id)
-            .bind(&lease)
-            .bind(self.actor.name.clone())
-            .bind(self.actor.run).bind(item.version)
-            .execute(self.db())
-            .await?;
+        let Self { view, script, .. } = self;
+        script.push("INSERT INTO reports (item_id, lease, agent, run_id, item_version) VALUES (");
+        let mut row = script.separated(", ");
+        row.push_bind(item.id)
+            .push_bind(&lease)
+            .push_bind(&view.actor.name)
+            .push_bind(view.actor.run)
+            .push_bind(item.version);
+        script.push(");");
         if let Some(run) = self.actor.run {
             sqlx::query("UPDATE runs SET claims = claims + 1 WHERE id = ?")
                 .bind(run)

@@ -6,7 +6,7 @@ use crate::lock::lock_timeouts;
 use crate::{Actor, Instant, Result, Tx};
 
 /// An expression for the time of the next such change, or null.
-macro_rules! next_due {
+macro_rules! next_due_sql {
     () => {
         concat!(
             "(SELECT min(due) FROM (
@@ -19,8 +19,10 @@ macro_rules! next_due {
     };
 }
 
+pub(crate) use next_due_sql;
+
 pub(crate) async fn next_due(db: &mut SqliteConnection) -> Result<Option<Instant>> {
-    Ok(sqlx::query_scalar(concat!("SELECT ", next_due!())).fetch_one(db).await?)
+    Ok(sqlx::query_scalar(concat!("SELECT ", next_due_sql!())).fetch_one(db).await?)
 }
 
 pub(crate) async fn anything_due(now: Instant, db: &mut SqliteConnection) -> Result<bool> {

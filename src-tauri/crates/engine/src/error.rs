@@ -65,8 +65,22 @@ impl Error {
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         match error.as_database_error() {
-            Some(database) => Self::storage(database.message()),
+            Some(database) => {
+                let advice = match primary_code(database) {
+                    10 | 13 => {
+                        ". The disk may be full. Nothing was changed; free some space and try again."
+                    }
+                    11 | 26 => ". It is damaged. Run `worktray check`, and restore a backup.",
+                    _ => "",
+                };
+                Self::storage(format_args!("{}{advice}", database.message()))
+            }
             None => Self::storage(error),
         }
     }
+}
+
+/// SQLite's primary result code: 5 is busy, 10 an I/O error, 11 corrupt, 13 full, 26 not a database.
+pub(crate) fn primary_code(error: &dyn sqlx::error::DatabaseError) -> i32 {
+    error.code().and_then(|code| code.parse::<i32>().ok()).unwrap_or(0) & 0xFF
 }

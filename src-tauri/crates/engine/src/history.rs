@@ -42,6 +42,9 @@ pub enum Action {
     QueueDeleted,
     QueueRestored,
     SettingsEdited,
+    Purged,
+    QueueErased,
+    StoreRestored,
     Commented,
     PasswordChanged,
     Attached,
@@ -152,25 +155,20 @@ impl Tx {
         reason: Option<&str>,
     ) -> Result<()> {
         let values = |values: IndexMap<_, _>| (!values.is_empty()).then(|| Json::of(&values));
-        sqlx::query(
-            "INSERT INTO events
-                 (at, actor, action, queue_id, item_id, first_id, upload_id, subject, reason, before, after)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        )
-        .bind(self.now)
-        .bind(&self.actor.name)
-        .bind(action)
-        .bind(subject.queue_id)
-        .bind(subject.item_id)
-        .bind(subject.first_id)
-        .bind(subject.upload_id)
-.bind(subject.name)
-        .bind(reason)
-        .bind(values(change.before))
-        .bind(values(change.after))
-        .execute(self.db())
-        .await?;
-        Ok(())
+        let Self { view, script, .. } = self;
+        script.push("INSERT INTO events (at, actor, action, queue_id, item_id, first_id, upload_id, subject, reason, before, after) VALUES (");
+        let mut row = script.separated(", ");
+        row.push_bind(view.now).push_bind(&view.actor.name).push_bind(action);
+        row.push_bind(subject.queue_id)
+            .push_bind(subject.item_id)
+            .push_bind(subject.first_id)
+            .push_bind(subject.upload_id);
+        row.push_bind(subject.name)
+            .push_bind(reason)
+            .push_bind(values(change.before))
+            .push_bind(values(change.after));
+        script.push(")");
+        self.run_script().await
     }
 
     pub(crate) async fn record_item(

@@ -22,6 +22,16 @@ pub struct Hosting {
     pub alive: Option<Instant>,
 }
 
+/// A stop that was not clean: a crash, a kill or a power cut.
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
+pub struct Outage {
+    /// The last sign of life before it.
+    pub from: Instant,
+    pub until: Instant,
+    /// The items that were in progress.
+    pub in_flight: Vec<crate::Holding>,
+}
+
 impl Engine {
     /// The right to run triggers and timers, unless another process has it.
     pub fn try_become_host(&self) -> Result<Option<File>> {
@@ -38,6 +48,12 @@ impl Engine {
 }
 
 impl View {
+    pub async fn outage(&mut self) -> Result<Option<Outage>> {
+        let stored: Option<Json> =
+            sqlx::query_scalar("SELECT outage FROM store").fetch_one(self.db()).await?;
+        stored.map(|outage| outage.decode()).transpose()
+    }
+
     pub(crate) async fn last_hosting(&mut self) -> Result<Hosting> {
         sqlx::query_scalar::<_, Json>("SELECT hosting FROM store")
             .fetch_one(self.db())
@@ -47,6 +63,27 @@ impl View {
 }
 
 impl Tx {
+    /// For a new host: records an outage if the last one never said goodbye.
+    pub async fn note_outage(&mut self) -> Result<()> {
+        let Some(from) = self.last_hosting().await?.alive else { return Ok(()) };
+        // Leases that ran out in the meantime have been ended by now.
+        let sql = "SELECT id, reference FROM items
+                   WHERE queue_id IN (SELECT id FROM queues)
+                     AND (status = 'in_progress' OR ended > ? AND abandoned_reason IS NOT NULL) LIMIT 1000";
+        let held: Vec<(i64, Option<String>)> =
+            sqlx::query_as(sql).bind(from).fetch_all(self.db()).await?;
+        let in_flight =
+            held.into_iter().map(|(id, reference)| crate::Holding { id, reference }).collect();
+        let outage = Json::of(&Outage { from, until: self.now, in_flight });
+        sqlx::query("UPDATE store SET outage = ?").bind(outage).execute(self.db()).await?;
+        Ok(())
+    }
+
+    pub async fn dismiss_outage(&mut self) -> Result<()> {
+        sqlx::query("UPDATE store SET outage = NULL").execute(self.db()).await?;
+        Ok(())
+    }
+
     pub async fn set_hosting(&mut self, hosting: Hosting) -> Result<()> {
         sqlx::query("UPDATE store SET hosting = ?")
             .bind(Json::of(&hosting))

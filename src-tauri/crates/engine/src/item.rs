@@ -202,6 +202,7 @@ pub(crate) struct Books {
     pub queue_id: i64,
     pub first_id: i64,
     pub latest: bool,
+    pub held: bool,
     pub arrival: i64,
     pub status_before_removal: Option<Status>,
     pub lease: Option<String>,

@@ -56,15 +56,11 @@ impl Tx {
 
     /// Keeps other queues pointing at one that is renamed.
     pub(crate) async fn follow_rename(&mut self, old: &str, new: &str) -> Result<()> {
-        sqlx::query(
+        let update = sqlx::query(
             "UPDATE queues SET settings = json_set(settings, '$.next_queue', ?)
              WHERE settings ->> 'next_queue' = ?",
-        )
-        .bind(new)
-        .bind(old)
-        .execute(self.db())
-        .await?;
-        Ok(())
+        );
+        self.change_queue(update.bind(new).bind(old)).await
     }
 }
 

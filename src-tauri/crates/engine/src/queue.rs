@@ -40,6 +40,8 @@ pub(crate) struct QueueRow {
     paused_reason: Option<String>,
     pub standard: bool,
     pub failures_in_a_row: u32,
+    pub erased: Option<String>,
+    name_folded: String,
     created: Instant,
     deleted: Option<Instant>,
     version: i64,
@@ -95,7 +97,7 @@ impl View {
 
     pub async fn queue_list(&mut self, query: QueueQuery) -> Result<Queues> {
         let rows: Vec<QueueRow> = sqlx::query_as(
-            "SELECT * FROM queues WHERE (deleted IS NOT NULL) = ? ORDER BY name_folded, id",
+            "SELECT * FROM queues WHERE (deleted IS NOT NULL) = ? AND erased IS NULL ORDER BY name_folded, id",
         )
         .bind(query.deleted.unwrap_or(false))
         .fetch_all(self.db())
@@ -132,19 +134,38 @@ impl View {
     }
 
     pub(crate) async fn find_queue(&mut self, name: &str) -> Result<Option<QueueRow>> {
+        let name = fold(name.trim());
         let query =
-            sqlx::query_as("SELECT * FROM queues WHERE name_folded = ? AND deleted IS NULL");
-        Ok(query.bind(fold(name.trim())).fetch_optional(self.db()).await?)
+            sqlx::query_as("SELECT * FROM queues WHERE name_folded = ? AND deleted IS NULL")
+                .bind(&name);
+        self.known_or_read(|row| row.name_folded == name && !row.is_deleted(), query).await
     }
 
     /// Also finds a deleted queue.
     pub(crate) async fn queue_with_id(&mut self, id: i64) -> Result<QueueRow> {
-        let query = sqlx::query_as("SELECT * FROM queues WHERE id = ?").bind(id);
-        let row = query.fetch_optional(self.db()).await?;
+        let row = self
+            .known_or_read(
+                |row| row.id == id,
+                sqlx::query_as("SELECT * FROM queues WHERE id = ?").bind(id),
+            )
+            .await?;
         row.ok_or_else(|| Error::not_found(format!("There is no queue with the id {id}.")))
     }
 
-    async fn with_figures(&mut self, row: QueueRow) -> Result<Queue> {
+    async fn known_or_read(
+        &mut self,
+        is_wanted: impl Fn(&QueueRow) -> bool,
+        query: sqlx::query::QueryAs<'_, sqlx::Sqlite, QueueRow, sqlx::sqlite::SqliteArguments>,
+    ) -> Result<Option<QueueRow>> {
+        if let Some(known) = self.known_queues.iter().find(|row| is_wanted(row)) {
+            return Ok(Some(known.clone()));
+        }
+        let row = query.fetch_optional(self.db()).await?;
+        self.known_queues.extend(row.clone());
+        Ok(row)
+    }
+
+    pub(crate) async fn with_figures(&mut self, row: QueueRow) -> Result<Queue> {
         let QueueRow {
             id,
             mut settings,
@@ -288,7 +309,7 @@ impl Tx {
 
     pub async fn queue_restore(&mut self, request: QueueRestore) -> Result<Queue> {
         let row = self.queue_with_id(request.id).await?;
-        if !self.actor.may_see(row.id) {
+        if !self.actor.may_see(row.id) || row.erased.is_some() {
             return Err(Error::not_found(format!("There is no queue with the id {}.", row.id)));
         }
         if !row.is_deleted() {
@@ -338,7 +359,7 @@ impl Tx {
     }
 
     async fn save_queue(&mut self, row: QueueRow, action: Action, change: Change) -> Result<Queue> {
-        sqlx::query(
+        let update = sqlx::query(
             "UPDATE queues SET (name, name_folded, settings, version, paused, deleted,
                                 paused_reason, failures_in_a_row) = (?, ?, ?, ?, ?, ?, ?, ?)
              WHERE id = ?",
@@ -351,9 +372,8 @@ impl Tx {
         .bind(row.deleted)
         .bind(&row.paused_reason)
         .bind(row.failures_in_a_row)
-        .bind(row.id)
-        .execute(self.db())
-        .await?;
+        .bind(row.id);
+        self.change_queue(update).await?;
         self.record(action, Subject::queue(row.id), change, None).await?;
         self.with_figures(row).await
     }

@@ -42,6 +42,8 @@ pub struct QueueSettings {
     pub lock_by: Option<crate::LockBy>,
     /// How long a blocked item waits before it fails. Null waits for ever; 0 not at all.
     pub lock_timeout_minutes: Option<u32>,
+    /// Removes finished items after this many days, or with 0 successful ones at once. Null never does.
+    pub remove_after_days: Option<u32>,
     pub specific_schema: Option<Json>,
     pub output_schema: Option<Json>,
     pub analytics_schema: Option<Json>,
@@ -68,6 +70,7 @@ impl Default for QueueSettings {
             next_queue: None,
             lock_by: None,
             lock_timeout_minutes: None,
+            remove_after_days: None,
             specific_schema: None,
             output_schema: None,
             analytics_schema: None,

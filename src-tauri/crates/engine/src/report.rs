@@ -122,6 +122,8 @@ enum Report {
 
 #[derive(sqlx::FromRow)]
 struct Reported {
+    #[sqlx(flatten)]
+    item: Item,
     digest: Option<String>,
     refused_digest: Option<String>,
 }
@@ -175,7 +177,8 @@ impl Tx {
     }
 
     async fn report(&mut self, lease: &str, report: Report) -> Answer {
-        let (mut item, reported) = self.leased(lease).await?;
+        let Reported { mut item, digest: first_digest, refused_digest } =
+            self.leased(lease).await?;
         let digest = match &report {
             Report::Heartbeat { .. } => "heartbeat".to_owned(),
             result => repeat::digest("report", result),
@@ -187,14 +190,14 @@ impl Tx {
                 format!("The lease on item {id} has ended; it is now {status}."),
             )
         };
-        match reported.digest {
+        match first_digest {
             Some(first) if first == digest => return Ok(Ok(item)),
             Some(_) => return Err(lost(&item)),
             None => {}
         }
         if item.status != Status::InProgress || item.books.lease.as_deref() != Some(lease) {
             if !self.accept_late(&item, lease, &report).await? {
-                if reported.refused_digest.as_ref() != Some(&digest) {
+                if refused_digest.as_ref() != Some(&digest) {
                     self.refuse_late(&item, lease, &report, &digest).await?;
                 }
                 return Ok(Err(lost(&item)));
@@ -205,32 +208,35 @@ impl Tx {
             item = self.resume(&item).await?;
         }
         if !matches!(report, Report::Heartbeat { .. }) {
-            sqlx::query("UPDATE reports SET digest = ? WHERE item_id = ? AND lease = ?")
-                .bind(digest)
-                .bind(item.id)
-                .bind(lease)
-                .execute(self.db())
-                .await?;
+            self.script.push("UPDATE reports SET digest = ").push_bind(digest);
+            self.script
+                .push(" WHERE item_id = ")
+                .push_bind(item.id)
+                .push(" AND lease = ")
+                .push_bind(lease)
+                .push(";");
         }
         self.apply(item, report).await.map(Ok)
     }
 
     /// The try that a lease was given for, whether or not the lease has ended.
     pub(crate) async fn item_of_lease(&mut self, lease: &str) -> Result<Item> {
-        Ok(self.leased(lease).await?.0)
+        Ok(self.leased(lease).await?.item)
     }
 
-    async fn leased(&mut self, lease: &str) -> Result<(Item, Reported)> {
+    async fn leased(&mut self, lease: &str) -> Result<Reported> {
         let id = lease.split_once('-').and_then(|(id, _)| id.parse().ok()).unwrap_or(0_i64);
-        let query = sqlx::query_as("SELECT * FROM reports WHERE item_id = ? AND lease = ?");
-        let reported = query.bind(id).bind(lease).fetch_optional(self.db()).await?;
-        let item = self
-            .item_in_any_queue(id)
-            .await?
-            .filter(|item| self.actor.may_see(item.books.queue_id));
-        item.zip(reported).ok_or_else(|| {
+        let sql = crate::rows::select_items!(
+            "digest, refused_digest,",
+            "CROSS JOIN reports r WHERE i.id = ? AND r.item_id = i.id AND r.lease = ?"
+        );
+        let found: Option<Reported> =
+            sqlx::query_as(sql).bind(id).bind(lease).fetch_optional(self.db()).await?;
+        let found = found.filter(|found| self.actor.may_see(found.item.books.queue_id));
+        let found = found.ok_or_else(|| {
             Error::new(Code::LeaseLost, "This lease was not given by any claim.").at("lease")
-        })
+        })?;
+        Ok(Reported { item: found.item.seen_in(self), ..found })
     }
 
     /// Whether a report on an abandoned try still counts. A success withdraws the waiting retry.

@@ -1,19 +1,19 @@
 //! Reading and writing rows of `items`. Each write here records its own history.
 
-use sqlx::query::Query;
-use sqlx::sqlite::{SqliteArguments, SqliteRow};
-use sqlx::{FromRow, Row, Sqlite};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{FromRow, Row};
 
 use crate::item::Books;
-use crate::{
-    Action, Error, Exception, Instant, Item, ItemId, Result, Source, Status, Tx, View, fold,
-};
+use crate::{Action, Error, Exception, Item, ItemId, Result, Source, Status, Tx, View, fold};
 
 /// A query for whole items (as `i`) with their queues (as `q`), continued by the argument.
 macro_rules! select_items {
     ($rest:literal) => {
+        $crate::rows::select_items!("", $rest)
+    };
+    ($more_columns:literal, $rest:literal) => {
         concat!(
-            "SELECT i.*, q.name AS queue, q.deleted IS NOT NULL AS queue_deleted, q.risk_sla_minutes,
+            "SELECT ", $more_columns, " i.*, q.name AS queue, q.deleted IS NOT NULL AS queue_deleted, q.risk_sla_minutes,
                     (SELECT name FROM processes WHERE id = i.process_id) AS process,
                     (SELECT h.id FROM items h
                      WHERE h.status = 'in_progress' AND h.lock_folded = i.lock_folded) AS blocked_by,
@@ -26,65 +26,50 @@ macro_rules! select_items {
 }
 pub(crate) use select_items;
 
-/// The columns that change during a try's life, in the order of [`bind_changing`].
+/// Calls `$each` for each column that changes during a try's life, with its value in `$item`.
 macro_rules! changing_columns {
-    () => {
-        "queue_id, latest, status, status_before_removal, version, arrival, priority, deadline,
-         postpone, held, retry_number, created, started, ended, agent, lease, lease_expires,
-         exception_kind, exception_reason, exception_details, abandoned_reason, revision, reviewer,
-         work_done, manual, double_work, touched, data_edited, progress, data, output, analytics,
-         lock_key, lock_folded, round, cause, changed"
+    ($item:ident, $each:ident) => {
+        $each!($item, queue_id, $item.books.queue_id);
+        $each!($item, latest, $item.books.latest);
+        $each!($item, status, $item.status);
+        $each!($item, status_before_removal, $item.books.status_before_removal);
+        $each!($item, version, $item.version);
+        $each!($item, arrival, $item.books.arrival);
+        $each!($item, priority, $item.priority);
+        $each!($item, deadline, $item.deadline);
+        $each!($item, postpone, $item.postpone);
+        $each!($item, held, $item.books.held);
+        $each!($item, retry_number, $item.retry_number);
+        $each!($item, created, $item.created);
+        $each!($item, started, $item.started);
+        $each!($item, ended, $item.ended);
+        $each!($item, agent, &$item.agent);
+        $each!($item, lease, &$item.books.lease);
+        $each!($item, lease_expires, $item.lease_expires);
+        $each!($item, exception_kind, $item.exception.as_ref().map(|it| it.kind));
+        $each!($item, exception_reason, $item.exception.as_ref().map(|it| &it.reason));
+        $each!(
+            $item,
+            exception_details,
+            $item.exception.as_ref().and_then(|it| it.details.as_ref())
+        );
+        $each!($item, abandoned_reason, &$item.abandoned_reason);
+        $each!($item, cause, $item.cause());
+        $each!($item, revision, $item.revision);
+        $each!($item, reviewer, &$item.reviewer);
+        $each!($item, work_done, $item.work_done);
+        $each!($item, manual, $item.manual);
+        $each!($item, double_work, $item.double_work);
+        $each!($item, touched, $item.books.touched);
+        $each!($item, data_edited, $item.books.data_edited);
+        $each!($item, lock_key, &$item.lock_key);
+        $each!($item, lock_folded, $item.lock_key.as_deref().map(fold));
+        $each!($item, round, $item.books.round);
+        $each!($item, progress, &$item.progress);
+        $each!($item, data, &$item.data);
+        $each!($item, output, &$item.output);
+        $each!($item, analytics, &$item.analytics);
     };
-}
-
-macro_rules! changing_values {
-    () => {
-        "?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?, ?,?,?,?,?"
-    };
-}
-
-type Statement = Query<'static, Sqlite, SqliteArguments>;
-
-fn bind_changing(statement: Statement, item: &Item, now: Instant) -> Statement {
-    let exception = item.exception.as_ref();
-    statement
-        .bind(item.books.queue_id)
-        .bind(item.books.latest)
-        .bind(item.status)
-        .bind(item.books.status_before_removal)
-        .bind(item.version)
-        .bind(item.books.arrival)
-        .bind(item.priority)
-        .bind(item.deadline)
-        .bind(item.postpone)
-        .bind(item.postpone.is_some_and(|until| until > now))
-        .bind(item.retry_number)
-        .bind(item.created)
-        .bind(item.started)
-        .bind(item.ended)
-        .bind(&item.agent)
-        .bind(&item.books.lease)
-        .bind(item.lease_expires)
-        .bind(exception.map(|exception| exception.kind))
-        .bind(exception.map(|exception| &exception.reason))
-        .bind(exception.and_then(|exception| exception.details.as_ref()))
-        .bind(&item.abandoned_reason)
-        .bind(item.revision)
-        .bind(&item.reviewer)
-        .bind(item.work_done)
-        .bind(item.manual)
-        .bind(item.double_work)
-        .bind(item.books.touched)
-        .bind(item.books.data_edited)
-        .bind(&item.progress)
-        .bind(&item.data)
-        .bind(&item.output)
-        .bind(&item.analytics)
-        .bind(&item.lock_key)
-        .bind(item.lock_key.as_deref().map(fold))
-        .bind(item.books.round)
-        .bind(item.cause())
-        .bind(now)
 }
 
 impl FromRow<'_, SqliteRow> for Item {
@@ -178,33 +163,41 @@ impl View {
 }
 
 impl Tx {
-    pub(crate) async fn insert(&mut self, item: Item, action: Action) -> Result<Item> {
-        let statement = sqlx::query(concat!(
-            "INSERT INTO items (",
-            changing_columns!(),
-            ", id, key, first_id, previous_id, reference, reference_folded, upload_id, source_kind,
-               source_description, source_queue_id, lock_is_own, process_id, run_as,
-               earlier_seconds) VALUES (",
-            changing_values!(),
-            ", ?,?,?,?,?,?,?,?, ?,?,?,?,?,?)"
-        ));
-        bind_changing(statement, &item, self.now)
-            .bind(item.id)
-            .bind(&item.key)
-            .bind(item.books.first_id)
-            .bind(item.previous_id)
-            .bind(&item.reference)
-            .bind(item.reference.as_deref().map(fold))
-            .bind(item.upload_id)
-            .bind(item.source.kind)
-            .bind(&item.source.description)
-            .bind(item.books.source_queue_id)
-            .bind(item.books.lock_is_own)
-            .bind(item.books.process_id)
-            .bind(&item.run_as)
-            .bind(item.books.earlier_seconds)
-            .execute(self.db())
-            .await?;
+    pub(crate) async fn insert(&mut self, mut item: Item, action: Action) -> Result<Item> {
+        item.books.held = item.postpone > Some(self.now);
+        let (row, now) = (&item, self.now);
+        let sql = self.script.push(
+            "INSERT INTO items (changed, id, key, first_id, previous_id, reference, reference_folded, upload_id,
+                 source_kind, source_description, source_queue_id, lock_is_own, process_id, run_as, earlier_seconds",
+        );
+        macro_rules! name {
+            ($row:ident, $column:ident, $value:expr) => {
+                sql.push(concat!(", ", stringify!($column)))
+            };
+        }
+        changing_columns!(row, name);
+        let mut values = sql.push(") VALUES (").separated(", ");
+        values.push_bind(now).push_bind(row.id).push_bind(&row.key).push_bind(row.books.first_id);
+        values
+            .push_bind(row.previous_id)
+            .push_bind(&row.reference)
+            .push_bind(row.reference.as_deref().map(fold));
+        values
+            .push_bind(row.upload_id)
+            .push_bind(row.source.kind)
+            .push_bind(&row.source.description);
+        values
+            .push_bind(row.books.source_queue_id)
+            .push_bind(row.books.lock_is_own)
+            .push_bind(row.books.process_id);
+        values.push_bind(&row.run_as).push_bind(row.books.earlier_seconds);
+        macro_rules! value {
+            ($row:ident, $column:ident, $value:expr) => {
+                values.push_bind($value)
+            };
+        }
+        changing_columns!(row, value);
+        sql.push(");");
         self.record_item(action, None, &item, None).await?;
         Ok(item.seen_in(self))
     }
@@ -218,17 +211,23 @@ impl Tx {
         reason: Option<&str>,
     ) -> Result<Item> {
         after.version = before.version + 1;
+        after.books.held = after.postpone > Some(self.now);
         if after.status != Status::InProgress {
             after.lease_expires = None;
         }
-        let statement = sqlx::query(concat!(
-            "UPDATE items SET (",
-            changing_columns!(),
-            ") = (",
-            changing_values!(),
-            ") WHERE id = ?"
-        ));
-        bind_changing(statement, &after, self.now).bind(after.id).execute(self.db()).await?;
+        let now = self.now;
+        let sql = self.script.push("UPDATE items SET changed = ").push_bind(now);
+        // SQLite rewrites every index on a column that is set, even to the value that it had.
+        macro_rules! set_if_changed {
+            ($row:ident, $column:ident, $value:expr) => {
+                let [old, new] = [before, &after].map(|$row| $value);
+                if old != new {
+                    sql.push(concat!(", ", stringify!($column), " = ")).push_bind(new);
+                }
+            };
+        }
+        changing_columns!(row, set_if_changed);
+        sql.push(" WHERE id = ").push_bind(after.id).push(";");
         self.record_item(action, Some(before), &after, reason).await?;
         Ok(after.seen_in(self))
     }

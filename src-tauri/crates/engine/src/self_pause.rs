@@ -18,7 +18,7 @@ impl Tx {
             return Ok(());
         }
         let update = sqlx::query("UPDATE queues SET failures_in_a_row = ? WHERE id = ?");
-        update.bind(in_a_row).bind(queue.id).execute(self.db()).await?;
+        self.change_queue(update.bind(in_a_row).bind(queue.id)).await?;
         if let Some((last, _)) = fault.filter(|(_, most)| in_a_row >= *most && !queue.paused) {
             let why =
                 format!("{in_a_row} application exceptions in a row. The last: {}", last.reason);
@@ -29,7 +29,7 @@ impl Tx {
 
     pub(crate) async fn pause_because(&mut self, queue_id: i64, why: &str) -> Result<()> {
         let update = sqlx::query("UPDATE queues SET paused = 1, paused_reason = ? WHERE id = ?");
-        update.bind(why).bind(queue_id).execute(self.db()).await?;
+        self.change_queue(update.bind(why).bind(queue_id)).await?;
         let actor = std::mem::replace(&mut self.actor, Actor::worktray());
         let (subject, change) =
             (crate::history::Subject::queue(queue_id), Change::of("paused", false, true));

@@ -22,6 +22,9 @@ pub struct Settings {
     pub key_file: Option<String>,
     /// The names and addresses by which other computers reach this one, besides its own name.
     pub host_names: Vec<String>,
+    /// Without one, `backups` in the data folder.
+    pub backup_folder: Option<String>,
+    pub backups_kept: u32,
 }
 
 impl Default for Settings {
@@ -35,6 +38,8 @@ impl Default for Settings {
             certificate_file: None,
             key_file: None,
             host_names: Vec::new(),
+            backup_folder: None,
+            backups_kept: 14,
         }
     }
 }
@@ -68,6 +73,16 @@ impl Tx {
         }
         if settings.certificate_file.is_some() != settings.key_file.is_some() {
             return Err(Error::invalid("key_file", "A certificate and its key go together."));
+        }
+        if settings.backups_kept == 0 {
+            return Err(Error::invalid("backups_kept", "At least one backup must be kept."));
+        }
+        if settings
+            .backup_folder
+            .as_ref()
+            .is_some_and(|folder| !std::path::Path::new(folder).is_absolute())
+        {
+            return Err(Error::invalid("backup_folder", "The backup folder must be a full path."));
         }
         if settings != before {
             sqlx::query("UPDATE store SET settings = ?")

@@ -101,8 +101,13 @@ impl Duties {
     }
 
     async fn take_over(&mut self) -> Result<()> {
-        let orphaned =
-            self.engine.write(&Actor::worktray(), async |tx| tx.end_orphaned_runs().await).await?;
+        let orphaned = self
+            .engine
+            .write(&Actor::worktray(), async |tx| {
+                tx.note_outage().await?;
+                tx.end_orphaned_runs().await
+            })
+            .await?;
         tracing::info!("Running triggers and timers. Runs left unfinished last time: {orphaned}.");
         self.workers.spawn(run_triggers(
             self.engine.clone(),

@@ -2,17 +2,37 @@
 
 use std::time::Duration;
 
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use worktray_engine::{Engine, Result};
 
 const PAUSE: Duration = Duration::from_secs(5);
 
+/// Each has a loop of its own, so that a long backup holds up no alert.
 pub(crate) async fn run(engine: Engine, stop: CancellationToken) {
-    while !stop.is_cancelled() {
-        log("recover uploads", engine.recover_uploads().await);
-        log("review alerts", engine.review_alerts().await);
-        stop.run_until_cancelled(tokio::time::sleep(PAUSE)).await;
-    }
+    let watchful = async {
+        loop {
+            log("recover uploads", engine.recover_uploads().await);
+            log("review alerts", engine.review_alerts().await);
+            sleep(PAUSE).await;
+        }
+    };
+    let tidy = async {
+        loop {
+            let stepped = engine.purge_step().await;
+            if stepped != Ok(true) {
+                log("remove finished items", stepped.map(drop));
+                sleep(PAUSE * 4).await;
+            }
+        }
+    };
+    let careful = async {
+        loop {
+            log("take the daily backup", engine.backup_if_due().await);
+            sleep(PAUSE * 12).await;
+        }
+    };
+    stop.run_until_cancelled(async { tokio::join!(watchful, tidy, careful) }).await;
 }
 
 fn log(what: &str, outcome: Result<()>) {

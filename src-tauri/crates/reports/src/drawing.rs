@@ -108,7 +108,8 @@ impl Sheet<'_> {
             .disable_x_axis()
             .x_labels(2)
             .y_labels(5)
-            .max_light_lines(0)
+            .max_light_lines(1)
+            .light_line_style(TRANSPARENT)
             .bold_line_style(grid);
         mesh.axis_style(TRANSPARENT).label_style(text.clone()).draw()?;
 

@@ -63,15 +63,27 @@ fn why_foreign(hosts: &Hosts, request: &Request) -> Option<&'static str> {
     foreign.then_some("Web pages of other origins may not call this API.")
 }
 
+fn token(headers: &HeaderMap) -> &str {
+    let credentials =
+        headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    credentials
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map_or("", |(_, token)| token.trim())
+}
+
 impl Shared {
     /// A call as the token's agent. It is cancelled when the server stops.
     pub async fn call_as(&self, headers: &HeaderMap) -> Result<Call> {
-        let credentials = headers
-            .get(header::AUTHORIZATION)
-            .and_then(|value| value.to_str().ok()?.split_once(' '));
-        let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let actor = self.engine.authenticate(bearer.map_or("", |(_, token)| token.trim())).await?;
-        Ok(Call { cancel: self.stopping.child_token(), ..Call::new(self.engine.clone(), actor) })
+        Ok(self.call(self.engine.authenticate(token(headers)).await?))
+    }
+
+    /// The same on the terms of [`worktray_engine::Engine::recognise`].
+    pub fn quick_call_as(&self, headers: &HeaderMap) -> Option<Call> {
+        self.engine.recognise(token(headers)).map(|actor| self.call(actor))
+    }
+
+    fn call(&self, actor: worktray_engine::Actor) -> Call {
+        Call { cancel: self.stopping.child_token(), ..Call::new(self.engine.clone(), actor) }
     }
 }
 

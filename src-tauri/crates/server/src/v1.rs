@@ -14,6 +14,9 @@ use worktray_engine::{Code, Error, Json, Result};
 use crate::Shared;
 use crate::guard::{body_text, detached};
 
+/// Called so often that reading their agent's rights each time would cost as much as the work.
+const ROBOTS_WRITES: [&str; 5] = ["add", "claim", "heartbeat", "complete", "fail"];
+
 pub(crate) fn routes() -> Router<Arc<Shared>> {
     let only_post = async || {
         let error = Error::new(Code::Invalid, "Operations are called with POST.");
@@ -35,9 +38,25 @@ async fn operation(
     body: Body,
 ) -> Response {
     let reply = async {
-        let call = shared.call_as(&headers).await?;
-        let request = body_text(&headers, body).await?;
-        detached(call, async move |call| call.send(&operation, &request).await).await
+        let quick =
+            shared.quick_call_as(&headers).filter(|_| ROBOTS_WRITES.contains(&operation.as_str()));
+        let is_quick = quick.is_some();
+        let call = match quick {
+            Some(call) => call,
+            None => shared.call_as(&headers).await?,
+        };
+        let asked = Arc::new((operation, body_text(&headers, body).await?));
+        let send = |call| {
+            let asked = asked.clone();
+            detached(call, async move |call| call.send(&asked.0, &asked.1).await)
+        };
+        match send(call).await {
+            // These refusals change nothing, and may come from rights that are out of date.
+            Err(error) if is_quick && !matches!(error.code, Code::Storage | Code::LeaseLost) => {
+                send(shared.call_as(&headers).await?).await
+            }
+            reply => reply,
+        }
     };
     answer(reply.await)
 }

@@ -103,7 +103,8 @@ pub(crate) async fn results(call: &Call, request: UploadFile) -> Result<Written>
             let mut writer = Writer::new(out, rows.format, header.collect())?;
             let written = rows.each(false, |row| {
                 let mut cells: Vec<Cell> = row.cells.decode()?;
-                let surplus = cells.split_off(width.min(cells.len()));
+                cells.resize(width.max(cells.len()), Cell::BLANK);
+                let surplus = cells.split_off(width);
                 let item = row.item.as_ref();
                 let (outcome, reason) = outcome(row);
                 cells.extend([
@@ -126,6 +127,16 @@ pub(crate) async fn results(call: &Call, request: UploadFile) -> Result<Written>
 }
 
 fn outcome(row: &RowResult) -> (&'static str, Option<String>) {
+    if let Some((status, reference)) = row.purged.as_ref().filter(|_| row.item.is_none()) {
+        let reference = reference
+            .as_ref()
+            .map(|text| format!(" Its reference was {text}."))
+            .unwrap_or_default();
+        return (
+            status.label(),
+            Some(format!("Its data has been removed automatically.{reference}")),
+        );
+    }
     let Some(item) = &row.item else {
         return (if row.problem.is_some() { "Rejected" } else { "Not added" }, problem(row));
     };

@@ -32,7 +32,7 @@ use crate::{Call, Stage};
 const ITEMS_PREVIEWED: usize = 10;
 const PROBLEMS_LISTED: u32 = 200;
 /// Small enough that a robot's write waits only a moment behind one batch.
-const BATCH_ROWS: usize = 2_000;
+const BATCH_ROWS: usize = 3_000;
 const BATCH_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
@@ -251,10 +251,11 @@ fn write_file(call: &Call, request: UploadRequest) -> Result<i64> {
         choices: Json::of(&plan.to_remember),
         again,
     };
-    let running = wait(call.engine.begin_upload(&call.actor, new))?;
+    let mut running = wait(call.engine.begin_upload(&call.actor, new))?;
     // Another process may have resumed it further since the file was prepared.
     prepared.resume_after = running.upload().last_line as u32;
     let written = prepared.each_batch(call, Stage::Adding, |rows| wait(running.push(rows)));
+    let written = wait(running.flush()).and(written);
     let rows = prepared.plan.rows;
     let read_to_end = written.is_ok() && call.progress(Stage::Finishing, rows, Some(rows)).is_ok()
         || written.is_ok() && running.upload().strategy == Strategy::Independent;

@@ -79,14 +79,14 @@ async fn the_same_file_resumes_an_interrupted_upload_and_otherwise_needs_confirm
         (&stopped["state"], &stopped["added"]),
         (&json!("interrupted"), &desk.total().await)
     );
-    assert_eq!(stopped["added"], 2_000);
+    assert_eq!(stopped["added"], 3_000);
 
     let resumed = desk.try_upload("renamed.csv", references(5_000), json!({})).await.unwrap();
     assert_eq!((&resumed["id"], &resumed["added"]), (&stopped["id"], &json!(5_000)));
-    let seam = desk.ask("item_list", json!({"queue": "Q", "offset": 1_999, "limit": 2})).await;
+    let seam = desk.ask("item_list", json!({"queue": "Q", "offset": 2_999, "limit": 2})).await;
     assert_eq!(
         [&seam["items"][0]["reference"], &seam["items"][1]["reference"]],
-        ["R1999", "R2000"]
+        ["R2999", "R3000"]
     );
 
     let repeated = desk.try_upload("a.csv", references(5_000), json!({})).await.unwrap_err();

@@ -12,11 +12,22 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
-/// Creates the folder, and waits for the turn to migrate the store.
+/// Joins those who have the store open, once no restore is under way.
+pub(super) async fn share(folder: &Path) -> crate::Result<File> {
+    let path = folder.join(super::IN_USE_LOCK);
+    let unusable = |error| crate::Error::storage(format_args!("{}: {error}", folder.display()));
+    create_folder(folder).map_err(unusable)?;
+    let lock = lock_file(&path).map_err(unusable)?;
+    tokio::task::spawn_blocking(move || lock.lock_shared().map(|()| lock))
+        .await
+        .map_err(crate::Error::storage)?
+        .map_err(unusable)
+}
+
+/// Refuses a network drive, and waits for the turn to migrate the store.
 pub(super) async fn prepare_and_lock(folder: &Path) -> io::Result<File> {
     let folder = folder.to_owned();
     tokio::task::spawn_blocking(move || {
-        create_folder(&folder)?;
         if is_on_network(&folder)? {
             return Err(io::Error::other(
                 "the folder is on a network drive, where SQLite cannot keep two programs from \
@@ -41,7 +52,7 @@ pub fn try_lock(path: &Path) -> crate::Result<Option<File>> {
 }
 
 fn lock_file(path: &Path) -> io::Result<File> {
-    File::options().create(true).truncate(false).write(true).open(path)
+    File::options().create(true).truncate(false).read(true).write(true).open(path)
 }
 
 #[cfg(target_os = "linux")]

@@ -1,6 +1,7 @@
 //! Opening the store, and the two ways into it.
 
 mod folder;
+pub(crate) mod opening;
 mod watch;
 mod writer;
 
@@ -11,14 +12,16 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use sqlx::pool::PoolConnection;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{Connection, Sqlite, SqliteConnection, SqlitePool};
+use sqlx::sqlite::SqlitePoolOptions;
+use sqlx::{Sqlite, SqliteConnection, SqlitePool};
 
-use crate::{Actor, Chance, Clock, Code, Error, FairCoin, Instant, Result, SystemClock, due};
+use crate::{Actor, Chance, Clock, Code, FairCoin, Instant, Result, SystemClock, due};
 
 pub use folder::{create_folder, try_lock};
 
 pub const STORE_FILE: &str = "worktray.db";
+/// Shared by all who have the store open, so that a restore can tell when nobody has.
+pub(crate) const IN_USE_LOCK: &str = "in-use.lock";
 /// How long a change waits for other processes before it gives up.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -27,6 +30,8 @@ pub struct View {
     connection: PoolConnection<Sqlite>,
     pub(crate) actor: Actor,
     pub(crate) now: Instant,
+    /// The queues that have been read, which nearly every operation needs.
+    pub(crate) known_queues: Vec<crate::queue::QueueRow>,
 }
 
 impl View {
@@ -45,8 +50,11 @@ impl View {
 
 /// A write in progress. It can read as a [`View`] does, and sees its own changes.
 pub struct Tx {
-    view: View,
+    pub(crate) view: View,
     pub(crate) next_number: i64,
+    /// Writes that travel to SQLite together with the history record that follows them.
+    pub(crate) script: crate::filter::Sql,
+    accounts_revision: i64,
     pub(crate) surroundings: Arc<Surroundings>,
 }
 
@@ -63,19 +71,47 @@ impl Tx {
         &mut self,
         step: impl AsyncFnOnce(&mut Tx) -> Result<T>,
     ) -> Result<Result<T>> {
-        let next_number = self.next_number;
         self.execute("SAVEPOINT attempt").await?;
+        let outcome = self.undone_if_refused(step).await?;
+        self.execute("RELEASE attempt").await?;
+        Ok(outcome)
+    }
+
+    /// The caller has set the savepoint, and releases it.
+    async fn undone_if_refused<T>(
+        &mut self,
+        step: impl AsyncFnOnce(&mut Tx) -> Result<T>,
+    ) -> Result<Result<T>> {
+        let next_number = self.next_number;
         let outcome = step(self).await;
         match &outcome {
+            Ok(_) => self.run_script().await?,
             Err(error) if error.code == Code::Storage => return Err(error.clone()),
             Err(_) => {
                 self.execute("ROLLBACK TO attempt").await?;
-                self.next_number = next_number;
+                (self.next_number, self.script) = (next_number, Default::default());
+                self.known_queues.clear();
             }
-            Ok(_) => {}
         }
-        self.execute("RELEASE attempt").await?;
         Ok(outcome)
+    }
+
+    /// Each trip to SQLite's thread costs more than a simple statement does.
+    pub(crate) async fn run_script(&mut self) -> Result<()> {
+        let mut script = std::mem::take(&mut self.script);
+        if !script.sql().as_str().is_empty() {
+            script.build().execute(self.db()).await?;
+        }
+        Ok(())
+    }
+
+    /// The way for every statement that changes a row of `queues`.
+    pub(crate) async fn change_queue(
+        &mut self,
+        statement: sqlx::query::Query<'_, Sqlite, sqlx::sqlite::SqliteArguments>,
+    ) -> Result<()> {
+        self.known_queues.clear();
+        Ok(statement.execute(self.db()).await.map(drop)?)
     }
 }
 
@@ -98,6 +134,8 @@ pub(crate) struct Surroundings {
     pub clock: Arc<dyn Clock>,
     pub chance: Arc<dyn Chance>,
     committed: tokio::sync::Notify,
+    in_use: std::fs::File,
+    pub known_tokens: crate::account::KnownTokens,
 }
 
 /// The store, shared by every task of a process. Other processes may have it open too.
@@ -106,7 +144,7 @@ pub struct Engine {
     readers: SqlitePool,
     writer: writer::Writer,
     watcher: Arc<watch::Watcher>,
-    surroundings: Arc<Surroundings>,
+    pub(crate) surroundings: Arc<Surroundings>,
 }
 
 impl Engine {
@@ -119,22 +157,16 @@ impl Engine {
         clock: Arc<dyn Clock>,
         chance: Arc<dyn Chance>,
     ) -> Result<Self> {
-        let file = folder.join(STORE_FILE);
-        let options = SqliteConnectOptions::new()
-            .filename(&file)
-            .synchronous(SqliteSynchronous::Full)
-            .pragma("fullfsync", "ON")
-            .busy_timeout(PATIENCE)
-            .with_regexp();
-        migrate(folder, &options).await.map_err(|cause| {
-            Error::new(Code::Storage, format!("Cannot open {}: {cause}", file.display()))
-        })?;
-
+        let in_use = folder::share(folder).await?;
+        opening::prepare(folder, &opening::MIGRATIONS).await?;
+        let options = opening::options(&folder.join(STORE_FILE));
         let surroundings = Arc::new(Surroundings {
             folder: folder.to_owned(),
             clock,
             chance,
             committed: tokio::sync::Notify::new(),
+            in_use,
+            known_tokens: Default::default(),
         });
         let readers = SqlitePoolOptions::new()
             .max_connections(8)
@@ -168,8 +200,12 @@ impl Engine {
 
     pub(crate) async fn snapshot(&self, actor: &Actor) -> Result<View> {
         let connection = self.readers.acquire().await?;
-        let mut view =
-            View { connection, actor: actor.clone(), now: self.surroundings.clock.now() };
+        let mut view = View {
+            connection,
+            actor: actor.clone(),
+            now: self.surroundings.clock.now(),
+            known_queues: Vec::new(),
+        };
         view.execute("BEGIN").await?;
         Ok(view)
     }
@@ -195,25 +231,9 @@ impl Engine {
 
     /// Finishes the writes that are queued and lets go of the file.
     pub async fn close(&self) {
-        self.watcher.stop();
+        self.watcher.stop().await;
         self.readers.close().await;
         self.writer.close().await;
+        let _ = self.surroundings.in_use.unlock();
     }
-}
-
-async fn migrate(folder: &Path, options: &SqliteConnectOptions) -> Result<(), String> {
-    // sqlx's own migration lock does nothing on SQLite.
-    let _lock = folder::prepare_and_lock(folder).await.map_err(|error| error.to_string())?;
-    let options = options.clone().create_if_missing(true).journal_mode(SqliteJournalMode::Wal);
-    let mut connection =
-        SqliteConnection::connect_with(&options).await.map_err(|error| error.to_string())?;
-    let migrator = sqlx::migrate!();
-    let migrated = migrator.run_direct(None, &mut connection, false).await;
-    connection.close().await.map_err(|error| error.to_string())?;
-    migrated.map_err(|error| match error {
-        sqlx::migrate::MigrateError::VersionMissing(_) => {
-            "it was written by a newer version of Worktray.".to_owned()
-        }
-        error => error.to_string(),
-    })
 }

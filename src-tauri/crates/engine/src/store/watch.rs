@@ -1,12 +1,11 @@
 //! Notices changes to the store, whoever made them.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{Connection, SqliteConnection};
 use tokio::sync::watch;
-use tokio::task::AbortHandle;
 
 use super::{Surroundings, writer::Writer};
 use crate::{Result, due};
@@ -14,63 +13,79 @@ use crate::{Result, due};
 /// SQLite has no signal between processes, so their writes are found by asking.
 const POLL: Duration = Duration::from_millis(100);
 
+const SHORTEST_POLL: Duration = Duration::from_millis(10);
+
 pub(super) struct Watcher {
     options: SqliteConnectOptions,
     changes: watch::Sender<()>,
-    task: OnceLock<AbortHandle>,
+    /// Dropping it stops the task too.
+    stop: watch::Sender<bool>,
+    started: Once,
 }
 
 impl Watcher {
     pub fn new(options: SqliteConnectOptions) -> Self {
-        Self { options, changes: watch::Sender::new(()), task: OnceLock::new() }
+        Self {
+            options,
+            changes: watch::Sender::new(()),
+            stop: watch::Sender::new(false),
+            started: Once::new(),
+        }
     }
 
     pub fn subscribe(&self, writer: &Writer, around: &Arc<Surroundings>) -> watch::Receiver<()> {
         let receiver = self.changes.subscribe();
-        self.task.get_or_init(|| {
+        self.started.call_once(|| {
             let (options, changes) = (self.options.clone(), self.changes.clone());
-            let (writer, around) = (writer.clone(), around.clone());
-            let task = tokio::spawn(async move {
-                // Subscribers meet the failure themselves when the next signal makes them read.
-                while watch(&options, &writer, &around, &changes).await.is_err() {
-                    tokio::time::sleep(POLL * 10).await;
+            let (writer, around, mut stop) =
+                (writer.clone(), around.clone(), self.stop.subscribe());
+            tokio::spawn(async move {
+                let goes_on =
+                    |stop: &watch::Receiver<bool>| !*stop.borrow() && stop.has_changed().is_ok();
+                while goes_on(&stop) {
+                    if let Ok(mut connection) = SqliteConnection::connect_with(&options).await {
+                        tokio::select! {
+                            // Subscribers meet a failure themselves when they next read.
+                            _ = watch(&mut connection, &writer, &around, &changes) => {}
+                            _ = stop.changed() => {}
+                        }
+                        let _ = connection.close().await;
+                    }
+                    tokio::time::sleep(if goes_on(&stop) { POLL * 10 } else { Duration::ZERO })
+                        .await;
                 }
             });
-            task.abort_handle()
         });
         receiver
     }
 
-    pub fn stop(&self) {
-        self.task.get().inspect(|task| task.abort());
-    }
-}
-
-impl Drop for Watcher {
-    fn drop(&mut self) {
-        self.stop();
+    /// Returns once its connection is closed.
+    pub async fn stop(&self) {
+        self.stop.send_replace(true);
+        self.stop.closed().await;
     }
 }
 
 async fn watch(
-    options: &SqliteConnectOptions,
+    connection: &mut SqliteConnection,
     writer: &Writer,
     around: &Surroundings,
     changes: &watch::Sender<()>,
 ) -> Result<()> {
-    let mut connection = SqliteConnection::connect_with(options).await?;
     let mut seen = None;
     let mut next_due = None;
     loop {
         let version: i64 =
-            sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut connection).await?;
+            sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut *connection).await?;
         if seen.replace(version) != Some(version) {
             changes.send_replace(());
-            next_due = due::next_due(&mut connection).await?;
+            next_due = due::next_due(connection).await?;
         }
         if next_due.is_some_and(|due| due <= around.clock.now()) {
             writer.apply_due().await?;
         }
+        // While commits come flat out, looking at every one of them would slow the writer.
+        tokio::time::sleep(SHORTEST_POLL).await;
         let _ = tokio::time::timeout(POLL, around.committed.notified()).await;
     }
 }

@@ -11,7 +11,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
 use tokio::sync::{mpsc, oneshot};
 
 use super::{Actor, PATIENCE, Surroundings, Tx, View};
-use crate::{Error, Result, due};
+use crate::{Error, Instant, Result};
 
 const JOBS_PER_COMMIT: usize = 256;
 /// SQLite's own wait grows to 100 ms between tries, which lets a busy neighbour starve us.
@@ -34,7 +34,12 @@ impl<F: AsyncFnOnce(&mut Tx) -> Result<T> + Send, T: Send> Job for Queued<F, T> 
         Box::pin(async move {
             if let Some(work) = self.work.take() {
                 tx.actor = self.actor.clone();
-                self.outcome = tx.attempt(work).await?;
+                self.outcome = match self.actor.accounts_revision {
+                    Some(revision) if revision != tx.accounts_revision => {
+                        Err(crate::account::unauthorized())
+                    }
+                    _ => tx.undone_if_refused(work).await?,
+                };
             }
             Ok(())
         })
@@ -99,11 +104,17 @@ async fn serve(
     surroundings: Arc<Surroundings>,
     mut messages: mpsc::UnboundedReceiver<Message>,
 ) {
-    let options = options.busy_timeout(LOCK_POLL).pragma("cache_size", "-16000");
+    let options = options
+        .busy_timeout(LOCK_POLL)
+        .pragma("cache_size", "-32000")
+        .pragma("temp_store", "MEMORY")
+        .pragma("wal_autocheckpoint", "4000")
+        .statement_cache_capacity(400);
     let pool = SqlitePoolOptions::new()
         .max_connections(1)
         .test_before_acquire(false)
         .connect_lazy_with(options.pragma("journal_size_limit", "67108864"));
+    let mut kept = Kept::default();
     let mut waiting = Vec::new();
     let mut closers = Vec::new();
     while closers.is_empty() && messages.recv_many(&mut waiting, JOBS_PER_COMMIT).await > 0 {
@@ -115,58 +126,96 @@ async fn serve(
             }
         }
         if !jobs.is_empty() {
-            let committed = commit(&pool, &surroundings, &mut jobs).await;
+            let committed = commit(&pool, &mut kept, &surroundings, &mut jobs).await;
             jobs.into_iter().for_each(|job| job.answer(&committed));
             surroundings.committed.notify_one();
         }
     }
+    drop(kept);
     pool.close().await;
+}
+
+/// What lasts from one commit to the next.
+#[derive(Default)]
+struct Kept {
+    view: Option<View>,
+    /// That of the queues which the view knows.
+    queues_revision: i64,
 }
 
 async fn commit(
     pool: &SqlitePool,
+    kept: &mut Kept,
     surroundings: &Arc<Surroundings>,
     jobs: &mut [Box<dyn Job>],
 ) -> Result<()> {
-    let connection = pool.acquire().await?;
-    let view = View { connection, actor: Actor::worktray(), now: surroundings.clock.now() };
-    let mut tx = Tx { view, next_number: 0, surroundings: surroundings.clone() };
-    let outcome = AssertUnwindSafe(run_jobs(&mut tx, jobs)).catch_unwind().await;
+    let view = match kept.view.take() {
+        Some(view) => view,
+        None => View {
+            connection: pool.acquire().await?,
+            actor: Actor::worktray(),
+            now: Instant(0),
+            known_queues: Vec::new(),
+        },
+    };
+    let mut tx = Tx {
+        view,
+        next_number: 0,
+        script: Default::default(),
+        accounts_revision: 0,
+        surroundings: surroundings.clone(),
+    };
+    let outcome =
+        AssertUnwindSafe(run_jobs(&mut tx, &mut kept.queues_revision, jobs)).catch_unwind().await;
     let outcome = outcome.unwrap_or_else(|_| Err(Error::storage("a change failed unexpectedly")));
-    if outcome.is_err() {
+    match outcome {
+        Ok(()) => kept.view = Some(tx.view),
         // Closing rolls back whatever state the failure left.
-        let _ = tx.view.connection.close().await;
+        Err(_) => drop(tx.view.connection.close().await),
     }
     outcome
 }
 
-async fn run_jobs(tx: &mut Tx, jobs: &mut [Box<dyn Job>]) -> Result<()> {
-    begin(tx).await?;
-    tx.now = tx.surroundings.clock.now();
-    let first_number =
-        sqlx::query_scalar("SELECT next_number FROM store").fetch_one(tx.db()).await?;
-    tx.next_number = first_number;
-    if due::anything_due(tx.now, tx.db()).await? {
+async fn run_jobs(tx: &mut Tx, known_revision: &mut i64, jobs: &mut [Box<dyn Job>]) -> Result<()> {
+    let (first_number, queues_revision, accounts_revision, next_due) = begin(tx).await?;
+    (tx.now, tx.next_number, tx.accounts_revision) =
+        (tx.surroundings.clock.now(), first_number, accounts_revision);
+    if std::mem::replace(known_revision, queues_revision) != queues_revision {
+        tx.known_queues.clear();
+    }
+    let mut savepoint_is_fresh = true;
+    if next_due.is_some_and(|due| due <= tx.now) {
         tx.apply_due().await?;
+        savepoint_is_fresh = false;
     }
     for job in jobs {
+        if !std::mem::take(&mut savepoint_is_fresh) {
+            tx.execute("RELEASE attempt; SAVEPOINT attempt").await?;
+        }
         job.run(tx).await?;
     }
     if tx.next_number != first_number {
-        let update = sqlx::query("UPDATE store SET next_number = ?").bind(tx.next_number);
-        update.execute(tx.db()).await?;
+        tx.script.push("UPDATE store SET next_number = ").push_bind(tx.next_number).push(";");
     }
-    Ok(tx.execute("COMMIT").await?)
+    tx.script.push("COMMIT");
+    tx.run_script().await
 }
 
 /// Takes the write lock up front: a transaction that upgrades later fails instead of waiting.
-async fn begin(tx: &mut Tx) -> Result<()> {
+async fn begin(tx: &mut Tx) -> Result<(i64, i64, i64, Option<Instant>)> {
     const SQLITE_BUSY: i32 = 5;
+    let sql = concat!(
+        "BEGIN IMMEDIATE; SAVEPOINT attempt; SELECT next_number, queues_revision, accounts_revision, ",
+        crate::due::next_due_sql!(),
+        " FROM store"
+    );
     let started = std::time::Instant::now();
     loop {
-        let Err(error) = tx.execute("BEGIN IMMEDIATE").await else { return Ok(()) };
-        let code = error.as_database_error().and_then(|error| error.code()?.parse::<i32>().ok());
-        if code.is_none_or(|code| code & 0xFF != SQLITE_BUSY) {
+        let error = match sqlx::query_as(sql).fetch_one(tx.db()).await {
+            Ok(state) => return Ok(state),
+            Err(error) => error,
+        };
+        if error.as_database_error().map(crate::error::primary_code) != Some(SQLITE_BUSY) {
             return Err(error.into());
         }
         if started.elapsed() > PATIENCE {

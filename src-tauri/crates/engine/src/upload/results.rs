@@ -21,6 +21,9 @@ pub struct RowResult {
     /// How many tries were started.
     #[sqlx(skip)]
     pub tries: u32,
+    /// If its item was removed automatically or erased: its last status and its reference.
+    #[sqlx(skip)]
+    pub purged: Option<(crate::Status, Option<String>)>,
     /// Why its item was deleted or done by hand.
     #[sqlx(skip)]
     pub note: Option<String>,
@@ -78,16 +81,26 @@ impl View {
         }
 
         let notes: Vec<(i64, String)> = sqlx::query_as(
-            "SELECT e.first_id, reason FROM events e JOIN items i ON i.id = e.item_id AND i.latest
+            "SELECT e.first_id, reason FROM events e JOIN items i ON i.id = e.item_id AND i.latest AND reason IS NOT NULL
              WHERE e.first_id IN (SELECT value FROM json_each(?))
                AND action = iif(i.status = 'deleted', 'removed', 'done_by_hand')
              ORDER BY e.id",
         )
-        .bind(first_ids)
+        .bind(&first_ids)
         .fetch_all(self.db())
         .await?;
         for (first_id, note) in notes {
             rows[position[&first_id]].note = Some(note);
+        }
+        let purged: Vec<(i64, crate::Status, Option<String>)> = sqlx::query_as(
+            "SELECT first_id, after ->> 'status', subject FROM events
+             WHERE first_id IN (SELECT value FROM json_each(?)) AND action = 'purged' ORDER BY id",
+        )
+        .bind(first_ids)
+        .fetch_all(self.db())
+        .await?;
+        for (first_id, status, reference) in purged {
+            rows[position[&first_id]].purged = Some((status, reference));
         }
         Ok(rows)
     }

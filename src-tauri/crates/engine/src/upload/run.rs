@@ -38,6 +38,7 @@ pub struct RunningUpload {
     engine: Engine,
     actor: Actor,
     upload: Upload,
+    writing: Option<futures_util::future::BoxFuture<'static, Result<()>>>,
     _alive: File,
 }
 
@@ -45,7 +46,13 @@ impl Engine {
     /// Starts an upload, or resumes an interrupted one of the same file.
     pub async fn begin_upload(&self, actor: &Actor, new: NewUpload) -> Result<RunningUpload> {
         let (upload, alive) = self.write(actor, async |tx| tx.begin_upload(new).await).await?;
-        Ok(RunningUpload { engine: self.clone(), actor: actor.clone(), upload, _alive: alive })
+        Ok(RunningUpload {
+            engine: self.clone(),
+            actor: actor.clone(),
+            upload,
+            writing: None,
+            _alive: alive,
+        })
     }
 
     /// Ends the uploads whose process has died, and deals with the batches that they left.
@@ -84,11 +91,23 @@ impl RunningUpload {
         &self.upload
     }
 
-    /// Writes the next rows of the file.
-    pub async fn push(&self, rows: Vec<CheckedRow>) -> Result<()> {
+    /// Starts writing the next rows of the file, once the rows before are on disk. The caller reads
+    /// on meanwhile.
+    pub async fn push(&mut self, rows: Vec<CheckedRow>) -> Result<()> {
+        self.flush().await?;
         let upload = self.upload.clone();
-        self.engine.write(&self.actor, async move |tx| tx.write_batch(&upload, rows).await).await?;
-        tokio::time::sleep(PAUSE_BETWEEN_BATCHES).await;
+        self.writing = Some(
+            self.engine.write(&self.actor, async move |tx| tx.write_batch(&upload, rows).await),
+        );
+        Ok(())
+    }
+
+    /// Waits until all that was pushed is on disk.
+    pub async fn flush(&mut self) -> Result<()> {
+        if let Some(writing) = self.writing.take() {
+            writing.await?;
+            tokio::time::sleep(PAUSE_BETWEEN_BATCHES).await;
+        }
         Ok(())
     }
 
@@ -232,11 +251,11 @@ impl Tx {
             "INSERT INTO items
                  (id, first_id, arrival, key, reference, reference_folded, priority, deadline,
                   postpone, held, data, source_description, source_kind, status, queue_id,
-                  upload_id, created, changed, lock_folded, lock_key)
+                  upload_id, created, changed, lock_folded, lock_key, upload_line)
              SELECT value ->> 0, value ->> 0, value ->> 0, value ->> 1, value ->> 2, value ->> 3,
                     value ->> 4, value ->> 5, value ->> 6, coalesce(value ->> 6 > ?1, 0),
                     value ->> 8, ?2 || ', line ' || (value ->> 7), 'upload', 'new', ?3, ?4, ?1, ?1,
-                    value ->> 9, value ->> 10
+                    value ->> 9, value ->> 10, value ->> 7
              FROM jsonb_each(?5)",
         )
         .bind(self.now)
@@ -246,8 +265,22 @@ impl Tx {
         .bind(items)
         .execute(self.db())
         .await?;
-        let count = sqlx::query("UPDATE uploads SET added = added + ? WHERE id = ?");
-        count.bind(added.rows_affected() as i64).bind(upload.id).execute(self.db()).await?;
+        let books = sqlx::query(
+            "UPDATE uploads SET added = added + ?1 WHERE id = ?2;
+             INSERT INTO upload_tallies (upload_id, status, items) VALUES (?2, 'new', ?1)
+             ON CONFLICT DO UPDATE SET items = items + ?1;
+             INSERT INTO tallies (queue_id, status, exception_kind, revision, manual, rows, millis)
+             VALUES (?3, 'new', '', 'none', 0, ?1, 0) ON CONFLICT DO UPDATE SET rows = rows + ?1;
+             INSERT INTO ledger (queue_id, minute, received) VALUES (?3, ?4 / 60000, ?1)
+             ON CONFLICT DO UPDATE SET received = received + ?1",
+        );
+        books
+            .bind(added.rows_affected() as i64)
+            .bind(upload.id)
+            .bind(upload.queue_id)
+            .bind(self.now)
+            .execute(self.db())
+            .await?;
         Ok(())
     }
 

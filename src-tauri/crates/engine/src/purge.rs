@@ -1,0 +1,191 @@
+//! Automatic removal of finished items, and erasing a deleted queue. Both go in small steps.
+
+use std::time::Duration;
+
+use crate::history::{Change, Subject};
+use crate::{Action, Actor, Engine, Error, Instant, ItemId, Json, Queue, Result, Tx};
+
+const ITEMS_PER_STEP: u32 = 200;
+const PAUSE_BETWEEN_STEPS: Duration = Duration::from_millis(8);
+/// "At once" still leaves an agent the time to repeat a report whose answer was lost.
+const GRACE_SECONDS: i64 = 60;
+
+/// Purges the rows whose ids are in `?1`. `?2` is the time. Ids, references and outcomes stay.
+const PURGE: &str = "
+    UPDATE tallies SET gone = gone + purged.n
+    FROM (SELECT queue_id, status, coalesce(exception_kind, '') AS exception_kind, revision, manual, count(*) AS n
+          FROM items WHERE id IN (SELECT value FROM json_each(?1)) GROUP BY 1, 2, 3, 4, 5) purged
+    WHERE (tallies.queue_id, tallies.status, tallies.exception_kind, tallies.revision, tallies.manual)
+        = (purged.queue_id, purged.status, purged.exception_kind, purged.revision, purged.manual);
+    UPDATE upload_tallies SET gone = gone + purged.n
+    FROM (SELECT upload_id, status, count(*) AS n FROM items
+          WHERE id IN (SELECT value FROM json_each(?1)) AND latest GROUP BY 1, 2) purged
+    WHERE (upload_tallies.upload_id, upload_tallies.status) = (purged.upload_id, purged.status);
+    UPDATE upload_rows SET cells = '[]'
+    FROM items i WHERE i.id IN (SELECT value FROM json_each(?1))
+      AND (upload_rows.upload_id, line) = (i.upload_id, i.upload_line);
+    UPDATE events SET before = NULL, after = NULL, reason = NULL, subject = i.reference
+    FROM items i WHERE i.id IN (SELECT value FROM json_each(?1))
+      AND events.first_id = i.first_id AND events.item_id = i.id;
+    INSERT INTO events (at, actor, action, queue_id, item_id, first_id, subject, after)
+    SELECT ?2, 'Worktray', 'purged', queue_id, id, first_id, reference, json_object('status', status)
+    FROM items WHERE id IN (SELECT value FROM json_each(?1)) ORDER BY latest;
+    UPDATE requests
+    SET reply = json_replace(reply, '$.data', json('{}'), '$.progress', NULL, '$.lock_key', NULL,
+                             '$.item.data', json('{}'), '$.item.progress', NULL, '$.item.lock_key', NULL)
+    WHERE item_id IN (SELECT value FROM json_each(?1));
+    DELETE FROM runs WHERE ended IS NOT NULL AND item_id IN (SELECT value FROM json_each(?1));
+    DELETE FROM reports WHERE item_id IN (SELECT value FROM json_each(?1));
+    DELETE FROM logs WHERE item_id IN (SELECT value FROM json_each(?1));
+    DELETE FROM attachments WHERE item_id IN (SELECT value FROM json_each(?1));
+    DELETE FROM items WHERE id IN (SELECT value FROM json_each(?1));";
+
+impl Engine {
+    /// Takes one step of removing or erasing in each queue that needs it. False if none did.
+    pub async fn purge_step(&self) -> Result<bool> {
+        let actor = Actor::worktray();
+        let sql = "SELECT id FROM queues
+                   WHERE erased = 'under way' OR deleted IS NULL AND settings ->> 'remove_after_days' IS NOT NULL";
+        let queues: Vec<i64> =
+            sqlx::query_scalar(sql).fetch_all(self.read(&actor).await?.db()).await?;
+        let mut more = false;
+        for queue in queues {
+            more |= self.write(&actor, async move |tx| tx.purge_step(queue).await).await?;
+            tokio::time::sleep(PAUSE_BETWEEN_STEPS).await;
+        }
+        Ok(more)
+    }
+
+    /// Erases a deleted queue for good. If this is cut short, the host's timer finishes it.
+    pub async fn erase_queue(&self, actor: &Actor, ItemId { id }: ItemId) -> Result<Queue> {
+        let queue = self.write(actor, async move |tx| tx.begin_erasing(id).await).await?;
+        while self.write(actor, async move |tx| tx.purge_step(id).await).await? {
+            tokio::time::sleep(PAUSE_BETWEEN_STEPS).await;
+        }
+        Ok(queue)
+    }
+}
+
+impl Tx {
+    async fn begin_erasing(&mut self, id: i64) -> Result<Queue> {
+        let queue = self.queue_with_id(id).await?;
+        if !queue.is_deleted() || queue.erased.is_some() {
+            return Err(Error::conflict("Only a deleted queue can be erased, and only once."));
+        }
+        self.change_queue(
+            sqlx::query("UPDATE queues SET erased = 'under way' WHERE id = ?").bind(id),
+        )
+        .await?;
+        self.record(Action::QueueErased, Subject::queue(id), Change::default(), None).await?;
+        self.with_figures(queue).await
+    }
+
+    async fn purge_step(&mut self, queue_id: i64) -> Result<bool> {
+        let queue = self.queue_with_id(queue_id).await?;
+        match (queue.erased.is_some(), queue.settings.remove_after_days) {
+            (true, _) => self.erase_step(queue_id).await,
+            (false, None) => Ok(false),
+            (false, Some(0)) => {
+                self.remove_finished(queue_id, self.now.plus_seconds(-GRACE_SECONDS), false).await
+            }
+            (false, Some(days)) => {
+                self.remove_finished(
+                    queue_id,
+                    self.now.plus_seconds(-86_400 * i64::from(days)),
+                    true,
+                )
+                .await
+            }
+        }
+    }
+
+    async fn purge(&mut self, ids: Vec<i64>) -> Result<bool> {
+        if !ids.is_empty() {
+            sqlx::query(PURGE).bind(Json::of(&ids)).bind(self.now).execute(self.db()).await?;
+        }
+        Ok(!ids.is_empty())
+    }
+
+    /// Successes, and with `all_finished` also what was verified, deleted or rejected. An item that
+    /// may have been worked twice stays until somebody has looked at it.
+    async fn remove_finished(
+        &mut self,
+        queue_id: i64,
+        before: Instant,
+        all_finished: bool,
+    ) -> Result<bool> {
+        let finished = sqlx::query_scalar(
+            "WITH finished AS (
+                 SELECT first_id FROM (
+                     SELECT first_id FROM items INDEXED BY items_by_end
+                     WHERE queue_id = ?1 AND ended < ?2 AND changed < ?2 AND latest
+                       AND (status = 'successful' OR ?3 AND revision = 'verified')
+                     UNION ALL
+                     SELECT first_id FROM items WHERE ?3 AND queue_id = ?1 AND status = 'deleted' AND changed < ?2 AND latest)
+                 WHERE first_id NOT IN (SELECT first_id FROM items WHERE double_work = 1)
+                 LIMIT ?4)
+             SELECT first_id FROM finished UNION SELECT id FROM items WHERE first_id IN finished AND first_id <> id",
+        );
+        let ids = finished
+            .bind(queue_id)
+            .bind(before)
+            .bind(all_finished)
+            .bind(ITEMS_PER_STEP)
+            .fetch_all(self.db())
+            .await?;
+        if self.purge(ids).await? {
+            return Ok(true);
+        }
+        // A robot's log and the rows that never became items hold such data too.
+        let logs = sqlx::query(
+            "UPDATE runs SET log = NULL WHERE queue_id = ? AND ended < ? AND log IS NOT NULL",
+        );
+        logs.bind(queue_id).bind(before).execute(self.db()).await?;
+        let rejected = sqlx::query(
+            "UPDATE upload_rows SET cells = '[]', problem = iif(problem IS NULL, NULL, 'Removed automatically.')
+             WHERE (upload_id, line) IN (
+                 SELECT upload_id, line FROM upload_rows INDEXED BY upload_rows_not_added
+                 WHERE first_id IS NULL AND cells <> '[]'
+                   AND upload_id IN (SELECT id FROM uploads WHERE ?3 AND queue_id = ?1 AND created < ?2)
+                 LIMIT ?4)",
+        );
+        Ok(rejected
+            .bind(queue_id)
+            .bind(before)
+            .bind(all_finished)
+            .bind(ITEMS_PER_STEP)
+            .execute(self.db())
+            .await?
+            .rows_affected()
+            > 0)
+    }
+
+    async fn erase_step(&mut self, queue_id: i64) -> Result<bool> {
+        let rows = sqlx::query_scalar("SELECT id FROM items WHERE queue_id = ? LIMIT ?")
+            .bind(queue_id)
+            .bind(ITEMS_PER_STEP);
+        let ids = rows.fetch_all(self.db()).await?;
+        if self.purge(ids).await? {
+            return Ok(true);
+        }
+        let bulky = sqlx::query(
+            "DELETE FROM upload_rows WHERE (upload_id, line) IN (
+                 SELECT upload_id, line FROM upload_rows WHERE upload_id IN (SELECT id FROM uploads WHERE queue_id = ?1) LIMIT ?2);
+             DELETE FROM taken_references WHERE queue_id = ?1 AND reference_folded IN (
+                 SELECT reference_folded FROM taken_references WHERE queue_id = ?1 LIMIT ?2)",
+        );
+        if bulky.bind(queue_id).bind(10 * ITEMS_PER_STEP).execute(self.db()).await?.rows_affected()
+            > 0
+        {
+            return Ok(true);
+        }
+        // The queue's own row stays, for the audit log to name it.
+        let rest = sqlx::query(
+            "DELETE FROM tallies WHERE queue_id = ?1; DELETE FROM ledger WHERE queue_id = ?1;
+             DELETE FROM alerts WHERE queue_id = ?1; DELETE FROM triggers WHERE queue_id = ?1;
+             DELETE FROM runs WHERE queue_id = ?1;
+             UPDATE queues SET erased = 'done', upload_choices = NULL WHERE id = ?1",
+        );
+        self.change_queue(rest.bind(queue_id)).await.map(|()| false)
+    }
+}

@@ -1,0 +1,154 @@
+//! Deciding whether a file is a store that this version can use, and bringing it up to date.
+
+use std::path::Path;
+
+use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::{Connection, SqliteConnection};
+
+use super::{PATIENCE, STORE_FILE, folder};
+use crate::{Code, Error, Result, Settings, backup};
+
+pub(crate) static MIGRATIONS: Migrator = sqlx::migrate!();
+
+/// Up to this size a store is read through each time that it is opened. A larger one would slow
+/// every command, and is read through by the daily backup.
+const CHECKED_BYTES: u64 = 4 << 20;
+
+pub(crate) fn options(file: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new()
+        .filename(file)
+        .synchronous(SqliteSynchronous::Full)
+        .pragma("fullfsync", "ON")
+        // Erased data is overwritten, not just unlinked.
+        .pragma("secure_delete", "ON")
+        .busy_timeout(PATIENCE)
+        .with_regexp()
+}
+
+pub(crate) async fn prepare(folder: &Path, migrations: &Migrator) -> Result<()> {
+    let file = folder.join(STORE_FILE);
+    let refused = |cause: String| {
+        Error::new(Code::Storage, format!("Cannot open {}: {cause}", file.display()))
+    };
+    // sqlx's own migration lock does nothing on SQLite.
+    let _turn =
+        folder::prepare_and_lock(folder).await.map_err(|error| refused(error.to_string()))?;
+    let usual_backups = Settings::default().backups_in(folder);
+    let untouched = |cause: String| {
+        let backups = usual_backups.display();
+        refused(format!(
+            "{cause}. It has not been changed. Backups are in {backups}, unless Settings named another folder; `worktray restore FILE` brings one back."
+        ))
+    };
+
+    let bytes = file.metadata().map_or(0, |found| found.len());
+    let applied = match bytes {
+        0 if file.exists() && usual_backups.exists() => {
+            return Err(untouched("it is empty".into()));
+        }
+        0 => 0,
+        _ => inspect(&file, bytes <= CHECKED_BYTES, migrations).await.map_err(untouched)?,
+    };
+    let options = options(&file).create_if_missing(true).journal_mode(SqliteJournalMode::Wal);
+    let mut connection = SqliteConnection::connect_with(&options)
+        .await
+        .map_err(|error| refused(error.to_string()))?;
+    // A restored copy has all its migrations, but needed that connection to turn WAL on.
+    if applied == migrations.iter().count() {
+        return Ok(connection.close().await?);
+    }
+    if applied > 0 {
+        backup::before_upgrade(&mut connection, folder).await?;
+    }
+    let migrated = migrations.run_direct(None, &mut connection, false).await;
+    connection.close().await?;
+    migrated.map_err(|error: MigrateError| refused(error.to_string()))
+}
+
+/// How many migrations the file has had, or why it cannot be used. It only reads.
+pub(crate) async fn inspect(
+    file: &Path,
+    read_through: bool,
+    migrations: &Migrator,
+) -> Result<usize, String> {
+    let damaged = |error: sqlx::Error| match error.as_database_error() {
+        Some(error) if matches!(crate::error::primary_code(error), 11 | 26) => {
+            format!("it is damaged ({})", error.message())
+        }
+        _ => error.to_string(),
+    };
+    let mut connection =
+        SqliteConnection::connect_with(&options(file).read_only(true)).await.map_err(damaged)?;
+    let examine = async {
+        let tables: Vec<String> = sqlx::query_scalar("SELECT name FROM sqlite_schema")
+            .fetch_all(&mut connection)
+            .await
+            .map_err(damaged)?;
+        if !tables.iter().any(|name| name == "_sqlx_migrations") {
+            return if tables.is_empty() {
+                Ok(0)
+            } else {
+                Err("it is not a Worktray store".into())
+            };
+        }
+        let sql = "SELECT version, checksum FROM _sqlx_migrations WHERE success";
+        let applied: Vec<(i64, Vec<u8>)> =
+            sqlx::query_as(sql).fetch_all(&mut connection).await.map_err(damaged)?;
+        let is_known = |(version, checksum): &(i64, Vec<u8>)| {
+            migrations.iter().any(|ours| ours.version == *version && *ours.checksum == **checksum)
+        };
+        if !applied.iter().all(is_known) {
+            return Err("it was written by a newer or different version of Worktray, which can still open it".into());
+        }
+        if read_through {
+            let verdict: String = sqlx::query_scalar("PRAGMA quick_check(1)")
+                .fetch_one(&mut connection)
+                .await
+                .map_err(damaged)?;
+            if verdict != "ok" {
+                return Err(format!("it is damaged ({})", verdict.replace('\n', " ")));
+            }
+        }
+        Ok(applied.len())
+    };
+    let outcome = examine.await;
+    let _ = connection.close().await;
+    outcome
+}
+
+#[cfg(test)]
+mod tests {
+    use sqlx::SqlSafeStr;
+    use sqlx::migrate::{Migration, MigrationType};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_store_is_backed_up_before_a_migration_and_then_refused_by_the_older_version() {
+        let folder = tempfile::tempdir().unwrap();
+        prepare(folder.path(), &MIGRATIONS).await.unwrap();
+        let next = Migration::new(
+            9_999,
+            "next".into(),
+            MigrationType::Simple,
+            "CREATE TABLE later (x)".into_sql_str(),
+            false,
+        );
+        let newer = Migrator::with_migrations(MIGRATIONS.iter().cloned().chain([next]).collect());
+        prepare(folder.path(), &newer).await.unwrap();
+
+        let backups: Vec<_> = folder
+            .path()
+            .join("backups")
+            .read_dir()
+            .unwrap()
+            .map(|file| file.unwrap().path())
+            .collect();
+        let [backup] = &backups[..] else { panic!("{backups:?}") };
+        assert_eq!(inspect(backup, true, &MIGRATIONS).await, Ok(MIGRATIONS.iter().count()));
+        let before = std::fs::read(folder.path().join(STORE_FILE)).unwrap();
+        assert!(prepare(folder.path(), &MIGRATIONS).await.unwrap_err().message.contains("newer"));
+        assert_eq!(std::fs::read(folder.path().join(STORE_FILE)).unwrap(), before);
+    }
+}
