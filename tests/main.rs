@@ -1,8 +1,11 @@
 //! The built programs, driven from outside.
 
+mod backups;
 #[cfg(unix)]
 mod clients;
 mod command_line;
+#[cfg(target_os = "linux")]
+mod crashes;
 mod http;
 mod orchestrator;
 #[cfg(unix)]

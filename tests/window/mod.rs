@@ -1,5 +1,6 @@
 //! The real window, on a virtual display of its own.
 
+mod care;
 mod driver;
 mod insight;
 mod main_job;

@@ -108,3 +108,8 @@ export const pickFile = (picker: Picker) => invoke<string | null>("pick_file", {
 
 export const pickSave = (picker: Picker, name: string) =>
   invoke<string | null>("pick_save", { picker, name });
+
+export const pickFolder = (title: string) => invoke<string | null>("pick_folder", { title });
+
+/** Gives the folder that keeps the replaced store. */
+export const restore = (file: string) => invoke<string>("restore", { file });

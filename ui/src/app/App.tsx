@@ -1,5 +1,3 @@
-import { Button } from "@mantine/core";
-import { IconDatabaseOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useCallback, useEffect, useState } from "react";
 import { AgentsPage } from "../accounts/AgentsPage";
@@ -9,13 +7,14 @@ import { asFailure, onStoreChanged, type Started, start } from "../api/backend";
 import { refresh, useRead } from "../api/hooks";
 import { AuditPage } from "../audit/AuditPage";
 import { Dialogs } from "../components/dialogs";
-import { Empty, Problem } from "../components/Page";
+import { Problem } from "../components/Page";
 import { AlertsPage, MonitorPage } from "../insight/MonitorPage";
 import { ActivityPage } from "../processes/ActivityPage";
 import { ProcessesPage } from "../processes/ProcessesPage";
 import { QueuePage } from "../queues/QueuePage";
 import { QueuesPage } from "../queues/QueuesPage";
 import { ReviewPage } from "../review/ReviewPage";
+import { CannotOpen } from "../settings/Restore";
 import { SettingsPage } from "../settings/SettingsPage";
 import { ClosingGuard, Desk } from "../work/desk";
 import { WorkPage } from "../work/WorkPage";
@@ -29,15 +28,7 @@ export function App() {
   const started = useQuery({ queryKey: ["start"], queryFn: start, meta: { once: true } });
   useEffect(() => onStoreChanged(() => void refresh()), []);
   if (started.error) {
-    return (
-      <Empty
-        icon={IconDatabaseOff}
-        title="Worktray cannot open its data"
-        about={asFailure(started.error).message}
-      >
-        <Button onClick={() => started.refetch()}>Try again</Button>
-      </Empty>
-    );
+    return <CannotOpen message={asFailure(started.error).message} tryAgain={() => void started.refetch()} />;
   }
   return started.data && <SignedIn started={started.data} />;
 }

@@ -61,6 +61,7 @@ export function AdvancedSettings({ settings, set, errorAt }: Part) {
       )}
       <FlowSettings {...{ settings, set, errorAt }} />
       <Sla {...{ settings, set, errorAt }} />
+      <Removal {...{ settings, set, errorAt }} />
     </Stack>
   );
 }
@@ -136,5 +137,31 @@ function DaysAndHours({ minutes, onChange, ...wrapper }: DaysProps) {
         hours {rest > 0 && `and ${rest} minutes`}
       </Group>
     </Input.Wrapper>
+  );
+}
+
+function Removal({ settings: { remove_after_days: days }, set, errorAt }: Part) {
+  return (
+    <>
+      <NativeSelect
+        label="Remove finished items"
+        description="Their data, logs and files are erased. Figures, charts and used references stay. A failure stays until it is verified."
+        data={[
+          { value: "", label: "Never" },
+          { value: "0", label: "Successful ones, at once" },
+          { value: "30", label: "After some days" },
+        ]}
+        value={days === null ? "" : days === 0 ? "0" : "30"}
+        onChange={({ target }) => set({ remove_after_days: target.value ? Number(target.value) : null })}
+      />
+      {days !== null && days > 0 && (
+        <WholeInput
+          label="Days to keep them"
+          value={days}
+          error={errorAt("remove_after_days")}
+          onChange={(days) => set({ remove_after_days: Math.max(days, 1) })}
+        />
+      )}
+    </>
   );
 }

@@ -2,6 +2,7 @@ import { Anchor, Button, Group, Stack } from "@mantine/core";
 import {
   IconArrowBackUp,
   IconChartLine,
+  IconEraser,
   IconEye,
   IconGauge,
   IconPlus,
@@ -13,6 +14,7 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Queue } from "../api/generated";
 import { useAction, useRead } from "../api/hooks";
+import { Notices } from "../app/Notices";
 import { useNavigate } from "../app/navigation";
 import { useCan } from "../app/session";
 import {
@@ -31,7 +33,7 @@ import { Choice, SearchInput } from "../components/inputs";
 import { Empty, Loaded, Page, Problem } from "../components/Page";
 import { MODE } from "../components/words";
 import { TriggerText } from "../processes/TriggerForm";
-import { DeleteQueues, QueueTags, RestoreQueue, useQueueCommands } from "./commands";
+import { DeleteQueues, EraseQueue, QueueTags, RestoreQueue, useQueueCommands } from "./commands";
 import { FIGURES, FigureCell, SlaTag } from "./figures";
 import { QueueForm } from "./QueueForm";
 
@@ -154,13 +156,22 @@ export function QueuesPage() {
   const actions = (queue: Queue) => {
     if (queue.deleted)
       return (
-        <RowButton
-          of={queue.name}
-          label="Restore"
-          needs="queue_restore"
-          icon={IconArrowBackUp}
-          run={() => open(<RestoreQueue queue={queue} />)}
-        />
+        <>
+          <RowButton
+            of={queue.name}
+            label="Restore"
+            needs="queue_restore"
+            icon={IconArrowBackUp}
+            run={() => open(<RestoreQueue queue={queue} />)}
+          />
+          <RowButton
+            of={queue.name}
+            label="Erase"
+            needs="queue_erase"
+            icon={IconEraser}
+            run={() => open(<EraseQueue queue={queue} />)}
+          />
+        </>
       );
     const chart = {
       label: "View Chart",
@@ -199,6 +210,7 @@ export function QueuesPage() {
         )
       }
     >
+      <Notices />
       <Group gap="xs">
         <SearchInput label="Search name or description" value={search} onChange={setSearch} />
         <FilterButton active={activeFilters}>

@@ -125,3 +125,31 @@ export function RestoreQueue({ queue }: { queue: Queue }) {
     </FormDialog>
   );
 }
+
+export function EraseQueue({ queue }: { queue: Queue }) {
+  const [name, setName] = useState("");
+  const erase = async () => {
+    if (name !== queue.name) throw invalid("name", "That is not the queue's name.");
+    await call("queue_erase", { id: queue.id });
+    tell(`Erased "${queue.name}".`);
+  };
+  return (
+    <FormDialog title="Erase queue for good?" confirm="Erase" danger fields={["name"]} onSubmit={erase}>
+      {({ errorAt }) => (
+        <>
+          <Text className="user-text">
+            <b>{queue.name}</b> and all its items, data and files are erased. This cannot be undone. Backups
+            keep their copy until they are rotated away.
+          </Text>
+          <TextInput
+            data-autofocus
+            label="Type the queue's name to confirm"
+            value={name}
+            error={errorAt("name")}
+            onChange={(event) => setName(event.target.value)}
+          />
+        </>
+      )}
+    </FormDialog>
+  );
+}

@@ -12,6 +12,7 @@ import { Page, Problem, Section } from "../components/Page";
 import { ROLE } from "../components/words";
 import { Facts } from "../data/Values";
 import { ApiSettings } from "./ApiSettings";
+import { BackupSettings } from "./BackupSettings";
 
 const THEMES = [
   { value: "auto", label: "As the system" },
@@ -72,6 +73,7 @@ export function SettingsPage() {
           {part && (
             <>
               <ApiSettings {...part} />
+              <BackupSettings {...part} />
               <StartAtLogin />
               <Section title="Limits">
                 <WholeInput

@@ -1,0 +1,110 @@
+"""The release build on a data folder of its own, and the means to time it."""
+
+import contextlib
+import http.client
+import json
+import os
+import sqlite3
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+RELEASE = Path(__file__).resolve().parent.parent / "target" / "release"
+
+
+@contextlib.contextmanager
+def running(*command: object, **options: Any) -> Iterator["subprocess.Popen[str]"]:
+    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options}
+    process = subprocess.Popen([str(part) for part in command], text=True, **options)
+    try:
+        yield process
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def measured(*command: object, **options: Any) -> tuple[float, float]:
+    """The seconds that a command takes, and its peak memory in MB."""
+    started = time.perf_counter()
+    process = subprocess.Popen(
+        [str(part) for part in command], stdout=subprocess.DEVNULL, **options
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    assert status == 0, command
+    return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def millis(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return (time.perf_counter() - started) * 1000
+
+
+class Robot:
+    def __init__(self, port: int, token: str) -> None:
+        self.port, self.token = port, token
+        self._connection = http.client.HTTPConnection("127.0.0.1", port)
+
+    def post(self, operation: str, **request: object) -> Any:
+        headers = {"Authorization": f"Bearer {self.token}"}
+        self._connection.request("POST", f"/api/v1/{operation}", json.dumps(request), headers)
+        response = self._connection.getresponse()
+        reply = json.load(response)
+        assert response.status == 200, reply
+        return reply
+
+    def median_millis(self, times: int, operation: str, **request: object) -> float:
+        return statistics.median(
+            millis(lambda: self.post(operation, **request)) for _ in range(times)
+        )
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.environment = {
+            **{name: value for name, value in os.environ.items() if "WORKTRAY" not in name},
+            "WORKTRAY_HOME": str(folder),
+        }
+        for name in ("Cases", "Load"):
+            self.output("queue", "create", name)
+        self._token = self.output("agent", "add", "robot", "--role", "admin").strip()
+        # Taken now, so that the daily one does not fall into a measurement.
+        self.output("api", "backup", "{}")
+
+    def output(self, *arguments: str) -> str:
+        return subprocess.check_output(
+            [RELEASE / "worktray", *arguments],
+            env=self.environment,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
+
+    def measured(self, *arguments: object) -> tuple[float, float]:
+        return measured(
+            RELEASE / "worktray", *arguments, env=self.environment, stderr=subprocess.DEVNULL
+        )
+
+    @contextlib.contextmanager
+    def served(self) -> Iterator[Robot]:
+        command = RELEASE / "worktray", "serve", "--port", "0", "--json"
+        with running(*command, env=self.environment, stdout=subprocess.PIPE) as server:
+            assert server.stdout
+            url = json.loads(server.stdout.readline())["url"]
+            yield Robot(int(url.rsplit(":", 1)[1]), self._token)
+
+    def finish_everything(self, rows: int) -> None:
+        """Spreads successes over the last 30 days. Working them would take too long."""
+        with contextlib.closing(sqlite3.connect(self.folder / "worktray.db")) as store, store:
+            store.execute("PRAGMA cache_size = -1000000")
+            store.execute(
+                """UPDATE items SET status = 'successful', agent = 'robot',
+                   (started, ended, changed) = (SELECT at - 900, at, at FROM
+                       (SELECT :now - max(:rows - id, 0) * :gap AS at))
+                   WHERE status = 'new'""",
+                {"now": int(time.time() * 1000), "rows": rows, "gap": 30 * 86_400_000 // rows},
+            )

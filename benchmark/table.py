@@ -1,0 +1,62 @@
+"""Prints the table for docs/performance.md."""
+
+import tempfile
+from pathlib import Path
+
+from scale import figures
+from throughput import cycles_per_second
+from window import launch_and_idle
+
+PAGES = ["Queues page", *(f"{it} page of transactions" for it in ("First", "Middle", "Last"))]
+
+
+def row(work: str, result: str, target: str, met: bool) -> None:
+    print(f"| {work} | {result} | {target} | {'met' if met else '**missed**'} |", flush=True)
+
+
+def print_throughput(folder: Path) -> None:
+    rates = cycles_per_second(folder)
+    for clients, peer, share in (
+        (32, "PostgreSQL", 1),
+        (32, "beanstalkd", 1),
+        (1, "PostgreSQL", 0.5),
+    ):
+        ours, theirs = rates[clients]["Worktray"], rates[clients][peer]
+        result = f"{ours:,.0f}/s; {peer} {theirs:,.0f}/s ({ours / theirs:.2f}x)"
+        if peer == "PostgreSQL":
+            result += f"; Redis {rates[clients]['Redis']:,.0f}/s"
+        work = f"Add, claim, complete, {clients} at once"
+        row(work, result, f"at least {share}x {peer}", ours >= share * theirs)
+
+
+def print_scale(folder: Path) -> None:
+    small, large = figures(folder / "small", 10_000), figures(folder / "large", 1_000_000)
+    times = large["upload"] / large["bare import"]
+    result = f"{large['upload']:.1f} s ({times:.1f}x `sqlite3 .import`)"
+    row("Upload of 1M rows", result, "at most 8x", times <= 8)
+    for job in ("upload", "export"):
+        memory = large[f"{job} MB"]
+        result = f"{memory:.0f} MB, over {large[job]:.0f} s"
+        row(f"Memory of a 1M-row {job}", result, "under 150 MB", memory < 150)
+    row("Search with no match", f"{large['search']:.0f} ms", "about 1 s", large["search"] < 1_250)
+    for job in ("upload", "search"):
+        wait = large[f"{job} wait"]
+        row(f"A robot's longest wait during the {job}", f"{wait:.0f} ms", "250 ms", wait <= 250)
+    for read in (*PAGES, "30-day chart"):
+        result = f"{large[read]:.1f} ms; {small[read]:.1f} ms at 10,000"
+        met = large[read] <= min(2 * small[read], 60)
+        row(f"{read} at 1M", result, "at most 2x, and about 50 ms", met)
+    for mode in ("fifo", "lifo", "random"):
+        result = f"{large[mode]:.2f} ms; {small[mode]:.2f} ms among 22,000"
+        met = large[mode] <= 1.5 * small[mode]
+        row(f"Claim among 2.2M, {mode.upper()}", result, "at most 1.5x", met)
+    launch, idle = launch_and_idle(folder / "large")
+    row("Window launch", f"{launch:.1f} s", "about 1 s", launch < 1.25)
+    row("Idle window", f"{idle:.1%} of a core", "under 1%", idle < 0.01)
+
+
+with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
+    Path(scratch).chmod(0o711)
+    print("| Work | Measured | Target | |\n|---|---|---|---|")
+    print_throughput(Path(scratch))
+    print_scale(Path(scratch))

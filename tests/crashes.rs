@@ -1,0 +1,111 @@
+//! A server that is killed, and a disk that fills up.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Mutex;
+use std::thread::{scope, sleep};
+use std::time::Duration;
+
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const UPLOAD_ROWS: usize = 8_000;
+
+#[derive(Default)]
+struct Acknowledged {
+    added: HashMap<Value, Value>,
+    claimed: HashSet<Value>,
+    completed: HashSet<Value>,
+}
+
+/// Until the server stops answering.
+fn work(agent: &Agent, name: &str, told: &Mutex<Acknowledged>) -> Option<()> {
+    let post = |operation, body| {
+        let (status, reply) = agent.try_post(operation, &body)?;
+        assert_eq!(status, 200, "{reply}");
+        Some(reply)
+    };
+    for number in 0.. {
+        let data = json!({"by": name, "number": number});
+        let added = post("add", json!({"queue": "Q", "data": data}))?;
+        told.lock().unwrap().added.insert(added["id"].clone(), data);
+        let claimed = post("claim", json!({"queue": "Q"}))?;
+        let id = &claimed["item"]["id"];
+        let is_first = told.lock().unwrap().claimed.insert(id.clone());
+        assert!(is_first, "item {id} was handed out twice");
+        post("complete", json!({"lease": claimed["lease"], "output": {"id": id}}))?;
+        told.lock().unwrap().completed.insert(id.clone());
+    }
+    Some(())
+}
+
+#[test]
+fn every_acknowledged_change_survives_kills_under_load_and_during_uploads() {
+    let home = Home::with(json!({}));
+    let token = home.token("robot", "worker", &[]);
+    home.file("rows.csv", references(UPLOAD_ROWS));
+    let (mut chance, told) = (StdRng::seed_from_u64(8), Mutex::new(Acknowledged::default()));
+    for round in 0..6 {
+        let sheet = format!("Sheet {round}");
+        home.api("queue_create", json!({"name": sheet}));
+        let server = home.serve();
+        let agent = server.agent(&token);
+        let before = told.lock().unwrap().completed.len();
+        scope(|threads| {
+            for client in 0..12 {
+                let (agent, told) = (&agent, &told);
+                threads.spawn(move || work(agent, &format!("{round}-{client}"), told));
+            }
+            until("work is under way", || told.lock().unwrap().completed.len() > before);
+            let mut import = home.command(&["import", &sheet, "rows.csv"]);
+            import.args((round % 2 == 0).then_some("--all-or-nothing"));
+            let upload = Running::quietly(&mut import);
+            sleep(Duration::from_millis(chance.random_range(50..1_500)));
+            drop((server, upload));
+        });
+
+        let _restarted = home.serve();
+        home.run(&["check"]).succeeded();
+        let stored: HashMap<_, _> =
+            home.items().into_iter().map(|item| (item["id"].clone(), item)).collect();
+        let told = told.lock().unwrap();
+        assert!(told.added.iter().all(|(id, data)| stored[id]["data"] == *data));
+        assert!(told.claimed.iter().all(|id| stored[id]["status"] != "new"));
+        assert!(told.completed.iter().all(|id| stored[id]["output"]["id"] == *id));
+        if round % 2 == 0 {
+            until("the upload is there whole or not at all", || {
+                let rows = &home.api("queue_get", json!({"queue": sheet}))["remaining"];
+                *rows == 0 || *rows == UPLOAD_ROWS
+            });
+        }
+    }
+}
+
+/// A limit on file size refuses writes as a full disk does, and needs no rights to mount one.
+#[test]
+fn a_full_disk_acknowledges_nothing_and_work_goes_on_once_there_is_room() {
+    let home = Home::with(json!({}));
+    let token = home.token("robot", "worker", &[]);
+    let mut limited = home.program("sh");
+    let script = "trap '' XFSZ; exec prlimit --fsize=2000000: \"$0\" serve --port 0 --json";
+    limited.args(["-c", script, env!("CARGO_BIN_EXE_worktray")]);
+    let server = home.serve_with(limited);
+    let agent = server.agent(&token);
+    let item = json!({"queue": "Q", "data": {"text": "x".repeat(100_000)}});
+    let (added, (status, refusal)) = (0..100)
+        .map(|count| (count, agent.try_post("add", &item).unwrap()))
+        .find(|(_, (status, _))| *status != 200)
+        .unwrap();
+    assert!(added > 0 && status >= 500, "{refusal}");
+    assert!(refusal["error"]["message"].as_str().unwrap().contains("full"), "{refusal}");
+    assert_eq!(home.queue()["remaining"], added);
+
+    let id = server.process.0.id().to_string();
+    Ran::from(home.program("prlimit").args(["--pid", &id, "--fsize=unlimited"]).output().unwrap())
+        .succeeded();
+    agent.post("add", item);
+    assert_eq!(home.queue()["remaining"], added + 1);
+    home.run(&["check"]).succeeded();
+}

@@ -1,0 +1,77 @@
+import { Button, Group, Stack, Text } from "@mantine/core";
+import { call, pickFolder } from "../api/backend";
+import { tell, useAction, useRead } from "../api/hooks";
+import { useOpen } from "../components/dialogs";
+import { WholeInput } from "../components/inputs";
+import { Notice, Problem, Section } from "../components/Page";
+import { exactTime } from "../components/Time";
+import { fileName } from "../components/words";
+import { Facts } from "../data/Values";
+import type { SettingsPart } from "./ApiSettings";
+import { pickBackup, RestoreDialog } from "./Restore";
+
+export function BackupSettings({ settings, set }: SettingsPart) {
+  const open = useOpen();
+  const last = useRead("backup_status", {}).data?.last_good;
+  const [backingUp, checking] = [useAction(), useAction()];
+  const backUp = async () => tell(`Backed up and verified: ${fileName((await call("backup", {})).file)}`);
+  const check = async () => {
+    const { faults } = await call("check", {});
+    if (faults.length > 0) throw new Error(faults.join("\n"));
+    tell("The store is sound.");
+  };
+  const chooseFolder = async () => {
+    const backup_folder = await pickFolder("Choose the folder for backups");
+    if (backup_folder) set({ backup_folder });
+  };
+  const restore = async () => {
+    const file = await pickBackup();
+    if (file) open(<RestoreDialog file={file} />);
+  };
+  return (
+    <Section title="Backups">
+      <Text c="dimmed">
+        One is taken and verified every day while Worktray runs. Keep them on another disk if you can.
+      </Text>
+      <Facts
+        rows={[
+          ["Last good backup", last ? exactTime(last.at) : "None yet", last?.file],
+          ["Folder", settings.backup_folder ?? "“backups” in the data folder"],
+        ]}
+      />
+      <Stack gap="xs">
+        <Group gap="xs">
+          <Button variant="default" loading={backingUp.busy} onClick={() => backingUp.run(backUp)}>
+            Back up now
+          </Button>
+          <Button variant="default" onClick={chooseFolder}>
+            Change folder…
+          </Button>
+          <Button variant="default" onClick={restore}>
+            Restore…
+          </Button>
+          <Button variant="default" loading={checking.busy} onClick={() => checking.run(check)}>
+            Check the store
+          </Button>
+        </Group>
+        <Problem failure={backingUp.failure ?? checking.failure} />
+        <WholeInput
+          label="Backups to keep"
+          value={settings.backups_kept}
+          onChange={(backups_kept) => set({ backups_kept })}
+        />
+      </Stack>
+    </Section>
+  );
+}
+
+export function BackupFailure() {
+  const failure = useRead("backup_status", {}).data?.failure;
+  return (
+    failure && (
+      <Notice color="red" title={`The daily backup failed on ${exactTime(failure[0])}`}>
+        {failure[1]} Worktray tries again every hour. The folder can be changed in Settings.
+      </Notice>
+    )
+  );
+}
