@@ -4,7 +4,6 @@ import contextlib
 import http.client
 import json
 import os
-import sqlite3
 import statistics
 import subprocess
 import time
@@ -99,12 +98,9 @@ class Store:
 
     def finish_everything(self, rows: int) -> None:
         """Spreads successes over the last 30 days. Working them would take too long."""
-        with contextlib.closing(sqlite3.connect(self.folder / "worktray.db")) as store, store:
-            store.execute("PRAGMA cache_size = -1000000")
-            store.execute(
-                """UPDATE items SET status = 'successful', agent = 'robot',
-                   (started, ended, changed) = (SELECT at - 900, at, at FROM
-                       (SELECT :now - max(:rows - id, 0) * :gap AS at))
-                   WHERE status = 'new'""",
-                {"now": int(time.time() * 1000), "rows": rows, "gap": 30 * 86_400_000 // rows},
-            )
+        at = f"{int(time.time() * 1000)} - max({rows} - id, 0) * {30 * 86_400_000 // rows}"
+        update = f"""PRAGMA cache_size = -1000000;
+            UPDATE items SET status = 'successful', agent = 'robot',
+                started = {at} - 900, ended = {at}, changed = {at} WHERE status = 'new'"""
+        # In a process of its own: a child's peak memory starts from that of its parent.
+        subprocess.run(["sqlite3", self.folder / "worktray.db", update], check=True)

@@ -127,9 +127,13 @@ pub async fn call(
     let actor = backend.actor(&engine).await?;
     let call = Call { on_progress, ..Call::new(engine, actor) };
     backend.running.lock().await.insert(id, call.clone());
-    let reply = call.dispatch(&operation, &request).await.map(|reply| reply.json_for_javascript());
+    // A task of its own, so that even a panic is answered and does not hold up quitting.
+    let reply = tokio::spawn(async move {
+        call.dispatch(&operation, &request).await.map(|reply| reply.json_for_javascript())
+    })
+    .await;
     backend.running.lock().await.remove(&id);
-    reply
+    reply.map_err(Error::storage)?
 }
 
 #[tauri::command]

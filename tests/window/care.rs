@@ -19,6 +19,9 @@ fn after_a_crash_the_window_says_what_was_in_flight_and_restores_a_backup() {
     window.sees("stopped unexpectedly").sees("1 item was in progress: INV-7").look("outage");
     window.click("Dismiss");
     until("it is dismissed", || !window.shows("stopped unexpectedly"));
+    window.click("Filter").choose("Show", "Deleted").press("Escape").click("Erase: Old");
+    window.fill("Type the queue's name to confirm", "Old").look("erase").click("Erase");
+    window.sees("Erased");
     window.click("Settings").click("Back up now").sees("Backed up and verified");
     window.click("Check the store").sees("The store is sound.").look("backups");
     window.click("Restore…").pick("Choose a backup", &home.path("copy.db"));

@@ -13,11 +13,11 @@ import { number } from "../components/words";
 
 const COUNTS: [key: keyof ReportRow, title: string, tip?: string][] = [
   ["opening", "Opening backlog"],
-  ["received", "+ Received", "Added, or moved in."],
-  ["reopened", "+ Reopened", "Resubmitted, restored or done by hand after it had left the backlog."],
-  ["successful", "− Successful", "An item that fails twice and then works is one success."],
-  ["failed", "− Failed", "Failed or Abandoned, with no retry left."],
-  ["removed", "− Removed", "Deleted while waiting, or moved out."],
+  ["received", "+\u00a0Received", "Added, or moved in."],
+  ["reopened", "+\u00a0Reopened", "Resubmitted, restored or done by hand after it had left the backlog."],
+  ["successful", "−\u00a0Successful", "An item that fails twice and then works is one success."],
+  ["failed", "−\u00a0Failed", "Failed or Abandoned, with no retry left."],
+  ["removed", "−\u00a0Removed", "Deleted while waiting, or moved out."],
   ["closing", "= Closing backlog"],
   ["by_agents", "By agents", "Successes that were taken and completed."],
   ["by_hand", "By hand", "Successes that were marked Done by hand."],

@@ -194,7 +194,8 @@ fn next_item(
     let mut sql = QueryBuilder::new(select_items!("WHERE i.id = (SELECT id FROM ("));
     let ready = |sql: &mut QueryBuilder<Sqlite>, index: &str| {
         sql.push(format_args!("SELECT id, priority, deadline, arrival FROM items {index} "));
-        sql.push("WHERE status = 'new' AND held = 0 AND queue_id = ").push_bind(queue.id);
+        // With a bare `= ?`, SQLite would plan the statement anew for every claim.
+        sql.push("WHERE status = 'new' AND held = 0 AND queue_id = 0 + ").push_bind(queue.id);
         sql.push(concat!(" AND (NOT ", is_blocked!(), " OR +id < "))
             .push_bind(impatient_below)
             .push(")");
@@ -224,7 +225,7 @@ fn next_item(
         {
             sql.push(if index == 0 { "SELECT * FROM (" } else { " UNION ALL SELECT * FROM (" });
             ready(&mut sql, "INDEXED BY items_ready");
-            sql.push(" AND priority = ").push_bind(priority);
+            sql.push(format_args!(" AND priority = {}", *priority as i32));
             sql.push(format_args!(" ORDER BY {} LIMIT 1)", order.arrival()));
         }
         if order.deadlines_first {

@@ -226,9 +226,10 @@ impl Tx {
 
     async fn leased(&mut self, lease: &str) -> Result<Reported> {
         let id = lease.split_once('-').and_then(|(id, _)| id.parse().ok()).unwrap_or(0_i64);
+        // With a bare `= ?`, SQLite would plan the statement anew for every report.
         let sql = crate::rows::select_items!(
             "digest, refused_digest,",
-            "CROSS JOIN reports r WHERE i.id = ? AND r.item_id = i.id AND r.lease = ?"
+            "CROSS JOIN reports r WHERE i.id = 0 + ? AND r.item_id = i.id AND r.lease = '' || ?"
         );
         let found: Option<Reported> =
             sqlx::query_as(sql).bind(id).bind(lease).fetch_optional(self.db()).await?;

@@ -32,7 +32,7 @@ pub(crate) async fn prepare(folder: &Path, migrations: &Migrator) -> Result<()> 
         Error::new(Code::Storage, format!("Cannot open {}: {cause}", file.display()))
     };
     // sqlx's own migration lock does nothing on SQLite.
-    let _turn =
+    let turn =
         folder::prepare_and_lock(folder).await.map_err(|error| refused(error.to_string()))?;
     let usual_backups = Settings::default().backups_in(folder);
     let untouched = |cause: String| {
@@ -44,7 +44,7 @@ pub(crate) async fn prepare(folder: &Path, migrations: &Migrator) -> Result<()> 
 
     let bytes = file.metadata().map_or(0, |found| found.len());
     let applied = match bytes {
-        0 if file.exists() && usual_backups.exists() => {
+        0 if file.exists() && turn.metadata().is_ok_and(|mark| mark.len() > 0) => {
             return Err(untouched("it is empty".into()));
         }
         0 => 0,
@@ -63,7 +63,9 @@ pub(crate) async fn prepare(folder: &Path, migrations: &Migrator) -> Result<()> 
     }
     let migrated = migrations.run_direct(None, &mut connection, false).await;
     connection.close().await?;
-    migrated.map_err(|error: MigrateError| refused(error.to_string()))
+    migrated.map_err(|error: MigrateError| refused(error.to_string()))?;
+    // From here on, an empty file is a store that was lost, not one that is about to be made.
+    turn.set_len(1).map_err(Error::storage)
 }
 
 /// How many migrations the file has had, or why it cannot be used. It only reads.
