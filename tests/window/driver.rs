@@ -80,7 +80,8 @@ impl Window {
     fn persist<T>(&self, what: &str, attempt: impl AsyncFn() -> Option<T>) -> T {
         let started = Instant::now();
         loop {
-            if let Some(done) = self.runtime.block_on(attempt()) {
+            let limited = async { tokio::time::timeout(PATIENCE, attempt()).await };
+            if let Some(done) = self.runtime.block_on(limited).expect("the driver answers") {
                 return done;
             }
             if started.elapsed() > PATIENCE {

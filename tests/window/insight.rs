@@ -7,6 +7,8 @@ use crate::support::*;
 fn the_chart_changes_its_period_hides_a_series_stays_live_and_opens_a_bucket() {
     let home = Home::with(json!({}));
     let window = Window::open(&home);
+    // The pointer starts in the middle of the screen, where it would pick a bucket.
+    window.tool("xdotool", &["mousemove", "0", "0"]).succeeded();
     let svg = || {
         window.script("return decodeURIComponent(document.querySelector('.plot img')?.src ?? '')")
     };

@@ -31,7 +31,12 @@ fn a_first_agent_turns_the_api_on_and_its_pasted_lines_take_items() {
     }
     window.click("Done").sees_column("Current item", &["AB"]).look("agents");
 
-    window.ask_to_close().sees("keeps running in the tray").look("tray").click("OK");
+    window.ask_to_close().sees("keeps running in the tray").look("tray");
+    // WebDriver's own click may never return once the window has hidden.
+    window.script(
+        "const ok = [...document.querySelectorAll('button')].find((it) => it.textContent === 'OK');
+        setTimeout(() => ok.click(), 300); return ''",
+    );
     until("the window is hidden", || window.native_window("^Worktray$").is_none());
     assert!(home.api("hosting_get", json!({}))["url"].is_string());
     assert_eq!(
