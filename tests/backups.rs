@@ -7,6 +7,8 @@ use crate::support::*;
 
 const STORE: &str = "data/worktray.db";
 
+type Damage = fn(&Home);
+
 fn tamper(home: &Home, sql: &'static str) {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let options = sqlx::sqlite::SqliteConnectOptions::new().filename(home.path(STORE));
@@ -37,8 +39,7 @@ fn a_damaged_or_newer_store_is_refused_untouched_and_a_backup_replaces_it() {
     };
     let truncate = |home: &Home| drop(home.file(STORE, ""));
     let upgrade = |home: &Home| tamper(home, "UPDATE _sqlx_migrations SET version = version + 99");
-    let cases: [(&dyn Fn(&Home), _); 3] =
-        [(&scribble, "damaged"), (&truncate, "empty"), (&upgrade, "newer")];
+    let cases: [(Damage, _); 3] = [(scribble, "damaged"), (truncate, "empty"), (upgrade, "newer")];
     for (damage, cause) in cases {
         let home = Home::with(json!({}));
         home.fill(200);

@@ -22,6 +22,14 @@ const PAUSE: Duration = Duration::from_millis(60);
 /// The top dialog, or the whole page if none is open.
 const FRONT: &str = "((//*[@role='dialog' and @aria-modal])[last()] | //body[not(//*[@role='dialog' and @aria-modal])] | //*[@role='menu'])";
 
+/// Notes the messages that a click brings, since a busy machine may not look before they fade.
+const NOTE_MESSAGES: &str = "window.told = '';
+    window.noting ??= new MutationObserver(() => {
+        for (const it of document.querySelectorAll('.mantine-Notification-root'))
+            if (!it.noted) [it.noted, window.told] = [true, window.told + it.textContent];
+    });
+    window.noting.observe(document.body, {childList: true, subtree: true})";
+
 /// A window and its helpers keep two cores busy, so windows take turns.
 static TURN: Mutex<()> = Mutex::new(());
 
@@ -126,7 +134,11 @@ impl Window {
             "normalize-space()=\"{name}\" or @aria-label=\"{name}\" or .//*[normalize-space()=\"{name}\"]"
         );
         let xpath = format!("{FRONT}//*[self::button or self::label or self::input][{named}]");
-        self.persist(name, async || self.visible(&xpath).await?.click().await.ok());
+        self.persist(name, async || {
+            let element = self.visible(&xpath).await?;
+            self.client.execute(NOTE_MESSAGES, Vec::new()).await.ok()?;
+            element.click().await.ok()
+        });
         self
     }
 
@@ -161,8 +173,8 @@ impl Window {
 
     #[track_caller]
     pub fn sees(&self, text: &str) -> &Self {
-        let page =
-            async || self.client.execute("return document.body.innerText", Vec::new()).await.ok();
+        let read = "return document.body.innerText + (window.told ?? '')";
+        let page = async || self.client.execute(read, Vec::new()).await.ok();
         self.persist(text, async || page().await?.as_str()?.contains(text).then_some(()));
         self
     }
