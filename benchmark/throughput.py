@@ -65,7 +65,9 @@ def postgres(folder: Path, stack: contextlib.ExitStack) -> Rate:
 
     def rate(clients: int) -> float:
         flags = f"-n -M prepared -U postgres -f cycle.sql -c {clients} -j 2 -T {SECONDS}".split()
-        said = subprocess.check_output([programs / "pgbench", *listen, *flags, "postgres"], cwd=folder)
+        said = subprocess.check_output(
+            [programs / "pgbench", *listen, *flags, "postgres"], cwd=folder
+        )
         return float(re.findall(rb"tps = ([\d.]+)", said)[0])
 
     return rate
