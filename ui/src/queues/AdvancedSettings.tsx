@@ -1,4 +1,5 @@
 import { Checkbox, Group, Input, NativeSelect, Stack, Switch, Text } from "@mantine/core";
+import { useState } from "react";
 import { useRead } from "../api/hooks";
 import { SpanInput, WholeInput } from "../components/inputs";
 import { FlowSettings } from "./FlowSettings";
@@ -141,6 +142,8 @@ function DaysAndHours({ minutes, onChange, ...wrapper }: DaysProps) {
 }
 
 function Removal({ settings: { remove_after_days: days }, set, errorAt }: Part) {
+  // An emptied box must not turn into 0, which means "at once".
+  const [isEmpty, setEmpty] = useState(false);
   return (
     <>
       <NativeSelect
@@ -157,9 +160,13 @@ function Removal({ settings: { remove_after_days: days }, set, errorAt }: Part) 
       {days !== null && days > 0 && (
         <WholeInput
           label="Days to keep them"
-          value={days}
+          value={isEmpty ? 0 : days}
           error={errorAt("remove_after_days")}
-          onChange={(days) => set({ remove_after_days: Math.max(days, 1) })}
+          onBlur={() => setEmpty(false)}
+          onChange={(days) => {
+            setEmpty(days === 0);
+            if (days > 0) set({ remove_after_days: days });
+          }}
         />
       )}
     </>
