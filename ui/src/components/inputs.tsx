@@ -104,6 +104,7 @@ interface WholeProps extends Partial<Labelled> {
   "aria-label"?: string;
   value: number;
   onChange: (value: number) => void;
+  onBlur?: () => void;
   w?: number;
 }
 
