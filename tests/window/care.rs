@@ -33,9 +33,16 @@ fn after_a_crash_the_window_says_what_was_in_flight_and_restores_a_backup() {
 fn a_damaged_store_is_explained_and_replaced_from_the_window() {
     let home = Home::with(json!({}));
     home.run(&["backup", "copy.db"]).succeeded();
-    home.file("data/worktray.db", "not a store at all, whatever its name says");
+    let rubbish = "not a database ".repeat(100);
+    home.file("data/worktray.db", &rubbish);
     let window = Window::open(&home);
-    window.sees("cannot open its data").sees("Backups are in").click("Choose a backup…");
+    window
+        .sees("Worktray cannot open its data")
+        .sees("worktray.db")
+        .sees("Backups are in")
+        .look("cannot-open");
+    assert_eq!(home.text("data/worktray.db"), rubbish);
+    window.click("Choose a backup…");
     window.pick("Choose a backup", &home.path("copy.db")).sees("come up paused").look("damaged");
     window.click("Restore").sees("Paused");
 }

@@ -166,16 +166,3 @@ fn an_open_item_keeps_its_lease_and_closing_the_window_offers_to_hand_it_back() 
     until("the window closes", || window.native_window("^Worktray$").is_none());
     assert_eq!(home.column("/status"), ["new", "new"]);
 }
-
-#[test]
-fn a_store_that_cannot_be_opened_gives_a_message() {
-    let home = Home::new();
-    std::fs::create_dir(home.path("data")).unwrap();
-    let rubbish = "not a database ".repeat(100);
-    home.file("data/worktray.db", &rubbish);
-    Window::open(&home)
-        .sees("Worktray cannot open its data")
-        .sees("worktray.db")
-        .look("cannot-open");
-    assert_eq!(home.text("data/worktray.db"), rubbish);
-}
