@@ -36,7 +36,7 @@ async fn claim_once(call: &Call, request: Claim, has_waited: bool) -> Result<Cla
     // With a request_id the caller can come back for its item.
     let can_return = request.request_id.is_some();
     let cancel = call.cancel.clone();
-    let claimed = call.engine.write(&call.actor, async move |tx| {
+    let claimed = call.engine.write_needing(request.need(), &call.actor, async move |tx| {
         if has_waited {
             tx.confirm_account().await?;
         }

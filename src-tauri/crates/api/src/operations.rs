@@ -27,9 +27,10 @@ macro_rules! perform {
     ($call:ident, $request:ident, $name:ident, write) => {
         $call.engine.write(&$call.actor, async |tx| tx.$name($request).await).await
     };
-    ($call:ident, $request:ident, $name:ident, report) => {
-        perform!($call, $request, $name, write)?
-    };
+    ($call:ident, $request:ident, $name:ident, report) => {{
+        let need = Some(Need::Lease($request.lease.clone()));
+        $call.engine.write_needing(need, &$call.actor, async |tx| tx.$name($request).await).await?
+    }};
     ($call:ident, $request:ident, $name:ident, view::$method:ident) => {{
         let Nothing {} = $request;
         $call.read().await?.$method().await

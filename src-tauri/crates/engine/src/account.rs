@@ -142,7 +142,7 @@ impl Engine {
         let mut view = self.snapshot(&Actor::worktray()).await?;
         let sql = "SELECT * FROM accounts WHERE secret = ? AND kind = 'agent' AND revoked IS NULL";
         let rights: Option<Rights> =
-            sqlx::query_as(sql).bind(&hash).fetch_optional(view.db()).await?;
+            sqlx::query_as(sql).bind(&hash).fetch_optional(view.db().await?).await?;
         let Some(rights) = rights else {
             return Ok(Actor {
                 remote: true,
@@ -150,8 +150,9 @@ impl Engine {
             });
         };
         let (id, now) = (rights.id, view.now);
-        let accounts_revision =
-            sqlx::query_scalar("SELECT accounts_revision FROM store").fetch_one(view.db()).await?;
+        let accounts_revision = sqlx::query_scalar("SELECT accounts_revision FROM store")
+            .fetch_one(view.db().await?)
+            .await?;
         drop(view);
         if rights.last_seen < Some(now.plus_seconds(-LAST_SEEN_SECONDS)) {
             // Not awaited: it joins the commit of the call itself.
@@ -176,7 +177,7 @@ impl View {
 
     async fn accounts(&mut self, kind: AccountKind) -> Result<Accounts> {
         let sql = select_accounts!("WHERE kind = ? ORDER BY revoked IS NOT NULL, name_folded");
-        Ok(Accounts { accounts: sqlx::query_as(sql).bind(kind).fetch_all(self.db()).await? })
+        Ok(Accounts { accounts: sqlx::query_as(sql).bind(kind).fetch_all(self.db().await?).await? })
     }
 
     pub(crate) async fn account_named(&mut self, name: &str, kind: AccountKind) -> Result<Account> {
@@ -184,14 +185,14 @@ impl View {
         let query = sqlx::query_as(sql).bind(fold(name.trim())).bind(kind);
         let noun = Json::of(&kind).plain();
         let missing = || Error::not_found(format!("There is no {noun} named \"{name}\"."));
-        query.fetch_optional(self.db()).await?.ok_or_else(missing)
+        query.fetch_optional(self.db().await?).await?.ok_or_else(missing)
     }
 
     /// An account that has not been revoked, as it is now.
     pub(crate) async fn actor_of(&mut self, account: i64) -> Result<Option<Actor>> {
         let query =
             sqlx::query_as::<_, Rights>("SELECT * FROM accounts WHERE id = ? AND revoked IS NULL");
-        Ok(query.bind(account).fetch_optional(self.db()).await?.map(Actor::from))
+        Ok(query.bind(account).fetch_optional(self.db().await?).await?.map(Actor::from))
     }
 
     /// For a call that has waited: its token may have been revoked since it was accepted.
@@ -239,7 +240,7 @@ impl Tx {
         .bind(queue_ids)
         .bind(secret)
         .bind(self.now)
-        .execute(self.db())
+        .execute(self.db().await?)
         .await?;
         // History tells agents and people apart by name alone.
         if inserted.rows_affected() == 0 || fold(&name) == fold(&Actor::worktray().name) {
@@ -260,7 +261,7 @@ impl Tx {
         let before = self.account_named(&grant.name, kind).await?;
         let queue_ids = self.granted_queues(&grant).await?;
         let update = sqlx::query("UPDATE accounts SET role = ?, queue_ids = ? WHERE id = ?");
-        update.bind(grant.role).bind(queue_ids).bind(before.id).execute(self.db()).await?;
+        update.bind(grant.role).bind(queue_ids).bind(before.id).execute(self.db().await?).await?;
         let after = self.account_named(&grant.name, kind).await?;
         let change = Change::between(&before.rights(), &after.rights());
         self.record(Action::AccountEdited, Subject::named(&after.name), change, None).await?;
@@ -270,7 +271,7 @@ impl Tx {
     pub(crate) async fn revoke(&mut self, kind: AccountKind, name: &str) -> Result<Account> {
         let account = Account { revoked: Some(self.now), ..self.account_named(name, kind).await? };
         let update = sqlx::query("UPDATE accounts SET revoked = ? WHERE id = ?").bind(self.now);
-        update.bind(account.id).execute(self.db()).await?;
+        update.bind(account.id).execute(self.db().await?).await?;
         let change = Change::of("revoked", None, account.revoked);
         self.record(Action::AccountRevoked, Subject::named(&account.name), change, None).await?;
         Ok(account)
@@ -290,7 +291,7 @@ impl Tx {
 
     pub(crate) async fn mark_seen(&mut self, account: i64) -> Result<()> {
         let update = sqlx::query("UPDATE accounts SET last_seen = ? WHERE id = ?").bind(self.now);
-        update.bind(account).execute(self.db()).await?;
+        update.bind(account).execute(self.db().await?).await?;
         Ok(())
     }
 }

@@ -61,7 +61,7 @@ impl Engine {
         let mut view = self.read(&Actor::worktray()).await?;
         let troubles = view.troubles().await?;
         let sql = "SELECT queue_id, kind FROM alerts WHERE cleared IS NULL";
-        let open: Vec<(i64, AlertKind)> = sqlx::query_as(sql).fetch_all(view.db()).await?;
+        let open: Vec<(i64, AlertKind)> = sqlx::query_as(sql).fetch_all(view.db().await?).await?;
         drop(view);
         let raised: Vec<_> =
             troubles.iter().copied().filter(|trouble| !open.contains(trouble)).collect();
@@ -80,7 +80,7 @@ impl Engine {
             let mark = async move |tx: &mut Tx| {
                 Ok(sqlx::query("UPDATE alerts SET announced = 1 WHERE id <= ? AND NOT announced")
                     .bind(newest)
-                    .execute(tx.db())
+                    .execute(tx.db().await?)
                     .await?)
             };
             self.write(&actor, mark).await?;
@@ -132,7 +132,7 @@ impl View {
             .bind(queues)
             .bind(only_unannounced)
             .bind(ALERTS_LISTED)
-            .fetch_all(self.db())
+            .fetch_all(self.db().await?)
             .await?;
         Ok(alerts
             .into_iter()
@@ -154,7 +154,7 @@ impl Tx {
             let clear = sqlx::query(
                 "UPDATE alerts SET cleared = ? WHERE queue_id = ? AND kind = ? AND cleared IS NULL",
             );
-            clear.bind(self.now).bind(queue).bind(kind).execute(self.db()).await?;
+            clear.bind(self.now).bind(queue).bind(kind).execute(self.db().await?).await?;
         }
         for (queue, kind) in raised {
             sqlx::query(
@@ -166,7 +166,7 @@ impl Tx {
             .bind(kind)
             .bind(self.now.plus_seconds(-CALM_SECONDS))
             .bind(self.now)
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?;
         }
         Ok(())
@@ -176,7 +176,7 @@ impl Tx {
         let queues = self.queue_ids(None).await?;
         let sql = "UPDATE alerts SET seen = 1 WHERE id IN (SELECT value FROM json_each(?))
                    AND queue_id IN (SELECT value FROM json_each(?))";
-        sqlx::query(sql).bind(Json::of(&ids)).bind(queues).execute(self.db()).await?;
+        sqlx::query(sql).bind(Json::of(&ids)).bind(queues).execute(self.db().await?).await?;
         self.alerts().await
     }
 }

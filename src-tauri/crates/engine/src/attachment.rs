@@ -56,7 +56,7 @@ impl View {
     pub(crate) async fn attachments(&mut self, tries: &[Item]) -> Result<Vec<Attachment>> {
         let sql = "SELECT id, item_id, name, length(content) AS bytes, actor, at FROM attachments
                    WHERE item_id IN (SELECT value FROM json_each(?)) ORDER BY id";
-        Ok(sqlx::query_as(sql).bind(crate::rows::ids_of(tries)).fetch_all(self.db()).await?)
+        Ok(sqlx::query_as(sql).bind(crate::rows::ids_of(tries)).fetch_all(self.db().await?).await?)
     }
 
     /// Its name and bytes.
@@ -65,7 +65,7 @@ impl View {
         let query =
             sqlx::query_as("SELECT item_id, name, content FROM attachments WHERE id = ?").bind(id);
         let (item_id, name, content) =
-            query.fetch_optional(self.db()).await?.ok_or_else(missing)?;
+            query.fetch_optional(self.db().await?).await?.ok_or_else(missing)?;
         self.item(item_id)
             .await
             .map_err(|error| if error.code == Code::NotFound { missing() } else { error })?;
@@ -96,7 +96,9 @@ impl Tx {
         }
         let tries = crate::rows::ids_of(&self.tries(&item).await?);
         let sql = "DELETE FROM attachments WHERE name = ? AND item_id IN (SELECT value FROM json_each(?))";
-        if sqlx::query(sql).bind(&name).bind(tries).execute(self.db()).await?.rows_affected() > 0 {
+        if sqlx::query(sql).bind(&name).bind(tries).execute(self.db().await?).await?.rows_affected()
+            > 0
+        {
             self.record(
                 Action::Detached,
                 item.as_subject(),
@@ -132,7 +134,7 @@ impl Tx {
         .bind(self.actor.name.clone())
         .bind(self.now)
         .bind(content)
-        .fetch_one(self.db())
+        .fetch_one(self.db().await?)
         .await?;
         self.record(
             Action::Attached,

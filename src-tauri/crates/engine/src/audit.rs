@@ -93,7 +93,7 @@ impl View {
             sql.push_bind(format!("{}|{}", ignoring_case(part), crate::filter::as_in_json(part)));
         }
         sql.push(" ORDER BY e.id DESC LIMIT ").push_bind(limit + 1);
-        let mut events: Vec<Event> = sql.build_query_as().fetch_all(self.db()).await?;
+        let mut events: Vec<Event> = sql.build_query_as().fetch_all(self.db().await?).await?;
         let more = events.len() > limit as usize;
         events.truncate(limit as usize);
         Ok(Audit { events, more })

@@ -48,7 +48,7 @@ impl Settings {
 impl View {
     pub async fn backups(&mut self) -> Result<Backups> {
         sqlx::query_scalar::<_, Json>("SELECT backups FROM store")
-            .fetch_one(self.db())
+            .fetch_one(self.db().await?)
             .await?
             .decode()
     }
@@ -107,7 +107,7 @@ impl Engine {
         let mut view = self.read(&actor).await?;
         let (backups, now) = (view.backups().await?, view.now);
         let is_unused =
-            sqlx::query("SELECT 1 FROM queues").fetch_optional(view.db()).await?.is_none();
+            sqlx::query("SELECT 1 FROM queues").fetch_optional(view.db().await?).await?.is_none();
         drop(view);
         let within = |at: Instant, seconds| (at..at.plus_seconds(seconds)).contains(&now);
         let is_fresh = backups.last_good.as_ref().is_some_and(|last| within(last.at, DAY_SECONDS));
@@ -128,7 +128,7 @@ impl Engine {
     async fn note_backups(&self, backups: Backups) -> Result<()> {
         let update = sqlx::query("UPDATE store SET backups = ?").bind(Json::of(&backups));
         self.write(&Actor::worktray(), async move |tx| {
-            Ok(update.execute(tx.db()).await.map(drop)?)
+            Ok(update.execute(tx.db().await?).await.map(drop)?)
         })
         .await
     }

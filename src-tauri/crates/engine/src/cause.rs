@@ -67,6 +67,6 @@ impl View {
         sql.push(" ORDER BY cause = 'unknown' DESC, count DESC, cause LIMIT ")
             .push_bind(query.limit.unwrap_or(GROUPS_LISTED));
         sql.push(") groups JOIN items ON items.id = example_id ORDER BY count DESC, groups.cause");
-        Ok(Causes { causes: sql.build_query_as().fetch_all(self.db()).await? })
+        Ok(Causes { causes: sql.build_query_as().fetch_all(self.db().await?).await? })
     }
 }

@@ -74,9 +74,9 @@ pub struct Checked {
 
 impl View {
     pub async fn check(&mut self) -> Result<Checked> {
-        let mut faults = file_faults(self.db()).await?;
+        let mut faults = file_faults(self.db().await?).await?;
         for (fault, sql) in if faults.is_empty() { &INVARIANTS[..] } else { &[] } {
-            let cases: Vec<i64> = sqlx::query_scalar(*sql).fetch_all(self.db()).await?;
+            let cases: Vec<i64> = sqlx::query_scalar(*sql).fetch_all(self.db().await?).await?;
             if !cases.is_empty() {
                 faults.push(format!("{fault} {:?}.", &cases[..cases.len().min(CASES_SHOWN)]));
             }

@@ -9,7 +9,8 @@ use crate::lock::is_blocked;
 use crate::queue::QueueRow;
 use crate::repeat::Repeatable;
 use crate::rows::select_items;
-use crate::{Action, Code, Error, Item, Mode, Priority, Result, Status, Tx, fold};
+use crate::store::Write;
+use crate::{Action, Code, Error, Item, Mode, Need, Priority, Result, Status, Tx, fold};
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -27,6 +28,20 @@ pub struct Claim {
     pub request_id: Option<String>,
 }
 
+impl Claim {
+    pub fn need(&self) -> Option<Need> {
+        (self.narrowing() == Narrowing::default()).then(|| Need::NextOf(self.queue.clone()))
+    }
+
+    fn narrowing(&self) -> Narrowing {
+        Narrowing {
+            id: self.id,
+            reference: self.reference.as_deref().map(|text| fold(text.trim())),
+            prefix: self.reference_prefix.as_deref().map(fold),
+        }
+    }
+}
+
 /// Both are null when nothing is ready.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Claimed {
@@ -35,6 +50,7 @@ pub struct Claimed {
 }
 
 /// A queue's mode, with the coin already tossed.
+#[derive(PartialEq)]
 pub(crate) struct Order {
     deadlines_first: bool,
     by_priority: bool,
@@ -78,7 +94,7 @@ impl Order {
 }
 
 /// References are already folded.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct Narrowing {
     id: Option<i64>,
     reference: Option<String>,
@@ -98,12 +114,7 @@ impl Tx {
         if queue.paused || self.is_winding_down().await? {
             return Ok(Claimed::default());
         }
-        let narrowing = Narrowing {
-            id: request.id,
-            reference: request.reference.map(|text| fold(text.trim())),
-            prefix: request.reference_prefix.as_deref().map(fold),
-        };
-        let Some(item) = self.next_ready(&queue, &narrowing).await? else {
+        let Some(item) = self.next_ready(&queue, &request.narrowing()).await? else {
             return Ok(Claimed::default());
         };
         let claimed = self.start(&queue, &item).await?;
@@ -118,18 +129,38 @@ impl Tx {
     ) -> Result<Option<Item>> {
         let heads = queue.settings.mode == Mode::Random && self.surroundings.chance.heads();
         let order = Order::of(&queue.settings, heads);
+        if *narrowing == Narrowing::default()
+            && let Some(next) = self.ahead.next_of(queue.id, &order)
+        {
+            return Ok(next.map(|item| item.seen_in(self)));
+        }
         // With a lock timeout of 0, being passed over fails a row, but not yet the retry that it gets.
         let impatient_below =
             if queue.settings.lock_timeout_minutes == Some(0) { self.next_number } else { 0 };
         loop {
-            let mut next = next_item(queue, narrowing, &order, impatient_below);
-            match next.build_query_as::<Item>().fetch_optional(self.db()).await? {
+            match self.first_ready(queue, narrowing, &order, impatient_below, 1).await?.pop() {
                 Some(item) if item.books.holder_queue_id.is_some() => {
                     self.time_out_lock(item.id).await?
                 }
                 found => return Ok(found.map(|item| item.seen_in(self))),
             }
         }
+    }
+
+    /// Blocked rows count as ready if their id is below `impatient_below`.
+    pub(crate) async fn first_ready(
+        &mut self,
+        queue: &QueueRow,
+        narrowing: &Narrowing,
+        order: &Order,
+        impatient_below: i64,
+        count: usize,
+    ) -> Result<Vec<Item>> {
+        let mut sql = select_ready(queue, narrowing, order, impatient_below, count as i64);
+        let mut items: Vec<Item> =
+            sql.build_query_as().fetch_all(self.db_sparing_items().await?).await?;
+        items.sort_by_key(|item| order.key(item.priority, item.deadline, item.books.arrival));
+        Ok(items)
     }
 
     pub(crate) fn lease_end(&self, queue: &QueueRow) -> crate::Instant {
@@ -147,19 +178,17 @@ impl Tx {
         started.books.lease = Some(lease.clone());
         started.books.touched = true;
         started.books.data_edited = false;
-        let Self { view, script, .. } = self;
-        script.push("INSERT INTO reports (item_id, lease, agent, run_id, item_version) VALUES (");
-        let mut row = script.separated(", ");
-        row.push_bind(item.id)
-            .push_bind(&lease)
-            .push_bind(&view.actor.name)
-            .push_bind(view.actor.run)
-            .push_bind(item.version);
-        script.push(");");
+        let holder = Write::to("reports", Some(item.id))
+            .set("item_id", item.id)
+            .set("lease", &lease)
+            .set("agent", &self.actor.name)
+            .set("run_id", self.actor.run)
+            .set("item_version", item.version);
+        self.pending.push(holder);
         if let Some(run) = self.actor.run {
             sqlx::query("UPDATE runs SET claims = claims + 1 WHERE id = ?")
                 .bind(run)
-                .execute(self.db())
+                .execute(self.db_sparing_items().await?)
                 .await?;
         }
         let item = self.save(item, started, Action::Claimed, None).await?;
@@ -183,15 +212,19 @@ impl Tx {
     }
 }
 
-/// Finds the best of a few candidates, each the first entry of one index range, so that a claim
+/// Finds the best of a few candidates, the first entries of each index range, so that a claim
 /// takes no longer in a full queue than in an empty one.
-fn next_item(
+fn select_ready(
     queue: &QueueRow,
     narrowing: &Narrowing,
     order: &Order,
     impatient_below: i64,
+    count: i64,
 ) -> QueryBuilder<Sqlite> {
-    let mut sql = QueryBuilder::new(select_items!("WHERE i.id = (SELECT id FROM ("));
+    let mut sql = QueryBuilder::new(select_items!("WHERE i.id IN (SELECT id FROM ("));
+    let first = |sql: &mut QueryBuilder<Sqlite>, order: &str| {
+        sql.push(format_args!(" ORDER BY {order} LIMIT 0 + ")).push_bind(count).push(")");
+    };
     let ready = |sql: &mut QueryBuilder<Sqlite>, index: &str| {
         sql.push(format_args!("SELECT id, priority, deadline, arrival FROM items {index} "));
         // With a bare `= ?`, SQLite would plan the statement anew for every claim.
@@ -226,14 +259,14 @@ fn next_item(
             sql.push(if index == 0 { "SELECT * FROM (" } else { " UNION ALL SELECT * FROM (" });
             ready(&mut sql, "INDEXED BY items_ready");
             sql.push(format_args!(" AND priority = {}", *priority as i32));
-            sql.push(format_args!(" ORDER BY {} LIMIT 1)", order.arrival()));
+            first(&mut sql, order.arrival());
         }
         if order.deadlines_first {
-            sql.push(" UNION ALL SELECT * FROM (");
+            sql.push(" UNION SELECT * FROM (");
             ready(&mut sql, "INDEXED BY items_ready_by_deadline");
-            sql.push(" AND deadline IS NOT NULL ORDER BY priority, deadline, arrival LIMIT 1)");
+            first(sql.push(" AND deadline IS NOT NULL"), "priority, deadline, arrival");
         }
     }
-    sql.push(format_args!(") ORDER BY {} LIMIT 1)", order.sql()));
+    first(sql.push(")"), &order.sql());
     sql
 }

@@ -294,11 +294,11 @@ impl View {
             .items_meeting("count(*)", &find)
             .await?
             .build_query_scalar()
-            .fetch_one(self.db())
+            .fetch_one(self.db().await?)
             .await?;
         let mut page = self.items_meeting("i.id", &find).await?;
         find.push_page(&mut page, false)?;
-        let ids = page.build_query_scalar().fetch_all(self.db()).await?;
+        let ids = page.build_query_scalar().fetch_all(self.db().await?).await?;
         Ok(FoundItems { items: self.items_in_order(ids).await?, total })
     }
 
@@ -313,10 +313,10 @@ impl View {
         let total = meeting(self, "SELECT count(*) FROM (")?
             .push(")")
             .build_query_scalar()
-            .fetch_one(self.db())
+            .fetch_one(self.db().await?)
             .await?;
         let mut page = meeting(self, "")?;
         find.push_page(&mut page, true)?;
-        Ok(FoundEvents { events: page.build_query_as().fetch_all(self.db()).await?, total })
+        Ok(FoundEvents { events: page.build_query_as().fetch_all(self.db().await?).await?, total })
     }
 }

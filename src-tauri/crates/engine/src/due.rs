@@ -43,7 +43,7 @@ impl Tx {
         );
         while let Some((id, due, is_lease)) = sqlx::query_as::<_, (i64, Instant, bool)>(earliest)
             .bind(now)
-            .fetch_optional(self.db())
+            .fetch_optional(self.db().await?)
             .await?
         {
             self.now = due;
@@ -62,7 +62,7 @@ impl Tx {
             "UPDATE items SET held = 0 WHERE status = 'new' AND held = 1 AND postpone <= ?",
         )
         .bind(now)
-        .execute(self.db())
+        .execute(self.db().await?)
         .await?;
         Ok(())
     }

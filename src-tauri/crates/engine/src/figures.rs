@@ -53,7 +53,7 @@ impl View {
             "), 0) AS needs_attention
              FROM tallies WHERE queue_id = ? AND status <> 'deleted'"
         );
-        Ok(sqlx::query_as(sql).bind(queue_id).fetch_one(self.db()).await?)
+        Ok(sqlx::query_as(sql).bind(queue_id).fetch_one(self.db().await?).await?)
     }
 
     /// None for a queue with neither an SLA nor any deadline.
@@ -65,7 +65,7 @@ impl View {
         let sql = "SELECT min(deadline) FROM items INDEXED BY items_deadlines
                    WHERE queue_id = ? AND status IN ('new', 'in_progress') AND deadline IS NOT NULL";
         let earliest: Option<Instant> =
-            sqlx::query_scalar(sql).bind(queue_id).fetch_one(self.db()).await?;
+            sqlx::query_scalar(sql).bind(queue_id).fetch_one(self.db().await?).await?;
         let risk_until = self.now.plus_seconds(settings.risk_sla_minutes.unwrap_or(0) * 60);
         Ok(match earliest {
             Some(deadline) if deadline < self.now => Some(SlaState::Late),

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::store::Write;
 use crate::{Instant, Item, ItemId, Json, Result, Tx, View};
 
 #[derive(
@@ -155,20 +156,20 @@ impl Tx {
         reason: Option<&str>,
     ) -> Result<()> {
         let values = |values: IndexMap<_, _>| (!values.is_empty()).then(|| Json::of(&values));
-        let Self { view, script, .. } = self;
-        script.push("INSERT INTO events (at, actor, action, queue_id, item_id, first_id, upload_id, subject, reason, before, after) VALUES (");
-        let mut row = script.separated(", ");
-        row.push_bind(view.now).push_bind(&view.actor.name).push_bind(action);
-        row.push_bind(subject.queue_id)
-            .push_bind(subject.item_id)
-            .push_bind(subject.first_id)
-            .push_bind(subject.upload_id);
-        row.push_bind(subject.name)
-            .push_bind(reason)
-            .push_bind(values(change.before))
-            .push_bind(values(change.after));
-        script.push(")");
-        self.run_script().await
+        let event = Write::to("events", None)
+            .set("at", self.now)
+            .set("actor", &self.actor.name)
+            .set("action", action)
+            .set("queue_id", subject.queue_id)
+            .set("item_id", subject.item_id)
+            .set("first_id", subject.first_id)
+            .set("upload_id", subject.upload_id)
+            .set("subject", subject.name)
+            .set("reason", reason)
+            .set("before", values(change.before))
+            .set("after", values(change.after));
+        self.pending.push(event);
+        Ok(())
     }
 
     pub(crate) async fn record_item(
@@ -209,7 +210,8 @@ impl View {
         sql.push(" AND e.id IN (SELECT id FROM events WHERE first_id = ")
             .push_bind(item.books.first_id);
         sql.push(" UNION SELECT min(id) FROM events WHERE upload_id = ").push_bind(item.upload_id);
-        let events = sql.push(") ORDER BY e.id").build_query_as().fetch_all(self.db()).await?;
+        let events =
+            sql.push(") ORDER BY e.id").build_query_as().fetch_all(self.db().await?).await?;
         let mut tries = self.tries(&item).await?;
         tries.retain(|attempt| self.actor.may_see(attempt.books.queue_id));
         let (logs, attachments) = (self.logs(&tries).await?, self.attachments(&tries).await?);

@@ -50,13 +50,13 @@ impl Engine {
 impl View {
     pub async fn outage(&mut self) -> Result<Option<Outage>> {
         let stored: Option<Json> =
-            sqlx::query_scalar("SELECT outage FROM store").fetch_one(self.db()).await?;
+            sqlx::query_scalar("SELECT outage FROM store").fetch_one(self.db().await?).await?;
         stored.map(|outage| outage.decode()).transpose()
     }
 
     pub(crate) async fn last_hosting(&mut self) -> Result<Hosting> {
         sqlx::query_scalar::<_, Json>("SELECT hosting FROM store")
-            .fetch_one(self.db())
+            .fetch_one(self.db().await?)
             .await?
             .decode()
     }
@@ -71,23 +71,23 @@ impl Tx {
                    WHERE queue_id IN (SELECT id FROM queues)
                      AND (status = 'in_progress' OR ended > ? AND abandoned_reason IS NOT NULL) LIMIT 1000";
         let held: Vec<(i64, Option<String>)> =
-            sqlx::query_as(sql).bind(from).fetch_all(self.db()).await?;
+            sqlx::query_as(sql).bind(from).fetch_all(self.db().await?).await?;
         let in_flight =
             held.into_iter().map(|(id, reference)| crate::Holding { id, reference }).collect();
         let outage = Json::of(&Outage { from, until: self.now, in_flight });
-        sqlx::query("UPDATE store SET outage = ?").bind(outage).execute(self.db()).await?;
+        sqlx::query("UPDATE store SET outage = ?").bind(outage).execute(self.db().await?).await?;
         Ok(())
     }
 
     pub async fn dismiss_outage(&mut self) -> Result<()> {
-        sqlx::query("UPDATE store SET outage = NULL").execute(self.db()).await?;
+        sqlx::query("UPDATE store SET outage = NULL").execute(self.db().await?).await?;
         Ok(())
     }
 
     pub async fn set_hosting(&mut self, hosting: Hosting) -> Result<()> {
         sqlx::query("UPDATE store SET hosting = ?")
             .bind(Json::of(&hosting))
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?;
         Ok(())
     }

@@ -262,6 +262,10 @@ impl Item {
         self.exception.as_ref().map(|e| e.reason.as_str()).or(self.abandoned_reason.as_deref())
     }
 
+    pub(crate) fn is_held_by(&self, lease: &str) -> bool {
+        self.status == Status::InProgress && self.books.lease.as_deref() == Some(lease)
+    }
+
     /// Refuses an action that only the given statuses allow.
     pub(crate) fn must_be(&self, allowed: &[Status], to_be: &str) -> Result<()> {
         if allowed.contains(&self.status) {

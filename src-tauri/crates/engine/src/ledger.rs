@@ -61,7 +61,7 @@ impl View {
             return Ok(Json::of(&[self.queue_named(name).await?.id]));
         }
         let mut ids: Vec<i64> = sqlx::query_scalar("SELECT id FROM queues WHERE deleted IS NULL")
-            .fetch_all(self.db())
+            .fetch_all(self.db().await?)
             .await?;
         ids.retain(|id| self.actor.may_see(*id));
         Ok(Json::of(&ids))
@@ -76,7 +76,8 @@ impl View {
         let queues = self.queue_ids(queue).await?;
         let sql = "SELECT coalesce(sum(rows), 0) FROM tallies
                    WHERE queue_id IN (SELECT value FROM json_each(?)) AND status IN ('new', 'in_progress')";
-        let mut backlog: i64 = sqlx::query_scalar(sql).bind(&queues).fetch_one(self.db()).await?;
+        let mut backlog: i64 =
+            sqlx::query_scalar(sql).bind(&queues).fetch_one(self.db().await?).await?;
         // Back from today's backlog, so that the cost does not grow with the years before.
         let mut stretches = Vec::new();
         let mut to = Instant(i64::MAX);
@@ -101,6 +102,6 @@ impl View {
         }
         let sql = sums!(received done_by_agents done_by_hand failed removed reopened with_deadline on_time
                         app_exceptions biz_exceptions app_timed success_millis app_millis biz_millis);
-        Ok(sqlx::query_as(sql).bind(queues).bind(from).bind(to).fetch_one(self.db()).await?)
+        Ok(sqlx::query_as(sql).bind(queues).bind(from).bind(to).fetch_one(self.db().await?).await?)
     }
 }

@@ -7,6 +7,7 @@ mod account;
 mod actor;
 mod add;
 mod add_bulk;
+mod ahead;
 mod alert;
 mod attachment;
 mod audit;
@@ -60,6 +61,7 @@ pub use account::{Account, AccountKind, Accounts, Grant, Holding, Named, NewAgen
 pub use actor::{Actor, Role};
 pub use add::{Add, CloneItem, NewItem};
 pub use add_bulk::{AddBulk, Added, BulkStrategy, Rejected};
+pub use ahead::Need;
 pub use alert::{Alert, AlertKind, Alerts};
 pub use attachment::{Attach, AttachedFile, Attachment, Detach, NewAttachment};
 pub use audit::{Audit, AuditQuery};

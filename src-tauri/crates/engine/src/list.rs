@@ -8,8 +8,7 @@ use ts_rs::TS;
 use crate::claim::Order;
 use crate::filter::Sql;
 use crate::lock::is_blocked;
-use crate::rows::select_items;
-use crate::{Code, Error, Item, ItemQuery, Json, Result, Status, View, limits};
+use crate::{Code, Error, Item, ItemQuery, Result, Status, View, limits};
 
 const DEFAULT_PAGE_ITEMS: u32 = 100;
 
@@ -101,7 +100,7 @@ impl View {
             sql = Sql::new("SELECT count(*) FROM items i");
             self.push_filter(&mut sql, query).await?;
         }
-        Ok(sql.build_query_scalar().fetch_one(self.db()).await?)
+        Ok(sql.build_query_scalar().fetch_one(self.db().await?).await?)
     }
 
     /// One page and the cursor to the next, without the cost of counting.
@@ -126,7 +125,8 @@ impl View {
         }
         sql.push(format_args!(" ORDER BY {key} {direction}, i.id {direction} LIMIT "));
         sql.push_bind(limit + 1).push(" OFFSET ").push_bind(query.offset.unwrap_or(0)).push(")");
-        let mut found: Vec<(i64, String)> = sql.build_query_as().fetch_all(self.db()).await?;
+        let mut found: Vec<(i64, String)> =
+            sql.build_query_as().fetch_all(self.db().await?).await?;
 
         let more = found.len() > limit as usize;
         found.truncate(limit as usize);
@@ -135,11 +135,7 @@ impl View {
     }
 
     pub(crate) async fn items_in_order(&mut self, ids: Vec<i64>) -> Result<Vec<Item>> {
-        let query = sqlx::query_as::<_, Item>(select_items!(
-            "WHERE i.id IN (SELECT value FROM json_each(?))"
-        ));
-        let mut items = query.bind(Json::of(&ids)).fetch_all(self.db()).await?;
-        items.sort_by_cached_key(|item| ids.iter().position(|id| *id == item.id));
+        let items = self.items_with_ids(&ids).await?;
         Ok(items.into_iter().map(|item| item.seen_in(self)).collect())
     }
 
@@ -148,7 +144,7 @@ impl View {
         let mut sql = Sql::new("SELECT id FROM items i");
         self.push_filter(&mut sql, &query).await?;
         sql.push(" ORDER BY +arrival LIMIT ").push_bind(limits::SELECTED_ITEMS + 1);
-        let ids: Vec<i64> = sql.build_query_scalar().fetch_all(self.db()).await?;
+        let ids: Vec<i64> = sql.build_query_scalar().fetch_all(self.db().await?).await?;
         if ids.len() > limits::SELECTED_ITEMS as usize {
             return Err(Error::new(
                 Code::TooLarge,
@@ -176,7 +172,7 @@ impl View {
             .push_bind(page_size(limit)?)
             .push(" OFFSET ")
             .push_bind(offset.unwrap_or(0));
-        let ids = sql.build_query_scalar().fetch_all(self.db()).await?;
+        let ids = sql.build_query_scalar().fetch_all(self.db().await?).await?;
         let waiting = ItemQuery {
             queue: Some(name),
             status: Some(vec![Status::New]),

@@ -73,7 +73,7 @@ impl View {
     pub(crate) async fn lock_is_held(&mut self, item: &Item) -> Result<bool> {
         let Some(key) = &item.lock_key else { return Ok(false) };
         let sql = "SELECT 1 FROM items WHERE status = 'in_progress' AND lock_folded = ?";
-        Ok(sqlx::query(sql).bind(fold(key)).fetch_optional(self.db()).await?.is_some())
+        Ok(sqlx::query(sql).bind(fold(key)).fetch_optional(self.db().await?).await?.is_some())
     }
 }
 
@@ -99,7 +99,7 @@ impl Tx {
             ))
             .bind(after)
             .bind(queue.id)
-            .fetch_all(self.db())
+            .fetch_all(self.db().await?)
             .await?;
             let Some(last) = items.last() else { return Ok(()) };
             after = last.id;
@@ -112,7 +112,7 @@ impl Tx {
                  FROM json_each(?) keys WHERE items.id = keys.value ->> 0",
             )
             .bind(Json::of(&keys.collect::<Vec<_>>()))
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?;
         }
     }

@@ -29,7 +29,7 @@ impl Tx {
             .bind(lease)
             .bind(self.now)
             .bind(text::shortened(&text, limits::LOG_CHARS))
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?;
         Ok(item)
     }
@@ -39,6 +39,6 @@ impl View {
     pub(crate) async fn logs(&mut self, tries: &[Item]) -> Result<Vec<Log>> {
         let sql =
             "SELECT * FROM logs WHERE item_id IN (SELECT value FROM json_each(?)) ORDER BY at";
-        Ok(sqlx::query_as(sql).bind(crate::rows::ids_of(tries)).fetch_all(self.db()).await?)
+        Ok(sqlx::query_as(sql).bind(crate::rows::ids_of(tries)).fetch_all(self.db().await?).await?)
     }
 }

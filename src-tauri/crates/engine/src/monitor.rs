@@ -90,7 +90,7 @@ impl View {
         .bind(&queues)
         .bind(since)
         .bind(TRIES_SAMPLED)
-        .fetch_one(self.db())
+        .fetch_one(self.db().await?)
         .await?;
 
         let status =
@@ -125,7 +125,7 @@ impl View {
              SELECT *, waiting - postponed - blocked AS ready, id AS oldest_waiting_id, created AS oldest_waiting_since
              FROM counts LEFT JOIN oldest"
         );
-        Ok(sqlx::query_as(sql).bind(queues).fetch_one(self.db()).await?)
+        Ok(sqlx::query_as(sql).bind(queues).fetch_one(self.db().await?).await?)
     }
 
     async fn paces(&mut self, queues: &Json, since: Instant) -> Result<Vec<Pace>> {
@@ -145,7 +145,7 @@ impl View {
             .bind(queues)
             .bind(since)
             .bind(ROWS_LISTED)
-            .fetch_all(self.db())
+            .fetch_all(self.db().await?)
             .await?)
     }
 
@@ -160,7 +160,7 @@ impl View {
             .bind(queues)
             .bind(since)
             .bind(ROWS_LISTED)
-            .fetch_all(self.db())
+            .fetch_all(self.db().await?)
             .await?)
     }
 }

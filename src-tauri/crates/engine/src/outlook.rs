@@ -52,7 +52,7 @@ impl View {
         let queue = self.queue_named(queue).await?;
         let sql = "SELECT priority, arrival, deadline, postpone, retry_number, started, agent
                    FROM items WHERE queue_id = ? AND status IN ('new', 'in_progress')";
-        let owed = sqlx::query_as(sql).bind(queue.id).fetch_all(self.db()).await?;
+        let owed = sqlx::query_as(sql).bind(queue.id).fetch_all(self.db().await?).await?;
         let mut recent: Vec<RecentTry> = sqlx::query_as(concat!(
             "SELECT agent, started, ended, max(created, coalesce(postpone, 0)) AS ready,
                     exception_kind IS 'application' AS application_exception,
@@ -64,7 +64,7 @@ impl View {
         .bind(0)
         .bind(RECENT_TRIES)
         .bind(queue.id)
-        .fetch_all(self.db())
+        .fetch_all(self.db().await?)
         .await?;
         recent.reverse();
         let runs_at_once = match self

@@ -98,7 +98,7 @@ impl Engine {
         self.write(actor, async move |tx| {
             let person = tx.account_named(&name, Person).await?;
             let update = sqlx::query("UPDATE accounts SET secret = ? WHERE id = ?").bind(hash);
-            update.bind(person.id).execute(tx.db()).await?;
+            update.bind(person.id).execute(tx.db().await?).await?;
             tx.forget_guesses(&name).await?;
             tx.record(
                 Action::PasswordChanged,
@@ -153,7 +153,7 @@ impl Engine {
             return Ok(actor);
         }
         let anyone = sqlx::query("SELECT 1 FROM accounts WHERE kind = 'person'")
-            .fetch_optional(view.db())
+            .fetch_optional(view.db().await?)
             .await?;
         anyone.map_or(Ok(unasked), |_| Err(Error::new(Code::Unauthorized, "Sign in first.")))
     }
@@ -175,7 +175,7 @@ impl View {
     pub async fn reviewers(&mut self) -> Result<Reviewers> {
         let sql = "SELECT id, name FROM accounts
                    WHERE revoked IS NULL AND role IN ('editor', 'manager', 'admin') ORDER BY name_folded";
-        Ok(Reviewers { reviewers: sqlx::query_as(sql).fetch_all(self.db()).await? })
+        Ok(Reviewers { reviewers: sqlx::query_as(sql).fetch_all(self.db().await?).await? })
     }
 }
 
@@ -196,7 +196,11 @@ impl Tx {
         let query = sqlx::query(
             "SELECT 1 FROM accounts WHERE kind = 'person' AND role = 'admin' AND revoked IS NULL",
         );
-        query.fetch_optional(self.db()).await?.map(drop).ok_or_else(|| Error::conflict(otherwise))
+        query
+            .fetch_optional(self.db().await?)
+            .await?
+            .map(drop)
+            .ok_or_else(|| Error::conflict(otherwise))
     }
 
     /// Counted before the password is looked at, so that guesses made at once count too.
@@ -206,7 +210,7 @@ impl Tx {
         let query =
             sqlx::query_as("SELECT guesses, not_before FROM sign_in_guesses WHERE name_folded = ?");
         let (guesses, not_before): (u32, Instant) =
-            query.bind(&name).fetch_optional(self.db()).await?.unwrap_or_default();
+            query.bind(&name).fetch_optional(self.db().await?).await?.unwrap_or_default();
         if not_before > self.now {
             let seconds = (not_before.0 - self.now.0 + 999) / 1_000;
             return Err(Error::new(
@@ -221,15 +225,15 @@ impl Tx {
             .bind(&name)
             .bind(guesses + 1)
             .bind(self.now.plus_seconds(wait.min(LONGEST_WAIT_SECONDS)))
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?;
         let sql = "SELECT id, secret FROM accounts WHERE name_folded = ? AND kind = 'person' AND revoked IS NULL";
-        Ok(sqlx::query_as(sql).bind(name).fetch_optional(self.db()).await?)
+        Ok(sqlx::query_as(sql).bind(name).fetch_optional(self.db().await?).await?)
     }
 
     async fn forget_guesses(&mut self, name: &str) -> Result<()> {
         let delete = sqlx::query("DELETE FROM sign_in_guesses WHERE name_folded = ?");
-        delete.bind(fold(name.trim())).execute(self.db()).await?;
+        delete.bind(fold(name.trim())).execute(self.db().await?).await?;
         Ok(())
     }
 }

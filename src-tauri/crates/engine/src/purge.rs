@@ -47,7 +47,7 @@ impl Engine {
         let sql = "SELECT id FROM queues
                    WHERE erased = 'under way' OR deleted IS NULL AND settings ->> 'remove_after_days' IS NOT NULL";
         let queues: Vec<i64> =
-            sqlx::query_scalar(sql).fetch_all(self.read(&actor).await?.db()).await?;
+            sqlx::query_scalar(sql).fetch_all(self.read(&actor).await?.db().await?).await?;
         let mut more = false;
         for queue in queues {
             more |= self.write(&actor, async move |tx| tx.purge_step(queue).await).await?;
@@ -101,7 +101,11 @@ impl Tx {
 
     async fn purge(&mut self, ids: Vec<i64>) -> Result<bool> {
         if !ids.is_empty() {
-            sqlx::query(PURGE).bind(Json::of(&ids)).bind(self.now).execute(self.db()).await?;
+            sqlx::query(PURGE)
+                .bind(Json::of(&ids))
+                .bind(self.now)
+                .execute(self.db().await?)
+                .await?;
         }
         Ok(!ids.is_empty())
     }
@@ -131,7 +135,7 @@ impl Tx {
             .bind(before)
             .bind(all_finished)
             .bind(ITEMS_PER_STEP)
-            .fetch_all(self.db())
+            .fetch_all(self.db().await?)
             .await?;
         if self.purge(ids).await? {
             return Ok(true);
@@ -140,7 +144,7 @@ impl Tx {
         let logs = sqlx::query(
             "UPDATE runs SET log = NULL WHERE queue_id = ? AND ended < ? AND log IS NOT NULL",
         );
-        logs.bind(queue_id).bind(before).execute(self.db()).await?;
+        logs.bind(queue_id).bind(before).execute(self.db().await?).await?;
         let rejected = sqlx::query(
             "UPDATE upload_rows SET cells = '[]', problem = iif(problem IS NULL, NULL, 'Removed automatically.')
              WHERE (upload_id, line) IN (
@@ -154,7 +158,7 @@ impl Tx {
             .bind(before)
             .bind(all_finished)
             .bind(ITEMS_PER_STEP)
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?
             .rows_affected()
             > 0)
@@ -164,7 +168,7 @@ impl Tx {
         let rows = sqlx::query_scalar("SELECT id FROM items WHERE queue_id = ? LIMIT ?")
             .bind(queue_id)
             .bind(ITEMS_PER_STEP);
-        let ids = rows.fetch_all(self.db()).await?;
+        let ids = rows.fetch_all(self.db().await?).await?;
         if self.purge(ids).await? {
             return Ok(true);
         }
@@ -174,7 +178,12 @@ impl Tx {
              DELETE FROM taken_references WHERE queue_id = ?1 AND reference_folded IN (
                  SELECT reference_folded FROM taken_references WHERE queue_id = ?1 LIMIT ?2)",
         );
-        if bulky.bind(queue_id).bind(10 * ITEMS_PER_STEP).execute(self.db()).await?.rows_affected()
+        if bulky
+            .bind(queue_id)
+            .bind(10 * ITEMS_PER_STEP)
+            .execute(self.db().await?)
+            .await?
+            .rows_affected()
             > 0
         {
             return Ok(true);

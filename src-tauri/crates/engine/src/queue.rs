@@ -100,7 +100,7 @@ impl View {
             "SELECT * FROM queues WHERE (deleted IS NOT NULL) = ? AND erased IS NULL ORDER BY name_folded, id",
         )
         .bind(query.deleted.unwrap_or(false))
-        .fetch_all(self.db())
+        .fetch_all(self.db().await?)
         .await?;
         let search = fold(query.search.unwrap_or_default().trim());
         let mut queues = Vec::new();
@@ -160,7 +160,7 @@ impl View {
         if let Some(known) = self.known_queues.iter().find(|row| is_wanted(row)) {
             return Ok(Some(known.clone()));
         }
-        let row = query.fetch_optional(self.db()).await?;
+        let row = query.fetch_optional(self.db_sparing_items().await?).await?;
         self.known_queues.extend(row.clone());
         Ok(row)
     }
@@ -228,7 +228,7 @@ impl Tx {
         .bind(fold(&settings.name))
         .bind(Json::of(settings))
         .bind(self.now).bind(standard)
-        .fetch_one(self.db())
+        .fetch_one(self.db().await?)
         .await?;
         self.record(Action::QueueCreated, Subject::queue(row.id), Change::to(settings), None)
             .await?;

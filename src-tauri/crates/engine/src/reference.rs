@@ -38,7 +38,7 @@ impl Tx {
         .bind(queue.id)
         .bind(fold(reference))
         .bind(item.books.first_id)
-        .fetch_one(self.db())
+        .fetch_one(self.db_sparing_items().await?)
         .await?;
         if holder == item.books.first_id { Ok(()) } else { Err(taken(reference, holder)) }
     }
@@ -51,7 +51,7 @@ impl Tx {
         .bind(item.books.queue_id)
         .bind(item.reference.as_deref().map(fold))
         .bind(item.books.first_id)
-        .execute(self.db())
+        .execute(self.db().await?)
         .await?;
         Ok(())
     }

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
+use crate::store::Write;
 use crate::{Error, Json, Result, Tx, limits, text};
 
 pub(crate) fn digest(operation: &str, body: &impl Serialize) -> String {
@@ -31,13 +32,12 @@ impl Tx {
     ) -> Result<Option<T>> {
         let Some(request) = request else { return Ok(None) };
         let forgotten = self.now.plus_seconds(-i64::from(limits::REQUEST_MEMORY_SECONDS));
-        sqlx::query("DELETE FROM requests WHERE at < ?").bind(forgotten).execute(self.db()).await?;
+        let sql = "DELETE FROM requests WHERE at < 0 + ?;
+                   SELECT digest, reply FROM requests WHERE agent = ? AND request_id = ?";
+        let query =
+            sqlx::query_as(sql).bind(forgotten).bind(self.actor.name.clone()).bind(&request.id);
         let known: Option<(String, Json)> =
-            sqlx::query_as("SELECT digest, reply FROM requests WHERE agent = ? AND request_id = ?")
-                .bind(self.actor.name.clone())
-                .bind(&request.id)
-                .fetch_optional(self.db())
-                .await?;
+            query.fetch_optional(self.db_sparing_items().await?).await?;
         match known {
             None => Ok(None),
             Some((digest, reply)) if digest == request.digest => reply.decode().map(Some),
@@ -56,15 +56,14 @@ impl Tx {
         item_id: i64,
     ) -> Result<()> {
         let Some(request) = request else { return Ok(()) };
-        sqlx::query("INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)")
-            .bind(self.actor.name.clone())
-            .bind(request.id)
-            .bind(self.now)
-            .bind(request.digest)
-            .bind(item_id)
-            .bind(Json::of(reply))
-            .execute(self.db())
-            .await?;
+        let row = Write::to("requests", None)
+            .set("agent", &self.actor.name)
+            .set("request_id", request.id)
+            .set("at", self.now)
+            .set("digest", request.digest)
+            .set("item_id", item_id)
+            .set("reply", Json::of(reply));
+        self.pending.push(row);
         Ok(())
     }
 }

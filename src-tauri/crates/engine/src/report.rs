@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::history::Change;
+use crate::store::Write;
 use crate::{
     Action, Code, Error, Exception, ExceptionKind, Instant, Item, Json, Result, Revision, Status,
     Tx, limits, repeat, schema, text,
@@ -120,12 +121,16 @@ enum Report {
     },
 }
 
-#[derive(sqlx::FromRow)]
+/// The digests of what a lease has reported, and of what was last refused.
+#[derive(Default, sqlx::FromRow)]
 struct Reported {
-    #[sqlx(flatten)]
-    item: Item,
     digest: Option<String>,
     refused_digest: Option<String>,
+}
+
+/// The id of the row that a lease names. The rest of it is the secret.
+pub(crate) fn leased_id(lease: &str) -> i64 {
+    lease.split_once('-').and_then(|(id, _)| id.parse().ok()).unwrap_or(0)
 }
 
 impl Tx {
@@ -177,7 +182,7 @@ impl Tx {
     }
 
     async fn report(&mut self, lease: &str, report: Report) -> Answer {
-        let Reported { mut item, digest: first_digest, refused_digest } =
+        let (mut item, Reported { digest: first_digest, refused_digest }) =
             self.leased(lease).await?;
         let digest = match &report {
             Report::Heartbeat { .. } => "heartbeat".to_owned(),
@@ -195,7 +200,7 @@ impl Tx {
             Some(_) => return Err(lost(&item)),
             None => {}
         }
-        if item.status != Status::InProgress || item.books.lease.as_deref() != Some(lease) {
+        if !item.is_held_by(lease) {
             if !self.accept_late(&item, lease, &report).await? {
                 if refused_digest.as_ref() != Some(&digest) {
                     self.refuse_late(&item, lease, &report, &digest).await?;
@@ -208,36 +213,36 @@ impl Tx {
             item = self.resume(&item).await?;
         }
         if !matches!(report, Report::Heartbeat { .. }) {
-            self.script.push("UPDATE reports SET digest = ").push_bind(digest);
-            self.script
-                .push(" WHERE item_id = ")
-                .push_bind(item.id)
-                .push(" AND lease = ")
-                .push_bind(lease)
-                .push(";");
+            let row =
+                Write::to("reports", Some(item.id)).find("item_id", item.id).find("lease", lease);
+            self.pending.push(row.set("digest", digest));
         }
         self.apply(item, report).await.map(Ok)
     }
 
     /// The try that a lease was given for, whether or not the lease has ended.
     pub(crate) async fn item_of_lease(&mut self, lease: &str) -> Result<Item> {
-        Ok(self.leased(lease).await?.item)
+        Ok(self.leased(lease).await?.0)
     }
 
-    async fn leased(&mut self, lease: &str) -> Result<Reported> {
-        let id = lease.split_once('-').and_then(|(id, _)| id.parse().ok()).unwrap_or(0_i64);
-        // With a bare `= ?`, SQLite would plan the statement anew for every report.
-        let sql = crate::rows::select_items!(
-            "digest, refused_digest,",
-            "CROSS JOIN reports r WHERE i.id = 0 + ? AND r.item_id = i.id AND r.lease = '' || ?"
-        );
-        let found: Option<Reported> =
-            sqlx::query_as(sql).bind(id).bind(lease).fetch_optional(self.db()).await?;
-        let found = found.filter(|found| self.actor.may_see(found.item.books.queue_id));
-        let found = found.ok_or_else(|| {
-            Error::new(Code::LeaseLost, "This lease was not given by any claim.").at("lease")
-        })?;
-        Ok(Reported { item: found.item.seen_in(self), ..found })
+    async fn leased(&mut self, lease: &str) -> Result<(Item, Reported)> {
+        let unknown =
+            || Error::new(Code::LeaseLost, "This lease was not given by any claim.").at("lease");
+        let id = leased_id(lease);
+        let item = match self.ahead.take_in_progress(id) {
+            Some(item) => Some(item.seen_in(self)),
+            None => self.item_in_any_queue(id).await?,
+        };
+        let item =
+            item.filter(|item| self.actor.may_see(item.books.queue_id)).ok_or_else(unknown)?;
+        if item.is_held_by(lease) {
+            // Any report but a heartbeat would have ended the lease.
+            return Ok((item, Reported::default()));
+        }
+        let sql = "SELECT digest, refused_digest FROM reports WHERE item_id = ? AND lease = ?";
+        let query = sqlx::query_as(sql).bind(id).bind(lease);
+        let reported = query.fetch_optional(self.db_sparing_items().await?).await?;
+        Ok((item, reported.ok_or_else(unknown)?))
     }
 
     /// Whether a report on an abandoned try still counts. A success withdraws the waiting retry.
@@ -265,11 +270,11 @@ impl Tx {
             .bind(digest)
             .bind(item.id)
             .bind(lease)
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?;
         if !matches!(report, Report::HandBack { .. }) {
             let flag = sqlx::query("UPDATE items SET double_work = 1 WHERE id = ?").bind(item.id);
-            flag.execute(self.db()).await?;
+            flag.execute(self.db().await?).await?;
         }
         let reason = "The try had been given up and changed since. The work may be done twice.";
         self.record(Action::LateReportRefused, item.as_subject(), Change::to(report), Some(reason))
@@ -326,13 +331,8 @@ impl Tx {
         let queue = self.queue_with_id(item.books.queue_id).await?;
         item.lease_expires = Some(self.lease_end(&queue));
         item.progress = progress.or(item.progress);
-        sqlx::query("UPDATE items SET lease_expires = ?, progress = ?, changed = ? WHERE id = ?")
-            .bind(item.lease_expires)
-            .bind(&item.progress)
-            .bind(self.now)
-            .bind(item.id)
-            .execute(self.db())
-            .await?;
+        let row = self.item_update(item.id).set("lease_expires", item.lease_expires);
+        self.write_item(&item, row.set("progress", &item.progress));
         Ok(item)
     }
 
@@ -384,6 +384,8 @@ impl Tx {
 fn released(item: &Item) -> Item {
     let mut waiting = Item { status: Status::New, agent: None, started: None, ..item.clone() };
     waiting.books.lease = None;
+    // The lock that it held is free again.
+    waiting.books.holder_queue_id = None;
     waiting
 }
 
@@ -411,7 +413,7 @@ impl crate::View {
         let lease = sqlx::query_scalar(sql)
             .bind(id)
             .bind(self.actor.name.clone())
-            .fetch_optional(self.db())
+            .fetch_optional(self.db().await?)
             .await?;
         let not_taken =
             || Error::new(Code::LeaseLost, format!("{} has not taken item {id}.", self.actor.name));

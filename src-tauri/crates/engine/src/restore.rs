@@ -77,7 +77,7 @@ impl Tx {
         self.end_orphaned_runs().await?;
         let held: Vec<i64> =
             sqlx::query_scalar("SELECT id FROM items WHERE status = 'in_progress'")
-                .fetch_all(self.db())
+                .fetch_all(self.db().await?)
                 .await?;
         for item in self.items_in_order(held).await? {
             self.abandon_try(&item, "It was in progress when the backup was taken.").await?;

@@ -51,7 +51,7 @@ impl Tx {
         Ok(written
             .push(" AND e.id = last_insert_rowid()")
             .build_query_as()
-            .fetch_one(self.db())
+            .fetch_one(self.db().await?)
             .await?)
     }
 

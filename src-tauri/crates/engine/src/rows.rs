@@ -4,6 +4,7 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{FromRow, Row};
 
 use crate::item::Books;
+use crate::store::Write;
 use crate::{Action, Error, Exception, Item, ItemId, Result, Source, Status, Tx, View, fold};
 
 /// A query for whole items (as `i`) with their queues (as `q`), continued by the argument.
@@ -11,15 +12,15 @@ macro_rules! select_items {
     ($rest:literal) => {
         $crate::rows::select_items!("", $rest)
     };
-    ($more_columns:literal, $rest:literal) => {
+    ($outer_table:literal, $rest:literal) => {
         concat!(
-            "SELECT ", $more_columns, " i.*, q.name AS queue, q.deleted IS NOT NULL AS queue_deleted, q.risk_sla_minutes,
+            "SELECT i.*, q.name AS queue, q.deleted IS NOT NULL AS queue_deleted, q.risk_sla_minutes,
                     (SELECT name FROM processes WHERE id = i.process_id) AS process,
                     (SELECT h.id FROM items h
                      WHERE h.status = 'in_progress' AND h.lock_folded = i.lock_folded) AS blocked_by,
                     (SELECT h.queue_id FROM items h
                      WHERE h.status = 'in_progress' AND h.lock_folded = i.lock_folded) AS holder_queue_id
-             FROM items i CROSS JOIN queues q ON q.id = i.queue_id ",
+             FROM ", $outer_table, " items i CROSS JOIN queues q ON q.id = i.queue_id ",
             $rest
         )
     };
@@ -149,7 +150,16 @@ impl View {
     /// Also finds the items of a deleted queue.
     pub(crate) async fn item_in_any_queue(&mut self, id: i64) -> Result<Option<Item>> {
         let query = sqlx::query_as::<_, Item>(select_items!("WHERE i.id = ?")).bind(id);
-        Ok(query.fetch_optional(self.db()).await?.map(|item| item.seen_in(self)))
+        Ok(query
+            .fetch_optional(self.db_sparing_items().await?)
+            .await?
+            .map(|item| item.seen_in(self)))
+    }
+
+    /// In the order of `ids`, and not yet seen by anybody: see [`Item::seen_in`].
+    pub(crate) async fn items_with_ids(&mut self, ids: &[i64]) -> Result<Vec<Item>> {
+        let sql = select_items!("json_each(?) wanted CROSS JOIN", "WHERE i.id = wanted.value");
+        Ok(sqlx::query_as(sql).bind(crate::Json::of(ids)).fetch_all(self.db().await?).await?)
     }
 
     /// Every try at the item, oldest first.
@@ -157,7 +167,7 @@ impl View {
         let sql =
             select_items!("WHERE i.id = ?1 OR (first_id = ?1 AND first_id <> i.id) ORDER BY i.id");
         let query = sqlx::query_as::<_, Item>(sql).bind(item.books.first_id);
-        let tries = query.fetch_all(self.db()).await?;
+        let tries = query.fetch_all(self.db().await?).await?;
         Ok(tries.into_iter().map(|item| item.seen_in(self)).collect())
     }
 }
@@ -165,39 +175,29 @@ impl View {
 impl Tx {
     pub(crate) async fn insert(&mut self, mut item: Item, action: Action) -> Result<Item> {
         item.books.held = item.postpone > Some(self.now);
-        let (row, now) = (&item, self.now);
-        let sql = self.script.push(
-            "INSERT INTO items (changed, id, key, first_id, previous_id, reference, reference_folded, upload_id,
-                 source_kind, source_description, source_queue_id, lock_is_own, process_id, run_as, earlier_seconds",
-        );
-        macro_rules! name {
-            ($row:ident, $column:ident, $value:expr) => {
-                sql.push(concat!(", ", stringify!($column)))
+        let mut row = Write::to("items", Some(item.id))
+            .set("id", item.id)
+            .set("changed", self.now)
+            .set("key", &item.key)
+            .set("first_id", item.books.first_id)
+            .set("source_kind", item.source.kind)
+            .set("source_description", &item.source.description)
+            .set("lock_is_own", item.books.lock_is_own)
+            .set("earlier_seconds", item.books.earlier_seconds)
+            .set_unless_null("previous_id", item.previous_id)
+            .set_unless_null("reference", &item.reference)
+            .set_unless_null("reference_folded", item.reference.as_deref().map(fold))
+            .set_unless_null("upload_id", item.upload_id)
+            .set_unless_null("source_queue_id", item.books.source_queue_id)
+            .set_unless_null("process_id", item.books.process_id)
+            .set_unless_null("run_as", &item.run_as);
+        macro_rules! set {
+            ($item:ident, $column:ident, $value:expr) => {
+                row = row.set_unless_null(stringify!($column), $value)
             };
         }
-        changing_columns!(row, name);
-        let mut values = sql.push(") VALUES (").separated(", ");
-        values.push_bind(now).push_bind(row.id).push_bind(&row.key).push_bind(row.books.first_id);
-        values
-            .push_bind(row.previous_id)
-            .push_bind(&row.reference)
-            .push_bind(row.reference.as_deref().map(fold));
-        values
-            .push_bind(row.upload_id)
-            .push_bind(row.source.kind)
-            .push_bind(&row.source.description);
-        values
-            .push_bind(row.books.source_queue_id)
-            .push_bind(row.books.lock_is_own)
-            .push_bind(row.books.process_id);
-        values.push_bind(&row.run_as).push_bind(row.books.earlier_seconds);
-        macro_rules! value {
-            ($row:ident, $column:ident, $value:expr) => {
-                values.push_bind($value)
-            };
-        }
-        changing_columns!(row, value);
-        sql.push(");");
+        changing_columns!(item, set);
+        self.write_item(&item, row);
         self.record_item(action, None, &item, None).await?;
         Ok(item.seen_in(self))
     }
@@ -215,20 +215,29 @@ impl Tx {
         if after.status != Status::InProgress {
             after.lease_expires = None;
         }
-        let now = self.now;
-        let sql = self.script.push("UPDATE items SET changed = ").push_bind(now);
+        let mut row = self.item_update(after.id);
         // SQLite rewrites every index on a column that is set, even to the value that it had.
         macro_rules! set_if_changed {
-            ($row:ident, $column:ident, $value:expr) => {
-                let [old, new] = [before, &after].map(|$row| $value);
+            ($item:ident, $column:ident, $value:expr) => {
+                let [old, new] = [before, &after].map(|$item| $value);
                 if old != new {
-                    sql.push(concat!(", ", stringify!($column), " = ")).push_bind(new);
+                    row = row.set(stringify!($column), new);
                 }
             };
         }
-        changing_columns!(row, set_if_changed);
-        sql.push(" WHERE id = ").push_bind(after.id).push(";");
+        changing_columns!(item, set_if_changed);
+        self.write_item(&after, row);
         self.record_item(action, Some(before), &after, reason).await?;
         Ok(after.seen_in(self))
+    }
+
+    pub(crate) fn item_update(&self, id: i64) -> Write {
+        Write::to("items", Some(id)).find("id", id).set("changed", self.now)
+    }
+
+    /// `item` is the row as `write` leaves it.
+    pub(crate) fn write_item(&mut self, item: &Item, write: Write) {
+        self.ahead.written(item);
+        self.pending.push(write);
     }
 }

@@ -142,7 +142,7 @@ impl View {
         let queue = self.queue_named(&query.queue).await?;
         let schema = Schema::compile(&query.schema)?;
         let sql = "SELECT data FROM items WHERE queue_id = ? AND status = 'new'";
-        let mut waiting = sqlx::query_scalar::<_, Json>(sql).bind(queue.id).fetch(self.db());
+        let mut waiting = sqlx::query_scalar::<_, Json>(sql).bind(queue.id).fetch(self.db().await?);
         let mut fit = Fit::default();
         while let Some(data) = waiting.try_next().await? {
             fit.waiting += 1;

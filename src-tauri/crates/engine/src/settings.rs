@@ -53,7 +53,7 @@ pub struct SettingsChanges(Json);
 impl View {
     pub async fn settings(&mut self) -> Result<Settings> {
         let query = sqlx::query_scalar::<_, Json>("SELECT settings FROM store");
-        query.fetch_one(self.db()).await?.decode()
+        query.fetch_one(self.db().await?).await?.decode()
     }
 }
 
@@ -87,7 +87,7 @@ impl Tx {
         if settings != before {
             sqlx::query("UPDATE store SET settings = ?")
                 .bind(Json::of(&settings))
-                .execute(self.db())
+                .execute(self.db().await?)
                 .await?;
             self.record(
                 Action::SettingsEdited,

@@ -54,7 +54,8 @@ impl View {
         });
         let page = page.await?;
         let triggers = sqlx::query_as::<_, (i64, i64)>("SELECT queue_id, process_id FROM triggers");
-        let triggered: HashMap<_, _> = triggers.fetch_all(self.db()).await?.into_iter().collect();
+        let triggered: HashMap<_, _> =
+            triggers.fetch_all(self.db().await?).await?.into_iter().collect();
         let mut activities = Vec::new();
         for item in page.items {
             let id = item.books.process_id.or(triggered.get(&item.books.queue_id).copied());

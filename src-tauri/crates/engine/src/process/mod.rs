@@ -60,7 +60,7 @@ pub struct ProcessUpdate {
 impl View {
     pub async fn processes(&mut self) -> Result<Processes> {
         let sql = "SELECT * FROM processes WHERE deleted IS NULL ORDER BY name_folded";
-        let rows: Vec<ProcessRow> = sqlx::query_as(sql).fetch_all(self.db()).await?;
+        let rows: Vec<ProcessRow> = sqlx::query_as(sql).fetch_all(self.db().await?).await?;
         Ok(Processes { processes: rows.into_iter().map(|row| self.described(row)).collect() })
     }
 
@@ -74,14 +74,14 @@ impl View {
             sqlx::query_as("SELECT * FROM processes WHERE name_folded = ? AND deleted IS NULL");
         let missing =
             || Error::not_found(format!("There is no process named \"{name}\".")).at("process");
-        query.bind(fold(name.trim())).fetch_optional(self.db()).await?.ok_or_else(missing)
+        query.bind(fold(name.trim())).fetch_optional(self.db().await?).await?.ok_or_else(missing)
     }
 
     /// Also finds a deleted process.
     pub(crate) async fn process_with_id(&mut self, id: i64) -> Result<ProcessRow> {
         Ok(sqlx::query_as("SELECT * FROM processes WHERE id = ?")
             .bind(id)
-            .fetch_one(self.db())
+            .fetch_one(self.db().await?)
             .await?)
     }
 
@@ -113,7 +113,7 @@ impl Tx {
         let sql =
             "INSERT INTO processes (name, name_folded, definition) VALUES (?, ?, ?) RETURNING *";
         let insert = sqlx::query_as(sql).bind(&definition.name).bind(fold(&definition.name));
-        let row = insert.bind(Json::of(&definition)).fetch_one(self.db()).await?;
+        let row = insert.bind(Json::of(&definition)).fetch_one(self.db().await?).await?;
         let change = Change::to(&definition.for_history());
         self.record(Action::ProcessCreated, Subject::named(&definition.name), change, None).await?;
         Ok(self.described(row))
@@ -131,7 +131,7 @@ impl Tx {
         .bind(fold(&definition.name))
         .bind(Json::of(&definition))
         .bind(before.id)
-        .fetch_one(self.db())
+        .fetch_one(self.db().await?)
         .await?;
         let change = Change::between(&before.definition.for_history(), &definition.for_history());
         self.record(Action::ProcessEdited, Subject::named(&definition.name), change, None).await?;
@@ -147,7 +147,7 @@ impl Tx {
              SELECT 1 FROM items WHERE queue_id = (SELECT id FROM queues WHERE standard)
                AND status IN ('new', 'in_progress', 'failed', 'abandoned') AND process_id = ?1",
         );
-        if in_use.bind(row.id).fetch_optional(self.db()).await?.is_some() {
+        if in_use.bind(row.id).fetch_optional(self.db().await?).await?.is_some() {
             return Err(Error::conflict(format!(
                 "\"{name}\" has a trigger, or still owes work on the Activity page. Remove those first."
             )));
@@ -160,7 +160,7 @@ impl Tx {
         .bind(row.id)
         .bind(self.now)
         .bind(Json::of(&row.definition.for_history()))
-        .execute(self.db())
+        .execute(self.db().await?)
         .await?;
         self.record(
             Action::ProcessDeleted,

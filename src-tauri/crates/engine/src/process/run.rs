@@ -65,7 +65,7 @@ impl View {
             runs: query
                 .bind(self.actor.queue_list())
                 .bind(RUNS_LISTED)
-                .fetch_all(self.db())
+                .fetch_all(self.db().await?)
                 .await?,
         })
     }
@@ -76,14 +76,14 @@ impl View {
                    WHERE deleted IS NULL AND NOT paused
                      AND (standard OR id IN (SELECT queue_id FROM triggers WHERE enabled))
                      AND EXISTS (SELECT 1 FROM items WHERE queue_id = q.id AND status = 'new' AND held = 0)";
-        Ok(sqlx::query_scalar(sql).fetch_all(self.db()).await?)
+        Ok(sqlx::query_scalar(sql).fetch_all(self.db().await?).await?)
     }
 
     /// The robot that a run's token stands for, while that run lasts.
     pub(crate) async fn robot_with_token(&mut self, hash: &str) -> Result<Option<Actor>> {
         let sql =
             "SELECT id, process_id, queue_id FROM runs WHERE token_hash = ? AND ended IS NULL";
-        let run = sqlx::query_as(sql).bind(hash).fetch_optional(self.db()).await?;
+        let run = sqlx::query_as(sql).bind(hash).fetch_optional(self.db().await?).await?;
         let Some((id, process_id, queue_id)) = run else { return Ok(None) };
         let process = self.process_with_id(process_id).await?.definition;
         let actor = self.actor_for(&process, None, queue_id).await?;
@@ -121,7 +121,7 @@ impl View {
         let Some(run) = self.actor.run else { return Ok(false) };
         let query =
             sqlx::query("SELECT 1 FROM runs WHERE id = ? AND ended IS NULL AND NOT winding_down");
-        Ok(query.bind(run).fetch_optional(self.db()).await?.is_none())
+        Ok(query.bind(run).fetch_optional(self.db_sparing_items().await?).await?.is_none())
     }
 }
 
@@ -145,7 +145,7 @@ impl Tx {
             let query = sqlx::query_scalar(
                 "SELECT count(*) FROM runs WHERE ended IS NULL AND queue_id = ?",
             );
-            let running: u32 = query.bind(queue.id).fetch_one(self.db()).await?;
+            let running: u32 = query.bind(queue.id).fetch_one(self.db().await?).await?;
             return if running < STANDARD_RUNS_AT_ONCE {
                 self.start_for_item(&queue, None).await
             } else {
@@ -172,7 +172,7 @@ impl Tx {
                 let ready: u32 = sqlx::query_scalar(sql)
                     .bind(queue.id)
                     .bind(needed)
-                    .fetch_one(self.db())
+                    .fetch_one(self.db().await?)
                     .await?;
                 if ready < needed {
                     return Ok(None);
@@ -183,7 +183,7 @@ impl Tx {
                 };
                 let (token, hash) = new_token();
                 let update = sqlx::query("UPDATE runs SET token_hash = ? WHERE id = ?");
-                update.bind(hash).bind(actor.run).execute(self.db()).await?;
+                update.bind(hash).bind(actor.run).execute(self.db().await?).await?;
                 Ok(Some(Started::new(process, &queue, actor, Job::Robot { token })))
             }
             _ => Ok(None),
@@ -226,7 +226,7 @@ impl Tx {
         let sql = "INSERT INTO runs (process_id, queue_id, item_id, started) VALUES (?, ?, ?, ?) RETURNING id";
         let insert =
             sqlx::query_scalar(sql).bind(process.id).bind(queue.id).bind(item.map(|item| item.id));
-        let run = insert.bind(self.now).fetch_one(self.db()).await?;
+        let run = insert.bind(self.now).fetch_one(self.db().await?).await?;
         Ok(Some(Actor { run: Some(run), ..actor }))
     }
 
@@ -246,7 +246,7 @@ impl Tx {
         .bind(outcome)
         .bind(log)
         .bind(id)
-        .fetch_optional(self.db())
+        .fetch_optional(self.db().await?)
         .await?;
         let Some((queue_id, process_id, is_robot)) = ended else { return Ok(()) };
         let left: Vec<Item> = sqlx::query_as(select_items!(
@@ -254,7 +254,7 @@ impl Tx {
                AND (SELECT run_id FROM reports WHERE item_id = i.id AND lease = i.lease) = ?"
         ))
         .bind(id)
-        .fetch_all(self.db())
+        .fetch_all(self.db().await?)
         .await?;
         for item in left {
             self.abandon_try(&item, &format!("Its process ended without a result. {outcome}"))
@@ -266,7 +266,7 @@ impl Tx {
             self.pace_robots(id, queue_id, outcome).await?;
         }
         let prune = sqlx::query("DELETE FROM runs WHERE id <= ? AND ended IS NOT NULL");
-        prune.bind(id - RUNS_KEPT).execute(self.db()).await?;
+        prune.bind(id - RUNS_KEPT).execute(self.db().await?).await?;
         Ok(())
     }
 
@@ -274,7 +274,7 @@ impl Tx {
     async fn pace_robots(&mut self, run: i64, queue_id: i64, outcome: &str) -> Result<()> {
         let sql = "SELECT iif(r.claims > 0, 0, t.idle_exits + 1) FROM runs r JOIN triggers t USING (queue_id) WHERE r.id = ?";
         let idle: u32 =
-            sqlx::query_scalar(sql).bind(run).fetch_optional(self.db()).await?.unwrap_or(0);
+            sqlx::query_scalar(sql).bind(run).fetch_optional(self.db().await?).await?.unwrap_or(0);
         let not_before =
             (idle > 0).then(|| self.now.plus_seconds(2_u32.saturating_pow(idle - 1).min(600)));
         let trouble = format!(
@@ -285,7 +285,7 @@ impl Tx {
             .bind(not_before)
             .bind((idle >= IDLE_EXITS_REPORTED).then_some(trouble))
             .bind(queue_id)
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?;
         Ok(())
     }
@@ -294,7 +294,7 @@ impl Tx {
     pub async fn end_orphaned_runs(&mut self) -> Result<usize> {
         self.wind_down().await?;
         let open: Vec<i64> = sqlx::query_scalar("SELECT id FROM runs WHERE ended IS NULL")
-            .fetch_all(self.db())
+            .fetch_all(self.db().await?)
             .await?;
         for id in &open {
             self.end_run(*id, "Worktray stopped unexpectedly while it was running.", None, None)
@@ -306,7 +306,7 @@ impl Tx {
     /// From now on, the claims of running robots come back empty.
     pub async fn wind_down(&mut self) -> Result<()> {
         sqlx::query("UPDATE runs SET winding_down = 1 WHERE ended IS NULL")
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?;
         Ok(())
     }

@@ -51,7 +51,7 @@ impl View {
                     (SELECT count(*) FROM runs WHERE ended IS NULL AND queue_id = t.queue_id) AS running
              FROM triggers t JOIN processes p ON p.id = t.process_id WHERE t.queue_id = ?",
         );
-        Ok(query.bind(queue_id).fetch_optional(self.db()).await?)
+        Ok(query.bind(queue_id).fetch_optional(self.db().await?).await?)
     }
 }
 
@@ -92,7 +92,7 @@ impl Tx {
             .bind(process.id)
             .bind(Json::of(&request.how))
             .bind(request.enabled.unwrap_or(true))
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?;
         self.record_trigger(queue.id, before, None).await?;
         self.queue_get(QueueName { queue: request.queue }).await
@@ -103,7 +103,7 @@ impl Tx {
         let before = self.trigger(queue.id).await?;
         sqlx::query("DELETE FROM triggers WHERE queue_id = ?")
             .bind(queue.id)
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?;
         self.record_trigger(queue.id, before, None).await?;
         self.queue_get(request).await
@@ -118,7 +118,7 @@ impl Tx {
     ) -> Result<()> {
         if self.queue_with_id(queue_id).await?.standard {
             let update = sqlx::query("UPDATE processes SET stopped_reason = ? WHERE id = ?");
-            update.bind(why).bind(process_id).execute(self.db()).await?;
+            update.bind(why).bind(process_id).execute(self.db().await?).await?;
             let name = self.process_with_id(process_id).await?.definition.name;
             let change = Change::of("stopped", false, true);
             return self
@@ -129,7 +129,7 @@ impl Tx {
         let update = sqlx::query(
             "UPDATE triggers SET enabled = 0, trouble = ? WHERE queue_id = ? AND process_id = ?",
         );
-        update.bind(why).bind(queue_id).bind(process_id).execute(self.db()).await?;
+        update.bind(why).bind(queue_id).bind(process_id).execute(self.db().await?).await?;
         self.record_trigger(queue_id, before, Some(why)).await
     }
 

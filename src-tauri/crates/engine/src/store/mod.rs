@@ -2,6 +2,7 @@
 
 mod folder;
 pub(crate) mod opening;
+mod pending;
 mod watch;
 mod writer;
 
@@ -15,9 +16,10 @@ use sqlx::pool::PoolConnection;
 use sqlx::sqlite::SqlitePoolOptions;
 use sqlx::{Sqlite, SqliteConnection, SqlitePool};
 
-use crate::{Actor, Chance, Clock, Code, FairCoin, Instant, Result, SystemClock, due};
+use crate::{Actor, Chance, Clock, Code, FairCoin, Instant, Need, Result, SystemClock, due};
 
 pub use folder::{create_folder, try_lock};
+pub(crate) use pending::Write;
 
 pub const STORE_FILE: &str = "worktray.db";
 /// Shared by all who have the store open, so that a restore can tell when nobody has.
@@ -32,19 +34,31 @@ pub struct View {
     pub(crate) now: Instant,
     /// The queues that have been read, which nearly every operation needs.
     pub(crate) known_queues: Vec<crate::queue::QueueRow>,
+    /// These two stay empty outside a [`Tx`].
+    pub(crate) pending: pending::Pending,
+    pub(crate) ahead: crate::ahead::Ahead,
 }
 
 impl View {
-    pub(crate) fn db(&mut self) -> &mut SqliteConnection {
-        &mut self.connection
+    fn on(connection: PoolConnection<Sqlite>, actor: Actor, now: Instant) -> Self {
+        let (known_queues, pending, ahead) = Default::default();
+        Self { connection, actor, now, known_queues, pending, ahead }
+    }
+
+    /// The connection, with every write so far applied.
+    pub(crate) async fn db(&mut self) -> Result<&mut SqliteConnection> {
+        self.ahead = Default::default();
+        self.db_sparing_items().await
+    }
+
+    /// The same for a statement that changes no item or queue, so what was read ahead still holds.
+    pub(crate) async fn db_sparing_items(&mut self) -> Result<&mut SqliteConnection> {
+        self.pending.send(&mut self.connection).await?;
+        Ok(&mut self.connection)
     }
 
     pub fn now(&self) -> Instant {
         self.now
-    }
-
-    async fn execute(&mut self, sql: &'static str) -> sqlx::Result<()> {
-        sqlx::query(sql).execute(self.db()).await.map(drop)
     }
 }
 
@@ -52,8 +66,6 @@ impl View {
 pub struct Tx {
     pub(crate) view: View,
     pub(crate) next_number: i64,
-    /// Writes that travel to SQLite together with the history record that follows them.
-    pub(crate) script: crate::filter::Sql,
     accounts_revision: i64,
     pub(crate) surroundings: Arc<Surroundings>,
 }
@@ -71,38 +83,23 @@ impl Tx {
         &mut self,
         step: impl AsyncFnOnce(&mut Tx) -> Result<T>,
     ) -> Result<Result<T>> {
-        self.execute("SAVEPOINT attempt").await?;
-        let outcome = self.undone_if_refused(step).await?;
-        self.execute("RELEASE attempt").await?;
-        Ok(outcome)
-    }
-
-    /// The caller has set the savepoint, and releases it.
-    async fn undone_if_refused<T>(
-        &mut self,
-        step: impl AsyncFnOnce(&mut Tx) -> Result<T>,
-    ) -> Result<Result<T>> {
+        self.pending.begin_attempt();
         let next_number = self.next_number;
         let outcome = step(self).await;
         match &outcome {
-            Ok(_) => self.run_script().await?,
+            Ok(_) => self.pending.keep_attempt(),
             Err(error) if error.code == Code::Storage => return Err(error.clone()),
             Err(_) => {
-                self.execute("ROLLBACK TO attempt").await?;
-                (self.next_number, self.script) = (next_number, Default::default());
+                self.pending.undo_attempt();
+                self.next_number = next_number;
                 self.known_queues.clear();
+                self.ahead.forget_lines();
             }
         }
-        Ok(outcome)
-    }
-
-    /// Each trip to SQLite's thread costs more than a simple statement does.
-    pub(crate) async fn run_script(&mut self) -> Result<()> {
-        let mut script = std::mem::take(&mut self.script);
-        if !script.sql().as_str().is_empty() {
-            script.build().execute(self.db()).await?;
+        if self.pending.is_full() {
+            self.db_sparing_items().await?;
         }
-        Ok(())
+        Ok(outcome)
     }
 
     /// The way for every statement that changes a row of `queues`.
@@ -111,7 +108,7 @@ impl Tx {
         statement: sqlx::query::Query<'_, Sqlite, sqlx::sqlite::SqliteArguments>,
     ) -> Result<()> {
         self.known_queues.clear();
-        Ok(statement.execute(self.db()).await.map(drop)?)
+        Ok(statement.execute(self.db().await?).await.map(drop)?)
     }
 }
 
@@ -190,7 +187,7 @@ impl Engine {
     /// A snapshot in which the changes that time has brought are already applied.
     pub async fn read(&self, actor: &Actor) -> Result<View> {
         let mut view = self.snapshot(actor).await?;
-        if due::anything_due(view.now, view.db()).await? {
+        if due::anything_due(view.now, view.db().await?).await? {
             drop(view);
             self.apply_due().await?;
             view = self.snapshot(actor).await?;
@@ -200,13 +197,8 @@ impl Engine {
 
     pub(crate) async fn snapshot(&self, actor: &Actor) -> Result<View> {
         let connection = self.readers.acquire().await?;
-        let mut view = View {
-            connection,
-            actor: actor.clone(),
-            now: self.surroundings.clock.now(),
-            known_queues: Vec::new(),
-        };
-        view.execute("BEGIN").await?;
+        let mut view = View::on(connection, actor.clone(), self.surroundings.clock.now());
+        sqlx::query("BEGIN").execute(view.db().await?).await?;
         Ok(view)
     }
 
@@ -217,7 +209,18 @@ impl Engine {
         actor: &Actor,
         job: impl AsyncFnOnce(&mut Tx) -> Result<T> + Send + 'static,
     ) -> BoxFuture<'static, Result<T>> {
-        self.writer.submit(actor.clone(), job)
+        self.write_needing(None, actor, job)
+    }
+
+    /// The same for a job that says what it will read, which is then read for many jobs at once.
+    /// It may run before jobs that were queued earlier and have not been answered.
+    pub fn write_needing<T: Send + 'static>(
+        &self,
+        need: Option<Need>,
+        actor: &Actor,
+        job: impl AsyncFnOnce(&mut Tx) -> Result<T> + Send + 'static,
+    ) -> BoxFuture<'static, Result<T>> {
+        self.writer.submit(need, actor.clone(), job)
     }
 
     async fn apply_due(&self) -> Result<()> {

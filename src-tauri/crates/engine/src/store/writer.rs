@@ -10,8 +10,8 @@ use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Actor, PATIENCE, Surroundings, Tx, View};
-use crate::{Error, Instant, Result};
+use super::{Actor, PATIENCE, Surroundings, Tx, View, Write};
+use crate::{Error, Instant, Need, Result};
 
 const JOBS_PER_COMMIT: usize = 256;
 /// SQLite's own wait grows to 100 ms between tries, which lets a busy neighbour starve us.
@@ -38,7 +38,7 @@ impl<F: AsyncFnOnce(&mut Tx) -> Result<T> + Send, T: Send> Job for Queued<F, T> 
                     Some(revision) if revision != tx.accounts_revision => {
                         Err(crate::account::unauthorized())
                     }
-                    _ => tx.undone_if_refused(work).await?,
+                    _ => tx.attempt(work).await?,
                 };
             }
             Ok(())
@@ -52,7 +52,7 @@ impl<F: AsyncFnOnce(&mut Tx) -> Result<T> + Send, T: Send> Job for Queued<F, T> 
 }
 
 enum Message {
-    Job(Box<dyn Job>),
+    Job(Box<dyn Job>, Option<Need>),
     Close(oneshot::Sender<()>),
 }
 
@@ -75,6 +75,7 @@ impl Writer {
 
     pub fn submit<T: Send + 'static>(
         &self,
+        need: Option<Need>,
         actor: Actor,
         work: impl AsyncFnOnce(&mut Tx) -> Result<T> + Send + 'static,
     ) -> BoxFuture<'static, Result<T>> {
@@ -82,13 +83,13 @@ impl Writer {
         let (reply, answer) = oneshot::channel();
         let job = Queued { actor, work: Some(work), outcome: Err(closed()), reply };
         // If the writer is gone, the job is dropped and `answer` says so.
-        let _ = self.0.send(Message::Job(Box::new(job)));
+        let _ = self.0.send(Message::Job(Box::new(job), need));
         Box::pin(async move { answer.await.map_err(|_| closed())? })
     }
 
     /// Every commit starts by applying what is due, so an empty job does just that.
     pub fn apply_due(&self) -> BoxFuture<'static, Result<()>> {
-        self.submit(Actor::worktray(), async |_| Ok(()))
+        self.submit(None, Actor::worktray(), async |_| Ok(()))
     }
 
     pub async fn close(&self) {
@@ -118,15 +119,20 @@ async fn serve(
     let mut waiting = Vec::new();
     let mut closers = Vec::new();
     while closers.is_empty() && messages.recv_many(&mut waiting, JOBS_PER_COMMIT).await > 0 {
-        let mut jobs = Vec::new();
+        // Any other change may reorder a queue, so claims go while their read-ahead is fresh.
+        waiting.sort_by_key(|message| !matches!(message, Message::Job(_, Some(Need::NextOf(_)))));
+        let (mut jobs, mut needs) = (Vec::new(), Vec::new());
         for message in waiting.drain(..) {
             match message {
-                Message::Job(job) => jobs.push(job),
+                Message::Job(job, need) => {
+                    jobs.push(job);
+                    needs.extend(need);
+                }
                 Message::Close(done) => closers.push(done),
             }
         }
         if !jobs.is_empty() {
-            let committed = commit(&pool, &mut kept, &surroundings, &mut jobs).await;
+            let committed = commit(&pool, &mut kept, &surroundings, &mut jobs, needs).await;
             jobs.into_iter().for_each(|job| job.answer(&committed));
             surroundings.committed.notify_one();
         }
@@ -148,25 +154,16 @@ async fn commit(
     kept: &mut Kept,
     surroundings: &Arc<Surroundings>,
     jobs: &mut [Box<dyn Job>],
+    needs: Vec<Need>,
 ) -> Result<()> {
     let view = match kept.view.take() {
         Some(view) => view,
-        None => View {
-            connection: pool.acquire().await?,
-            actor: Actor::worktray(),
-            now: Instant(0),
-            known_queues: Vec::new(),
-        },
+        None => View::on(pool.acquire().await?, Actor::worktray(), Instant(0)),
     };
-    let mut tx = Tx {
-        view,
-        next_number: 0,
-        script: Default::default(),
-        accounts_revision: 0,
-        surroundings: surroundings.clone(),
-    };
-    let outcome =
-        AssertUnwindSafe(run_jobs(&mut tx, &mut kept.queues_revision, jobs)).catch_unwind().await;
+    let mut tx =
+        Tx { view, next_number: 0, accounts_revision: 0, surroundings: surroundings.clone() };
+    let work = run_jobs(&mut tx, &mut kept.queues_revision, jobs, needs);
+    let outcome = AssertUnwindSafe(work).catch_unwind().await;
     let outcome = outcome.unwrap_or_else(|_| Err(Error::storage("a change failed unexpectedly")));
     match outcome {
         Ok(()) => kept.view = Some(tx.view),
@@ -176,42 +173,45 @@ async fn commit(
     outcome
 }
 
-async fn run_jobs(tx: &mut Tx, known_revision: &mut i64, jobs: &mut [Box<dyn Job>]) -> Result<()> {
+async fn run_jobs(
+    tx: &mut Tx,
+    known_revision: &mut i64,
+    jobs: &mut [Box<dyn Job>],
+    needs: Vec<Need>,
+) -> Result<()> {
     let (first_number, queues_revision, accounts_revision, next_due) = begin(tx).await?;
     (tx.now, tx.next_number, tx.accounts_revision) =
         (tx.surroundings.clock.now(), first_number, accounts_revision);
     if std::mem::replace(known_revision, queues_revision) != queues_revision {
         tx.known_queues.clear();
     }
-    let mut savepoint_is_fresh = true;
     if next_due.is_some_and(|due| due <= tx.now) {
         tx.apply_due().await?;
-        savepoint_is_fresh = false;
     }
+    tx.read_ahead(needs).await?;
     for job in jobs {
-        if !std::mem::take(&mut savepoint_is_fresh) {
-            tx.execute("RELEASE attempt; SAVEPOINT attempt").await?;
-        }
         job.run(tx).await?;
     }
     if tx.next_number != first_number {
-        tx.script.push("UPDATE store SET next_number = ").push_bind(tx.next_number).push(";");
+        let sequence =
+            Write::to("store", None).find("only_row", 1_i64).set("next_number", tx.next_number);
+        tx.pending.push(sequence);
     }
-    tx.script.push("COMMIT");
-    tx.run_script().await
+    tx.pending.commit();
+    tx.db().await.map(drop)
 }
 
 /// Takes the write lock up front: a transaction that upgrades later fails instead of waiting.
 async fn begin(tx: &mut Tx) -> Result<(i64, i64, i64, Option<Instant>)> {
     const SQLITE_BUSY: i32 = 5;
     let sql = concat!(
-        "BEGIN IMMEDIATE; SAVEPOINT attempt; SELECT next_number, queues_revision, accounts_revision, ",
+        "BEGIN IMMEDIATE; SELECT next_number, queues_revision, accounts_revision, ",
         crate::due::next_due_sql!(),
         " FROM store"
     );
     let started = std::time::Instant::now();
     loop {
-        let error = match sqlx::query_as(sql).fetch_one(tx.db()).await {
+        let error = match sqlx::query_as(sql).fetch_one(tx.db().await?).await {
             Ok(state) => return Ok(state),
             Err(error) => error,
         };

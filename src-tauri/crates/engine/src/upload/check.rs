@@ -110,7 +110,7 @@ impl View {
         )
         .bind(Json::of(&folded))
         .bind(queue.id)
-        .fetch_all(self.db())
+        .fetch_all(self.db().await?)
         .await?;
         for (index, holder) in holders {
             let row = &mut rows[index as usize];

@@ -120,14 +120,17 @@ impl View {
     pub async fn upload_get(&mut self, UploadId { id }: UploadId) -> Result<Upload> {
         let query =
             sqlx::query_as(select_uploads!("WHERE u.id = ? AND q.deleted IS NULL")).bind(id);
-        let upload: Option<Upload> = query.fetch_optional(self.db()).await?;
+        let upload: Option<Upload> = query.fetch_optional(self.db().await?).await?;
         let upload = upload.filter(|upload| self.actor.may_see(upload.queue_id));
         upload.ok_or_else(|| Error::not_found(format!("There is no upload {id}.")))
     }
 
     /// Also finds an upload to a deleted queue, which must still be brought to an end.
     async fn upload_in_any_queue(&mut self, id: i64) -> Result<Upload> {
-        Ok(sqlx::query_as(select_uploads!("WHERE u.id = ?")).bind(id).fetch_one(self.db()).await?)
+        Ok(sqlx::query_as(select_uploads!("WHERE u.id = ?"))
+            .bind(id)
+            .fetch_one(self.db().await?)
+            .await?)
     }
 
     /// The queue's latest uploads, newest first.
@@ -136,7 +139,7 @@ impl View {
         let query =
             sqlx::query_as(select_uploads!("WHERE queue_id = ? ORDER BY u.id DESC LIMIT ?"));
         Ok(Uploads {
-            uploads: query.bind(queue.id).bind(UPLOADS_LISTED).fetch_all(self.db()).await?,
+            uploads: query.bind(queue.id).bind(UPLOADS_LISTED).fetch_all(self.db().await?).await?,
         })
     }
 
@@ -147,8 +150,11 @@ impl View {
     ) -> Result<Option<Earlier>> {
         let queue = self.queue_named(queue).await?;
         let sql = select_uploads!("WHERE queue_id = ? AND fingerprint = ? ORDER BY u.id DESC");
-        let uploads: Vec<Upload> =
-            sqlx::query_as(sql).bind(queue.id).bind(fingerprint).fetch_all(self.db()).await?;
+        let uploads: Vec<Upload> = sqlx::query_as(sql)
+            .bind(queue.id)
+            .bind(fingerprint)
+            .fetch_all(self.db().await?)
+            .await?;
         Ok(uploads.into_iter().find_map(|upload| match upload.state {
             UploadState::Running => Some(Earlier::Running(upload)),
             _ if upload.added == 0 => None,
@@ -162,14 +168,14 @@ impl View {
     pub async fn upload_choices(&mut self, queue: &str) -> Result<Option<Json>> {
         let queue = self.queue_named(queue).await?;
         let query = sqlx::query_scalar("SELECT upload_choices FROM queues WHERE id = ?");
-        Ok(query.bind(queue.id).fetch_one(self.db()).await?)
+        Ok(query.bind(queue.id).fetch_one(self.db().await?).await?)
     }
 }
 
 impl Tx {
     async fn set_upload_state(&mut self, id: i64, state: UploadState) -> Result<()> {
         let update = sqlx::query("UPDATE uploads SET state = ? WHERE id = ?").bind(state).bind(id);
-        update.execute(self.db()).await?;
+        update.execute(self.db().await?).await?;
         Ok(())
     }
 }

@@ -37,7 +37,7 @@ impl View {
              WHERE upload_id = ? AND problem IS NOT NULL ORDER BY line LIMIT ?",
         );
         let limit = upload.rejected.min(limit.into());
-        Ok(query.bind(upload.id).bind(limit).fetch_all(self.db()).await?)
+        Ok(query.bind(upload.id).bind(limit).fetch_all(self.db().await?).await?)
     }
 
     /// The next rows after a line, in the file's order. Empty at the end.
@@ -56,7 +56,7 @@ impl View {
         .bind(after_line)
         .bind(only_rejected)
         .bind(ROWS_PER_PAGE)
-        .fetch_all(self.db())
+        .fetch_all(self.db().await?)
         .await?;
         let position: HashMap<i64, usize> = rows
             .iter()
@@ -70,7 +70,7 @@ impl View {
                 OR (first_id IN (SELECT value FROM json_each(?1)) AND first_id <> i.id)"
         ))
         .bind(&first_ids)
-        .fetch_all(self.db())
+        .fetch_all(self.db().await?)
         .await?;
         for item in tries {
             let row = &mut rows[position[&item.books.first_id]];
@@ -87,7 +87,7 @@ impl View {
              ORDER BY e.id",
         )
         .bind(&first_ids)
-        .fetch_all(self.db())
+        .fetch_all(self.db().await?)
         .await?;
         for (first_id, note) in notes {
             rows[position[&first_id]].note = Some(note);
@@ -97,7 +97,7 @@ impl View {
              WHERE first_id IN (SELECT value FROM json_each(?)) AND action = 'purged' ORDER BY id",
         )
         .bind(first_ids)
-        .fetch_all(self.db())
+        .fetch_all(self.db().await?)
         .await?;
         for (first_id, status, reference) in purged {
             rows[position[&first_id]].purged = Some((status, reference));

@@ -61,7 +61,7 @@ impl Engine {
         let sql = "SELECT id FROM uploads WHERE state = 'running'
                    UNION SELECT upload_id FROM staged_batches";
         let mut view = self.read(&actor).await?;
-        let unfinished: Vec<i64> = sqlx::query_scalar(sql).fetch_all(view.db()).await?;
+        let unfinished: Vec<i64> = sqlx::query_scalar(sql).fetch_all(view.db().await?).await?;
         drop(view);
         for id in unfinished {
             if let Some(_alive) = try_lock(&lock_path(self.folder(), id))? {
@@ -163,10 +163,10 @@ impl Tx {
         .bind(new.strategy)
         .bind(new.rows)
         .bind(new.reading)
-        .fetch_one(self.db())
+        .fetch_one(self.db().await?)
         .await?;
         let remember = sqlx::query("UPDATE queues SET upload_choices = ? WHERE id = ?");
-        remember.bind(new.choices).bind(queue.id).execute(self.db()).await?;
+        remember.bind(new.choices).bind(queue.id).execute(self.db().await?).await?;
         let upload = self.upload_in_any_queue(id).await?;
         let change = Change::to(&json!({ "file": new.file_name, "rows": new.rows }));
         self.record(Action::Uploaded, upload.as_subject(), change, None).await?;
@@ -219,7 +219,7 @@ impl Tx {
         )
         .bind(upload.id)
         .bind(Json::of(&originals))
-        .execute(self.db())
+        .execute(self.db().await?)
         .await?;
         sqlx::query(
             "UPDATE uploads SET last_line = max(last_line, ?), rejected = rejected + ?,
@@ -230,19 +230,19 @@ impl Tx {
         .bind((rows.len() - items.len()) as i64)
         .bind(rows.iter().filter(|row| row.duplicate).count() as i64)
         .bind(upload.id)
-        .execute(self.db())
+        .execute(self.db().await?)
         .await?;
 
         let items = Json::of(&items);
         if queue.settings.unique_reference {
             let sql = "INSERT INTO taken_references SELECT ?, value ->> 3, value ->> 0 FROM jsonb_each(?)";
-            sqlx::query(sql).bind(queue.id).bind(&items).execute(self.db()).await?;
+            sqlx::query(sql).bind(queue.id).bind(&items).execute(self.db().await?).await?;
         }
         if upload.strategy == Strategy::Independent {
             return self.release(upload, items).await;
         }
         let stage = sqlx::query("INSERT INTO staged_batches (upload_id, items) VALUES (?, ?)");
-        stage.bind(upload.id).bind(items).execute(self.db()).await?;
+        stage.bind(upload.id).bind(items).execute(self.db().await?).await?;
         Ok(())
     }
 
@@ -263,7 +263,7 @@ impl Tx {
         .bind(upload.queue_id)
         .bind(upload.id)
         .bind(items)
-        .execute(self.db())
+        .execute(self.db().await?)
         .await?;
         let books = sqlx::query(
             "UPDATE uploads SET added = added + ?1 WHERE id = ?2;
@@ -279,7 +279,7 @@ impl Tx {
             .bind(upload.id)
             .bind(upload.queue_id)
             .bind(self.now)
-            .execute(self.db())
+            .execute(self.db().await?)
             .await?;
         Ok(())
     }
@@ -305,7 +305,8 @@ impl Tx {
         let sql = "DELETE FROM staged_batches
                    WHERE id = (SELECT min(id) FROM staged_batches WHERE upload_id = ?)
                    RETURNING items";
-        let batch = sqlx::query_scalar::<_, Json>(sql).bind(id).fetch_optional(self.db()).await?;
+        let batch =
+            sqlx::query_scalar::<_, Json>(sql).bind(id).fetch_optional(self.db().await?).await?;
         let Some(items) = batch else { return Ok(false) };
         let upload = self.upload_in_any_queue(id).await?;
         if upload.state == UploadState::Complete {
@@ -318,7 +319,7 @@ impl Tx {
         )
         .bind(upload.queue_id)
         .bind(&items)
-        .execute(self.db())
+        .execute(self.db().await?)
         .await?;
         sqlx::query(
             "UPDATE upload_rows SET first_id = NULL
@@ -326,7 +327,7 @@ impl Tx {
         )
         .bind(id)
         .bind(items)
-        .execute(self.db())
+        .execute(self.db().await?)
         .await?;
         Ok(true)
     }

@@ -44,7 +44,8 @@ impl Tx {
         let upload = self.upload_get(request).await?;
         let staged =
             sqlx::query("SELECT 1 FROM staged_batches WHERE upload_id = ?").bind(upload.id);
-        if upload.state == UploadState::Running || staged.fetch_optional(self.db()).await?.is_some()
+        if upload.state == UploadState::Running
+            || staged.fetch_optional(self.db().await?).await?.is_some()
         {
             return Err(Error::conflict(
                 "This upload is still running. Withdraw it once it has ended.",
@@ -75,7 +76,7 @@ impl Tx {
         .bind(upload.id)
         .bind(after_line)
         .bind(ROWS_PER_STEP)
-        .fetch_all(self.db())
+        .fetch_all(self.db().await?)
         .await?;
         let reason = format!("The upload of {} was withdrawn.", upload.file_name);
         for (_, first_id) in &rows {
