@@ -71,7 +71,7 @@ class Store:
         }
         for name in ("Cases", "Load"):
             self.output("queue", "create", name)
-        self._token = self.output("agent", "add", "robot", "--role", "admin").strip()
+        self.token = self.output("agent", "add", "robot", "--role", "admin").strip()
         # Taken now, so that the daily one does not fall into a measurement.
         self.output("api", "backup", "{}")
 
@@ -94,7 +94,7 @@ class Store:
         with running(*command, env=self.environment, stdout=subprocess.PIPE) as server:
             assert server.stdout
             url = json.loads(server.stdout.readline())["url"]
-            yield Robot(int(url.rsplit(":", 1)[1]), self._token)
+            yield Robot(int(url.rsplit(":", 1)[1]), self.token)
 
     def finish_everything(self, rows: int) -> None:
         """Spreads successes over the last 30 days. Working them would take too long."""

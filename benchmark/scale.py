@@ -1,6 +1,5 @@
 """Uploads, pages, search, export and claims, on a store of a given size."""
 
-import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from typing import TypeVar
 from harness import Robot, Store, measured, millis
 
 T = TypeVar("T")
+MODES, CLAIMS, PAGES = ("fifo", "lifo", "random"), 200, 25
 
 
 def sheet(file: Path, rows: int, postponed: bool = False) -> Path:
@@ -34,13 +34,30 @@ def with_longest_wait(robot: Robot, job: Callable[[], T]) -> tuple[T, float]:
         return done.result(), longest
 
 
-def claim_millis(robot: Robot, mode: str) -> float:
-    robot.post("queue_update", queue="Cases", changes={"mode": mode})
-    return statistics.median(millis(lambda: robot.post("claim", queue="Cases")) for _ in range(200))
+def claim_millis(store: Store) -> dict[str, float]:
+    found = {}
+    with store.served() as robot:
+        for mode in MODES:
+            robot.post("queue_update", queue="Cases", changes={"mode": mode})
+            found[mode] = robot.median_millis(CLAIMS, "claim", queue="Cases")
+    return found
 
 
-def figures(folder: Path, rows: int) -> dict[str, float]:
-    store, found = Store(folder), {}
+def claim_millis_when_almost_empty(folder: Path) -> dict[str, float]:
+    store = Store(folder)
+    store.measured("import", "Cases", sheet(folder / "cases.csv", CLAIMS * len(MODES)))
+    return claim_millis(store)
+
+
+def claim_millis_when_full(store: Store, rows: int) -> dict[str, float]:
+    """The store already has as many finished items."""
+    store.measured("import", "Cases", sheet(store.folder / "later.csv", rows // 5, postponed=True))
+    store.measured("import", "Cases", store.folder / "cases.csv", "--again")
+    return claim_millis(store)
+
+
+def figures(store: Store, rows: int) -> dict[str, float]:
+    folder, found = store.folder, {}
     cases = sheet(folder / "cases.csv", rows)
     found["bare import"], _ = measured("sqlite3", folder / "bare.db", f'.import --csv "{cases}" t')
     with store.served() as robot:
@@ -49,18 +66,17 @@ def figures(folder: Path, rows: int) -> dict[str, float]:
         )
     store.finish_everything(rows)
     with store.served() as robot:
+        time.sleep(3)  # For it to fold the ledger, as it would have done over those days.
         found["Queues page"] = robot.median_millis(9, "queue_list")
-        for name, offset in {"First": 0, "Middle": rows // 2, "Last": rows - 50}.items():
-            found[f"{name} page of transactions"] = robot.median_millis(
-                9, "item_list", queue="Cases", limit=50, offset=offset
-            )
+        offsets = ((rows - 50) * page // (PAGES - 1) for page in range(PAGES))
+        found["Slowest page of transactions"] = max(
+            robot.median_millis(9, "item_list", queue="Cases", limit=50, offset=offset)
+            for offset in offsets
+        )
         found["30-day chart"] = robot.median_millis(9, "chart", queue="Cases", period="month")
         found["search"], found["search wait"] = with_longest_wait(
             robot, lambda: robot.median_millis(3, "item_list", search="nowhere")
         )
     export = "export", "Cases", "--format", "csv", "--output", folder / "export.csv"
     found["export"], found["export MB"] = store.measured(*export)
-    store.measured("import", "Cases", sheet(folder / "later.csv", rows // 5, postponed=True))
-    store.measured("import", "Cases", cases, "--again")
-    with store.served() as robot:
-        return found | {mode: claim_millis(robot, mode) for mode in ("fifo", "lifo", "random")}
+    return found

@@ -3,11 +3,12 @@
 import tempfile
 from pathlib import Path
 
-from scale import figures
+from harness import Store
+from scale import MODES, claim_millis_when_almost_empty, claim_millis_when_full, figures
 from throughput import cycles_per_second
-from window import launch_and_idle
+from window import frames_under_load, launch_and_idle
 
-PAGES = ["Queues page", *(f"{it} page of transactions" for it in ("First", "Middle", "Last"))]
+READS = "Queues page", "Slowest page of transactions", "30-day chart"
 
 
 def row(work: str, result: str, target: str, met: bool) -> None:
@@ -29,8 +30,8 @@ def print_throughput(folder: Path) -> None:
         row(work, result, f"at least {share}x {peer}", ours >= share * theirs)
 
 
-def print_scale(folder: Path) -> None:
-    small, large = figures(folder / "small", 10_000), figures(folder / "large", 1_000_000)
+def print_scale(folder: Path, full: Store) -> None:
+    small, large = figures(Store(folder / "small"), 10_000), figures(full, 1_000_000)
     times = large["upload"] / large["bare import"]
     result = f"{large['upload']:.1f} s ({times:.1f}x `sqlite3 .import`)"
     row("Upload of 1M rows", result, "at most 8x", times <= 8)
@@ -42,21 +43,32 @@ def print_scale(folder: Path) -> None:
     for job in ("upload", "search"):
         wait = large[f"{job} wait"]
         row(f"A robot's longest wait during the {job}", f"{wait:.0f} ms", "250 ms", wait <= 250)
-    for read in (*PAGES, "30-day chart"):
+    for read in READS:
         result = f"{large[read]:.1f} ms; {small[read]:.1f} ms at 10,000"
         met = large[read] <= min(2 * small[read], 60)
         row(f"{read} at 1M", result, "at most 2x, and about 50 ms", met)
-    for mode in ("fifo", "lifo", "random"):
-        result = f"{large[mode]:.2f} ms; {small[mode]:.2f} ms among 22,000"
-        met = large[mode] <= 1.5 * small[mode]
+    many = claim_millis_when_full(full, 1_000_000)
+    few = claim_millis_when_almost_empty(folder / "empty")
+    for mode in MODES:
+        result = f"{many[mode]:.2f} ms; {few[mode]:.2f} ms among 600"
+        met = many[mode] <= 1.5 * few[mode]
         row(f"Claim among 2.2M, {mode.upper()}", result, "at most 1.5x", met)
-    launch, idle = launch_and_idle(folder / "large")
+
+
+def print_window(store: Store) -> None:
+    launch, idle = launch_and_idle(store.folder)
     row("Window launch", f"{launch:.1f} s", "about 1 s", launch < 1.25)
     row("Idle window", f"{idle:.1%} of a core", "under 1%", idle < 0.01)
+    for page, (per_second, longest, rate) in frames_under_load(store).items():
+        result = f"{per_second:.0f} frames/s, longest {longest:.0f} ms; robots at {rate:,.0f}/s"
+        met = per_second >= 30 and longest <= 200
+        row(f"{page} page, 32 robots flat out", result, "smooth: 30/s, none over 200 ms", met)
 
 
 with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
     Path(scratch).chmod(0o711)
     print("| Work | Measured | Target | |\n|---|---|---|---|")
     print_throughput(Path(scratch))
-    print_scale(Path(scratch))
+    largest = Store(Path(scratch) / "large")
+    print_scale(Path(scratch), largest)
+    print_window(largest)

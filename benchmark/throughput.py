@@ -14,7 +14,7 @@ from typing import Any
 
 from harness import RELEASE, Store, running
 
-SECONDS, ROUNDS = 3, 3
+SECONDS, ROUNDS = 3, 5
 
 TABLE = """
 CREATE TABLE items (id bigserial PRIMARY KEY, status text NOT NULL DEFAULT 'new', data jsonb);
@@ -39,11 +39,11 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def load(system: str, port: int, token: str = "") -> Rate:
+def load(system: str, port: int, token: str = "", seconds: int = SECONDS) -> Rate:
     command = [str(RELEASE / "worktray-load"), system, str(port)]
     return lambda clients: float(
         subprocess.check_output(
-            [*command, str(clients), str(SECONDS)], env={"WORKTRAY_TOKEN": token}
+            [*command, str(clients), str(seconds)], env={"WORKTRAY_TOKEN": token}
         )
     )
 

@@ -75,6 +75,29 @@ fn a_restore_keeps_the_replaced_store_and_comes_up_paused() {
     assert!(Ran::from(aside.output().unwrap()).succeeded().out.contains("later"));
 }
 
+#[test]
+fn a_restore_lets_nobody_back_in_and_brings_its_own_accounts_to_another_installation() {
+    let home = Home::with(json!({}));
+    let leaked = home.token("leaked", "worker", &[]);
+    home.run(&["backup", "copy.db"]).succeeded();
+    home.api("agent_revoke", json!({"name": "leaked"}));
+    home.api("queue_create", json!({"name": "Later"}));
+    let newer = home.token("newer", "worker", &["--queue", "Q", "--queue", "Later"]);
+    home.run(&["restore", "copy.db"]).succeeded();
+    // It takes the id that Later had.
+    home.api("queue_create", json!({"name": "Payroll"}));
+    let status = |server: &Server, token, queue| {
+        server.agent(token).try_post("add", &json!({"queue": queue})).unwrap().0
+    };
+    let server = home.serve();
+    assert_eq!(status(&server, &leaked, "Q"), 401);
+    assert_eq!((status(&server, &newer, "Q"), status(&server, &newer, "Payroll")), (200, 403));
+
+    let elsewhere = Home::with(json!({}));
+    elsewhere.run(&["restore", home.path("copy.db").to_str().unwrap()]).succeeded();
+    assert_eq!(status(&elsewhere.serve(), &leaked, "Q"), 200);
+}
+
 /// Later versions may add fields to a reply.
 fn holds(actual: &Value, expected: &Value) -> bool {
     match (actual, expected) {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const UPLOAD_ROWS: usize = 8_000;
+const UPLOAD_ROWS: usize = 16_000;
 
 #[derive(Default)]
 struct Acknowledged {

@@ -9,6 +9,9 @@ mod presence;
 
 use tauri::{Manager, RunEvent};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<(), tauri::Error> {
     let Some(only_window) = presence::OnlyWindow::claim() else { return Ok(()) };
     let app = tauri::Builder::default()

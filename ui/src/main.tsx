@@ -22,7 +22,7 @@ document.addEventListener("contextmenu", (event) => {
 createRoot(document.getElementById("root") as HTMLElement).render(
   <MantineProvider theme={theme} cssVariablesResolver={variables} defaultColorScheme="auto">
     <QueryClientProvider client={queryClient}>
-      <Notifications position="top-center" limit={3} />
+      <Notifications position="bottom-center" limit={3} />
       <Tips />
       <Boundary>
         <App />

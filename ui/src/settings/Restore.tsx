@@ -15,7 +15,7 @@ const restoreAndReload = (file: string) => restore(file).then(() => location.rel
 function Consequences({ file }: { file: string }) {
   return (
     <Text maw={480}>
-      Everything goes back to how it was in <b className="user-text">{fileName(file)}</b>, accounts included.
+      Queues, items and settings go back to how they were in <b className="user-text">{fileName(file)}</b>.
       The present store is kept aside in the data folder. All queues come up paused, because work finished
       since the backup will look unworked.
     </Text>

@@ -1,8 +1,6 @@
 import { Text } from "@mantine/core";
 import type { Action, Event } from "../api/generated";
-import { exactTime } from "../components/Time";
-import { humanised } from "../components/words";
-import { type Member, membersOf, plain } from "../data/json";
+import { differences } from "./differences";
 
 export const ACTIONS: Record<Action, string> = {
   added: "Added",
@@ -47,43 +45,6 @@ export const ACTIONS: Record<Action, string> = {
   trigger_edited: "Trigger changed",
   settings_edited: "Settings edited",
 };
-
-export interface Difference {
-  name: string;
-  before?: string;
-  after?: string;
-}
-
-const TIMES = ["deadline", "postpone", "started", "ended", "deleted"];
-const ENUMS = ["status", "priority", "revision", "state"];
-
-function compared(before: Member[], after: Member[]): Difference[] {
-  const rawIn = (members: Member[], name: string) => members.find((member) => member.name === name)?.raw;
-  const names = new Set([...before, ...after].map(({ name }) => name));
-  const all = [...names].map((name) => ({ name, before: rawIn(before, name), after: rawIn(after, name) }));
-  return all.filter(({ before, after }) => before !== after);
-}
-
-/** What an event changed, as text. A change of data is told field by field. */
-export function differences(event: Event): Difference[] {
-  return compared(membersOf(event.before), membersOf(event.after)).flatMap(({ name, before, after }) => {
-    const worded = (raw: string | undefined, own: boolean) => {
-      if (raw === undefined || (own && raw === "null")) return undefined;
-      if (own && TIMES.includes(name)) return exactTime(plain(raw));
-      return own && ENUMS.includes(name) ? humanised(plain(raw)) : plain(raw);
-    };
-    if (!["data", "output", "analytics", "exception"].includes(name)) {
-      return [{ name: humanised(name), before: worded(before, true), after: worded(after, true) }];
-    }
-    const fields = compared(membersOf({ $json: before ?? "{}" }), membersOf({ $json: after ?? "{}" }));
-    const prefix = name === "data" ? "" : `${humanised(name)} `;
-    return fields.map((field) => ({
-      name: prefix + field.name,
-      before: worded(field.before, false),
-      after: worded(field.after, false),
-    }));
-  });
-}
 
 export function Differences({ event }: { event: Event }) {
   return differences(event).map(({ name, before, after }) => (

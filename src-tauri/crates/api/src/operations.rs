@@ -93,6 +93,7 @@ macro_rules! operations {
 /// Any operation's reply, ready for either form of JSON.
 pub trait Reply: Send {
     fn json(&self) -> Json;
+    fn json_text(&self) -> String;
     /// For the window: users' JSON travels as text, which `JSON.parse` cannot round or reorder.
     fn json_for_javascript(&self) -> String;
 }
@@ -100,6 +101,10 @@ pub trait Reply: Send {
 impl<T: serde::Serialize + Send> Reply for T {
     fn json(&self) -> Json {
         Json::of(self)
+    }
+
+    fn json_text(&self) -> String {
+        text_of(self)
     }
 
     fn json_for_javascript(&self) -> String {

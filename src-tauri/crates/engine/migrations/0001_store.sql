@@ -36,7 +36,7 @@ CREATE TABLE queues (
 ) STRICT;
 CREATE UNIQUE INDEX queues_by_name ON queues (name_folded) WHERE deleted IS NULL;
 
--- One row per try.
+-- One row per try. Its checks use OR: for a longer IN list SQLite builds a table at every write.
 CREATE TABLE items (
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL,
@@ -46,13 +46,14 @@ CREATE TABLE items (
     previous_id INTEGER,
     -- The try that stands for the item now.
     latest INTEGER NOT NULL DEFAULT 1,
-    status TEXT NOT NULL CHECK (status IN
-        ('new', 'in_progress', 'successful', 'failed', 'abandoned', 'retried', 'deleted')),
+    status TEXT NOT NULL CHECK (
+        status = 'new' OR status = 'in_progress' OR status = 'successful' OR status = 'failed'
+        OR status = 'abandoned' OR status = 'retried' OR status = 'deleted'),
     status_before_removal TEXT,
     version INTEGER NOT NULL DEFAULT 1,
     arrival INTEGER NOT NULL,
     -- 0 High, 1 Normal, 2 Low: the order of claims.
-    priority INTEGER NOT NULL CHECK (priority IN (0, 1, 2)),
+    priority INTEGER NOT NULL CHECK (priority BETWEEN 0 AND 2),
     deadline INTEGER,
     postpone INTEGER,
     -- Set until the postponement ends, which keeps the row out of the claim indexes.
@@ -106,7 +107,7 @@ CREATE TABLE items (
     output TEXT,
     analytics TEXT,
     CHECK (status <> 'in_progress' OR (lease IS NOT NULL AND lease_expires IS NOT NULL)),
-    CHECK (status NOT IN ('successful', 'failed', 'abandoned', 'retried') OR ended IS NOT NULL)
+    CHECK (ended IS NOT NULL OR status = 'new' OR status = 'in_progress' OR status = 'deleted')
 ) STRICT;
 CREATE INDEX items_ready ON items (queue_id, priority, arrival)
     WHERE status = 'new' AND held = 0;
@@ -225,6 +226,8 @@ CREATE INDEX upload_rows_not_added ON upload_rows (upload_id) WHERE first_id IS 
 CREATE TABLE staged_batches (
     id INTEGER PRIMARY KEY,
     upload_id INTEGER NOT NULL,
+    -- The id of the first; those of the others follow it.
+    first_id INTEGER NOT NULL,
     items TEXT NOT NULL
 ) STRICT;
 
@@ -311,6 +314,8 @@ CREATE UNIQUE INDEX alerts_open ON alerts (queue_id, kind) WHERE cleared IS NULL
 -- Running counts, so that figures never scan the items. Triggers only keep these books.
 CREATE TABLE tallies (
     queue_id INTEGER NOT NULL,
+    -- arrival / 16384. Counting by block lets a list skip to any page.
+    block INTEGER NOT NULL,
     status TEXT NOT NULL,
     exception_kind TEXT NOT NULL,
     revision TEXT NOT NULL,
@@ -319,7 +324,7 @@ CREATE TABLE tallies (
     millis INTEGER NOT NULL,
     -- How many of the rows were removed automatically. They stay in the figures.
     gone INTEGER NOT NULL DEFAULT 0,
-    PRIMARY KEY (queue_id, status, exception_kind, revision, manual)
+    PRIMARY KEY (queue_id, block, status, exception_kind, revision, manual)
 ) STRICT, WITHOUT ROWID;
 
 -- Counts items rather than tries: each by the status of its latest try.
@@ -333,9 +338,9 @@ CREATE TABLE upload_tallies (
 
 -- An upload keeps these books, and the ledger, once for each of its batches.
 CREATE TRIGGER tally_insert AFTER INSERT ON items WHEN new.upload_line IS NULL BEGIN
-    INSERT INTO tallies (queue_id, status, exception_kind, revision, manual, rows, millis)
-    VALUES (new.queue_id, new.status, coalesce(new.exception_kind, ''), new.revision, new.manual,
-            1, coalesce(new.ended - new.started, 0))
+    INSERT INTO tallies (queue_id, block, status, exception_kind, revision, manual, rows, millis)
+    VALUES (new.queue_id, new.arrival / 16384, new.status, coalesce(new.exception_kind, ''),
+            new.revision, new.manual, 1, coalesce(new.ended - new.started, 0))
     ON CONFLICT DO UPDATE SET rows = rows + 1, millis = millis + excluded.millis;
     INSERT INTO upload_tallies (upload_id, status, items)
     SELECT new.upload_id, new.status, 1 WHERE new.upload_id IS NOT NULL AND new.latest
@@ -343,13 +348,13 @@ CREATE TRIGGER tally_insert AFTER INSERT ON items WHEN new.upload_line IS NULL B
 END;
 
 CREATE TRIGGER tally_update
-AFTER UPDATE OF queue_id, status, exception_kind, revision, manual, started, ended, latest ON items
+AFTER UPDATE OF queue_id, arrival, status, exception_kind, revision, manual, started, ended, latest ON items
 BEGIN
-    INSERT INTO tallies (queue_id, status, exception_kind, revision, manual, rows, millis)
-    VALUES (old.queue_id, old.status, coalesce(old.exception_kind, ''), old.revision, old.manual,
-            -1, coalesce(old.started - old.ended, 0)),
-           (new.queue_id, new.status, coalesce(new.exception_kind, ''), new.revision, new.manual,
-            1, coalesce(new.ended - new.started, 0))
+    INSERT INTO tallies (queue_id, block, status, exception_kind, revision, manual, rows, millis)
+    VALUES (old.queue_id, old.arrival / 16384, old.status, coalesce(old.exception_kind, ''),
+            old.revision, old.manual, -1, coalesce(old.started - old.ended, 0)),
+           (new.queue_id, new.arrival / 16384, new.status, coalesce(new.exception_kind, ''),
+            new.revision, new.manual, 1, coalesce(new.ended - new.started, 0))
     ON CONFLICT DO UPDATE SET rows = rows + excluded.rows, millis = millis + excluded.millis;
     UPDATE upload_tallies SET items = items - 1
     WHERE upload_id = old.upload_id AND status = old.status AND old.latest;
@@ -378,6 +383,8 @@ CREATE TABLE ledger (
     biz_millis INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (queue_id, minute)
 ) STRICT, WITHOUT ROWID;
+-- Older minutes are folded into the first of their quarter of an hour.
+CREATE INDEX ledger_unfolded ON ledger (minute) WHERE minute % 15 <> 0;
 
 CREATE TRIGGER ledger_arrival AFTER INSERT ON items
 WHEN new.first_id = new.id AND new.upload_line IS NULL

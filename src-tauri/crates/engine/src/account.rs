@@ -252,8 +252,7 @@ impl Tx {
             Subject::named(&name),
             Change::to(&account.rights()),
             None,
-        )
-        .await?;
+        );
         Ok(account)
     }
 
@@ -264,7 +263,7 @@ impl Tx {
         update.bind(grant.role).bind(queue_ids).bind(before.id).execute(self.db().await?).await?;
         let after = self.account_named(&grant.name, kind).await?;
         let change = Change::between(&before.rights(), &after.rights());
-        self.record(Action::AccountEdited, Subject::named(&after.name), change, None).await?;
+        self.record(Action::AccountEdited, Subject::named(&after.name), change, None);
         Ok(after)
     }
 
@@ -273,7 +272,7 @@ impl Tx {
         let update = sqlx::query("UPDATE accounts SET revoked = ? WHERE id = ?").bind(self.now);
         update.bind(account.id).execute(self.db().await?).await?;
         let change = Change::of("revoked", None, account.revoked);
-        self.record(Action::AccountRevoked, Subject::named(&account.name), change, None).await?;
+        self.record(Action::AccountRevoked, Subject::named(&account.name), change, None);
         Ok(account)
     }
 

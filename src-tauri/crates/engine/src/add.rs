@@ -97,7 +97,7 @@ impl Tx {
             return Ok(item);
         }
         let (_, item) = self.add_requested(request, self.own_origin()).await?;
-        self.remember(repeatable, &item, item.id).await?;
+        self.remember(repeatable, &item, item.id);
         Ok(item)
     }
 
@@ -121,7 +121,7 @@ impl Tx {
             );
         }
         let claimed = self.start(&queue, &item).await?;
-        self.remember(repeatable, &claimed, item.id).await?;
+        self.remember(repeatable, &claimed, item.id);
         Ok(claimed)
     }
 
@@ -233,6 +233,6 @@ impl Tx {
         };
         item.relock(&queue.settings);
         self.take_reference(queue, &item).await?;
-        self.insert(item, Action::Added).await
+        Ok(self.insert(item, Action::Added))
     }
 }

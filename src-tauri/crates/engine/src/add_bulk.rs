@@ -79,7 +79,7 @@ impl Tx {
             outcome.ids.clear();
         }
         outcome.added = outcome.ids.len();
-        self.remember(repeatable, &outcome, 0).await?;
+        self.remember(repeatable, &outcome, 0);
         Ok(outcome)
     }
 }

@@ -2,11 +2,17 @@
 //!
 //! It only saves reads: whatever is not here, or may have changed since, is read from the store.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use crate::claim::{Narrowing, Order};
+use sqlx::FromRow;
+use sqlx::sqlite::SqliteRow;
+
+use crate::claim::{Narrowing, Order, push_select_ready};
+use crate::filter::Sql;
+use crate::queue::QueueRow;
 use crate::report::leased_id;
-use crate::{Item, Mode, Result, Status, Tx, fold};
+use crate::select::push_select_by_ids;
+use crate::{Item, Mode, Result, Status, fold};
 
 /// What a write is going to read.
 pub enum Need {
@@ -33,9 +39,10 @@ pub(crate) struct Ahead {
 
 impl Ahead {
     /// The inner `None` means that no item is ready, the outer that this does not know.
-    pub fn next_of(&self, queue_id: i64, order: &Order) -> Option<Option<Item>> {
-        let line = self.lines.iter().find(|it| it.queue_id == queue_id && it.order == *order)?;
-        (line.is_whole || !line.items.is_empty()).then(|| line.items.front().cloned())
+    pub fn take_next(&mut self, queue_id: i64, order: &Order) -> Option<Option<Item>> {
+        let line =
+            self.lines.iter_mut().find(|it| it.queue_id == queue_id && it.order == *order)?;
+        (line.is_whole || !line.items.is_empty()).then(|| line.items.pop_front())
     }
 
     pub fn take_in_progress(&mut self, id: i64) -> Option<Item> {
@@ -61,37 +68,66 @@ impl Ahead {
     }
 }
 
-impl Tx {
-    pub(crate) async fn read_ahead(&mut self, needs: Vec<Need>) -> Result<()> {
-        let (mut claims, mut leased) = (HashMap::<String, usize>::new(), Vec::new());
+/// What to read for some needs.
+#[derive(Default)]
+pub(crate) struct Wanted {
+    /// With the number of claims that wait.
+    lines: Vec<(QueueRow, Order, usize)>,
+    leased_ids: Vec<i64>,
+}
+
+impl Wanted {
+    /// A queue that is not among `known_queues` is left for its first claim to read.
+    pub fn of(needs: Vec<Need>, known_queues: &[QueueRow]) -> Self {
+        let (mut wanted, mut claims) = (Self::default(), BTreeMap::<String, usize>::new());
         for need in needs {
             match need {
                 Need::NextOf(queue) => *claims.entry(fold(queue.trim())).or_default() += 1,
-                Need::Lease(lease) => leased.push(leased_id(&lease)),
+                Need::Lease(lease) => wanted.leased_ids.push(leased_id(&lease)),
             }
         }
-        let mut ahead = Ahead::default();
         for (name, count) in claims {
             // With a lock timeout of 0, a claim must meet each blocked item itself.
-            let queue = self.find_queue(&name).await?;
+            let queue = known_queues.iter().find(|queue| queue.is_named(&name));
             let Some(queue) = queue.filter(|it| it.settings.lock_timeout_minutes != Some(0)) else {
                 continue;
             };
             let sides = if queue.settings.mode == Mode::Random { 2 } else { 1 };
             for heads in [false, true].into_iter().take(sides) {
-                let order = Order::of(&queue.settings, heads);
-                let items =
-                    self.first_ready(&queue, &Narrowing::default(), &order, 0, count).await?;
-                let is_whole = items.len() < count;
-                ahead.lines.push(Line { queue_id: queue.id, order, items: items.into(), is_whole });
+                wanted.lines.push((queue.clone(), Order::of(&queue.settings, heads), count));
             }
         }
-        if !leased.is_empty() {
-            let found = self.items_with_ids(&leased).await?.into_iter();
-            let in_progress = found.filter(|item| item.status == Status::InProgress);
-            ahead.in_progress = in_progress.map(|item| (item.id, item)).collect();
+        wanted
+    }
+
+    pub fn push_statements(&self, script: &mut Sql) {
+        for (queue, order, count) in &self.lines {
+            push_select_ready(script, queue, &Narrowing::default(), order, 0, *count);
+            script.push(";");
         }
-        self.ahead = ahead;
-        Ok(())
+        if !self.leased_ids.is_empty() {
+            push_select_by_ids(script, &self.leased_ids);
+        }
+    }
+
+    /// `found` has the rows of each of those statements.
+    pub fn into_ahead(self, found: Vec<Vec<SqliteRow>>) -> Result<Ahead> {
+        let mut found = found.into_iter();
+        let mut next_items = || -> sqlx::Result<Vec<Item>> {
+            found.next().iter().flatten().map(Item::from_row).collect()
+        };
+        let mut ahead = Ahead::default();
+        for (queue, order, count) in self.lines {
+            let mut items = next_items()?;
+            items.sort_by_cached_key(|item| {
+                order.key(item.priority, item.deadline, item.books.arrival)
+            });
+            let is_whole = items.len() < count;
+            ahead.lines.push(Line { queue_id: queue.id, order, items: items.into(), is_whole });
+        }
+        let in_progress =
+            next_items()?.into_iter().filter(|item| item.status == Status::InProgress);
+        ahead.in_progress = in_progress.map(|item| (item.id, item)).collect();
+        Ok(ahead)
     }
 }

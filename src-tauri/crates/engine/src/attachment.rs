@@ -104,8 +104,7 @@ impl Tx {
                 item.as_subject(),
                 Change::of("file", Some(name), None),
                 None,
-            )
-            .await?;
+            );
         }
         Ok(item)
     }
@@ -141,8 +140,7 @@ impl Tx {
             item.as_subject(),
             Change::of("file", None, Some(name)),
             None,
-        )
-        .await?;
+        );
         Ok(attachment)
     }
 }

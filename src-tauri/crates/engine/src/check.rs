@@ -12,11 +12,11 @@ const INVARIANTS: [(&str, &str); 8] = [
     (
         "Figures differ from the rows, in queues",
         "SELECT DISTINCT queue_id FROM (
-             SELECT queue_id, status, exception_kind, revision, manual, rows - gone AS n FROM tallies
+             SELECT queue_id, block, status, exception_kind, revision, manual, rows - gone AS n FROM tallies
              UNION ALL
-             SELECT queue_id, status, coalesce(exception_kind, ''), revision, manual, -count(*)
-             FROM items GROUP BY 1, 2, 3, 4, 5)
-         GROUP BY queue_id, status, exception_kind, revision, manual HAVING sum(n) <> 0",
+             SELECT queue_id, arrival / 16384, status, coalesce(exception_kind, ''), revision, manual, -count(*)
+             FROM items GROUP BY 1, 2, 3, 4, 5, 6)
+         GROUP BY queue_id, block, status, exception_kind, revision, manual HAVING sum(n) <> 0",
     ),
     (
         "The ledger does not add up to the backlog, in queues",

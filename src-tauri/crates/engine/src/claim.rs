@@ -2,13 +2,13 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sqlx::{QueryBuilder, Sqlite};
 use ts_rs::TS;
 
+use crate::filter::Sql;
 use crate::lock::is_blocked;
 use crate::queue::QueueRow;
 use crate::repeat::Repeatable;
-use crate::rows::select_items;
+use crate::select::select_items;
 use crate::store::Write;
 use crate::{Action, Code, Error, Item, Mode, Need, Priority, Result, Status, Tx, fold};
 
@@ -118,7 +118,7 @@ impl Tx {
             return Ok(Claimed::default());
         };
         let claimed = self.start(&queue, &item).await?;
-        self.remember(repeatable, &claimed, item.id).await?;
+        self.remember(repeatable, &claimed, item.id);
         Ok(claimed)
     }
 
@@ -130,7 +130,7 @@ impl Tx {
         let heads = queue.settings.mode == Mode::Random && self.surroundings.chance.heads();
         let order = Order::of(&queue.settings, heads);
         if *narrowing == Narrowing::default()
-            && let Some(next) = self.ahead.next_of(queue.id, &order)
+            && let Some(next) = self.ahead.take_next(queue.id, &order)
         {
             return Ok(next.map(|item| item.seen_in(self)));
         }
@@ -138,29 +138,19 @@ impl Tx {
         let impatient_below =
             if queue.settings.lock_timeout_minutes == Some(0) { self.next_number } else { 0 };
         loop {
-            match self.first_ready(queue, narrowing, &order, impatient_below, 1).await?.pop() {
+            let mut next = Sql::default();
+            push_select_ready(&mut next, queue, narrowing, &order, impatient_below, 1);
+            match next
+                .build_query_as::<Item>()
+                .fetch_optional(self.db_sparing_items().await?)
+                .await?
+            {
                 Some(item) if item.books.holder_queue_id.is_some() => {
                     self.time_out_lock(item.id).await?
                 }
                 found => return Ok(found.map(|item| item.seen_in(self))),
             }
         }
-    }
-
-    /// Blocked rows count as ready if their id is below `impatient_below`.
-    pub(crate) async fn first_ready(
-        &mut self,
-        queue: &QueueRow,
-        narrowing: &Narrowing,
-        order: &Order,
-        impatient_below: i64,
-        count: usize,
-    ) -> Result<Vec<Item>> {
-        let mut sql = select_ready(queue, narrowing, order, impatient_below, count as i64);
-        let mut items: Vec<Item> =
-            sql.build_query_as().fetch_all(self.db_sparing_items().await?).await?;
-        items.sort_by_key(|item| order.key(item.priority, item.deadline, item.books.arrival));
-        Ok(items)
     }
 
     pub(crate) fn lease_end(&self, queue: &QueueRow) -> crate::Instant {
@@ -191,7 +181,7 @@ impl Tx {
                 .execute(self.db_sparing_items().await?)
                 .await?;
         }
-        let item = self.save(item, started, Action::Claimed, None).await?;
+        let item = self.save(item, started, Action::Claimed, None);
         Ok(Claimed { item: Some(item), lease: Some(lease) })
     }
 
@@ -214,18 +204,20 @@ impl Tx {
 
 /// Finds the best of a few candidates, the first entries of each index range, so that a claim
 /// takes no longer in a full queue than in an empty one.
-fn select_ready(
+/// Blocked rows count as ready if their id is below `impatient_below`.
+pub(crate) fn push_select_ready(
+    sql: &mut Sql,
     queue: &QueueRow,
     narrowing: &Narrowing,
     order: &Order,
     impatient_below: i64,
-    count: i64,
-) -> QueryBuilder<Sqlite> {
-    let mut sql = QueryBuilder::new(select_items!("WHERE i.id IN (SELECT id FROM ("));
-    let first = |sql: &mut QueryBuilder<Sqlite>, order: &str| {
-        sql.push(format_args!(" ORDER BY {order} LIMIT 0 + ")).push_bind(count).push(")");
+    count: usize,
+) {
+    sql.push(select_items!("WHERE i.id IN (SELECT id FROM ("));
+    let first = |sql: &mut Sql, order: &str| {
+        sql.push(format_args!(" ORDER BY {order} LIMIT 0 + ")).push_bind(count as i64).push(")");
     };
-    let ready = |sql: &mut QueryBuilder<Sqlite>, index: &str| {
+    let ready = |sql: &mut Sql, index: &str| {
         sql.push(format_args!("SELECT id, priority, deadline, arrival FROM items {index} "));
         // With a bare `= ?`, SQLite would plan the statement anew for every claim.
         sql.push("WHERE status = 'new' AND held = 0 AND queue_id = 0 + ").push_bind(queue.id);
@@ -239,7 +231,7 @@ fn select_ready(
     let Narrowing { id, reference, prefix } = narrowing;
     if id.is_some() || reference.is_some() || prefix.is_some() {
         ready(
-            &mut sql,
+            sql,
             if id.is_some() { "NOT INDEXED" } else { "INDEXED BY items_ready_by_reference" },
         );
         if let Some(id) = id {
@@ -257,16 +249,15 @@ fn select_ready(
             [Priority::High, Priority::Normal, Priority::Low].iter().enumerate()
         {
             sql.push(if index == 0 { "SELECT * FROM (" } else { " UNION ALL SELECT * FROM (" });
-            ready(&mut sql, "INDEXED BY items_ready");
+            ready(sql, "INDEXED BY items_ready");
             sql.push(format_args!(" AND priority = {}", *priority as i32));
-            first(&mut sql, order.arrival());
+            first(sql, order.arrival());
         }
         if order.deadlines_first {
             sql.push(" UNION SELECT * FROM (");
-            ready(&mut sql, "INDEXED BY items_ready_by_deadline");
+            ready(sql, "INDEXED BY items_ready_by_deadline");
             first(sql.push(" AND deadline IS NOT NULL"), "priority, deadline, arrival");
         }
     }
     first(sql.push(")"), &order.sql());
-    sql
 }

@@ -80,7 +80,7 @@ impl Tx {
             return Ok(item);
         }
         edited.books.touched = true;
-        self.save(&item, edited, Action::Edited, None).await
+        Ok(self.save(&item, edited, Action::Edited, None))
     }
 
     pub(crate) async fn replace_data(&mut self, item: &mut Item, data: Json) -> Result<()> {
@@ -122,7 +122,8 @@ impl Tx {
             moved.relock(settings);
             tx.take_reference(&target, &moved).await?;
             tx.free_reference(&item).await?;
-            tx.save(&item, moved, Action::Moved, None).await.map(drop)
+            tx.save(&item, moved, Action::Moved, None);
+            Ok(())
         })
         .await
     }

@@ -1,12 +1,11 @@
 //! Who changed what, written in the same commit as the change.
 
-use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::store::Write;
-use crate::{Instant, Item, ItemId, Json, Result, Tx, View};
+use crate::{Instant, Item, ItemId, Json, Result, Tx, View, text_of};
 
 #[derive(
     Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
@@ -105,11 +104,26 @@ impl Subject {
     }
 }
 
-/// The values that an event changed.
+/// The values that an event changed. Their names are the program's own, and need no escaping.
 #[derive(Default)]
 pub(crate) struct Change {
-    before: IndexMap<String, Json>,
-    after: IndexMap<String, Json>,
+    before: Fields,
+    after: Fields,
+}
+
+/// A JSON object in the making, without its closing brace.
+#[derive(Default)]
+struct Fields(String);
+
+impl Fields {
+    fn push(&mut self, name: &str, value: &str) {
+        let joint = if self.0.is_empty() { "{" } else { "," };
+        self.0.extend([joint, "\"", name, "\":", value]);
+    }
+
+    fn unless_empty(self) -> Option<String> {
+        (!self.0.is_empty()).then(|| self.0 + "}")
+    }
 }
 
 impl Change {
@@ -124,7 +138,11 @@ impl Change {
     }
 
     pub fn to(after: &impl Serialize) -> Self {
-        Self { after: Json::of(after).entries(), ..Self::default() }
+        let mut change = Self::default();
+        for (name, value) in Json::of(after).entries() {
+            change.after.push(&name, value.text());
+        }
+        change
     }
 
     pub fn of<T: Serialize + PartialEq>(name: &str, before: T, after: T) -> Self {
@@ -137,25 +155,24 @@ impl Change {
         if before == Some(after) {
             return;
         }
-        let after = Json::of(after);
+        let after = text_of(after);
         match before {
-            Some(before) => drop(self.before.insert(name.to_owned(), Json::of(before))),
-            None if matches!(after.text(), "null" | "false") => return,
+            Some(before) => self.before.push(name, &text_of(before)),
+            None if after == "null" || after == "false" => return,
             None => {}
         }
-        self.after.insert(name.to_owned(), after);
+        self.after.push(name, &after);
     }
 }
 
 impl Tx {
-    pub(crate) async fn record(
+    pub(crate) fn record(
         &mut self,
         action: Action,
         subject: Subject,
         change: Change,
         reason: Option<&str>,
-    ) -> Result<()> {
-        let values = |values: IndexMap<_, _>| (!values.is_empty()).then(|| Json::of(&values));
+    ) {
         let event = Write::to("events", None)
             .set("at", self.now)
             .set("actor", &self.actor.name)
@@ -166,19 +183,18 @@ impl Tx {
             .set("upload_id", subject.upload_id)
             .set("subject", subject.name)
             .set("reason", reason)
-            .set("before", values(change.before))
-            .set("after", values(change.after));
+            .set("before", change.before.unless_empty())
+            .set("after", change.after.unless_empty());
         self.pending.push(event);
-        Ok(())
     }
 
-    pub(crate) async fn record_item(
+    pub(crate) fn record_item(
         &mut self,
         action: Action,
         before: Option<&Item>,
         after: &Item,
         reason: Option<&str>,
-    ) -> Result<()> {
+    ) {
         let mut change = Change::default();
         macro_rules! note {
             ($($field:ident)*) => {
@@ -188,7 +204,7 @@ impl Tx {
         note!(queue status reference priority deadline postpone retry_number agent started ended);
         note!(progress exception revision reviewer work_done manual double_work);
         note!(lock_key process run_as data output analytics);
-        self.record(action, after.as_subject(), change, reason).await
+        self.record(action, after.as_subject(), change, reason);
     }
 }
 

@@ -197,7 +197,7 @@ pub struct Item {
 }
 
 /// What the engine tracks about a try and callers never see. The schema explains each column.
-#[derive(Debug, Default, Clone, PartialEq, sqlx::FromRow)]
+#[derive(Debug, Default, Clone, PartialEq)]
 pub(crate) struct Books {
     pub queue_id: i64,
     pub first_id: i64,

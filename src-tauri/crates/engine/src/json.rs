@@ -77,6 +77,11 @@ impl Json {
     }
 }
 
+/// [`Json::of`] as plain text, which saves reading it back.
+pub fn text_of(value: &(impl Serialize + ?Sized)) -> String {
+    serde_json::to_string(value).expect("map keys are strings")
+}
+
 impl Default for Json {
     fn default() -> Self {
         Self::of(&serde_json::Map::new())

@@ -1,10 +1,22 @@
-//! What happened when, minute by minute. Triggers write it, and nothing rewrites it.
+//! What happened when. Triggers write it by the minute, and later it is folded into quarter hours.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Instant, Json, Result, View};
+use crate::{Actor, Engine, Instant, Json, Result, View};
+
+/// Only the chart of the last hour needs single minutes. Every zone's hours start on a quarter.
+const MINUTES_KEPT: i64 = 120;
+const MINUTES_PER_STEP: u32 = 2_000;
+
+/// Gives the columns of [`Movements`] to a macro that makes a statement of them.
+macro_rules! with_columns {
+    ($statement:ident) => {
+        $statement!(received done_by_agents done_by_hand failed removed reopened with_deadline on_time
+                    app_exceptions biz_exceptions app_timed success_millis app_millis biz_millis)
+    };
+}
 
 /// What happened in a stretch of time.
 #[derive(
@@ -67,7 +79,8 @@ impl View {
         Ok(Json::of(&ids))
     }
 
-    /// The stretches between edges, which must rise and fall on whole minutes.
+    /// The stretches between edges, which must rise. Those of the last two hours may fall on any
+    /// whole minute, and older ones on a quarter hour.
     pub async fn stretches(
         &mut self,
         queue: Option<&str>,
@@ -100,8 +113,37 @@ impl View {
                 )
             };
         }
-        let sql = sums!(received done_by_agents done_by_hand failed removed reopened with_deadline on_time
-                        app_exceptions biz_exceptions app_timed success_millis app_millis biz_millis);
+        let sql = with_columns!(sums);
         Ok(sqlx::query_as(sql).bind(queues).bind(from).bind(to).fetch_one(self.db().await?).await?)
+    }
+}
+
+impl Engine {
+    /// Takes one step of folding, which keeps charts of long periods quick. False if none is left.
+    pub async fn fold_ledger(&self) -> Result<bool> {
+        macro_rules! old_minutes {
+            () => {
+                "FROM ledger INDEXED BY ledger_unfolded WHERE minute % 15 <> 0 AND minute < ?1
+                 ORDER BY minute, queue_id LIMIT ?2"
+            };
+        }
+        macro_rules! fold {
+            ($($column:ident)*) => {
+                concat!(
+                    "INSERT INTO ledger (queue_id, minute", $(", ", stringify!($column),)* ")
+                     SELECT * FROM (SELECT queue_id, minute - minute % 15", $(", ", stringify!($column),)*
+                        " ", old_minutes!(), ")
+                     WHERE 1 ON CONFLICT DO UPDATE SET minute = minute",
+                    $(", ", stringify!($column), " = ", stringify!($column), " + excluded.", stringify!($column),)*
+                    "; DELETE FROM ledger WHERE (queue_id, minute) IN (SELECT queue_id, minute ", old_minutes!(), ")"
+                )
+            };
+        }
+        let step = self.write(&Actor::worktray(), async |tx| {
+            let before = tx.now.0 / 60_000 - MINUTES_KEPT;
+            let query = sqlx::query(with_columns!(fold)).bind(before).bind(MINUTES_PER_STEP);
+            Ok(query.execute(tx.db().await?).await?.rows_affected() > 0)
+        });
+        step.await
     }
 }

@@ -50,6 +50,7 @@ mod review;
 mod rows;
 mod sample;
 mod schema;
+mod select;
 mod self_pause;
 mod settings;
 mod store;
@@ -82,7 +83,7 @@ pub use hosting::{Hosting, Outage};
 pub use item::{
     Exception, ExceptionKind, Item, ItemId, Priority, Revision, Source, SourceKind, Status,
 };
-pub use json::{Json, parse_request};
+pub use json::{Json, parse_request, text_of};
 pub use ledger::{Movements, Stretch};
 pub use list::{ItemPage, NextUp, Selection, SortBy};
 pub use lock::LockBy;

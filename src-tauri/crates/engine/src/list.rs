@@ -1,5 +1,7 @@
 //! Sorting and paging items.
 
+use std::ops::Range;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -8,9 +10,12 @@ use ts_rs::TS;
 use crate::claim::Order;
 use crate::filter::Sql;
 use crate::lock::is_blocked;
+use crate::select::push_select_by_ids;
 use crate::{Code, Error, Item, ItemQuery, Result, Status, View, limits};
 
 const DEFAULT_PAGE_ITEMS: u32 = 100;
+/// How many arrival numbers one block of `tallies` spans.
+const BLOCK_ARRIVALS: i64 = 16_384;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -119,12 +124,18 @@ impl View {
             "SELECT id, json_array(key, id) FROM (SELECT i.id, {key} AS key FROM items i"
         ));
         self.push_filter(&mut sql, query).await?;
+        let mut offset = i64::from(query.offset.unwrap_or(0));
+        if let Some((blocks, rows_before)) = self.blocks_of_page(query, offset, limit + 1).await? {
+            sql.push(" AND arrival >= ").push_bind(blocks.start * BLOCK_ARRIVALS);
+            sql.push(" AND arrival < ").push_bind(blocks.end * BLOCK_ARRIVALS);
+            offset -= rows_before;
+        }
         if let Some(cursor) = &query.cursor {
             sql.push(format_args!(" AND ({key}, i.id) {past} ("));
             push_cursor(&mut sql, cursor)?;
         }
         sql.push(format_args!(" ORDER BY {key} {direction}, i.id {direction} LIMIT "));
-        sql.push_bind(limit + 1).push(" OFFSET ").push_bind(query.offset.unwrap_or(0)).push(")");
+        sql.push_bind(limit + 1).push(" OFFSET ").push_bind(offset).push(")");
         let mut found: Vec<(i64, String)> =
             sql.build_query_as().fetch_all(self.db().await?).await?;
 
@@ -134,8 +145,38 @@ impl View {
         Ok((self.items_in_order(found.into_iter().map(|(id, _)| id).collect()).await?, next_cursor))
     }
 
+    /// The blocks that hold a page, and how many matches come before them, if the tallies can tell.
+    async fn blocks_of_page(
+        &mut self,
+        query: &ItemQuery,
+        offset: i64,
+        rows: u32,
+    ) -> Result<Option<(Range<i64>, i64)>> {
+        let by_arrival =
+            query.sort.unwrap_or_default() == SortBy::Arrival && query.cursor.is_none();
+        let mut sql = Sql::new(
+            "SELECT min(block), max(block) + 1, min(through - n) FROM (
+            SELECT block, n, sum(n) OVER (ORDER BY block",
+        );
+        sql.push(if query.descending == Some(true) { " DESC" } else { "" });
+        sql.push(") AS through FROM (SELECT block, sum(rows - gone) AS n FROM tallies");
+        if !by_arrival || !self.push_filter(&mut sql, query).await? {
+            return Ok(None);
+        }
+        sql.push(" GROUP BY block)) WHERE n > 0 AND through > ").push_bind(offset);
+        sql.push(" AND through - n < ").push_bind(offset + i64::from(rows));
+        let found: (Option<i64>, Option<i64>, Option<i64>) =
+            sql.build_query_as().fetch_one(self.db().await?).await?;
+        Ok(Some(match found {
+            (Some(first), Some(end), Some(rows_before)) => (first..end, rows_before),
+            _ => (0..0, offset),
+        }))
+    }
+
     pub(crate) async fn items_in_order(&mut self, ids: Vec<i64>) -> Result<Vec<Item>> {
-        let items = self.items_with_ids(&ids).await?;
+        let mut sql = Sql::default();
+        push_select_by_ids(&mut sql, &ids);
+        let items: Vec<Item> = sql.build_query_as().fetch_all(self.db().await?).await?;
         Ok(items.into_iter().map(|item| item.seen_in(self)).collect())
     }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::queue::QueueRow;
-use crate::rows::select_items;
+use crate::select::select_items;
 use crate::{
     Action, Exception, ExceptionKind, Item, Json, QueueSettings, Result, Status, Tx, View, fold,
     limits, text,

@@ -105,8 +105,7 @@ impl Engine {
                 Subject::named(&person.name),
                 Change::default(),
                 None,
-            )
-            .await?;
+            );
             Ok(person)
         })
         .await

@@ -13,10 +13,11 @@ const GRACE_SECONDS: i64 = 60;
 /// Purges the rows whose ids are in `?1`. `?2` is the time. Ids, references and outcomes stay.
 const PURGE: &str = "
     UPDATE tallies SET gone = gone + purged.n
-    FROM (SELECT queue_id, status, coalesce(exception_kind, '') AS exception_kind, revision, manual, count(*) AS n
-          FROM items WHERE id IN (SELECT value FROM json_each(?1)) GROUP BY 1, 2, 3, 4, 5) purged
-    WHERE (tallies.queue_id, tallies.status, tallies.exception_kind, tallies.revision, tallies.manual)
-        = (purged.queue_id, purged.status, purged.exception_kind, purged.revision, purged.manual);
+    FROM (SELECT queue_id, arrival / 16384 AS block, status, coalesce(exception_kind, '') AS exception_kind,
+                 revision, manual, count(*) AS n
+          FROM items WHERE id IN (SELECT value FROM json_each(?1)) GROUP BY 1, 2, 3, 4, 5, 6) purged
+    WHERE (tallies.queue_id, tallies.block, tallies.status, tallies.exception_kind, tallies.revision, tallies.manual)
+        = (purged.queue_id, purged.block, purged.status, purged.exception_kind, purged.revision, purged.manual);
     UPDATE upload_tallies SET gone = gone + purged.n
     FROM (SELECT upload_id, status, count(*) AS n FROM items
           WHERE id IN (SELECT value FROM json_each(?1)) AND latest GROUP BY 1, 2) purged
@@ -76,7 +77,7 @@ impl Tx {
             sqlx::query("UPDATE queues SET erased = 'under way' WHERE id = ?").bind(id),
         )
         .await?;
-        self.record(Action::QueueErased, Subject::queue(id), Change::default(), None).await?;
+        self.record(Action::QueueErased, Subject::queue(id), Change::default(), None);
         self.with_figures(queue).await
     }
 

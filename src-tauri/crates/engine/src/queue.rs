@@ -138,7 +138,7 @@ impl View {
         let query =
             sqlx::query_as("SELECT * FROM queues WHERE name_folded = ? AND deleted IS NULL")
                 .bind(&name);
-        self.known_or_read(|row| row.name_folded == name && !row.is_deleted(), query).await
+        self.known_or_read(|row| row.is_named(&name), query).await
     }
 
     /// Also finds a deleted queue.
@@ -200,6 +200,11 @@ impl View {
 }
 
 impl QueueRow {
+    /// A deleted queue has given up its name.
+    pub fn is_named(&self, folded: &str) -> bool {
+        self.name_folded == folded && !self.is_deleted()
+    }
+
     pub fn is_deleted(&self) -> bool {
         self.deleted.is_some()
     }
@@ -230,8 +235,7 @@ impl Tx {
         .bind(self.now).bind(standard)
         .fetch_one(self.db().await?)
         .await?;
-        self.record(Action::QueueCreated, Subject::queue(row.id), Change::to(settings), None)
-            .await?;
+        self.record(Action::QueueCreated, Subject::queue(row.id), Change::to(settings), None);
         Ok(row)
     }
 
@@ -374,7 +378,7 @@ impl Tx {
         .bind(row.failures_in_a_row)
         .bind(row.id);
         self.change_queue(update).await?;
-        self.record(action, Subject::queue(row.id), change, None).await?;
+        self.record(action, Subject::queue(row.id), change, None);
         self.with_figures(row).await
     }
 }

@@ -69,7 +69,7 @@ impl Tx {
             }
             let mut deleted = Item { status: Status::Deleted, ..attempt.clone() };
             deleted.books.status_before_removal = Some(attempt.status);
-            self.save(&attempt, deleted, Action::Removed, Some(reason)).await?;
+            self.save(&attempt, deleted, Action::Removed, Some(reason));
         }
         Ok(())
     }
@@ -85,7 +85,7 @@ impl Tx {
             }
             let mut restored = Item { status, ..attempt.clone() };
             restored.books.status_before_removal = None;
-            self.save(&attempt, restored, Action::Restored, None).await?;
+            self.save(&attempt, restored, Action::Restored, None);
             restored_any = true;
         }
         if restored_any {

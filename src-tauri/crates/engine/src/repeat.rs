@@ -5,10 +5,10 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use crate::store::Write;
-use crate::{Error, Json, Result, Tx, limits, text};
+use crate::{Error, Json, Result, Tx, limits, text, text_of};
 
 pub(crate) fn digest(operation: &str, body: &impl Serialize) -> String {
-    format!("{:x}", Sha256::digest(Json::of(&(operation, body)).text()))
+    format!("{:x}", Sha256::digest(text_of(&(operation, body))))
 }
 
 /// A request that carries a `request_id`.
@@ -49,21 +49,20 @@ impl Tx {
         }
     }
 
-    pub(crate) async fn remember(
+    pub(crate) fn remember(
         &mut self,
         request: Option<Repeatable>,
         reply: &impl Serialize,
         item_id: i64,
-    ) -> Result<()> {
-        let Some(request) = request else { return Ok(()) };
+    ) {
+        let Some(request) = request else { return };
         let row = Write::to("requests", None)
             .set("agent", &self.actor.name)
             .set("request_id", request.id)
             .set("at", self.now)
             .set("digest", request.digest)
             .set("item_id", item_id)
-            .set("reply", Json::of(reply));
+            .set("reply", text_of(reply));
         self.pending.push(row);
-        Ok(())
     }
 }

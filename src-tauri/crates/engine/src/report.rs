@@ -277,8 +277,8 @@ impl Tx {
             flag.execute(self.db().await?).await?;
         }
         let reason = "The try had been given up and changed since. The work may be done twice.";
-        self.record(Action::LateReportRefused, item.as_subject(), Change::to(report), Some(reason))
-            .await
+        self.record(Action::LateReportRefused, item.as_subject(), Change::to(report), Some(reason));
+        Ok(())
     }
 
     async fn resume(&mut self, item: &Item) -> Result<Item> {
@@ -290,7 +290,7 @@ impl Tx {
         resumed.reviewer = None;
         resumed.lease_expires = Some(self.now);
         resumed.books.latest = true;
-        self.save(item, resumed, Action::Resumed, None).await
+        Ok(self.save(item, resumed, Action::Resumed, None))
     }
 
     async fn apply(&mut self, item: Item, report: Report) -> Result<Item> {
@@ -318,10 +318,10 @@ impl Tx {
             Report::Postponement { until, deadline } => {
                 let deadline = deadline.or(item.deadline);
                 let waiting = Item { postpone: Some(until), deadline, ..released(&item) };
-                self.save(&item, waiting, Action::Postponed, None).await
+                Ok(self.save(&item, waiting, Action::Postponed, None))
             }
             Report::HandBack { reason } => {
-                self.save(&item, released(&item), Action::HandedBack, reason.as_deref()).await
+                Ok(self.save(&item, released(&item), Action::HandedBack, reason.as_deref()))
             }
             Report::Unknown { reason } => self.abandon_try(&item, &reason).await,
         }

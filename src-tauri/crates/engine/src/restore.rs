@@ -41,7 +41,13 @@ pub async fn restore(folder: &Path, backup: &Path, actor: &Actor) -> Result<Path
     copy_verified(&mut source, &stage.path().join(STORE_FILE)).await?;
     source.close().await?;
     let (engine, name) = (Engine::open(stage.path()).await?, backup.display().to_string());
-    let paused = engine.write(actor, async move |tx| tx.come_up_paused(&name).await).await;
+    // A store that cannot be read leaves only the accounts of the backup.
+    let accounts = present_accounts(&folder.join(STORE_FILE)).await.unwrap_or_default();
+    let paused = engine.write(actor, async move |tx| {
+        tx.keep_accounts(accounts).await?;
+        tx.come_up_paused(&name).await
+    });
+    let paused = paused.await;
     engine.close().await;
     paused?;
     // A copy of its own has nothing left in a WAL, whatever closing did.
@@ -54,6 +60,35 @@ pub async fn restore(folder: &Path, backup: &Path, actor: &Actor) -> Result<Path
     let aside = folder.join(format!("replaced-{}", stamp(SystemClock.now())));
     swap(folder, &ready, &aside).map_err(Error::storage)?;
     Ok(aside)
+}
+
+/// A row of `accounts`. An id alone may stand for something else in the backup, so each comes with
+/// its time of creation.
+#[derive(sqlx::FromRow)]
+struct PresentAccount {
+    id: i64,
+    created: i64,
+    name: String,
+    kind: String,
+    role: String,
+    /// A JSON list of such pairs, or none for every queue.
+    queues: Option<String>,
+    secret: String,
+    revoked: Option<i64>,
+    last_seen: Option<i64>,
+}
+
+async fn present_accounts(store: &Path) -> Result<Vec<PresentAccount>> {
+    let mut connection = SqliteConnection::connect_with(&options(store).read_only(true)).await?;
+    let query = sqlx::query_as(
+        "SELECT *, iif(queue_ids IS NULL, NULL, (
+             SELECT json_group_array(json_array(q.id, q.created)) FROM queues q
+             WHERE q.id IN (SELECT value FROM json_each(queue_ids)))) AS queues
+         FROM accounts",
+    );
+    let accounts = query.fetch_all(&mut connection).await;
+    connection.close().await?;
+    Ok(accounts?)
 }
 
 /// At no moment is there no store, which the next start would take for a new installation.
@@ -73,6 +108,40 @@ fn swap(folder: &Path, ready: &Path, aside: &Path) -> std::io::Result<()> {
 }
 
 impl Tx {
+    /// Going back must not let in again whoever has been shut out since. A backup with an account
+    /// that the present store never had is from another installation, and keeps its own.
+    async fn keep_accounts(&mut self, present: Vec<PresentAccount>) -> Result<()> {
+        let own: Vec<(i64, i64)> =
+            sqlx::query_as("SELECT id, created FROM accounts").fetch_all(self.db().await?).await?;
+        if !own.iter().all(|own| present.iter().any(|it| (it.id, it.created) == *own)) {
+            return Ok(());
+        }
+        sqlx::query("DELETE FROM accounts").execute(self.db().await?).await?;
+        for account in present {
+            let insert = sqlx::query(
+                "INSERT INTO accounts
+                     (id, created, name, name_folded, kind, role, secret, revoked, last_seen, queue_ids)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, iif(?10 IS NULL, NULL, (
+                     SELECT json_group_array(id) FROM queues
+                     WHERE (id, created) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?10)))))",
+            );
+            insert
+                .bind(account.id)
+                .bind(account.created)
+                .bind(&account.name)
+                .bind(crate::fold(&account.name))
+                .bind(account.kind)
+                .bind(account.role)
+                .bind(account.secret)
+                .bind(account.revoked)
+                .bind(account.last_seen)
+                .bind(account.queues)
+                .execute(self.db().await?)
+                .await?;
+        }
+        Ok(())
+    }
+
     async fn come_up_paused(&mut self, backup: &str) -> Result<()> {
         self.end_orphaned_runs().await?;
         let held: Vec<i64> =
@@ -90,6 +159,7 @@ impl Tx {
             }
         }
         self.set_hosting(Hosting::default()).await?;
-        self.record(Action::StoreRestored, Subject::named(backup), Change::default(), None).await
+        self.record(Action::StoreRestored, Subject::named(backup), Change::default(), None);
+        Ok(())
     }
 }

@@ -47,9 +47,9 @@ impl Tx {
             }
         }
         let reason = ended.abandoned_reason.clone();
-        let ended = self.save(before, ended, action, reason.as_deref()).await?;
+        let ended = self.save(before, ended, action, reason.as_deref());
         if let Some(retry) = retry {
-            self.insert(retry, Action::RetryAdded).await?;
+            self.insert(retry, Action::RetryAdded);
         }
         Ok(ended)
     }
@@ -115,7 +115,7 @@ impl Tx {
         let mut deleted = Item { status: Status::Deleted, ..retry.clone() };
         deleted.books.latest = false;
         let reason = "The try before it turned out to have succeeded.";
-        self.save(&retry, deleted, Action::Removed, Some(reason)).await?;
+        self.save(&retry, deleted, Action::Removed, Some(reason));
         Ok(true)
     }
 
@@ -160,17 +160,17 @@ impl Tx {
             next.books.touched = true;
         }
         if waiting_retry {
-            return self.save(&item, next, Action::Resubmitted, None).await.map(drop);
+            self.save(&item, next, Action::Resubmitted, None);
+            return Ok(());
         }
         let mut retried =
             Item { status: Status::Retried, revision: Revision::Retried, ..item.clone() };
         retried.books.latest = false;
-        self.save(&item, retried, Action::Resubmitted, None).await?;
+        self.save(&item, retried, Action::Resubmitted, None);
         // The correction is an edit of the new try, so that history shows before and after.
-        let uncorrected =
-            self.insert(Item { data: item.data, ..next.clone() }, Action::RetryAdded).await?;
+        let uncorrected = self.insert(Item { data: item.data, ..next.clone() }, Action::RetryAdded);
         if next.data != uncorrected.data {
-            self.save(&uncorrected, next, Action::Edited, None).await?;
+            self.save(&uncorrected, next, Action::Edited, None);
         }
         Ok(())
     }

@@ -46,7 +46,7 @@ impl Tx {
     pub async fn item_comment(&mut self, Comment { id, text }: Comment) -> Result<crate::Event> {
         let text = text::required("text", &text, limits::REASON_CHARS)?;
         let item = self.item(id).await?;
-        self.record(Action::Commented, item.as_subject(), Default::default(), Some(&text)).await?;
+        self.record(Action::Commented, item.as_subject(), Default::default(), Some(&text));
         let mut written = self.select_events();
         Ok(written
             .push(" AND e.id = last_insert_rowid()")
@@ -69,15 +69,8 @@ impl Tx {
                 && revision == Revision::Verified
                 && !matches!(item.status, Status::Failed | Status::Abandoned)
             {
-                return tx
-                    .save(
-                        &item,
-                        Item { double_work: false, ..item.clone() },
-                        Action::Reviewed,
-                        None,
-                    )
-                    .await
-                    .map(drop);
+                tx.save(&item, Item { double_work: false, ..item.clone() }, Action::Reviewed, None);
+                return Ok(());
             }
             item.must_be(&[Status::Failed, Status::Abandoned], "reviewed")?;
             let reviewer = (revision != Revision::None).then(|| {
@@ -89,7 +82,8 @@ impl Tx {
             if reviewed == item {
                 return Err(Error::conflict(format!("Item {} is already marked so.", item.id)));
             }
-            tx.save(&item, reviewed, Action::Reviewed, None).await.map(drop)
+            tx.save(&item, reviewed, Action::Reviewed, None);
+            Ok(())
         })
         .await
     }
@@ -114,7 +108,8 @@ impl Tx {
                 ..item.clone()
             };
             tx.pass_on(&queue, &done).await?;
-            tx.save(&item, done, Action::DoneByHand, Some(&note)).await.map(drop)
+            tx.save(&item, done, Action::DoneByHand, Some(&note));
+            Ok(())
         })
         .await
     }

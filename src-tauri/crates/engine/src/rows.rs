@@ -1,31 +1,8 @@
 //! Reading and writing rows of `items`. Each write here records its own history.
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::{FromRow, Row};
-
-use crate::item::Books;
+use crate::select::select_items;
 use crate::store::Write;
-use crate::{Action, Error, Exception, Item, ItemId, Result, Source, Status, Tx, View, fold};
-
-/// A query for whole items (as `i`) with their queues (as `q`), continued by the argument.
-macro_rules! select_items {
-    ($rest:literal) => {
-        $crate::rows::select_items!("", $rest)
-    };
-    ($outer_table:literal, $rest:literal) => {
-        concat!(
-            "SELECT i.*, q.name AS queue, q.deleted IS NOT NULL AS queue_deleted, q.risk_sla_minutes,
-                    (SELECT name FROM processes WHERE id = i.process_id) AS process,
-                    (SELECT h.id FROM items h
-                     WHERE h.status = 'in_progress' AND h.lock_folded = i.lock_folded) AS blocked_by,
-                    (SELECT h.queue_id FROM items h
-                     WHERE h.status = 'in_progress' AND h.lock_folded = i.lock_folded) AS holder_queue_id
-             FROM ", $outer_table, " items i CROSS JOIN queues q ON q.id = i.queue_id ",
-            $rest
-        )
-    };
-}
-pub(crate) use select_items;
+use crate::{Action, Error, Item, ItemId, Result, Status, Tx, View, fold};
 
 /// Calls `$each` for each column that changes during a try's life, with its value in `$item`.
 macro_rules! changing_columns {
@@ -73,62 +50,6 @@ macro_rules! changing_columns {
     };
 }
 
-impl FromRow<'_, SqliteRow> for Item {
-    fn from_row(row: &SqliteRow) -> sqlx::Result<Self> {
-        let exception = match row.try_get("exception_kind")? {
-            None => None,
-            Some(kind) => Some(Exception {
-                kind,
-                reason: row.try_get("exception_reason")?,
-                details: row.try_get("exception_details")?,
-            }),
-        };
-        Ok(Self {
-            id: row.try_get("id")?,
-            key: row.try_get("key")?,
-            queue: row.try_get("queue")?,
-            status: row.try_get("status")?,
-            reference: row.try_get("reference")?,
-            priority: row.try_get("priority")?,
-            deadline: row.try_get("deadline")?,
-            postpone: row.try_get("postpone")?,
-            created: row.try_get("created")?,
-            started: row.try_get("started")?,
-            ended: row.try_get("ended")?,
-            retry_number: row.try_get("retry_number")?,
-            previous_id: row.try_get("previous_id")?,
-            data: row.try_get("data")?,
-            output: row.try_get("output")?,
-            analytics: row.try_get("analytics")?,
-            progress: row.try_get("progress")?,
-            agent: row.try_get("agent")?,
-            lease_expires: row.try_get("lease_expires")?,
-            exception,
-            abandoned_reason: row.try_get("abandoned_reason")?,
-            revision: row.try_get("revision")?,
-            reviewer: row.try_get("reviewer")?,
-            work_done: row.try_get("work_done")?,
-            manual: row.try_get("manual")?,
-            double_work: row.try_get("double_work")?,
-            late: false,
-            at_risk: false,
-            source: Source {
-                kind: row.try_get("source_kind")?,
-                description: row.try_get("source_description")?,
-            },
-            upload_id: row.try_get("upload_id")?,
-            lock_key: row.try_get("lock_key")?,
-            blocked: false,
-            blocked_by: row.try_get("blocked_by")?,
-            process: row.try_get("process")?,
-            run_as: row.try_get("run_as")?,
-            idempotency_key: String::new(),
-            version: row.try_get("version")?,
-            books: Books::from_row(row)?,
-        })
-    }
-}
-
 /// For `json_each`.
 pub(crate) fn ids_of(items: &[Item]) -> crate::Json {
     crate::Json::of(&items.iter().map(|item| item.id).collect::<Vec<_>>())
@@ -156,12 +77,6 @@ impl View {
             .map(|item| item.seen_in(self)))
     }
 
-    /// In the order of `ids`, and not yet seen by anybody: see [`Item::seen_in`].
-    pub(crate) async fn items_with_ids(&mut self, ids: &[i64]) -> Result<Vec<Item>> {
-        let sql = select_items!("json_each(?) wanted CROSS JOIN", "WHERE i.id = wanted.value");
-        Ok(sqlx::query_as(sql).bind(crate::Json::of(ids)).fetch_all(self.db().await?).await?)
-    }
-
     /// Every try at the item, oldest first.
     pub(crate) async fn tries(&mut self, item: &Item) -> Result<Vec<Item>> {
         let sql =
@@ -173,7 +88,7 @@ impl View {
 }
 
 impl Tx {
-    pub(crate) async fn insert(&mut self, mut item: Item, action: Action) -> Result<Item> {
+    pub(crate) fn insert(&mut self, mut item: Item, action: Action) -> Item {
         item.books.held = item.postpone > Some(self.now);
         let mut row = Write::to("items", Some(item.id))
             .set("id", item.id)
@@ -198,18 +113,18 @@ impl Tx {
         }
         changing_columns!(item, set);
         self.write_item(&item, row);
-        self.record_item(action, None, &item, None).await?;
-        Ok(item.seen_in(self))
+        self.record_item(action, None, &item, None);
+        item.seen_in(self)
     }
 
     /// Replaces `before`, which this transaction read, with `after`.
-    pub(crate) async fn save(
+    pub(crate) fn save(
         &mut self,
         before: &Item,
         mut after: Item,
         action: Action,
         reason: Option<&str>,
-    ) -> Result<Item> {
+    ) -> Item {
         after.version = before.version + 1;
         after.books.held = after.postpone > Some(self.now);
         if after.status != Status::InProgress {
@@ -227,8 +142,8 @@ impl Tx {
         }
         changing_columns!(item, set_if_changed);
         self.write_item(&after, row);
-        self.record_item(action, Some(before), &after, reason).await?;
-        Ok(after.seen_in(self))
+        self.record_item(action, Some(before), &after, reason);
+        after.seen_in(self)
     }
 
     pub(crate) fn item_update(&self, id: i64) -> Write {

@@ -33,8 +33,8 @@ impl Tx {
         let actor = std::mem::replace(&mut self.actor, Actor::worktray());
         let (subject, change) =
             (crate::history::Subject::queue(queue_id), Change::of("paused", false, true));
-        let recorded = self.record(Action::QueuePaused, subject, change, Some(why)).await;
+        self.record(Action::QueuePaused, subject, change, Some(why));
         self.actor = actor;
-        recorded
+        Ok(())
     }
 }

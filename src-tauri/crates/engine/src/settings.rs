@@ -94,8 +94,7 @@ impl Tx {
                 Subject::default(),
                 Change::between(&before, &settings),
                 None,
-            )
-            .await?;
+            );
         }
         Ok(settings)
     }

@@ -7,6 +7,8 @@ use tokio_util::sync::CancellationToken;
 use worktray_engine::{Engine, Result};
 
 const PAUSE: Duration = Duration::from_secs(5);
+/// Lets other processes write.
+const BETWEEN_STEPS: Duration = Duration::from_millis(8);
 
 /// Each has a loop of its own, so that a long backup holds up no alert.
 pub(crate) async fn run(engine: Engine, stop: CancellationToken) {
@@ -26,13 +28,21 @@ pub(crate) async fn run(engine: Engine, stop: CancellationToken) {
             }
         }
     };
+    let thrifty = async {
+        loop {
+            let folded = engine.fold_ledger().await;
+            let pause = if folded == Ok(true) { BETWEEN_STEPS } else { PAUSE * 180 };
+            log("fold the ledger", folded.map(drop));
+            sleep(pause).await;
+        }
+    };
     let careful = async {
         loop {
             log("take the daily backup", engine.backup_if_due().await);
             sleep(PAUSE * 12).await;
         }
     };
-    stop.run_until_cancelled(async { tokio::join!(watchful, tidy, careful) }).await;
+    stop.run_until_cancelled(async { tokio::join!(watchful, tidy, thrifty, careful) }).await;
 }
 
 fn log(what: &str, outcome: Result<()>) {

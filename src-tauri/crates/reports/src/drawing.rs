@@ -9,6 +9,8 @@ use worktray_engine::{Error, Result};
 
 const FONT: &str = "system-ui, sans-serif";
 const LABEL_PIXELS: u32 = 84;
+/// The first and last labels are centred on the edges of the plot.
+const HALF_A_LABEL: u32 = 42;
 const MARKED_POINTS: usize = 31;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
@@ -99,9 +101,9 @@ impl Sheet<'_> {
         let last = self.labels.len() as i32 - 1;
         let mut chart = ChartBuilder::on(&area)
             .margin_top(if self.title.is_some() { 68 } else { 10 })
-            .margin_right(32)
+            .margin_right(HALF_A_LABEL)
             .x_label_area_size(26)
-            .y_label_area_size(26 + 7 * highest.ilog10())
+            .y_label_area_size(HALF_A_LABEL.max(26 + 7 * highest.ilog10()))
             .build_cartesian_2d(0..last, 0..highest + highest / 10 + 1)?;
         let mut mesh = chart.configure_mesh();
         mesh.disable_x_mesh()

@@ -9,6 +9,7 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
 use axum::response::Response;
+use tokio::runtime::Handle;
 use worktray_api::Call;
 use worktray_engine::{Code, Error, Result};
 
@@ -92,11 +93,12 @@ pub(crate) async fn detached<
     T: Send + 'static,
     Work: Future<Output = Result<T>> + Send + 'static,
 >(
+    threads: &Handle,
     call: Call,
     work: impl FnOnce(Call) -> Work,
 ) -> Result<T> {
     let _hung_up = call.cancel.clone().drop_guard();
-    tokio::spawn(work(call)).await.map_err(Error::storage)?
+    threads.spawn(work(call)).await.map_err(Error::storage)?
 }
 
 pub(crate) async fn body_text(headers: &HeaderMap, body: Body) -> Result<String> {

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use axum::{Router, middleware};
 use axum_server::Handle;
+use tokio::runtime;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use worktray_engine::{Code, Engine, Error, Result, Settings};
@@ -25,6 +26,8 @@ struct Shared {
     engine: Engine,
     /// Ends the claims that are waiting.
     stopping: CancellationToken,
+    /// For work that would hold up the writer, whose thread the plain connections share.
+    workers: runtime::Handle,
 }
 
 pub struct Server {
@@ -44,20 +47,31 @@ impl Server {
             url: format!("http://{}", listener.local_addr().map_err(unusable)?),
             network_url: None,
             network_problem: None,
-            shared: Arc::new(Shared { engine: engine.clone(), stopping: CancellationToken::new() }),
+            shared: Arc::new(Shared {
+                engine: engine.clone(),
+                stopping: CancellationToken::new(),
+                workers: runtime::Handle::current(),
+            }),
             handles: Vec::new(),
             tasks: JoinSet::new(),
         };
-        let plain = axum_server::from_tcp(listener)
-            .map_err(unusable)?
-            .acceptor(axum_server::accept::NoDelayAcceptor);
-        let (handle, routes) = (server.new_handle(), server.routes(Hosts::Loopback));
-        server.tasks.spawn(plain.handle(handle).serve(routes.into_make_service()));
+        server.serve_plain(listener)?;
         if settings.network_enabled {
             server.network_problem =
                 server.serve_network(settings).await.err().map(|error| error.message);
         }
         Ok(server)
+    }
+
+    fn serve_plain(&mut self, listener: TcpListener) -> Result<()> {
+        let thread = self.shared.engine.writer_thread().clone();
+        let _on_that_thread = thread.enter();
+        let plain = axum_server::from_tcp(listener)
+            .map_err(unusable)?
+            .acceptor(axum_server::accept::NoDelayAcceptor);
+        let (handle, routes) = (self.new_handle(), self.routes(Hosts::Loopback));
+        self.tasks.spawn(plain.handle(handle).serve(routes.into_make_service()));
+        Ok(())
     }
 
     async fn serve_network(&mut self, settings: &Settings) -> Result<()> {
@@ -87,10 +101,10 @@ impl Server {
     }
 
     /// Answers the requests in hand, and frees the ports.
-    pub async fn stop(self) {
+    pub async fn stop(mut self) {
         self.shared.stopping.cancel();
         self.handles.iter().for_each(|handle| handle.graceful_shutdown(Some(GRACE)));
-        self.tasks.join_all().await;
+        while self.tasks.join_next().await.is_some() {}
     }
 }
 

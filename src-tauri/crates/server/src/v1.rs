@@ -8,14 +8,16 @@ use axum::extract::{Path, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use worktray_api::Door;
-use worktray_engine::{Code, Error, Json, Result};
+use tokio::runtime::Handle;
+use worktray_engine::{Code, Error, Result, text_of};
 
 use crate::Shared;
 use crate::guard::{body_text, detached};
 
 /// Called so often that reading their agent's rights each time would cost as much as the work.
 const ROBOTS_WRITES: [&str; 5] = ["add", "claim", "heartbeat", "complete", "fail"];
+/// Up to this size such a write is parsed on the thread of the connections, without holding them up.
+const LIGHT_BYTES: usize = 64 << 10;
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
     let only_post = async || {
@@ -28,7 +30,7 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
 }
 
 async fn openapi(State(shared): State<Arc<Shared>>, headers: HeaderMap) -> Response {
-    answer(shared.call_as(&headers).await.map(|_| Json::of(&worktray_api::openapi())))
+    answer(shared.call_as(&headers).await.map(|_| text_of(&worktray_api::openapi())))
 }
 
 async fn operation(
@@ -46,9 +48,13 @@ async fn operation(
             None => shared.call_as(&headers).await?,
         };
         let asked = Arc::new((operation, body_text(&headers, body).await?));
+        let is_light = is_quick && asked.1.len() <= LIGHT_BYTES;
+        let threads = if is_light { Handle::current() } else { shared.workers.clone() };
         let send = |call| {
             let asked = asked.clone();
-            detached(call, async move |call| call.send(&asked.0, &asked.1).await)
+            detached(&threads, call, async move |call| {
+                Ok(call.dispatch(&asked.0, &asked.1).await?.json_text())
+            })
         };
         match send(call).await {
             // These refusals change nothing, and may come from rights that are out of date.
@@ -61,15 +67,15 @@ async fn operation(
     answer(reply.await)
 }
 
-fn answer(reply: Result<Json>) -> Response {
-    reply.map_or_else(|error| refusal(&error), |reply| json(StatusCode::OK, &reply))
+fn answer(reply: Result<String>) -> Response {
+    reply.map_or_else(|error| refusal(&error), |reply| json(StatusCode::OK, reply))
 }
 
-pub(crate) fn json(status: StatusCode, body: &Json) -> Response {
+pub(crate) fn json(status: StatusCode, body: String) -> Response {
     let mut response = (
         status,
-        [(header::CONTENT_TYPE, "application/json; charset=utf-8")],
-        body.text().to_owned(),
+        [(header::CONTENT_TYPE, HeaderValue::from_static("application/json; charset=utf-8"))],
+        body,
     )
         .into_response();
     if status == StatusCode::UNAUTHORIZED {
@@ -95,5 +101,5 @@ pub(crate) fn status_of(error: &Error) -> StatusCode {
 }
 
 pub(crate) fn refusal(error: &Error) -> Response {
-    json(status_of(error), &Json::of(&serde_json::json!({ "error": error })))
+    json(status_of(error), text_of(&serde_json::json!({ "error": error })))
 }

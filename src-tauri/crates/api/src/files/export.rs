@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
-use worktray_engine::{Item, ItemQuery, Json, Result, SortBy, View, limits};
+use worktray_engine::{Item, ItemQuery, Result, SortBy, View, limits, text_of};
 use worktray_sheets::{Cell, Format, Separator, Writer};
 
 use super::{
@@ -70,8 +70,9 @@ pub(crate) async fn export(call: &Call, request: Export) -> Result<Written> {
         write_whole(&file, |out| match format {
             ExportFormat::Csv => rows.write_table(out, Format::Csv(separator.unwrap_or_default())),
             ExportFormat::Xlsx => rows.write_table(out, Format::Xlsx),
-            ExportFormat::Jsonl => rows
-                .each(Stage::Writing, None, |item| Ok(writeln!(out, "{}", Json::of(item).text())?)),
+            ExportFormat::Jsonl => {
+                rows.each(Stage::Writing, None, |item| Ok(writeln!(out, "{}", text_of(item))?))
+            }
         })
     })
     .await

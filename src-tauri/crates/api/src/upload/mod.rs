@@ -32,7 +32,7 @@ use crate::{Call, Stage};
 const ITEMS_PREVIEWED: usize = 10;
 const PROBLEMS_LISTED: u32 = 200;
 /// Small enough that a robot's write waits only a moment behind one batch.
-const BATCH_ROWS: usize = 3_000;
+const BATCH_ROWS: usize = 6_000;
 const BATCH_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]

@@ -11,16 +11,16 @@ fn references(count: usize) -> String {
     (0..count).fold("Reference\n".to_owned(), |text, number| text + &format!("R{number}\n"))
 }
 
-/// Uploads 5,000 rows, and cancels after some of them have been written.
+/// Uploads 10,000 rows, and cancels after some of them have been written.
 async fn cancelled(desk: &Desk, strategy: &str) -> Value {
     let mut call = Call::new(desk.call.engine.clone(), desk.call.actor.clone());
     let cancel = call.cancel.clone();
     call.on_progress = Arc::new(move |progress| {
-        if progress.stage == Stage::Adding && progress.done >= 3_000 {
+        if progress.stage == Stage::Adding && progress.done >= 6_000 {
             cancel.cancel();
         }
     });
-    let request = json!({"queue": "Q", "file": desk.file("cases.csv", references(5_000)), "strategy": strategy});
+    let request = json!({"queue": "Q", "file": desk.file("cases.csv", references(10_000)), "strategy": strategy});
     call.send("upload", &request.to_string()).await.unwrap().decode().unwrap()
 }
 
@@ -59,14 +59,14 @@ async fn all_or_nothing_leaves_no_item_and_no_reference_when_refused_or_cancelle
     let desk = Desk::with(json!({"unique_reference": true})).await;
     let strategy = json!({"strategy": "all_or_nothing"});
     let refused =
-        desk.try_upload("a.csv", references(5_000) + "R7\n", strategy.clone()).await.unwrap();
+        desk.try_upload("a.csv", references(10_000) + "R7\n", strategy.clone()).await.unwrap();
     assert_eq!((&refused["state"], &refused["added"]), (&json!("refused"), &json!(0)));
     assert_eq!(cancelled(&desk, "all_or_nothing").await["state"], "cancelled");
     assert_eq!(desk.total().await, 0);
 
     assert_eq!(
-        desk.try_upload("a.csv", references(5_000), strategy).await.unwrap()["added"],
-        5_000
+        desk.try_upload("a.csv", references(10_000), strategy).await.unwrap()["added"],
+        10_000
     );
     assert_eq!(desk.ask("claim", json!({"queue": "Q"})).await["item"]["reference"], "R0");
 }
@@ -79,20 +79,21 @@ async fn the_same_file_resumes_an_interrupted_upload_and_otherwise_needs_confirm
         (&stopped["state"], &stopped["added"]),
         (&json!("interrupted"), &desk.total().await)
     );
-    assert_eq!(stopped["added"], 3_000);
+    assert_eq!(stopped["added"], 6_000);
 
-    let resumed = desk.try_upload("renamed.csv", references(5_000), json!({})).await.unwrap();
-    assert_eq!((&resumed["id"], &resumed["added"]), (&stopped["id"], &json!(5_000)));
-    let seam = desk.ask("item_list", json!({"queue": "Q", "offset": 2_999, "limit": 2})).await;
+    let resumed = desk.try_upload("renamed.csv", references(10_000), json!({})).await.unwrap();
+    assert_eq!((&resumed["id"], &resumed["added"]), (&stopped["id"], &json!(10_000)));
+    let seam = desk.ask("item_list", json!({"queue": "Q", "offset": 5_999, "limit": 2})).await;
     assert_eq!(
         [&seam["items"][0]["reference"], &seam["items"][1]["reference"]],
-        ["R2999", "R3000"]
+        ["R5999", "R6000"]
     );
 
-    let repeated = desk.try_upload("a.csv", references(5_000), json!({})).await.unwrap_err();
-    assert_eq!((repeated.field.as_deref(), desk.total().await), (Some("again"), json!(5_000)));
-    desk.try_upload("a.csv", references(5_000), json!({"again": true})).await.unwrap();
-    assert_eq!(desk.total().await, 10_000);
+    let repeated = desk.try_upload("a.csv", references(10_000), json!({})).await.unwrap_err();
+    assert_eq!((repeated.field.as_deref(), desk.total().await), (Some("again"), json!(10_000)));
+    desk.try_upload("a.csv", references(10_000), json!({"again": true})).await.unwrap();
+    assert_eq!(desk.total().await, 20_000);
+    assert_eq!(desk.ask("check", json!({})).await["faults"], json!([]));
 }
 
 #[tokio::test]

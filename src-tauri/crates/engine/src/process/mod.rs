@@ -115,7 +115,7 @@ impl Tx {
         let insert = sqlx::query_as(sql).bind(&definition.name).bind(fold(&definition.name));
         let row = insert.bind(Json::of(&definition)).fetch_one(self.db().await?).await?;
         let change = Change::to(&definition.for_history());
-        self.record(Action::ProcessCreated, Subject::named(&definition.name), change, None).await?;
+        self.record(Action::ProcessCreated, Subject::named(&definition.name), change, None);
         Ok(self.described(row))
     }
 
@@ -134,7 +134,7 @@ impl Tx {
         .fetch_one(self.db().await?)
         .await?;
         let change = Change::between(&before.definition.for_history(), &definition.for_history());
-        self.record(Action::ProcessEdited, Subject::named(&definition.name), change, None).await?;
+        self.record(Action::ProcessEdited, Subject::named(&definition.name), change, None);
         Ok(self.described(row))
     }
 
@@ -167,8 +167,7 @@ impl Tx {
             Subject::named(&row.definition.name),
             Change::default(),
             None,
-        )
-        .await?;
+        );
         Ok(self.described(row))
     }
 }

@@ -9,7 +9,7 @@ use crate::account::new_token;
 use crate::claim::Narrowing;
 use crate::lock::is_blocked;
 use crate::queue::QueueRow;
-use crate::rows::select_items;
+use crate::select::select_items;
 use crate::{AccountKind, Actor, Claimed, Code, Instant, Item, Result, Role, Tx, View};
 
 const STANDARD_RUNS_AT_ONCE: u32 = 4;

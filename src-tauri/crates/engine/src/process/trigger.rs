@@ -121,9 +121,8 @@ impl Tx {
             update.bind(why).bind(process_id).execute(self.db().await?).await?;
             let name = self.process_with_id(process_id).await?.definition.name;
             let change = Change::of("stopped", false, true);
-            return self
-                .record(Action::ProcessEdited, Subject::named(&name), change, Some(why))
-                .await;
+            self.record(Action::ProcessEdited, Subject::named(&name), change, Some(why));
+            return Ok(());
         }
         let before = self.trigger(queue_id).await?;
         let update = sqlx::query(
@@ -148,7 +147,7 @@ impl Tx {
             Subject::queue(queue_id),
             Change::between(&before, &after),
             why,
-        )
-        .await
+        );
+        Ok(())
     }
 }

@@ -1,9 +1,11 @@
 //! Opening the store, and the two ways into it.
 
+mod commit;
 mod folder;
 pub(crate) mod opening;
 mod pending;
 mod watch;
+mod write;
 mod writer;
 
 use std::ops::{Deref, DerefMut};
@@ -19,7 +21,7 @@ use sqlx::{Sqlite, SqliteConnection, SqlitePool};
 use crate::{Actor, Chance, Clock, Code, FairCoin, Instant, Need, Result, SystemClock, due};
 
 pub use folder::{create_folder, try_lock};
-pub(crate) use pending::Write;
+pub(crate) use write::Write;
 
 pub const STORE_FILE: &str = "worktray.db";
 /// Shared by all who have the store open, so that a restore can tell when nobody has.
@@ -180,6 +182,12 @@ impl Engine {
         Ok(engine)
     }
 
+    /// For light tasks that mostly wait for writes: passing each request to another thread would
+    /// cost more than answering it. They hold up the writer while they run, and end when it closes.
+    pub fn writer_thread(&self) -> &tokio::runtime::Handle {
+        &self.writer.thread
+    }
+
     pub fn folder(&self) -> &Path {
         &self.surroundings.folder
     }
@@ -221,6 +229,15 @@ impl Engine {
         job: impl AsyncFnOnce(&mut Tx) -> Result<T> + Send + 'static,
     ) -> BoxFuture<'static, Result<T>> {
         self.writer.submit(need, actor.clone(), job)
+    }
+
+    /// Moves what has been committed from the WAL into the store's file, so that the writer need not.
+    pub(crate) fn checkpoint_meanwhile(&self) {
+        let readers = self.readers.clone();
+        // The pool ends a transaction on each connection that comes back.
+        let checkpoint = sqlx::query("PRAGMA wal_checkpoint(PASSIVE); BEGIN");
+        // If it fails, the writer's own checkpoint does the work.
+        tokio::spawn(async move { checkpoint.execute(&readers).await });
     }
 
     async fn apply_due(&self) -> Result<()> {

@@ -3,131 +3,14 @@
 //! A trip to SQLite's thread costs more than a simple statement, and a statement more than one of
 //! its rows. So all that waits goes in one trip, and like writes share a statement.
 
-use std::collections::{BTreeMap, HashMap};
-
 use sqlx::SqliteConnection;
 
+use super::write::{Write, push_merged};
+use crate::Result;
 use crate::filter::Sql;
-use crate::{ExceptionKind, Instant, Json, Priority, Result, Revision, SourceKind, Status};
 
 /// Beyond this the writes are sent, so that a large job is not held in memory twice.
 const MOST_BYTES: usize = 1 << 20;
-
-/// A value for a column, as the JSON from which SQLite's `->>` gives it back.
-pub(crate) trait Cell {
-    fn cell(&self) -> impl serde::Serialize;
-}
-
-macro_rules! cells_as_serialized {
-    ($($type:ty),*) => {$(
-        impl Cell for $type {
-            fn cell(&self) -> impl serde::Serialize {
-                self
-            }
-        }
-    )*};
-}
-cells_as_serialized!(i64, u32, bool, str, String);
-cells_as_serialized!(Status, Revision, ExceptionKind, SourceKind, crate::Action);
-
-impl Cell for Instant {
-    fn cell(&self) -> impl serde::Serialize {
-        self.0
-    }
-}
-
-impl Cell for Priority {
-    fn cell(&self) -> impl serde::Serialize {
-        *self as i32
-    }
-}
-
-impl Cell for Json {
-    fn cell(&self) -> impl serde::Serialize {
-        self.text()
-    }
-}
-
-impl<T: Cell> Cell for Option<T> {
-    fn cell(&self) -> impl serde::Serialize {
-        self.as_ref().map(T::cell)
-    }
-}
-
-impl<T: Cell + ?Sized> Cell for &T {
-    fn cell(&self) -> impl serde::Serialize {
-        T::cell(self)
-    }
-}
-
-/// Writes of one shape can share a statement.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Shape {
-    table: &'static str,
-    /// How many of the first columns find the row to update. None for an insert.
-    keys: usize,
-    columns: Vec<&'static str>,
-}
-
-/// An insert or update of one row.
-pub(crate) struct Write {
-    shape: Shape,
-    /// Writes to one table for one item keep their order. So do inserts of one shape.
-    item_id: Option<i64>,
-    /// Each followed by a comma.
-    values: Vec<u8>,
-}
-
-impl Write {
-    pub fn to(table: &'static str, item_id: Option<i64>) -> Self {
-        let shape = Shape { table, keys: 0, columns: Vec::with_capacity(16) };
-        Self { shape, item_id, values: Vec::with_capacity(256) }
-    }
-
-    /// Makes it an update, of the row that has this value. It comes before any [`Self::set`].
-    pub fn find(mut self, column: &'static str, value: impl Cell) -> Self {
-        self.shape.keys += 1;
-        self.set(column, value)
-    }
-
-    pub fn set(mut self, column: &'static str, value: impl Cell) -> Self {
-        self.shape.columns.push(column);
-        serde_json::to_writer(&mut self.values, &value.cell()).expect("a cell is a plain value");
-        self.values.push(b',');
-        self
-    }
-
-    /// For an insert of many columns, most of which are usually null.
-    pub fn set_unless_null(self, column: &'static str, value: impl Cell) -> Self {
-        let before = self.values.len();
-        let mut write = self.set(column, value);
-        if write.values[before..] == *b"null," {
-            write.values.truncate(before);
-            write.shape.columns.pop();
-        }
-        write
-    }
-}
-
-impl Shape {
-    fn push_statement(&self, script: &mut Sql, rows: String) {
-        let Self { table, keys, columns } = self;
-        let cell = |index: usize| format!("value ->> {index}");
-        let cells = (*keys..columns.len()).map(cell).collect::<Vec<_>>().join(", ");
-        let names = columns[*keys..].join(", ");
-        if *keys == 0 {
-            script.push(format_args!("INSERT INTO {table} ({names}) SELECT {cells}"));
-        } else {
-            script.push(format_args!("UPDATE {table} SET ({names}) = ({cells})"));
-        }
-        script.push(" FROM jsonb_each(").push_bind(rows).push(")");
-        for (index, key) in columns[..*keys].iter().enumerate() {
-            let joint = if index == 0 { "WHERE" } else { "AND" };
-            script.push(format_args!(" {joint} {table}.{key} = {}", cell(index)));
-        }
-        script.push(";");
-    }
-}
 
 enum Step {
     Write(Write),
@@ -144,7 +27,7 @@ pub(crate) struct Pending {
 
 impl Pending {
     pub fn push(&mut self, write: Write) {
-        self.bytes += write.values.len();
+        self.bytes += write.bytes();
         self.steps.push(Step::Write(write));
     }
 
@@ -166,7 +49,11 @@ impl Pending {
     pub(super) fn undo_attempt(&mut self) {
         match self.unsent_savepoint() {
             Some(index) => self.steps.truncate(index),
-            None => self.steps = vec![Step::Statement("ROLLBACK TO attempt; RELEASE attempt;")],
+            None => {
+                // Inner attempts must still end, or the rollback would stop at one of theirs.
+                self.steps.retain(|step| matches!(step, Step::Statement(_)));
+                self.steps.push(Step::Statement("ROLLBACK TO attempt; RELEASE attempt;"));
+            }
         }
     }
 
@@ -201,20 +88,49 @@ impl Pending {
     }
 }
 
-/// Sorted by shape, so that the same kinds of work give the same script, which is compiled once.
-fn push_merged(script: &mut Sql, writes: Vec<Write>) {
-    let mut turns = HashMap::new();
-    let mut statements = BTreeMap::<_, Vec<u8>>::new();
-    for Write { shape, item_id, values } in writes {
-        let turn = item_id
-            .map_or(0, |id| *turns.entry((shape.table, id)).and_modify(|n| *n += 1).or_insert(0));
-        let rows = statements.entry((turn, shape)).or_default();
-        rows.extend_from_slice(if rows.is_empty() { b"[[" } else { b",[" });
-        rows.extend_from_slice(&values[..values.len() - 1]);
-        rows.push(b']');
-    }
-    for ((_, shape), mut rows) in statements {
-        rows.push(b']');
-        shape.push_statement(script, String::from_utf8(rows).expect("JSON is UTF-8"));
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+    use sqlx::Connection;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn attempts_nest_and_writes_keep_their_order_whenever_they_are_sent() {
+        let mut db = SqliteConnection::connect("sqlite::memory:").await.unwrap();
+        sqlx::query("CREATE TABLE t (id INTEGER PRIMARY KEY, n); BEGIN")
+            .execute(&mut db)
+            .await
+            .unwrap();
+        let (mut random, mut pending) = (StdRng::seed_from_u64(1), Pending::default());
+        let (mut rows, mut at_starts) = (Vec::<i64>::new(), Vec::new());
+        for step in 0..4_000 {
+            match random.random_range(0..12) {
+                0..3 => {
+                    pending.begin_attempt();
+                    at_starts.push(rows.clone());
+                }
+                3..5 if at_starts.pop().is_some() => pending.keep_attempt(),
+                5..7 if !at_starts.is_empty() => {
+                    pending.undo_attempt();
+                    rows = at_starts.pop().unwrap();
+                }
+                7 => {
+                    pending.send(&mut db).await.unwrap();
+                    let stored = sqlx::query_scalar::<_, i64>("SELECT n FROM t ORDER BY id");
+                    assert_eq!(stored.fetch_all(&mut db).await.unwrap(), rows, "step {step}");
+                }
+                8..10 if !rows.is_empty() => {
+                    let id = rows.len() as i64 - 1;
+                    pending.push(Write::to("t", Some(id)).find("id", id).set("n", step));
+                    rows[id as usize] = step;
+                }
+                _ => {
+                    let id = rows.len() as i64;
+                    pending.push(Write::to("t", Some(id)).set("id", id).set("n", step));
+                    rows.push(step);
+                }
+            }
+        }
     }
 }

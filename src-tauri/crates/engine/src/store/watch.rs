@@ -3,6 +3,7 @@
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{Connection, SqliteConnection};
 use tokio::sync::watch;
@@ -14,6 +15,8 @@ use crate::{Result, due};
 const POLL: Duration = Duration::from_millis(100);
 
 const SHORTEST_POLL: Duration = Duration::from_millis(10);
+/// While commits come flat out, looking more often would slow the writer.
+const BUSY_POLL: Duration = Duration::from_millis(50);
 
 pub(super) struct Watcher {
     options: SqliteConnectOptions,
@@ -74,6 +77,7 @@ async fn watch(
 ) -> Result<()> {
     let mut seen = None;
     let mut next_due = None;
+    let mut pause = SHORTEST_POLL;
     loop {
         let version: i64 =
             sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut *connection).await?;
@@ -84,8 +88,11 @@ async fn watch(
         if next_due.is_some_and(|due| due <= around.clock.now()) {
             writer.apply_due().await?;
         }
-        // While commits come flat out, looking at every one of them would slow the writer.
-        tokio::time::sleep(SHORTEST_POLL).await;
-        let _ = tokio::time::timeout(POLL, around.committed.notified()).await;
+        tokio::time::sleep(pause).await;
+        let is_busy = around.committed.notified().now_or_never().is_some();
+        pause = if is_busy { BUSY_POLL.min(pause + SHORTEST_POLL) } else { SHORTEST_POLL };
+        if !is_busy {
+            let _ = tokio::time::timeout(POLL, around.committed.notified()).await;
+        }
     }
 }

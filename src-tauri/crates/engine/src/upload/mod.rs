@@ -1,5 +1,6 @@
 //! Uploads: many items from one file, with a record of what became of each row.
 
+mod batch;
 mod check;
 mod results;
 mod run;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Problem, Upload};
-use crate::rows::select_items;
+use crate::select::select_items;
 use crate::{Item, Json, Result, View};
 
 const ROWS_PER_PAGE: u32 = 1_000;

@@ -9,14 +9,14 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::batch::Batch;
 use super::{CheckedRow, Earlier, Strategy, Upload, UploadState};
-use crate::add::new_key;
 use crate::history::Change;
 use crate::store::try_lock;
-use crate::{Action, Actor, Engine, Error, Json, Result, Tx, fold};
+use crate::{Action, Actor, Engine, Error, Json, QueueSettings, Result, Tx};
 
 /// SQLite's lock has no queue, so other processes get in only while we stand back.
-pub(super) const PAUSE_BETWEEN_BATCHES: Duration = Duration::from_millis(6);
+pub(super) const PAUSE_BETWEEN_BATCHES: Duration = Duration::from_millis(3);
 
 pub struct NewUpload {
     pub queue: String,
@@ -38,6 +38,7 @@ pub struct RunningUpload {
     engine: Engine,
     actor: Actor,
     upload: Upload,
+    settings: QueueSettings,
     writing: Option<futures_util::future::BoxFuture<'static, Result<()>>>,
     _alive: File,
 }
@@ -45,11 +46,16 @@ pub struct RunningUpload {
 impl Engine {
     /// Starts an upload, or resumes an interrupted one of the same file.
     pub async fn begin_upload(&self, actor: &Actor, new: NewUpload) -> Result<RunningUpload> {
-        let (upload, alive) = self.write(actor, async |tx| tx.begin_upload(new).await).await?;
+        let begun = self.write(actor, async |tx| {
+            let settings = tx.queue_named(&new.queue).await?.settings;
+            Ok((tx.begin_upload(new).await?, settings))
+        });
+        let ((upload, alive), settings) = begun.await?;
         Ok(RunningUpload {
             engine: self.clone(),
             actor: actor.clone(),
             upload,
+            settings,
             writing: None,
             _alive: alive,
         })
@@ -94,10 +100,12 @@ impl RunningUpload {
     /// Starts writing the next rows of the file, once the rows before are on disk. The caller reads
     /// on meanwhile.
     pub async fn push(&mut self, rows: Vec<CheckedRow>) -> Result<()> {
+        let batch = Batch::of(rows, self.settings.clone());
         self.flush().await?;
+        self.engine.checkpoint_meanwhile();
         let upload = self.upload.clone();
         self.writing = Some(
-            self.engine.write(&self.actor, async move |tx| tx.write_batch(&upload, rows).await),
+            self.engine.write(&self.actor, async move |tx| tx.write_batch(&upload, batch).await),
         );
         Ok(())
     }
@@ -169,119 +177,8 @@ impl Tx {
         remember.bind(new.choices).bind(queue.id).execute(self.db().await?).await?;
         let upload = self.upload_in_any_queue(id).await?;
         let change = Change::to(&json!({ "file": new.file_name, "rows": new.rows }));
-        self.record(Action::Uploaded, upload.as_subject(), change, None).await?;
+        self.record(Action::Uploaded, upload.as_subject(), change, None);
         Ok(upload)
-    }
-
-    async fn write_batch(&mut self, upload: &Upload, mut rows: Vec<CheckedRow>) -> Result<()> {
-        let queue = self.queue_with_id(upload.queue_id).await?;
-        if queue.is_deleted() {
-            return Err(Error::conflict("The queue was deleted during the upload."));
-        }
-        self.reject_taken(&queue, &mut rows).await?;
-        // Lists rather than objects: SQLite reads these with json_each, a statement per batch.
-        let (mut items, mut originals) = (Vec::new(), Vec::new());
-        for row in &rows {
-            match &row.verdict {
-                Err(problem) => {
-                    originals.push((
-                        row.line,
-                        None,
-                        problem.column.as_ref(),
-                        Some(&problem.cause),
-                        row.cells.text(),
-                    ));
-                }
-                Ok(item) => {
-                    let id = self.take_number();
-                    originals.push((row.line, Some(id), None, None, row.cells.text()));
-                    let lock_key = queue.settings.lock_key(item.reference.as_deref(), &item.data);
-                    items.push((
-                        id,
-                        new_key(),
-                        &item.reference,
-                        item.reference.as_deref().map(fold),
-                        item.priority as i32,
-                        queue.settings.deadline(item.deadline, self.now).map(|at| at.0),
-                        item.postpone.map(|at| at.0),
-                        row.line,
-                        item.data.text(),
-                        lock_key.as_deref().map(fold),
-                        lock_key,
-                    ));
-                }
-            }
-        }
-        sqlx::query(
-            "INSERT INTO upload_rows
-             SELECT ?, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4
-             FROM jsonb_each(?)",
-        )
-        .bind(upload.id)
-        .bind(Json::of(&originals))
-        .execute(self.db().await?)
-        .await?;
-        sqlx::query(
-            "UPDATE uploads SET last_line = max(last_line, ?), rejected = rejected + ?,
-                                duplicates = duplicates + ?
-             WHERE id = ?",
-        )
-        .bind(rows.last().map_or(0, |row| row.line))
-        .bind((rows.len() - items.len()) as i64)
-        .bind(rows.iter().filter(|row| row.duplicate).count() as i64)
-        .bind(upload.id)
-        .execute(self.db().await?)
-        .await?;
-
-        let items = Json::of(&items);
-        if queue.settings.unique_reference {
-            let sql = "INSERT INTO taken_references SELECT ?, value ->> 3, value ->> 0 FROM jsonb_each(?)";
-            sqlx::query(sql).bind(queue.id).bind(&items).execute(self.db().await?).await?;
-        }
-        if upload.strategy == Strategy::Independent {
-            return self.release(upload, items).await;
-        }
-        let stage = sqlx::query("INSERT INTO staged_batches (upload_id, items) VALUES (?, ?)");
-        stage.bind(upload.id).bind(items).execute(self.db().await?).await?;
-        Ok(())
-    }
-
-    async fn release(&mut self, upload: &Upload, items: Json) -> Result<()> {
-        let added = sqlx::query(
-            "INSERT INTO items
-                 (id, first_id, arrival, key, reference, reference_folded, priority, deadline,
-                  postpone, held, data, source_description, source_kind, status, queue_id,
-                  upload_id, created, changed, lock_folded, lock_key, upload_line)
-             SELECT value ->> 0, value ->> 0, value ->> 0, value ->> 1, value ->> 2, value ->> 3,
-                    value ->> 4, value ->> 5, value ->> 6, coalesce(value ->> 6 > ?1, 0),
-                    value ->> 8, ?2 || ', line ' || (value ->> 7), 'upload', 'new', ?3, ?4, ?1, ?1,
-                    value ->> 9, value ->> 10, value ->> 7
-             FROM jsonb_each(?5)",
-        )
-        .bind(self.now)
-        .bind(&upload.file_name)
-        .bind(upload.queue_id)
-        .bind(upload.id)
-        .bind(items)
-        .execute(self.db().await?)
-        .await?;
-        let books = sqlx::query(
-            "UPDATE uploads SET added = added + ?1 WHERE id = ?2;
-             INSERT INTO upload_tallies (upload_id, status, items) VALUES (?2, 'new', ?1)
-             ON CONFLICT DO UPDATE SET items = items + ?1;
-             INSERT INTO tallies (queue_id, status, exception_kind, revision, manual, rows, millis)
-             VALUES (?3, 'new', '', 'none', 0, ?1, 0) ON CONFLICT DO UPDATE SET rows = rows + ?1;
-             INSERT INTO ledger (queue_id, minute, received) VALUES (?3, ?4 / 60000, ?1)
-             ON CONFLICT DO UPDATE SET received = received + ?1",
-        );
-        books
-            .bind(added.rows_affected() as i64)
-            .bind(upload.id)
-            .bind(upload.queue_id)
-            .bind(self.now)
-            .execute(self.db().await?)
-            .await?;
-        Ok(())
     }
 
     async fn decide_upload(&mut self, id: i64, read_to_end: bool) -> Result<()> {
@@ -297,38 +194,7 @@ impl Tx {
         };
         self.set_upload_state(id, state).await?;
         let change = Change::of("state", upload.state, state);
-        self.record(Action::UploadEnded, upload.as_subject(), change, None).await
-    }
-
-    /// Releases or drops one staged batch of an upload that has been decided. False if none is left.
-    async fn unstage_batch(&mut self, id: i64) -> Result<bool> {
-        let sql = "DELETE FROM staged_batches
-                   WHERE id = (SELECT min(id) FROM staged_batches WHERE upload_id = ?)
-                   RETURNING items";
-        let batch =
-            sqlx::query_scalar::<_, Json>(sql).bind(id).fetch_optional(self.db().await?).await?;
-        let Some(items) = batch else { return Ok(false) };
-        let upload = self.upload_in_any_queue(id).await?;
-        if upload.state == UploadState::Complete {
-            self.release(&upload, items).await?;
-            return Ok(true);
-        }
-        sqlx::query(
-            "DELETE FROM taken_references
-             WHERE queue_id = ? AND reference_folded IN (SELECT value ->> 3 FROM jsonb_each(?))",
-        )
-        .bind(upload.queue_id)
-        .bind(&items)
-        .execute(self.db().await?)
-        .await?;
-        sqlx::query(
-            "UPDATE upload_rows SET first_id = NULL
-             WHERE upload_id = ? AND line IN (SELECT value ->> 7 FROM jsonb_each(?))",
-        )
-        .bind(id)
-        .bind(items)
-        .execute(self.db().await?)
-        .await?;
-        Ok(true)
+        self.record(Action::UploadEnded, upload.as_subject(), change, None);
+        Ok(())
     }
 }

@@ -58,7 +58,7 @@ impl Tx {
         }
         self.set_upload_state(upload.id, UploadState::Withdrawn).await?;
         let change = Change::of("state", upload.state, UploadState::Withdrawn);
-        self.record(Action::UploadWithdrawn, upload.as_subject(), change, None).await?;
+        self.record(Action::UploadWithdrawn, upload.as_subject(), change, None);
         Ok(upload)
     }
 

@@ -76,3 +76,28 @@ async fn only_a_deleted_queue_is_erased_and_it_cannot_come_back() {
     assert!(!keeps_secret(&store).await);
     assert!(write_op!(store, queue_restore, {"id": id}).is_err());
 }
+
+#[tokio::test]
+async fn folding_the_ledger_changes_no_quarter_hour_and_no_recent_minute() {
+    let store = Store::with(json!({})).await;
+    for number in 0..60 {
+        let (_, lease) = store.started(json!({})).await;
+        store.pass(4 * 60);
+        match number % 3 {
+            0 => drop(store.fail(&lease, "application").await),
+            _ => drop(report!(store, complete, {"lease": lease}).unwrap()),
+        }
+    }
+    let minutes = (0..180).step_by(15).chain(180..=241);
+    let edges: Vec<_> = minutes.map(|minute| Instant(START).plus_seconds(60 * minute)).collect();
+    let figures = async || {
+        let mut view = store.engine.read(&store.actor).await.unwrap();
+        let stretches = view.stretches(Some("Q"), &edges).await.unwrap();
+        stretches.into_iter().map(|it| (it.movements, it.backlog)).collect::<Vec<_>>()
+    };
+    let before = figures().await;
+    while store.engine.fold_ledger().await.unwrap() {}
+    assert_eq!(figures().await, before);
+    // Eight quarters for the first two hours, and every fourth minute of the other two.
+    assert_eq!(store.sql("SELECT count(*) FROM ledger").await, 8 + 31);
+}

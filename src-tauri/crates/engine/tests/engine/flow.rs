@@ -157,3 +157,11 @@ async fn an_alert_comes_once_for_an_episode_however_many_items_it_touches() {
         [false, true, false, true]
     );
 }
+
+#[tokio::test]
+async fn an_item_that_is_handed_back_is_not_blocked_by_its_own_lock() {
+    let store = Store::with(json!({})).await;
+    let (_, lease) = store.started(json!({"lock_key": "account 7"})).await;
+    let item = report!(store, hand_back, {"lease": lease}).unwrap();
+    assert_eq!((item.status, item.blocked, item.blocked_by), (New, false, None));
+}

@@ -57,3 +57,53 @@ async fn filters_and_search_find_exactly_their_items() {
         assert_eq!((&ids[..], page.total), (expected, expected.len() as i64), "{query}");
     }
 }
+
+#[tokio::test]
+async fn every_offset_gives_its_page_when_items_span_many_blocks() {
+    let store = Store::with(json!({"remove_after_days": 0})).await;
+    write_op!(store, queue_create, {"name": "R"}).unwrap();
+    for number in 0..24 {
+        let id = store.add(json!({"queue": if number % 5 == 4 { "R" } else { "Q" }})).await;
+        store.sql("UPDATE store SET next_number = next_number + 5000 RETURNING 0").await;
+        let lease =
+            async || write_op!(store, claim, {"queue": "Q", "id": id}).unwrap().lease.unwrap();
+        match number % 5 {
+            0 if number > 8 => drop(store.fail(&lease().await, "business").await),
+            1 => drop(report!(store, complete, {"lease": lease().await}).unwrap()),
+            4 if number < 10 => {
+                drop(write_op!(store, item_move, {"ids": [id], "queue": "Q"}).unwrap())
+            }
+            _ => {}
+        }
+        if number == 12 {
+            store.pass(100);
+            assert!(store.engine.purge_step().await.unwrap());
+        }
+    }
+    assert_eq!(store.faults().await, [""; 0]);
+    let filters = [
+        (json!({}), 21),
+        (json!({"queue": "Q"}), 19),
+        (json!({"status": ["failed", "successful"]}), 5),
+    ];
+    for (mut query, total) in filters {
+        for descending in [false, true] {
+            query["descending"] = json!(descending);
+            // The tallies know nothing of priorities, so this list is read row by row.
+            let mut whole = query.clone();
+            whole["priority"] = json!(["normal"]);
+            let whole = read_op!(store, item_list, whole).unwrap().items;
+            assert_eq!(whole.len(), total, "{query}");
+            for offset in 0..=total + 1 {
+                let mut paged = query.clone();
+                (paged["offset"], paged["limit"]) = (json!(offset), json!(4));
+                let page = read_op!(store, item_list, paged).unwrap();
+                assert!(page.items.iter().eq(whole.iter().skip(offset).take(4)), "{paged}");
+                assert_eq!(
+                    (page.total, page.next_cursor.is_some()),
+                    (total as i64, offset + 4 < total)
+                );
+            }
+        }
+    }
+}

@@ -11,3 +11,4 @@ mod people;
 mod queues;
 mod repeats;
 mod support;
+mod together;

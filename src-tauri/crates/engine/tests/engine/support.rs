@@ -77,6 +77,18 @@ impl Store {
         self.world.elapsed_millis.fetch_add(seconds * 1_000, SeqCst);
     }
 
+    /// For what no operation can do or show.
+    pub async fn sql(&self, sql: &'static str) -> i64 {
+        let options = sqlx::sqlite::SqliteConnectOptions::new()
+            .filename(self.engine.folder().join(STORE_FILE));
+        let mut connection = sqlx::ConnectOptions::connect(&options).await.unwrap();
+        sqlx::query_scalar(sql).fetch_all(&mut connection).await.unwrap()[0]
+    }
+
+    pub async fn faults(&self) -> Vec<String> {
+        self.engine.read(&self.actor).await.unwrap().check().await.unwrap().faults
+    }
+
     pub fn after(&self, seconds: i64) -> Instant {
         self.world.now().plus_seconds(seconds)
     }

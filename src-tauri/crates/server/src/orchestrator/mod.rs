@@ -116,12 +116,12 @@ pub(crate) async fn handle(State(shared): State<Arc<Shared>>, request: Request) 
         None => return v1::refusal(&Error::not_found("Operations are at /api/v1/OPERATION.")),
     };
     match answered {
-        Ok(Answer::Ok(body)) => v1::json(StatusCode::OK, &body),
-        Ok(Answer::Created(body)) => v1::json(StatusCode::CREATED, &body),
+        Ok(Answer::Ok(body)) => v1::json(StatusCode::OK, body.text().into()),
+        Ok(Answer::Created(body)) => v1::json(StatusCode::CREATED, body.text().into()),
         Ok(Answer::NoContent) => StatusCode::NO_CONTENT.into_response(),
         Err(Refusal { status, code, message }) => v1::json(
             status,
-            &Json::of(
+            worktray_engine::text_of(
                 &row! { message: message, errorCode: code, traceId: uuid::Uuid::new_v4().to_string() },
             ),
         ),
@@ -174,13 +174,13 @@ async fn odata(shared: &Shared, path: &str, request: Request) -> Answered {
     let (set, key, name, argument) = (part("set"), part("key"), part("name"), part("argument"));
     let query = Query::parse(head.uri.query().unwrap_or_default())?;
     let has_body = matches!(head.method, Method::POST | Method::PUT);
-    let body = if has_body {
-        parsed_body(&body_text(&head.headers, body).await?)?
-    } else {
-        Body::default()
-    };
+    let body = if has_body { Some(body_text(&head.headers, body).await?) } else { None };
 
-    let answer = detached(call, async move |call| {
+    let answer = detached(&shared.workers, call, async move |call| {
+        let body = match body.as_deref().map(parsed_body).transpose() {
+            Ok(body) => body.unwrap_or_default(),
+            Err(refusal) => return Ok(Err(refusal)),
+        };
         let keyed = !key.is_empty();
         let asked = &Asked { call, query, body, key: if keyed { key } else { argument } };
         Ok(match (head.method.as_str(), set.as_str(), keyed, name.as_str()) {
