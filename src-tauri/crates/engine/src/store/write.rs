@@ -25,10 +25,12 @@ macro_rules! cells_from {
         }
     )*};
 }
-cells_from!(i64, u32, bool => |number| Self::Integer(number.into()));
+cells_from!(i64 => |number| Self::Integer(number));
+cells_from!(u32, bool => |number| Self::Integer(number.into()));
 cells_from!(Instant => |time| Self::Integer(time.0));
 cells_from!(Priority => |priority| Self::Integer(priority as i64));
-cells_from!(String, &String, &str => |text| Self::Text(text.into()));
+cells_from!(String => |text| Self::Text(text));
+cells_from!(&String, &str => |text| Self::Text(text.into()));
 cells_from!(&Json => |json| json.text().into());
 cells_from!(&Option<String>, &Option<Json> => |value| value.as_ref().into());
 cells_from!(Status, Revision, ExceptionKind, SourceKind, Action
