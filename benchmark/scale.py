@@ -73,6 +73,9 @@ def figures(store: Store, rows: int) -> dict[str, float]:
             robot.median_millis(9, "item_list", queue="Cases", limit=50, offset=offset)
             for offset in offsets
         )
+        found["Page sorted by another column"] = robot.median_millis(
+            3, "item_list", queue="Cases", limit=50, sort="reference"
+        )
         found["30-day chart"] = robot.median_millis(9, "chart", queue="Cases", period="month")
         found["search"], found["search wait"] = with_longest_wait(
             robot, lambda: robot.median_millis(3, "item_list", search="nowhere")

@@ -8,7 +8,12 @@ from scale import MODES, claim_millis_when_almost_empty, claim_millis_when_full,
 from throughput import cycles_per_second
 from window import frames_under_load, launch_and_idle
 
-READS = "Queues page", "Slowest page of transactions", "30-day chart"
+READS = (
+    "Queues page",
+    "Slowest page of transactions",
+    "Page sorted by another column",
+    "30-day chart",
+)
 
 
 def row(work: str, result: str, target: str, met: bool) -> None:

@@ -36,9 +36,12 @@ fn a_lead_creates_a_queue_uploads_a_file_and_sees_it_worked_to_the_end() {
     window
         .look("queue-form-advanced")
         .fill("Risk SLA, days", "0")
+        .choose("Remove finished items", "After some days")
+        .fill("Days to keep them", "90")
         .click("Save")
         .sees("No items yet")
         .look("queue-empty");
+    assert_eq!(home.queue()["remove_after_days"], 90);
 
     window
         .click("Upload Items")

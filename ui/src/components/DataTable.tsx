@@ -10,7 +10,7 @@ import {
   UnstyledButton,
 } from "@mantine/core";
 import { type Icon, IconArrowDown, IconArrowUp, IconChevronDown, IconDots } from "@tabler/icons-react";
-import { type ReactNode, useState } from "react";
+import { memo, type ReactNode, useCallback, useState } from "react";
 import type { Name } from "../api/backend";
 import { useCan } from "../app/session";
 import { number } from "./words";
@@ -40,11 +40,15 @@ export function useSelection<Row extends Keyed>(scope: unknown) {
   const key = JSON.stringify(scope);
   const [state, setState] = useState({ key, ticked: new Map<Keyed["id"], Row>() });
   if (state.key !== key) setState({ key, ticked: new Map() });
-  const set = (rows: Row[], on: boolean) => {
-    const ticked = new Map(state.ticked);
-    for (const row of rows) on ? ticked.set(row.id, row) : ticked.delete(row.id);
-    setState({ key, ticked });
-  };
+  const set = useCallback(
+    (rows: Row[], on: boolean) =>
+      setState((before) => {
+        const ticked = new Map(before.ticked);
+        for (const row of rows) on ? ticked.set(row.id, row) : ticked.delete(row.id);
+        return { key: before.key, ticked };
+      }),
+    [],
+  );
   return {
     rows: [...state.ticked.values()],
     has: (row: Row) => state.ticked.has(row.id),
@@ -105,35 +109,14 @@ export function DataTable<Row extends Keyed>(props: Props<Row>) {
               onDoubleClick={({ target }) => (target as Element).closest("button, input") ?? onOpen?.(row)}
             >
               {selection && (
-                <td className="tick">
-                  <Checkbox
-                    size="xs"
-                    aria-label={`Select ${nameOf?.(row)}`}
-                    checked={selection.has(row)}
-                    onChange={(event) => selection.set([row], event.target.checked)}
-                  />
-                </td>
+                <Tick row={row} name={nameOf?.(row)} ticked={selection.has(row)} set={selection.set} />
               )}
-              {keyed.map(({ key, title, cell, tip, numeric, share }) => {
-                const content = cell(row);
-                const whole = share && typeof content === "string" ? content : undefined;
-                return (
-                  <td
-                    key={key}
-                    data-column={title}
-                    data-numeric={numeric}
-                    data-cut={share && true}
-                    data-tip={whole ?? tip}
-                  >
-                    {content}
-                  </td>
-                );
-              })}
+              {keyed.map(({ key, title, cell, tip, numeric, share }) => (
+                <Cell key={key} {...{ row, title, cell, tip, numeric, share }} />
+              ))}
               {actions && (
                 <td className="actions">
-                  <Group gap={0} wrap="nowrap" justify="flex-end">
-                    {actions(row)}
-                  </Group>
+                  <div className="row-actions">{actions(row)}</div>
                 </td>
               )}
             </tr>
@@ -144,6 +127,37 @@ export function DataTable<Row extends Keyed>(props: Props<Row>) {
     </div>
   );
 }
+
+/** Robots refresh a page twice a second. What has not changed in a row is not drawn again. */
+const steady = memo as <Component>(component: Component) => Component;
+
+interface TickProps<Row> {
+  row: Row;
+  name?: string;
+  ticked: boolean;
+  set: (rows: Row[], on: boolean) => void;
+}
+
+const Tick = steady(<Row,>({ row, name, ticked, set }: TickProps<Row>) => (
+  <td className="tick">
+    <Checkbox
+      size="xs"
+      aria-label={`Select ${name}`}
+      checked={ticked}
+      onChange={(event) => set([row], event.target.checked)}
+    />
+  </td>
+));
+
+const Cell = steady(<Row,>({ row, title, cell, tip, numeric, share }: Column<Row> & { row: Row }) => {
+  const content = cell(row);
+  const whole = share && typeof content === "string" ? content : undefined;
+  return (
+    <td data-column={title} data-numeric={numeric} data-cut={share && true} data-tip={whole ?? tip}>
+      {content}
+    </td>
+  );
+});
 
 function Heading<Row extends Keyed>({
   column,

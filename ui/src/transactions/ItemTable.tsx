@@ -1,5 +1,5 @@
 import { IconEye } from "@tabler/icons-react";
-import { type ReactNode, useState } from "react";
+import { memo, type ReactNode, useState } from "react";
 import type { Item, ItemQuery, SortBy } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { useCan } from "../app/session";
@@ -47,16 +47,22 @@ export function useItemList(filter: ItemQuery) {
 }
 
 /** The eye and the menu at the end of a transaction's row. */
-export function useItemRow(verb?: string) {
+const ItemActions = memo(({ item, verb }: { item: Item; verb?: string }) => {
   const open = useOpen();
-  const commandsFor = useItemCommands({ verb });
-  const onOpen = (item: Item) => open(<TransactionDialog id={item.id} />);
-  const actions = (item: Item) => (
+  const commands = useItemCommands({ verb })(item);
+  const view = () => open(<TransactionDialog id={item.id} />);
+  return (
     <>
-      <RowButton of={itemName(item)} label="View" icon={IconEye} run={() => onOpen(item)} />
-      <MoreMenu of={itemName(item)} commands={commandsFor(item)} />
+      <RowButton of={itemName(item)} label="View" icon={IconEye} run={view} />
+      <MoreMenu of={itemName(item)} commands={commands} />
     </>
   );
+});
+
+export function useItemRow(verb?: string) {
+  const open = useOpen();
+  const onOpen = (item: Item) => open(<TransactionDialog id={item.id} />);
+  const actions = (item: Item) => <ItemActions item={item} verb={verb} />;
   return { onOpen, actions, nameOf: itemName, dimmed: (item: Item) => item.status === "deleted" };
 }
 

@@ -119,9 +119,7 @@ impl Wanted {
         let mut ahead = Ahead::default();
         for (queue, order, count) in self.lines {
             let mut items = next_items()?;
-            items.sort_by_cached_key(|item| {
-                order.key(item.priority, item.deadline, item.books.arrival)
-            });
+            order.sort(&mut items);
             let is_whole = items.len() < count;
             ahead.lines.push(Line { queue_id: queue.id, order, items: items.into(), is_whole });
         }

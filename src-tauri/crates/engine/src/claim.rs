@@ -82,6 +82,10 @@ impl Order {
         (deadline.is_none(), priority, deadline, if self.newest_first { -arrival } else { arrival })
     }
 
+    pub fn sort(&self, items: &mut [Item]) {
+        items.sort_by_cached_key(|item| self.key(item.priority, item.deadline, item.books.arrival));
+    }
+
     /// For ORDER BY.
     pub fn sql(&self) -> String {
         let urgency = match (self.deadlines_first, self.by_priority) {

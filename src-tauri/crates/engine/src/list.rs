@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::claim::Order;
+use crate::claim::{Narrowing, Order, push_select_ready};
 use crate::filter::Sql;
 use crate::lock::is_blocked;
+use crate::queue::QueueRow;
 use crate::select::push_select_by_ids;
 use crate::{Code, Error, Item, ItemQuery, Result, Status, View, limits};
 
@@ -202,28 +203,36 @@ impl View {
         NextUp { queue: name, limit, offset }: NextUp,
     ) -> Result<ItemPage> {
         let queue = self.queue_named(&name).await?;
+        let items = self.waiting(&queue, offset.unwrap_or(0), page_size(limit)?).await?;
+        let waiting = ItemQuery {
+            queue: Some(name),
+            status: Some(vec![Status::New]),
+            ..ItemQuery::default()
+        };
+        Ok(ItemPage { items, total: self.count(&waiting).await?, next_cursor: None })
+    }
+
+    async fn waiting(&mut self, queue: &QueueRow, offset: u32, limit: u32) -> Result<Vec<Item>> {
+        let (order, end) = (Order::of(&queue.settings, false), offset.saturating_add(limit));
+        // The first pages of ready items come from the claims' indexes, without sorting the queue.
+        if end <= limits::PAGE_ITEMS && !queue.standard {
+            let mut sql = Sql::default();
+            push_select_ready(&mut sql, queue, &Narrowing::default(), &order, 0, end as usize);
+            let mut ready: Vec<Item> = sql.build_query_as().fetch_all(self.db().await?).await?;
+            if ready.len() == end as usize {
+                order.sort(&mut ready);
+                return Ok(ready.drain(offset as usize..).map(|item| item.seen_in(self)).collect());
+            }
+        }
         let mut sql = Sql::new("SELECT id FROM items WHERE status = 'new' AND queue_id = ");
         sql.push_bind(queue.id).push(concat!(
             " ORDER BY iif(held, postpone, ",
             is_blocked!(),
             "), "
         ));
-        sql.push(Order::of(&queue.settings, false).sql());
-        sql.push(" LIMIT ")
-            .push_bind(page_size(limit)?)
-            .push(" OFFSET ")
-            .push_bind(offset.unwrap_or(0));
+        sql.push(order.sql()).push(" LIMIT ").push_bind(limit).push(" OFFSET ").push_bind(offset);
         let ids = sql.build_query_scalar().fetch_all(self.db().await?).await?;
-        let waiting = ItemQuery {
-            queue: Some(name),
-            status: Some(vec![Status::New]),
-            ..ItemQuery::default()
-        };
-        Ok(ItemPage {
-            items: self.items_in_order(ids).await?,
-            total: self.count(&waiting).await?,
-            next_cursor: None,
-        })
+        self.items_in_order(ids).await
     }
 }
 

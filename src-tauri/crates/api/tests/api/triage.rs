@@ -131,6 +131,10 @@ async fn next_up_is_the_order_of_claims_and_then_what_is_held_back() {
     let listed: Vec<_> =
         listed["items"].as_array().unwrap().iter().map(|item| &item["reference"]).collect();
     assert_eq!(listed, ["due", "high", "plain", "blocked", "postponed"]);
+    for (offset, pair) in listed.windows(2).enumerate() {
+        let page = desk.ask("next_up", json!({"queue": "Q", "offset": offset, "limit": 2})).await;
+        assert_eq!([&page["items"][0]["reference"], &page["items"][1]["reference"]], pair);
+    }
     for expected in &listed[..3] {
         assert_eq!(&desk.work("complete", json!({})).await["reference"], *expected);
     }
