@@ -1,4 +1,7 @@
 //! Automatic removal of finished items, and erasing a deleted queue. Both go in small steps.
+//!
+//! An update that blanks a row also sets its key to itself. SQLite then deletes and inserts the row,
+//! and merges pages that are left almost empty. Shrunk in place, a row would keep its space for good.
 
 use std::time::Duration;
 
@@ -22,10 +25,10 @@ const PURGE: &str = "
     FROM (SELECT upload_id, status, count(*) AS n FROM items
           WHERE id IN (SELECT value FROM json_each(?1)) AND latest GROUP BY 1, 2) purged
     WHERE (upload_tallies.upload_id, upload_tallies.status) = (purged.upload_id, purged.status);
-    UPDATE upload_rows SET cells = '[]'
+    UPDATE upload_rows SET line = line, cells = '[]'
     FROM items i WHERE i.id IN (SELECT value FROM json_each(?1))
       AND (upload_rows.upload_id, line) = (i.upload_id, i.upload_line);
-    UPDATE events SET before = NULL, after = NULL, reason = NULL, subject = i.reference
+    UPDATE events SET id = events.id, before = NULL, after = NULL, reason = NULL, subject = i.reference
     FROM items i WHERE i.id IN (SELECT value FROM json_each(?1))
       AND events.first_id = i.first_id AND events.item_id = i.id;
     INSERT INTO events (at, actor, action, queue_id, item_id, first_id, subject, after)
@@ -143,11 +146,12 @@ impl Tx {
         }
         // A robot's log and the rows that never became items hold such data too.
         let logs = sqlx::query(
-            "UPDATE runs SET log = NULL WHERE queue_id = ? AND ended < ? AND log IS NOT NULL",
+            "UPDATE runs SET id = id, log = NULL WHERE queue_id = ? AND ended < ? AND log IS NOT NULL",
         );
         logs.bind(queue_id).bind(before).execute(self.db().await?).await?;
         let rejected = sqlx::query(
-            "UPDATE upload_rows SET cells = '[]', problem = iif(problem IS NULL, NULL, 'Removed automatically.')
+            "UPDATE upload_rows
+             SET line = line, cells = '[]', problem = iif(problem IS NULL, NULL, 'Removed automatically.')
              WHERE (upload_id, line) IN (
                  SELECT upload_id, line FROM upload_rows INDEXED BY upload_rows_not_added
                  WHERE first_id IS NULL AND cells <> '[]'

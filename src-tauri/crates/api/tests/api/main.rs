@@ -3,6 +3,7 @@
 mod handing_back;
 mod limited;
 mod reading;
+mod removal;
 mod schemas;
 mod support;
 mod triage;

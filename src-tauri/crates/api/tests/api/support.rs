@@ -1,8 +1,9 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 use worktray_api::{Call, Door};
-use worktray_engine::{Actor, Engine, Item, ItemPage, Result};
+use worktray_engine::{Actor, Clock, Engine, FairCoin, Item, ItemPage, Result, SystemClock};
 
 pub struct Desk {
     pub call: Call,
@@ -24,8 +25,13 @@ pub fn merged(mut base: Value, more: Value) -> Value {
 impl Desk {
     /// With one queue, named Q.
     pub async fn with(settings: Value) -> Self {
+        Self::with_clock(Arc::new(SystemClock), settings).await
+    }
+
+    pub async fn with_clock(clock: Arc<dyn Clock>, settings: Value) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let engine = Engine::open(&folder.path().join("home")).await.unwrap();
+        let home = folder.path().join("home");
+        let engine = Engine::open_with(&home, clock, Arc::new(FairCoin)).await.unwrap();
         let desk = Self { call: Call::new(engine, Actor::named("lead")), folder };
         desk.ask("queue_create", merged(json!({"name": "Q"}), settings)).await;
         desk
