@@ -1,5 +1,6 @@
 """Uploads, pages, search, export and claims, on a store of a given size."""
 
+import json
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ from harness import Robot, Store, measured, millis
 
 T = TypeVar("T")
 MODES, CLAIMS, PAGES = ("fifo", "lifo", "random"), 200, 25
+REMOVAL_SECONDS = 15
 
 
 def sheet(file: Path, rows: int, postponed: bool = False) -> Path:
@@ -54,6 +56,20 @@ def claim_millis_when_full(store: Store, rows: int) -> dict[str, float]:
     store.measured("import", "Cases", sheet(store.folder / "later.csv", rows // 5, postponed=True))
     store.measured("import", "Cases", store.folder / "cases.csv", "--again")
     return claim_millis(store)
+
+
+def removal(store: Store) -> tuple[float, float]:
+    """Finished items removed a second, and a robot's longest wait meanwhile."""
+
+    def finished() -> int:
+        return int(robot.post("item_list", queue="Cases", status=["successful"], limit=1)["total"])
+
+    changes = {"queue": "Cases", "changes": {"remove_after_days": 1}}
+    store.output("api", "queue_update", json.dumps(changes))
+    with store.served() as robot:
+        before = finished()
+        _, wait = with_longest_wait(robot, lambda: time.sleep(REMOVAL_SECONDS))
+        return (before - finished()) / REMOVAL_SECONDS, wait
 
 
 def figures(store: Store, rows: int) -> dict[str, float]:

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from harness import Store
-from scale import MODES, claim_millis_when_almost_empty, claim_millis_when_full, figures
+from scale import MODES, claim_millis_when_almost_empty, claim_millis_when_full, figures, removal
 from throughput import cycles_per_second
 from window import frames_under_load, launch_and_idle
 
@@ -70,6 +70,17 @@ def print_window(store: Store) -> None:
         row(f"{page} page, 32 robots flat out", result, "smooth: 30/s, none over 200 ms", met)
 
 
+def print_removal(store: Store) -> None:
+    rate, wait = removal(store)
+    result = f"{wait:.0f} ms, at {rate:,.0f} items/s"
+    row(
+        "A robot's longest wait during automatic removal",
+        result,
+        "250 ms",
+        rate > 0 and wait <= 250,
+    )
+
+
 with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
     Path(scratch).chmod(0o711)
     print("| Work | Measured | Target | |\n|---|---|---|---|")
@@ -77,3 +88,4 @@ with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
     largest = Store(Path(scratch) / "large")
     print_scale(Path(scratch), largest)
     print_window(largest)
+    print_removal(largest)

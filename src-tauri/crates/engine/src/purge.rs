@@ -9,6 +9,8 @@ use crate::history::{Change, Subject};
 use crate::{Action, Actor, Engine, Error, Instant, ItemId, Json, Queue, Result, Tx};
 
 const ITEMS_PER_STEP: u32 = 200;
+/// Erased bytes are overwritten on disk, so a step's time grows with them.
+const BYTES_PER_STEP: i64 = 2 << 20;
 const PAUSE_BETWEEN_STEPS: Duration = Duration::from_millis(8);
 /// "At once" still leaves an agent the time to repeat a report whose answer was lost.
 const GRACE_SECONDS: i64 = 60;
@@ -103,15 +105,25 @@ impl Tx {
         }
     }
 
+    /// Purges as many of these rows as suit one step. The tries of an item go together.
     async fn purge(&mut self, ids: Vec<i64>) -> Result<bool> {
-        if !ids.is_empty() {
-            sqlx::query(PURGE)
-                .bind(Json::of(&ids))
-                .bind(self.now)
-                .execute(self.db().await?)
-                .await?;
+        if ids.is_empty() {
+            return Ok(false);
         }
-        Ok(!ids.is_empty())
+        let within_step = sqlx::query_scalar(
+            "SELECT json_group_array(id) FROM (
+                 SELECT id, total(
+                     octet_length(data) + coalesce(octet_length(output), 0)
+                     + (SELECT total(octet_length(text)) FROM logs WHERE item_id = i.id)
+                     + (SELECT total(octet_length(content)) FROM attachments WHERE item_id = i.id)
+                 ) OVER (ORDER BY first_id GROUPS UNBOUNDED PRECEDING EXCLUDE GROUP) AS bytes_before
+                 FROM items i WHERE id IN (SELECT value FROM json_each(?)))
+             WHERE bytes_before < ?",
+        );
+        let within_step = within_step.bind(Json::of(&ids)).bind(BYTES_PER_STEP);
+        let ids: String = within_step.fetch_one(self.db().await?).await?;
+        sqlx::query(PURGE).bind(ids).bind(self.now).execute(self.db().await?).await?;
+        Ok(true)
     }
 
     /// Successes, and with `all_finished` also what was verified, deleted or rejected. An item that

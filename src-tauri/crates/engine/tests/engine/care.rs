@@ -101,3 +101,22 @@ async fn folding_the_ledger_changes_no_quarter_hour_and_no_recent_minute() {
     // Eight quarters for the first two hours, and every fourth minute of the other two.
     assert_eq!(store.sql("SELECT count(*) FROM ledger").await, 8 + 31);
 }
+
+#[tokio::test]
+async fn a_step_of_removal_takes_fewer_items_with_large_files_and_all_the_tries_of_each() {
+    let store = Store::with(json!({"remove_after_days": 0, "max_retries": 1})).await;
+    let screenshot = "AAAA".repeat(500_000);
+    for _ in 0..3 {
+        let (_, lease) = store.started(json!({})).await;
+        write_op!(store, attach, {"lease": lease, "name": "a.png", "content": screenshot}).unwrap();
+        store.fail(&lease, "application").await;
+        let (_, lease) = store.claim().await.unwrap();
+        report!(store, complete, {"lease": lease}).unwrap();
+    }
+    store.pass(DAY);
+    for rows_left in [2, 0] {
+        assert!(store.engine.purge_step().await.unwrap());
+        assert_eq!(store.items().await.len(), rows_left);
+    }
+    assert_eq!(store.faults().await, [""; 0]);
+}
