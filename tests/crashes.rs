@@ -109,3 +109,16 @@ fn a_full_disk_acknowledges_nothing_and_work_goes_on_once_there_is_room() {
     assert_eq!(home.queue()["remaining"], added + 1);
     home.run(&["check"]).succeeded();
 }
+
+#[test]
+fn a_start_on_a_full_disk_says_to_make_room_and_not_to_restore() {
+    for home in [Home::new(), Home::with(json!({}))] {
+        let script = "trap '' XFSZ; exec prlimit --fsize=1000 \"$0\" queue list";
+        let mut limited = home.program("sh");
+        let ran = Ran::from(
+            limited.args(["-c", script, env!("CARGO_BIN_EXE_worktray")]).output().unwrap(),
+        );
+        assert!(ran.err.contains("free some space") && !ran.err.contains("restore"), "{}", ran.err);
+        home.run(&["check"]).succeeded();
+    }
+}

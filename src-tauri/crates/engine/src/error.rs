@@ -64,19 +64,20 @@ impl Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        match error.as_database_error() {
-            Some(database) => {
-                let advice = match primary_code(database) {
-                    10 | 13 => {
-                        ". The disk may be full. Nothing was changed; free some space and try again."
-                    }
-                    11 | 26 => ". It is damaged. Run `worktray check`, and restore a backup.",
-                    _ => "",
-                };
-                Self::storage(format_args!("{}{advice}", database.message()))
-            }
-            None => Self::storage(error),
-        }
+        Self::storage(explained(&error))
+    }
+}
+
+/// What went wrong in the store, and what to do about it.
+pub(crate) fn explained(error: &sqlx::Error) -> String {
+    const MAKE_ROOM: &str = "Nothing was changed; free some space and try again.";
+    let Some(database) = error.as_database_error() else { return error.to_string() };
+    let cause = database.message();
+    match primary_code(database) {
+        10 => format!("{cause}. The disk may be full. {MAKE_ROOM}"),
+        13 => format!("the disk is full. {MAKE_ROOM}"),
+        11 | 26 => format!("{cause}. It is damaged. Run `worktray check`, and restore a backup."),
+        _ => cause.to_owned(),
     }
 }
 

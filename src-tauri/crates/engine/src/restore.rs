@@ -6,7 +6,7 @@ use sqlx::{Connection, SqliteConnection};
 
 use crate::backup::{copy_verified, stamp};
 use crate::history::{Change, Subject};
-use crate::store::opening::{MIGRATIONS, inspect, options};
+use crate::store::opening::{MIGRATIONS, Unusable, inspect, options};
 use crate::store::{IN_USE_LOCK, try_lock};
 use crate::{
     Action, Actor, Clock, Engine, Error, Hosting, QueueQuery, Result, STORE_FILE, SystemClock, Tx,
@@ -17,14 +17,14 @@ const WHY_PAUSED: &str = "It was restored from a backup. Work that was finished 
 
 /// Replaces the store, which no program may have open. Returns the folder that keeps the old one.
 pub async fn restore(folder: &Path, backup: &Path, actor: &Actor) -> Result<PathBuf> {
-    let unusable = |cause: String| {
-        Error::invalid(
-            "file",
-            format!("Cannot restore {}: {cause}. Nothing was changed.", backup.display()),
-        )
+    let refusal = match inspect(backup, true, &MIGRATIONS).await {
+        Ok(0) => Some("it is empty. Nothing was changed.".to_owned()),
+        Ok(_) => None,
+        Err(Unusable::File(cause)) => Some(format!("{cause}. Nothing was changed.")),
+        Err(Unusable::ForNow(cause)) => Some(cause),
     };
-    if inspect(backup, true, &MIGRATIONS).await.map_err(unusable)? == 0 {
-        return Err(unusable("it is empty".into()));
+    if let Some(why) = refusal {
+        return Err(Error::invalid("file", format!("Cannot restore {}: {why}", backup.display())));
     }
     crate::create_folder(folder).map_err(Error::storage)?;
     let in_use = || {

@@ -7,6 +7,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{Connection, SqliteConnection};
 
 use super::{PATIENCE, STORE_FILE, folder};
+use crate::error::{explained, primary_code};
 use crate::{Code, Error, Result, Settings, backup};
 
 pub(crate) static MIGRATIONS: Migrator = sqlx::migrate!();
@@ -48,12 +49,16 @@ pub(crate) async fn prepare(folder: &Path, migrations: &Migrator) -> Result<()> 
             return Err(untouched("it is empty".into()));
         }
         0 => 0,
-        _ => inspect(&file, bytes <= CHECKED_BYTES, migrations).await.map_err(untouched)?,
+        _ => inspect(&file, bytes <= CHECKED_BYTES, migrations).await.map_err(|why| match why {
+            Unusable::File(cause) => untouched(cause),
+            // A restore would not help, and would lose the work since the backup.
+            Unusable::ForNow(cause) => refused(cause),
+        })?,
     };
     let options = options(&file).create_if_missing(true).journal_mode(SqliteJournalMode::Wal);
     let mut connection = SqliteConnection::connect_with(&options)
         .await
-        .map_err(|error| refused(error.to_string()))?;
+        .map_err(|error| refused(explained(&error)))?;
     // A restored copy has all its migrations, but needed that connection to turn WAL on.
     if applied == migrations.iter().count() {
         return Ok(connection.close().await?);
@@ -63,9 +68,33 @@ pub(crate) async fn prepare(folder: &Path, migrations: &Migrator) -> Result<()> 
     }
     let migrated = migrations.run_direct(None, &mut connection, false).await;
     connection.close().await?;
-    migrated.map_err(|error: MigrateError| refused(error.to_string()))?;
+    migrated.map_err(|error| match error {
+        MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => {
+            refused(explained(&error))
+        }
+        error => refused(error.to_string()),
+    })?;
     // From here on, an empty file is a store that was lost, not one that is about to be made.
     turn.set_len(1).map_err(Error::storage)
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Unusable {
+    /// The file is damaged, or is not a store of this version.
+    File(String),
+    /// Something around it is in the way, such as a full disk or missing rights.
+    ForNow(String),
+}
+
+impl From<sqlx::Error> for Unusable {
+    fn from(error: sqlx::Error) -> Self {
+        match error.as_database_error().map(|error| (primary_code(error), error.message())) {
+            // Not permitted, busy, read-only, an I/O error, full, cannot be opened.
+            Some((3 | 5 | 8 | 10 | 13 | 14, _)) => Self::ForNow(explained(&error)),
+            Some((_, cause)) => Self::File(format!("it is damaged ({cause})")),
+            None => Self::File(error.to_string()),
+        }
+    }
 }
 
 /// How many migrations the file has had, or why it cannot be used. It only reads.
@@ -73,43 +102,33 @@ pub(crate) async fn inspect(
     file: &Path,
     read_through: bool,
     migrations: &Migrator,
-) -> Result<usize, String> {
-    let damaged = |error: sqlx::Error| match error.as_database_error() {
-        Some(error) if matches!(crate::error::primary_code(error), 11 | 26) => {
-            format!("it is damaged ({})", error.message())
-        }
-        _ => error.to_string(),
-    };
-    let mut connection =
-        SqliteConnection::connect_with(&options(file).read_only(true)).await.map_err(damaged)?;
+) -> Result<usize, Unusable> {
+    let mut connection = SqliteConnection::connect_with(&options(file).read_only(true)).await?;
     let examine = async {
-        let tables: Vec<String> = sqlx::query_scalar("SELECT name FROM sqlite_schema")
-            .fetch_all(&mut connection)
-            .await
-            .map_err(damaged)?;
+        let tables: Vec<String> =
+            sqlx::query_scalar("SELECT name FROM sqlite_schema").fetch_all(&mut connection).await?;
         if !tables.iter().any(|name| name == "_sqlx_migrations") {
             return if tables.is_empty() {
                 Ok(0)
             } else {
-                Err("it is not a Worktray store".into())
+                Err(Unusable::File("it is not a Worktray store".into()))
             };
         }
         let sql = "SELECT version, checksum FROM _sqlx_migrations WHERE success";
-        let applied: Vec<(i64, Vec<u8>)> =
-            sqlx::query_as(sql).fetch_all(&mut connection).await.map_err(damaged)?;
+        let applied: Vec<(i64, Vec<u8>)> = sqlx::query_as(sql).fetch_all(&mut connection).await?;
         let is_known = |(version, checksum): &(i64, Vec<u8>)| {
             migrations.iter().any(|ours| ours.version == *version && *ours.checksum == **checksum)
         };
         if !applied.iter().all(is_known) {
-            return Err("it was written by a newer or different version of Worktray, which can still open it".into());
+            let cause = "it was written by a newer or different version of Worktray, which can still open it";
+            return Err(Unusable::File(cause.into()));
         }
         if read_through {
-            let verdict: String = sqlx::query_scalar("PRAGMA quick_check(1)")
-                .fetch_one(&mut connection)
-                .await
-                .map_err(damaged)?;
+            let verdict: String =
+                sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut connection).await?;
             if verdict != "ok" {
-                return Err(format!("it is damaged ({})", verdict.replace('\n', " ")));
+                let verdict = verdict.replace('\n', " ");
+                return Err(Unusable::File(format!("it is damaged ({verdict})")));
             }
         }
         Ok(applied.len())
