@@ -63,7 +63,8 @@ impl View {
                  FROM items i",
         );
         self.push_filter(&mut sql, &query).await?;
-        sql.push(" AND cause IS NOT NULL AND ended IS NOT NULL GROUP BY cause");
+        // The plus keeps SQLite from walking every ended item, successes and all.
+        sql.push(" AND cause IS NOT NULL AND +ended IS NOT NULL GROUP BY cause");
         sql.push(" ORDER BY cause = 'unknown' DESC, count DESC, cause LIMIT ")
             .push_bind(query.limit.unwrap_or(GROUPS_LISTED));
         sql.push(") groups JOIN items ON items.id = example_id ORDER BY count DESC, groups.cause");

@@ -67,9 +67,10 @@ impl Tx {
     pub async fn note_outage(&mut self) -> Result<()> {
         let Some(from) = self.last_hosting().await?.alive else { return Ok(()) };
         // Leases that ran out in the meantime have been ended by now.
-        let sql = "SELECT id, reference FROM items
-                   WHERE queue_id IN (SELECT id FROM queues)
-                     AND (status = 'in_progress' OR ended > ? AND abandoned_reason IS NOT NULL) LIMIT 1000";
+        let sql = "SELECT id, reference FROM items INDEXED BY items_leased WHERE status = 'in_progress'
+                   UNION ALL SELECT id, reference FROM items INDEXED BY items_by_end
+                   WHERE queue_id IN (SELECT id FROM queues) AND ended > ? AND abandoned_reason IS NOT NULL
+                   LIMIT 1000";
         let held: Vec<(i64, Option<String>)> =
             sqlx::query_as(sql).bind(from).fetch_all(self.db().await?).await?;
         let in_flight =

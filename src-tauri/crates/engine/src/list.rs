@@ -127,6 +127,12 @@ impl View {
         self.push_filter(&mut sql, query).await?;
         let mut offset = i64::from(query.offset.unwrap_or(0));
         if let Some((blocks, rows_before)) = self.blocks_of_page(query, offset, limit + 1).await? {
+            // Naming the queues lets a list of them all use the index too.
+            sql.push(if query.queue.is_none() {
+                " AND queue_id IN (SELECT id FROM queues)"
+            } else {
+                ""
+            });
             sql.push(" AND arrival >= ").push_bind(blocks.start * BLOCK_ARRIVALS);
             sql.push(" AND arrival < ").push_bind(blocks.end * BLOCK_ARRIVALS);
             offset -= rows_before;

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::queue::QueueRow;
-use crate::select::select_items;
 use crate::{
     Action, Exception, ExceptionKind, Item, Json, QueueSettings, Result, Status, Tx, View, fold,
     limits, text,
@@ -91,18 +90,13 @@ impl Tx {
 
     /// Applies a change of "Lock by" to every row that may still be worked.
     pub(crate) async fn relock_queue(&mut self, queue: &QueueRow) -> Result<()> {
-        let mut after = 0;
-        loop {
-            let items: Vec<Item> = sqlx::query_as(select_items!(
-                "WHERE i.id > ? AND +queue_id = ? AND status <> 'successful' AND NOT lock_is_own
-                 ORDER BY i.id LIMIT 1000"
-            ))
-            .bind(after)
-            .bind(queue.id)
-            .fetch_all(self.db().await?)
-            .await?;
-            let Some(last) = items.last() else { return Ok(()) };
-            after = last.id;
+        let unfinished = sqlx::query_scalar(
+            "SELECT id FROM items INDEXED BY items_by_status
+             WHERE queue_id = ? AND status <> 'successful' AND NOT lock_is_own",
+        );
+        let ids: Vec<i64> = unfinished.bind(queue.id).fetch_all(self.db().await?).await?;
+        for ids in ids.chunks(1_000) {
+            let items = self.items_in_order(ids.to_vec()).await?;
             let keys = items.iter().map(|item| {
                 let key = queue.settings.lock_key(item.reference.as_deref(), &item.data);
                 (item.id, key.as_deref().map(fold), key)
@@ -115,5 +109,6 @@ impl Tx {
             .execute(self.db().await?)
             .await?;
         }
+        Ok(())
     }
 }
