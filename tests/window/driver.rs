@@ -239,6 +239,22 @@ impl Window {
         self
     }
 
+    /// Drags a file from another program to the middle of the screen.
+    pub fn drop_file(&self, file: &Path) -> &Self {
+        // Only Debian's own Python has its GTK bindings.
+        let mut source = Command::new("/usr/bin/python3");
+        source.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/window/drag_source.py")).arg(file);
+        let mut source =
+            Running::quietly(source.env("DISPLAY", &self.display).env("NO_AT_BRIDGE", "1"));
+        until("the drag source opens", || self.native_window("Drag source").is_some());
+        let steps = [25, 100, 300, 400, 450].map(|at| format!("sleep 0.4 mousemove {at} {at}"));
+        let drag =
+            format!("mousemove 10 10 sleep 0.5 mousedown 1 {} sleep 1 mouseup 1", steps.join(" "));
+        self.tool("xdotool", &drag.split(' ').collect::<Vec<_>>()).succeeded();
+        until("the drag ends", || source.0.try_wait().unwrap().is_some());
+        self
+    }
+
     /// As the button in its title bar does.
     pub fn ask_to_close(&self) -> &Self {
         let window = self.native_window("^Worktray$").unwrap();

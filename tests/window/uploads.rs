@@ -109,3 +109,14 @@ fn a_workbook_goes_through_the_preview_and_comes_back_with_results() {
         .click("Withdraw");
     window.sees("Removed 1 item. Kept 1").look("upload-withdrawn");
 }
+
+#[test]
+fn a_file_dropped_on_a_queue_is_previewed_and_another_takes_its_place() {
+    let home = Home::with(json!({}));
+    let window = Window::open(&home);
+    window.click("Q").sees("No items yet");
+    window.drop_file(&home.file("wrong.csv", "Reference\nA\n")).sees("1 row: 1 new");
+    window.drop_file(&home.file("März & April.csv", "Reference\nB\nC\n")).sees("März & April.csv");
+    window.sees_in(".mantine-Modal-title", &["Upload Items to Q"]).click("Upload 2 items");
+    window.sees_column("Reference", &["B", "C"]);
+}

@@ -109,7 +109,7 @@ export function AuditPage() {
               label="Audit log"
               rows={events}
               columns={columns}
-              empty={<Empty icon={IconHistory} title="No change matches" />}
+              empty={<Empty icon={IconHistory} title="No changes to show" />}
             />
             <Group gap="xs" flex="none" justify="flex-end">
               <Text c="dimmed">Page {starts.length + 1}</Text>

@@ -5,10 +5,14 @@ import { useSession } from "../app/session";
 import { Problem } from "./Page";
 
 const OpenContext = createContext<(dialog: ReactNode) => void>(() => {});
+const CoveredContext = createContext(false);
 const DialogContext = createContext({ close: () => {}, onTop: true });
 
 /** Opens a dialog above whatever is open. It lives here, so a refresh below cannot close it. */
 export const useOpen = () => use(OpenContext);
+
+/** Whether a dialog lies over the page. */
+export const useCovered = () => use(CoveredContext);
 
 export const useClose = () => use(DialogContext).close;
 
@@ -30,7 +34,7 @@ export function Dialogs({ children }: { children: ReactNode }) {
   if (useSession().locked && stack.length > 0) setStack([]);
   return (
     <OpenContext value={open}>
-      {children}
+      <CoveredContext value={stack.length > 0}>{children}</CoveredContext>
       {stack.map(({ id, dialog, opener }, index) => {
         const close = () => {
           setStack((stack) => stack.filter((entry) => entry.id !== id));

@@ -14,6 +14,7 @@ import { Monitor } from "../insight/Monitor";
 import { ItemForm } from "../transactions/ItemForm";
 import { NextUp } from "../transactions/NextUp";
 import { Transactions } from "../transactions/Transactions";
+import { UploadOnDrop } from "../uploads/UploadDialog";
 import { UploadsTab } from "../uploads/UploadsTab";
 import { useDesk } from "../work/desk";
 import { QueueTags, useQueueCommands } from "./commands";
@@ -102,6 +103,7 @@ function Details({ queue, ...start }: Omit<Props, "id"> & { queue: Queue }) {
         </>
       }
     >
+      {offers("upload") && <UploadOnDrop queue={queue} />}
       {queue.paused_reason && <Notice title="This queue paused itself">{queue.paused_reason}</Notice>}
       {queue.trigger?.trouble && (
         <Notice color="red" title={`${queue.trigger.process} is not working this queue`}>

@@ -1,6 +1,6 @@
 import { Button, Checkbox, Group, Radio, Stack, Text } from "@mantine/core";
 import { IconFileSpreadsheet } from "@tabler/icons-react";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { asFailure, call, onFileDrag, pickFile } from "../api/backend";
 import type {
   Earlier,
@@ -13,7 +13,8 @@ import type {
   UploadOptions,
 } from "../api/generated";
 import { useAction } from "../api/hooks";
-import { Dialog, Footer, useClose } from "../components/dialogs";
+import { useSession } from "../app/session";
+import { Dialog, Footer, useClose, useCovered, useOpen } from "../components/dialogs";
 import { Empty, Notice, Problem, ProgressBar } from "../components/Page";
 import { exactTime } from "../components/Time";
 import { counted, fileName } from "../components/words";
@@ -21,9 +22,21 @@ import { PreviewTable, ProblemList } from "./PreviewTable";
 import { QuestionBox, ReadingChoices, SHEET_PICKER } from "./ReadingChoices";
 import { UploadOutcome } from "./UploadOutcome";
 
-export function UploadDialog({ queue }: { queue: Queue }) {
+/** Lets a file that is dropped on a queue's page start an upload. */
+export function UploadOnDrop({ queue }: { queue: Queue }) {
+  const open = useOpen();
+  const covered = useCovered();
+  const { locked } = useSession();
+  const onDrop = useEffectEvent(([file]: string[]) => {
+    if (file && !covered && !locked) open(<UploadDialog queue={queue} dropped={file} />);
+  });
+  useEffect(() => onFileDrag(() => {}, onDrop), []);
+  return null;
+}
+
+export function UploadDialog({ queue, dropped }: { queue: Queue; dropped?: string }) {
   // Counted, so that choosing the same file after fixing it reads it afresh.
-  const [chosen, setChosen] = useState<{ file: string; count: number } | null>(null);
+  const [chosen, setChosen] = useState(dropped ? { file: dropped, count: 0 } : null);
   const [over, setOver] = useState(false);
   const [uploading, setUploading] = useState(false);
   const [uploaded, setUploaded] = useState<Uploaded | null>(null);

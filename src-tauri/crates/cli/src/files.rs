@@ -43,6 +43,7 @@ pub struct Import {
 #[derive(Args)]
 #[command(next_help_heading = "Reading the file")]
 struct Reading {
+    /// The name of a workbook's sheet
     #[arg(long)]
     sheet: Option<String>,
     /// Such as windows-1252, for a file that is not UTF-8

@@ -16,6 +16,7 @@ pub enum Command {
     /// Add an item
     Add {
         queue: String,
+        /// The name by which people know the case
         #[arg(long)]
         reference: Option<String>,
         /// No two items with the same key are in progress together
@@ -29,6 +30,7 @@ pub enum Command {
         queue: Option<String>,
         #[command(flatten)]
         filter: Filter,
+        /// How many to list
         #[arg(long, default_value_t = 50)]
         limit: u32,
         /// How many to skip
@@ -48,6 +50,7 @@ pub enum Command {
     /// Add a copy of an item
     Clone {
         id: i64,
+        /// Another reference for the copy
         #[arg(long)]
         reference: Option<String>,
     },
@@ -55,6 +58,7 @@ pub enum Command {
     Move {
         #[command(flatten)]
         items: Ids,
+        /// The queue that gets them
         #[arg(long, value_name = "QUEUE")]
         to: String,
     },
@@ -70,6 +74,7 @@ pub enum Command {
     Done {
         #[command(flatten)]
         items: Ids,
+        /// What was done, for the history
         #[arg(long)]
         note: String,
     },
@@ -78,6 +83,7 @@ pub enum Command {
     Remove {
         #[command(flatten)]
         items: Ids,
+        /// Why, for the history
         #[arg(long)]
         reason: String,
     },
@@ -112,6 +118,7 @@ pub struct Filter {
     /// new, in-progress, successful, failed, abandoned, retried or deleted; several with commas
     #[arg(long, value_delimiter = ',', value_parser = named::<Status>)]
     status: Vec<Status>,
+    /// low, normal or high; several with commas
     #[arg(long, value_delimiter = ',', value_parser = named::<Priority>)]
     priority: Vec<Priority>,
     /// application or business

@@ -60,6 +60,7 @@ pub enum Command {
 /// The everyday settings. `worktray api queue_update` reaches all of them.
 #[derive(Args)]
 pub struct Settings {
+    /// What the queue is for
     #[arg(long)]
     description: Option<String>,
     /// fifo, lifo or random
@@ -68,13 +69,16 @@ pub struct Settings {
     /// Retries after an application exception; 0 turns auto retry off
     #[arg(long)]
     max_retries: Option<u32>,
+    /// How long a retry waits
     #[arg(long)]
     retry_delay_seconds: Option<u32>,
     /// How long an agent may stay silent
     #[arg(long)]
     lease_seconds: Option<u32>,
+    /// The deadline, after its arrival, of an item that has none
     #[arg(long)]
     sla_minutes: Option<u32>,
+    /// How long before its deadline an item is at risk
     #[arg(long)]
     risk_sla_minutes: Option<u32>,
     /// The queue that successful items pass on to
@@ -83,8 +87,10 @@ pub struct Settings {
     /// A JSON Schema for the items' specific data
     #[arg(long, value_name = "FILE", alias = "specific-schema")]
     schema: Option<PathBuf>,
+    /// A JSON Schema for what a successful try reports
     #[arg(long, value_name = "FILE")]
     output_schema: Option<PathBuf>,
+    /// A JSON Schema for the figures that a try reports
     #[arg(long, value_name = "FILE")]
     analytics_schema: Option<PathBuf>,
 }
