@@ -16,8 +16,10 @@ pub use worktray_server::Server;
 /// `WORKTRAY_HOME`, or else the platform's per-user data folder.
 pub fn data_folder() -> Result<PathBuf> {
     let chosen = std::env::var_os("WORKTRAY_HOME").filter(|folder| !folder.is_empty());
+    // Windows' installer takes "Worktray" for the program, a folder that people delete freely.
+    let name = if cfg!(windows) { "Worktray Data" } else { "worktray" };
     // The local folder, since Windows copies the roaming one between computers.
-    let usual = || Some(dirs::data_local_dir()?.join("worktray"));
+    let usual = || Some(dirs::data_local_dir()?.join(name));
     let folder = chosen.map(PathBuf::from).or_else(usual);
     let folder =
         folder.ok_or_else(|| Error::storage("there is no home folder. Set WORKTRAY_HOME"))?;
