@@ -251,7 +251,7 @@ impl Window {
         let drag =
             format!("mousemove 10 10 sleep 0.5 mousedown 1 {} sleep 1 mouseup 1", steps.join(" "));
         self.tool("xdotool", &drag.split(' ').collect::<Vec<_>>()).succeeded();
-        until("the drag ends", || source.0.try_wait().unwrap().is_some());
+        source.ended();
         self
     }
 

@@ -46,22 +46,25 @@ export function useItemList(filter: ItemQuery) {
   };
 }
 
+function useViewItem() {
+  const open = useOpen();
+  return (item: Item) => open(<TransactionDialog id={item.id} />);
+}
+
 /** The eye and the menu at the end of a transaction's row. */
 const ItemActions = memo(({ item, verb }: { item: Item; verb?: string }) => {
-  const open = useOpen();
+  const view = useViewItem();
   const commands = useItemCommands({ verb })(item);
-  const view = () => open(<TransactionDialog id={item.id} />);
   return (
     <>
-      <RowButton of={itemName(item)} label="View" icon={IconEye} run={view} />
+      <RowButton of={itemName(item)} label="View" icon={IconEye} run={() => view(item)} />
       <MoreMenu of={itemName(item)} commands={commands} />
     </>
   );
 });
 
 export function useItemRow(verb?: string) {
-  const open = useOpen();
-  const onOpen = (item: Item) => open(<TransactionDialog id={item.id} />);
+  const onOpen = useViewItem();
   const actions = (item: Item) => <ItemActions item={item} verb={verb} />;
   return { onOpen, actions, nameOf: itemName, dimmed: (item: Item) => item.status === "deleted" };
 }

@@ -13,7 +13,6 @@ import type {
   UploadOptions,
 } from "../api/generated";
 import { useAction } from "../api/hooks";
-import { useSession } from "../app/session";
 import { Dialog, Footer, useClose, useCovered, useOpen } from "../components/dialogs";
 import { Empty, Notice, Problem, ProgressBar } from "../components/Page";
 import { exactTime } from "../components/Time";
@@ -26,9 +25,8 @@ import { UploadOutcome } from "./UploadOutcome";
 export function UploadOnDrop({ queue }: { queue: Queue }) {
   const open = useOpen();
   const covered = useCovered();
-  const { locked } = useSession();
   const onDrop = useEffectEvent(([file]: string[]) => {
-    if (file && !covered && !locked) open(<UploadDialog queue={queue} dropped={file} />);
+    if (file && !covered) open(<UploadDialog queue={queue} dropped={file} />);
   });
   useEffect(() => onFileDrag(() => {}, onDrop), []);
   return null;
