@@ -10,7 +10,6 @@ use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use futures_util::StreamExt;
-use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use worktray_api::Call;
 use worktray_engine::{Code, Error, Result};
@@ -20,7 +19,7 @@ use crate::Shared;
 /// Room for a 10 MB attachment in base64, or a large bulk add.
 const BODY_BYTES: usize = 32 << 20;
 /// Larger bodies take turns, so that many at once cannot fill the memory.
-const SMALL_BODY_BYTES: usize = 64 << 10;
+pub(crate) const SMALL_BODY_BYTES: usize = 64 << 10;
 static ROOM_FOR_BODIES: Semaphore = Semaphore::const_new(2 * BODY_BYTES);
 
 /// The names under which a listener may be called.
@@ -95,12 +94,11 @@ pub(crate) async fn detached<
     T: Send + 'static,
     Work: Future<Output = Result<T>> + Send + 'static,
 >(
-    threads: &Handle,
     call: Call,
     work: impl FnOnce(Call) -> Work,
 ) -> Result<T> {
     let _hung_up = call.cancel.clone().drop_guard();
-    threads.spawn(work(call)).await.map_err(Error::storage)?
+    tokio::spawn(work(call)).await.map_err(Error::storage)?
 }
 
 /// A request's body. Keep it for as long as what was read from it.

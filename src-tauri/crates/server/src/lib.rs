@@ -13,7 +13,6 @@ mod v1;
 
 use std::sync::Arc;
 
-use tokio::runtime;
 use tokio_util::sync::CancellationToken;
 use worktray_engine::{Engine, Hosting, Result, Settings};
 
@@ -28,14 +27,12 @@ struct Shared {
     engine: Engine,
     /// Ends the claims that are waiting.
     stopping: CancellationToken,
-    /// For work that would hold up the writer, whose thread the plain connections share.
-    workers: runtime::Handle,
     desks: app::Desks,
 }
 
 impl Shared {
-    fn new(engine: Engine, stopping: CancellationToken, workers: runtime::Handle) -> Arc<Self> {
-        Arc::new(Self { desks: app::Desks::open(&engine), engine, stopping, workers })
+    fn new(engine: Engine, stopping: CancellationToken) -> Arc<Self> {
+        Arc::new(Self { desks: app::Desks::open(&engine), engine, stopping })
     }
 }
 

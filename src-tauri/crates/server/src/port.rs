@@ -6,7 +6,6 @@ use std::sync::Arc;
 use axum::middleware;
 use socket2::{Domain, Socket, Type};
 use tokio::net::TcpListener;
-use tokio::runtime;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use worktray_engine::{Code, Engine, Error, Result};
@@ -34,21 +33,18 @@ pub(crate) struct Opening {
 impl Port {
     pub fn open(engine: &Engine, connections: &Arc<Connections>, how: Opening) -> Result<Self> {
         let stopping = CancellationToken::new();
-        let shared = Shared::new(engine.clone(), stopping.clone(), runtime::Handle::current());
+        let shared = Shared::new(engine.clone(), stopping.clone());
         let robots = match how.takes_tokens {
             true => v1::routes().fallback(orchestrator::handle),
             false => axum::Router::new().fallback(async || no_robots()),
         };
-        let routes =
-            robots.merge(open_pages::routes()).merge(app::routes(&shared)).with_state(shared);
+        let routes = robots.merge(open_pages::routes()).merge(app::routes()).with_state(shared);
         let routes = routes.layer(middleware::from_fn_with_state(how.hosts, guard::refuse_foreign));
 
         let (v4, v6): (IpAddr, IpAddr) = match how.secure {
             Some(_) => (Ipv4Addr::UNSPECIFIED.into(), Ipv6Addr::UNSPECIFIED.into()),
             None => (Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()),
         };
-        let writer = engine.writer_thread().clone();
-        let _on_that_thread = how.secure.is_none().then(|| writer.enter());
         let refused = |error| cannot_listen(how.number, error);
         let first = listen(v4, how.number).map_err(refused)?;
         let number = first.local_addr().map_err(refused)?.port();

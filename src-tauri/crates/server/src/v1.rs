@@ -8,15 +8,10 @@ use axum::extract::{Path, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use tokio::runtime::Handle;
-use worktray_api::OPERATIONS;
 use worktray_engine::{Code, Error, Result, text_of};
 
 use crate::Shared;
-use crate::guard::{BodyText, detached};
-
-/// Up to this size a write is parsed on the thread of the connections, without holding them up.
-const LIGHT_BYTES: u64 = 64 << 10;
+use crate::guard::{BodyText, SMALL_BODY_BYTES, detached};
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
     let only_post = async || {
@@ -40,16 +35,14 @@ async fn operation(
 ) -> Response {
     let reply = async {
         let mut call = shared.call_bearing(&headers);
-        let is_small = body.size_hint().upper().is_some_and(|bytes| bytes <= LIGHT_BYTES);
+        let is_small =
+            body.size_hint().upper().is_some_and(|bytes| bytes <= SMALL_BODY_BYTES as u64);
         // A stranger's large request is not even read.
         if !is_small {
             call = call.identified().await?;
         }
         let body = BodyText::read(&headers, body).await?;
-        let is_light =
-            is_small && OPERATIONS.iter().any(|it| it.is_one_job && it.name == operation);
-        let threads = if is_light { Handle::current() } else { shared.workers.clone() };
-        detached(&threads, call, async move |call| {
+        detached(call, async move |call| {
             Ok(call.dispatch(&operation, body.text()).await?.json_text())
         })
         .await

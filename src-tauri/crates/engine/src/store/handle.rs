@@ -74,12 +74,6 @@ impl Engine {
         Ok(Self { readers, quick_readers, writer, watcher, shared })
     }
 
-    /// For light tasks that mostly wait for writes: passing each request to another thread would
-    /// cost more than answering it. They hold up the writer while they run, and end when it closes.
-    pub fn writer_thread(&self) -> &tokio::runtime::Handle {
-        &self.writer.thread
-    }
-
     pub fn folder(&self) -> &Path {
         &self.shared.folder
     }

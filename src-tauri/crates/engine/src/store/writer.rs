@@ -42,7 +42,6 @@ enum Message {
 #[derive(Clone)]
 pub(super) struct Writer {
     messages: mpsc::UnboundedSender<Message>,
-    pub thread: runtime::Handle,
     pace: Arc<tokio::sync::Mutex<Pace>>,
     submitted: Arc<AtomicU64>,
     hooks: Hooks,
@@ -52,21 +51,14 @@ impl Writer {
     pub fn start(options: SqliteConnectOptions, shared: Arc<Shared>, hooks: Hooks) -> Result<Self> {
         let (sender, messages) = mpsc::unbounded_channel();
         // Its own runtime, so that jobs need not be Send and no caller can cancel one.
-        let runtime = runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime::Builder::new_current_thread().enable_time().build();
         let runtime = runtime.map_err(Error::storage)?;
-        let thread = runtime.handle().clone();
         std::thread::Builder::new()
             .name("store-writer".into())
             .stack_size(16 << 20)
             .spawn(move || runtime.block_on(serve(options, shared, hooks, messages)))
             .map_err(Error::storage)?;
-        Ok(Self {
-            messages: sender,
-            thread,
-            pace: Arc::default(),
-            submitted: Arc::default(),
-            hooks,
-        })
+        Ok(Self { messages: sender, pace: Arc::default(), submitted: Arc::default(), hooks })
     }
 
     fn jobs_submitted(&self) -> u64 {

@@ -84,7 +84,6 @@ pub(super) async fn stream(State(shared): State<Arc<Shared>>, headers: HeaderMap
     let session = shared.engine.session_actor(&token, false).await?.session;
     let (changes, reports) = (shared.engine.changes(), shared.desks.streams.reports.subscribe());
     let (out, mut events) = mpsc::channel(16);
-    // A task of its own, since the connection's thread may be the writer's.
     tokio::spawn(async move {
         let stopping = shared.stopping.clone();
         tokio::select! {

@@ -19,7 +19,6 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
 use serde::de::DeserializeOwned;
-use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 use worktray_api::PickedFiles;
 use worktray_engine::{Code, Engine, Error, parse_request, text_of};
@@ -66,8 +65,7 @@ impl Desks {
     }
 }
 
-pub(crate) fn routes(shared: &Shared) -> Router<Arc<Shared>> {
-    let workers = shared.workers.clone();
+pub(crate) fn routes() -> Router<Arc<Shared>> {
     let nothing = async || Refused::from(Error::not_found("There is nothing at this address."));
     Router::new()
         .route("/", get(pages::index))
@@ -80,23 +78,20 @@ pub(crate) fn routes(shared: &Shared) -> Router<Arc<Shared>> {
         .route("/app/files/{id}", get(files::download))
         .route("/app/downloads", post(files::reserve))
         .route("/app/{*rest}", any(nothing))
-        .route_layer(middleware::from_fn(move |request: Request, next: Next| {
-            attend(workers.clone(), request, next)
-        }))
+        .route_layer(middleware::from_fn(attend))
 }
 
 /// Cancelled when the browser hangs up or the server stops answering.
 #[derive(Clone)]
 struct HungUp(CancellationToken);
 
-/// Every request runs to its end, and away from the writer's thread, which loopback connections share.
-async fn attend(workers: Handle, mut request: Request, next: Next) -> Response {
+/// Every request runs to its end, even if the browser hangs up.
+async fn attend(mut request: Request, next: Next) -> Response {
     let hung_up = CancellationToken::new();
     request.extensions_mut().insert(HungUp(hung_up.clone()));
     let _on_hanging_up = hung_up.drop_guard();
     let mut response = match must_come_from_our_pages(&request) {
-        Ok(()) => workers
-            .spawn(next.run(request))
+        Ok(()) => tokio::spawn(next.run(request))
             .await
             .unwrap_or_else(|panic| Refused::from(Error::storage(panic)).into_response()),
         Err(refused) => refused.into_response(),

@@ -193,7 +193,7 @@ async fn odata(shared: &Shared, path: &str, request: Request) -> Answered {
     let has_body = matches!(head.method, Method::POST | Method::PUT);
     let sent = if has_body { Some(BodyText::read(&head.headers, body).await?) } else { None };
 
-    let answer = detached(&shared.workers, call, async move |call| {
+    let answer = detached(call, async move |call| {
         let body = match sent.as_ref().map(|sent| parsed_body(sent.text())).transpose() {
             Ok(body) => body.unwrap_or_default(),
             Err(refusal) => return Ok(Err(refusal)),
