@@ -109,28 +109,29 @@ fn adding_a_name_undoes_no_trust_and_the_authority_vouches_for_no_stranger() {
 }
 
 #[test]
-fn a_certificate_that_robots_trust_is_served_until_it_is_replaced() {
-    let home = with_a_person();
-    let (earlier, key) = self_signed(&["robots.example", "localhost", "127.0.0.1"]);
-    home.file("data/certificate.pem", &earlier);
+fn a_self_signed_certificate_left_in_the_data_folder_gives_way_to_the_authority() {
+    let home = Home::with(json!({}));
+    let (left, key) = self_signed(&["localhost", "127.0.0.1"]);
+    home.file("data/certificate.pem", &left);
     home.file("data/certificate.key", &key);
-    let settings = json!({"network_enabled": true, "browser_enabled": true});
-    let site = Site::serving(home, settings);
-    site.add_names(&["robots.example", "worktray.internal"]);
-    let names = ["robots.example", "localhost", "127.0.0.1", "worktray.internal"];
-    assert_eq!(names.map(|name| site.is_trusted(&earlier, name)), [true, true, true, false]);
-    let expected = format!("https://worktray.internal:{}", site.port);
-    until("desks get a name that they can trust", || site.hosting()["browser_url"] == expected);
+    let site = Site::serving(home, json!({"network_enabled": true}));
+    let exported = site.exported();
+    assert!(!exported.contains(&left));
+    for name in ["localhost", "127.0.0.1"] {
+        assert!(site.is_trusted(&exported, name) && !site.is_trusted(&left, name), "{name}");
+    }
+}
 
-    let both = site.exported();
-    site.home.api("certificate_replace", json!({}));
-    until("it is replaced", || site.hosting()["earlier_certificate_names"] == json!([]));
-    assert_eq!(names.map(|name| site.is_trusted(&earlier, name)), [false; 4]);
-    assert_eq!(names.map(|name| site.is_trusted(&both, name)), [true; 4]);
+#[test]
+fn the_authority_is_replaced_only_when_the_request_names_it() {
+    let site = Site::serving(Home::new(), json!({"network_enabled": true}));
+    let first = site.exported();
+    site.home.run(&["api", "certificate_replace", "{}"]).failed();
+    assert!(site.home.path("data/authorities/1.pem").exists());
 
     site.home.api("certificate_replace", json!({"authority": true}));
     until("a new authority signs", || {
-        !site.is_trusted(&both, "localhost") && site.is_trusted(&site.exported(), "localhost")
+        !site.is_trusted(&first, "localhost") && site.is_trusted(&site.exported(), "localhost")
     });
 }
 

@@ -49,7 +49,7 @@ fn no_spelling_of_a_path_reaches_them_and_other_files_can_be_replaced() {
     home.file("team.key", "-----BEGIN EC PRIVATE KEY-----\r\nAAAA\r\n");
     let export = |file| home.run(&["export", "Q", "--format", "csv", "--output", file]);
     let refused = "data/logs/../worktray.db data/WorkTray.DB data/worktray.db. data/worktray.db-wal \
-        linked/worktray.db-journal data/in-use.lock data/upload-7.lock data/certificate.key \
+        linked/worktray.db-journal data/in-use.lock data/upload-7.lock data/certificate.pem \
         data/backups data/logs/worktray.2027-01-01.log store.csv backup.csv hard.csv friday.db-wal \
         team.key worktray-daily-20270101-000000000Z.db";
     for file in refused.split(' ') {

@@ -127,9 +127,7 @@ pub use store::waiters::Waiting;
 pub use upkeep::alerts::{Alert, Alerts};
 pub use upkeep::backup::{Backup, BackupRequest, Backups};
 pub use upkeep::calendar::{CalendarChanges, SiteCalendar};
-pub use upkeep::certificates::{
-    AUTHORITIES_FOLDER, EARLIER_KEY, ReplaceCertificate, TRUSTED_CERTIFICATES,
-};
+pub use upkeep::certificates::{AUTHORITIES_FOLDER, ReplaceCertificate, TRUSTED_CERTIFICATES};
 pub use upkeep::check::Checked;
 pub use upkeep::hosting::Outage;
 pub use upkeep::notifiers::edit::{NewNotifier, Notifier, NotifierUpdate, Notifiers};

@@ -116,7 +116,6 @@ impl Network {
             hosting.other_browser_urls = urls.collect();
             hosting.desk_certificate = authority;
         }
-        hosting.earlier_certificate_names = certificates.earlier_names();
         hosting.certificate_expires = certificates.expiry();
         hosting.reached_from_network = secure.was_reached();
         hosting

@@ -26,8 +26,6 @@ pub struct Hosting {
     pub local_browser_url: Option<String>,
     /// What a desk must trust, unless the team's own certificate is served.
     pub desk_certificate: Option<DeskCertificate>,
-    /// The names at which an earlier version's certificate is served until it is replaced.
-    pub earlier_certificate_names: Vec<String>,
     /// When the team's own certificate runs out.
     pub certificate_expires: Option<Timestamp>,
     /// Whether another computer has connected since the port was opened.

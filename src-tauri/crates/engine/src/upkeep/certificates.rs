@@ -14,15 +14,13 @@ use crate::store::tables::events;
 
 /// In the data folder: all that a robot may need to trust, with no key.
 pub const TRUSTED_CERTIFICATES: &str = "certificate.pem";
-/// The key of the self-signed certificate that an earlier version made.
-pub const EARLIER_KEY: &str = "certificate.key";
 pub const AUTHORITIES_FOLDER: &str = "authorities";
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct ReplaceCertificate {
-    /// Also gives up the authority, so that every desk and robot must trust a new one.
+    /// Must be true: it gives up the authority, so that every desk and robot must trust a new one.
     pub authority: Option<bool>,
 }
 
@@ -33,18 +31,17 @@ impl Engine {
         actor: &Actor,
         request: ReplaceCertificate,
     ) -> Result<()> {
-        let removed = |outcome: std::io::Result<()>| match outcome {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-            outcome => outcome.map(|()| true).map_err(Error::storage),
-        };
-        let earlier = removed(std::fs::remove_file(self.folder().join(EARLIER_KEY)))?;
-        let authority = request.authority == Some(true)
-            && removed(std::fs::remove_dir_all(self.folder().join(AUTHORITIES_FOLDER)))?;
-        if !earlier && !authority {
-            return Err(Error::conflict("There is no such certificate to replace."));
+        if request.authority != Some(true) {
+            let message = "Only the authority can be replaced, and every desk and robot must then \
+                           trust the new one. To do so, give \"authority\": true.";
+            return Err(Error::conflict(message));
         }
-        let name = if authority { "certificate_authority" } else { "certificate" };
-        let change = Change::of(name, "in use", "replaced");
+        let removed = std::fs::remove_dir_all(self.folder().join(AUTHORITIES_FOLDER));
+        removed.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Error::conflict("There is no such certificate to replace."),
+            _ => Error::storage(error),
+        })?;
+        let change = Change::of("certificate_authority", "in use", "replaced");
         self.write(actor, async move |tx| {
             events::record(tx, Action::SettingsEdited, Subject::default(), change, None);
             Ok(())

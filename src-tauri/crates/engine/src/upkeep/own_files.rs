@@ -9,16 +9,8 @@ use crate::store::copies::is_backup_name;
 use crate::store::folder::{COMPANIONS, MIGRATE_LOCK, STORE_FILE};
 
 /// In a data folder, besides the store's files and the locks.
-const OWN_NAMES: [&str; 8] = [
-    "authorities",
-    "backups",
-    "certificate.key",
-    "certificate.names",
-    "certificate.pem",
-    "logs",
-    "told-about-tray",
-    "window.knock",
-];
+const OWN_NAMES: [&str; 6] =
+    ["authorities", "backups", "certificate.pem", "logs", "told-about-tray", "window.knock"];
 
 const SQLITE_HEADER: &[u8] = b"SQLite format 3\0";
 /// Far enough to find a key that follows its certificates.

@@ -36,9 +36,8 @@ impl Identity {
         Ok(Self { key: Arc::new(key), names, expires, authority: None })
     }
 
-    /// With at most `length` certificates of the file.
-    pub fn read(certificate: &Path, key: &Path, length: usize) -> Fallible<Self> {
-        let chain = CertificateDer::pem_file_iter(certificate)?.take(length);
+    pub fn read(certificate: &Path, key: &Path) -> Fallible<Self> {
+        let chain = CertificateDer::pem_file_iter(certificate)?;
         Self::new(chain.collect::<Result<_, _>>()?, PrivateKeyDer::from_pem_file(key)?)
     }
 

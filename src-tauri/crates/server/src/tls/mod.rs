@@ -16,7 +16,7 @@ use rustls::ServerConfig;
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use worktray_engine::{
-    Code, DeskCertificate, EARLIER_KEY, Error, Result, Settings, TRUSTED_CERTIFICATES, Timestamp,
+    Code, DeskCertificate, Error, Result, Settings, TRUSTED_CERTIFICATES, Timestamp,
 };
 
 use authority::Authority;
@@ -24,8 +24,6 @@ use identity::Identity;
 use names::{Names, is_address, is_loopback};
 
 type Fallible<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
-
-const END_OF_CERTIFICATE: &str = "-----END CERTIFICATE-----";
 
 /// All that certificates are made from. They are made anew when it changes.
 #[derive(PartialEq)]
@@ -42,7 +40,7 @@ impl Sources {
         let team = team.map(|(certificate, key)| (certificate.into(), key.into()));
         let files: Vec<PathBuf> = match team.clone() {
             Some(pair) => <[PathBuf; 2]>::from(pair).into(),
-            None => authority::files(folder).chain([folder.join(EARLIER_KEY)]).collect(),
+            None => authority::files(folder).collect(),
         };
         let contents = files.iter().map(|file| std::fs::read(file).ok()).collect();
         Self { names, team, contents, day: time::OffsetDateTime::now_utc().date() }
@@ -52,8 +50,6 @@ impl Sources {
 pub(crate) struct Certificates {
     /// Oldest first, and never empty.
     identities: Vec<Identity>,
-    /// Whether the first is the self-signed one of an earlier version, which robots trust by itself.
-    keeps_earlier: bool,
     names: Names,
 }
 
@@ -61,8 +57,9 @@ impl Certificates {
     pub fn make(folder: &Path, sources: &Sources) -> Result<Self> {
         let names = sources.names.clone();
         let made = match &sources.team {
-            Some((certificate, key)) => Identity::read(certificate, key, usize::MAX)
-                .map(|own| Self { identities: vec![own], keeps_earlier: false, names }),
+            Some((certificate, key)) => {
+                Identity::read(certificate, key).map(|own| Self { identities: vec![own], names })
+            }
             None => Self::generated(folder, names),
         };
         made.map_err(|error| {
@@ -82,25 +79,19 @@ impl Certificates {
             authority::create(folder, authorities.len() + 1, &names.all)?;
             authorities = read()?;
         }
-        let (trusted, earlier_key) = (folder.join(TRUSTED_CERTIFICATES), folder.join(EARLIER_KEY));
         let (mut identities, mut bundle) = (Vec::new(), String::new());
-        let before = std::fs::read_to_string(&trusted).unwrap_or_default();
-        let keeps_earlier = earlier_key.exists() && trusted.exists();
-        if keeps_earlier {
-            identities.push(Identity::read(&trusted, &earlier_key, 1)?);
-            bundle.extend(before.split_inclusive(END_OF_CERTIFICATE).take(1).chain(["\n"]));
-        }
         for authority in authorities {
             identities.push(authority.sign(&names.all)?);
             bundle += &authority.public.pem;
         }
-        if bundle != before {
+        let trusted = folder.join(TRUSTED_CERTIFICATES);
+        if bundle != std::fs::read_to_string(&trusted).unwrap_or_default() {
             let mut whole = tempfile::NamedTempFile::new_in(folder)?;
             whole.write_all(bundle.as_bytes())?;
             whole.as_file().sync_all()?;
             whole.persist(trusted)?;
         }
-        Ok(Self { identities, keeps_earlier, names })
+        Ok(Self { identities, names })
     }
 
     fn place_for(&self, name: &str) -> Option<usize> {
@@ -110,13 +101,8 @@ impl Certificates {
     /// A client that calls an address does not say which. It is the socket's, unless a router
     /// passes on one that is listed in Settings.
     fn place_for_address(&self, local: &str) -> Option<usize> {
-        let listed = self.names.required.iter().filter(|it| is_address(it) && !is_loopback(it));
-        let possible: Vec<&str> = listed.map(String::as_str).chain([local]).collect();
-        let earlier = &self.identities[0];
-        if self.keeps_earlier && possible.iter().any(|address| earlier.covers(address)) {
-            return Some(0);
-        }
-        self.place_for(local).or_else(|| possible.iter().find_map(|it| self.place_for(it)))
+        let mut listed = self.names.required.iter().filter(|it| is_address(it) && !is_loopback(it));
+        self.place_for(local).or_else(|| listed.find_map(|it| self.place_for(it)))
     }
 
     fn served_at(&self, name: &str) -> Option<&Identity> {
@@ -136,24 +122,17 @@ impl Certificates {
     pub fn for_desks(&self) -> (Vec<&str>, Option<DeskCertificate>) {
         let candidates = self.names.all.iter().chain(&self.identities[0].names);
         let candidates = candidates.filter(|name| !is_loopback(name) && !name.starts_with('*'));
-        let served: indexmap::IndexMap<&str, &Identity> = candidates
-            .filter_map(|name| Some((name.as_str(), self.served_at(name)?)))
-            .filter(|(_, identity)| !self.keeps_earlier || identity.authority.is_some())
-            .collect();
+        let served: indexmap::IndexMap<&str, &Identity> =
+            candidates.filter_map(|name| Some((name.as_str(), self.served_at(name)?))).collect();
         let authority = served.first().and_then(|(_, best)| best.authority.clone());
         let alike = served.into_iter().filter(|(_, identity)| identity.authority == authority);
         (alike.map(|(name, _)| name).collect(), authority.clone())
     }
 
-    /// The names at which the earlier version's certificate is still served.
-    pub fn earlier_names(&self) -> Vec<String> {
-        if self.keeps_earlier { self.identities[0].names.clone() } else { Vec::new() }
-    }
-
     /// Of the team's own certificate. Worktray renews the others.
     pub fn expiry(&self) -> Option<Timestamp> {
         let first = &self.identities[0];
-        (!self.keeps_earlier && first.authority.is_none()).then_some(first.expires)
+        first.authority.is_none().then_some(first.expires)
     }
 
     /// For a connection that came in at this address.
