@@ -5,6 +5,19 @@ use serde_json::json;
 use crate::support::*;
 
 #[test]
+fn the_version_names_the_store_format_and_is_the_python_clients_too() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let format = root.join("src-tauri/crates/engine/migrations").read_dir().unwrap().count();
+    let version = env!("CARGO_PKG_VERSION");
+    let printed = Home::new().run(&["--version"]).succeeded().out;
+    assert_eq!(printed.trim_end(), format!("worktray {version} (store format {format})"));
+
+    // The client is installed without the workspace, so it cannot read the version from there.
+    let client = std::fs::read_to_string(root.join("clients/python/pyproject.toml")).unwrap();
+    assert!(client.contains(&format!("version = \"{version}\"")));
+}
+
+#[test]
 fn api_takes_json_on_standard_input_and_changes_no_digit() {
     let home = Home::with(json!({}));
     let data = r#"{"b":100.50,"a":9007199254740993,"1":"00417"}"#;

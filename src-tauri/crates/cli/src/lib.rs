@@ -23,6 +23,7 @@ mod working_time;
 
 use std::io::Read;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use clap::{Parser, Subcommand};
 use worktray_api::OPERATIONS;
@@ -30,12 +31,16 @@ use worktray_engine::{Code, Error, Json, Result};
 
 use shell::Shell;
 
+static VERSION: LazyLock<String> = LazyLock::new(|| {
+    format!("{} (store format {})", env!("CARGO_PKG_VERSION"), worktray_engine::store_format())
+});
+
 /// Work queues for a single-site team.
 ///
 /// The store is in the folder that WORKTRAY_HOME names, or else in your own data folder. With
 /// WORKTRAY_URL and WORKTRAY_TOKEN set, commands go over HTTP instead.
 #[derive(Parser)]
-#[command(name = "worktray", version)]
+#[command(name = "worktray", version = VERSION.as_str())]
 struct Arguments {
     /// Print JSON instead of a table
     #[arg(long, global = true)]

@@ -121,6 +121,7 @@ pub use queues::edit::QueueUpdate;
 pub use queues::views::{SaveView, SavedView, SavedViews, ViewId, ViewQuery};
 pub use store::folder::{STORE_FILE, create_folder, lock_file, try_lock};
 pub use store::handle::Engine;
+pub use store::opening::store_format;
 pub use store::tables::origins::Sent;
 pub use store::tx::{Tx, View};
 pub use store::waiters::Waiting;

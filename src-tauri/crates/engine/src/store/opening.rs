@@ -13,6 +13,11 @@ use crate::store::{connection, copies, swap};
 
 pub(crate) static MIGRATIONS: Migrator = sqlx::migrate!();
 
+/// The format that a store has once this build has opened it: the number of the newest migration.
+pub fn store_format() -> i64 {
+    MIGRATIONS.iter().map(|migration| migration.version).max().unwrap_or(0)
+}
+
 /// Up to this size a store is read through each time that it is opened. A larger one would slow
 /// every command, and is read through by the daily backup.
 const CHECKED_BYTES: u64 = 4 << 20;
