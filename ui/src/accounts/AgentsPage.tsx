@@ -4,11 +4,12 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Account } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useViewItem } from "../app/navigation";
+import { useViewItem } from "../base/navigation";
+import { ApiStatus } from "../components/ApiStatus";
 import { DataTable, MoreMenu } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
-import { Empty, Loaded, Page } from "../components/Page";
-import { ApiStatus } from "../settings/ApiSettings";
+import { Empty, Loaded } from "../components/feedback";
+import { Page } from "../layout/Page";
 import { FirstClaim } from "./FirstClaim";
 import { ACCOUNT_COLUMNS, accountNow, GrantFields, useRights } from "./GrantFields";
 

@@ -4,7 +4,7 @@ import { inBrowser } from "../api/backend";
 import type { Account } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { Dialog, Footer, useClose } from "../components/dialogs";
-import { Notice } from "../components/Page";
+import { Notice } from "../components/feedback";
 import { Copy } from "../data/Values";
 import { snippets } from "./snippets";
 

@@ -3,12 +3,12 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Account, Failure, Role } from "../api/generated";
 import { useRead } from "../api/hooks";
-import type { Column } from "../components/DataTable";
+import { ROLE } from "../base/words";
+import type { Column } from "../components/column";
 import { Choice } from "../components/inputs";
+import { nameNow, optionsOf, useQueues } from "../components/queueById";
 import { Time } from "../components/Time";
-import { ROLE } from "../components/words";
-import { Wrapped } from "../data/Wrapped";
-import { nameNow, optionsOf, useQueues } from "../queues/byId";
+import { Wrapped } from "../components/Wrapped";
 
 const MAY: Record<Role, string> = {
   viewer: "May see queues, transactions, charts and failures.",

@@ -1,11 +1,12 @@
 import { Button, Text } from "@mantine/core";
 import { call, type Reply } from "../api/backend";
 import { useRead } from "../api/hooks";
-import { type Column, DataTable } from "../components/DataTable";
+import type { Column } from "../components/column";
+import { DataTable } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
-import { Section } from "../components/Page";
+import { Section } from "../components/Section";
 import { Time } from "../components/Time";
-import { Wrapped } from "../data/Wrapped";
+import { Wrapped } from "../components/Wrapped";
 
 type Session = Reply<"session_list">["sessions"][number];
 

@@ -3,8 +3,8 @@ import { notifications } from "@mantine/notifications";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { inBrowser, signIn } from "../api/backend";
 import { useAction } from "../api/hooks";
-import { Problem } from "../components/Page";
-import { useTitle } from "../components/sight";
+import { useTitle } from "../base/title";
+import { Problem } from "../components/feedback";
 import logo from "../logo.svg";
 
 /** A form that stands in place of the pages. */

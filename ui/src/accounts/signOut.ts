@@ -1,5 +1,5 @@
 import { inBrowser, signIn } from "../api/backend";
-import { draftsSent, forgetDraft } from "../work/drafts";
+import { draftsSent, forgetDraft } from "../desk/drafts";
 
 /** Loads the page anew, so that it remembers nothing of the last person. */
 export function startAfresh(keepAddress = false) {

@@ -3,13 +3,14 @@ import { IconAlertTriangle, IconBell, IconCheck, IconSend } from "@tabler/icons-
 import { call } from "../api/backend";
 import type { Alert } from "../api/generated";
 import { attempt, tell, useRead } from "../api/hooks";
-import { useNavigate } from "../app/navigation";
-import { useCan } from "../app/session";
+import { useNavigate } from "../base/navigation";
+import { useCan } from "../base/session";
 import { Tag } from "../components/badges";
 import { DataTable } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
-import { Empty, Loaded, Page } from "../components/Page";
+import { Empty, Loaded } from "../components/feedback";
 import { Time } from "../components/Time";
+import { Page } from "../layout/Page";
 import { routeOf } from "./kinds";
 import { NotifiersDialog } from "./Notifiers";
 

@@ -6,7 +6,7 @@ import type { AlertKind, Email, Failure, Notifier, NotifierTarget } from "../api
 import { invalid } from "../api/hooks";
 import { FormDialog } from "../components/dialogs";
 import { Choice } from "../components/inputs";
-import { nameNow, optionsOf, useQueues } from "../queues/byId";
+import { nameNow, optionsOf, useQueues } from "../components/queueById";
 import { EMAIL_FIELDS, EmailFields } from "./EmailFields";
 import { KINDS } from "./kinds";
 

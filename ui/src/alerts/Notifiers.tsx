@@ -4,12 +4,12 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Notifier } from "../api/generated";
 import { useAction, useRead } from "../api/hooks";
-import { useCan } from "../app/session";
+import { useCan } from "../base/session";
+import { counted } from "../base/words";
 import { MoreMenu } from "../components/DataTable";
 import { Dialog, Footer, FormDialog, useClose, useOpen } from "../components/dialogs";
-import { Empty, Loaded, Notice, Problem } from "../components/Page";
+import { Empty, Loaded, Notice, Problem } from "../components/feedback";
 import { exactTime, Time } from "../components/Time";
-import { counted } from "../components/words";
 import { KINDS } from "./kinds";
 import { NotifierForm, notifierNow } from "./NotifierForm";
 

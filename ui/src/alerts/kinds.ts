@@ -1,5 +1,5 @@
 import type { Alert, AlertKind } from "../api/generated";
-import type { Page, Route } from "../app/navigation";
+import type { Page, Route } from "../base/navigation";
 
 interface Kind {
   label: string;

@@ -2,8 +2,8 @@
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
-import { encodeRequest } from "../data/json";
 import type { PickedFile, Progress } from "./generated";
+import { encodeRequest } from "./json";
 import type { Platform } from "./platform";
 
 export function on<T>(event: string, handler: (payload: T) => void): () => void {

@@ -15,15 +15,15 @@ import {
 } from "../api/backend";
 import type { Whoami } from "../api/generated";
 import { refresh } from "../api/hooks";
+import { HiddenContext } from "../base/hidden";
+import { guardUnsettled } from "../base/inputGuard";
+import { SessionContext } from "../base/session";
+import { setZone } from "../base/zone";
 import { Dialogs } from "../components/dialogs";
-import { Problem } from "../components/Page";
-import { HiddenContext } from "../components/sight";
-import { setZone } from "../components/zone";
+import { Problem } from "../components/feedback";
 import { CannotOpen } from "../settings/Restore";
 import { Leaving } from "./Leaving";
 import { createAppRouter } from "./router";
-import { SessionContext } from "./session";
-import { guardUnsettled } from "./settling";
 
 const history = createHashHistory();
 

@@ -3,9 +3,9 @@ import { useWindowEvent } from "@mantine/hooks";
 import { IconPlugConnectedX, IconRefresh, IconWorld } from "@tabler/icons-react";
 import { useState, useSyncExternalStore } from "react";
 import { isConnected, watchConnection } from "../api/browser/connection";
+import { useSession } from "../base/session";
+import { zoneDiffers } from "../base/zone";
 import { useInterrupted } from "../components/dialogs";
-import { zoneDiffers } from "../components/zone";
-import { useSession } from "./session";
 
 /** What somebody in a browser must know, whatever page they are on. */
 export function Banners() {

@@ -2,7 +2,7 @@ import { Button } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { Component, type ReactNode } from "react";
 import { asFailure } from "../api/backend";
-import { Empty } from "../components/Page";
+import { Empty } from "../components/feedback";
 
 interface Props {
   children: ReactNode;

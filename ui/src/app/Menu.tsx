@@ -33,17 +33,17 @@ import {
 import { type ReactNode, use, useState } from "react";
 import { inBrowser, quit } from "../api/backend";
 import { useRead } from "../api/hooks";
+import { HiddenContext } from "../base/hidden";
+import { type Page, useNavigate, useRoute } from "../base/navigation";
+import { useCan, useSession } from "../base/session";
+import { number } from "../base/words";
 import { useOpen } from "../components/dialogs";
-import { HiddenContext } from "../components/sight";
-import { number } from "../components/words";
+import { useDesk } from "../desk/desk";
 import logo from "../logo.svg";
 import { useCount } from "../review/ReviewPage";
 import { SearchDialog } from "../search/SearchDialog";
 import { useSignOut } from "../work/Closing";
-import { useDesk } from "../work/desk";
-import { type Page, useNavigate, useRoute } from "./navigation";
 import { Steps } from "./Steps";
-import { useCan, useSession } from "./session";
 
 export function Menu() {
   const route = useRoute();

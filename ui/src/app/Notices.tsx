@@ -2,13 +2,13 @@ import { Button, Group, Text } from "@mantine/core";
 import { FailingNotifiers } from "../alerts/Notifiers";
 import { call } from "../api/backend";
 import { attempt, useRead } from "../api/hooks";
-import { Notice } from "../components/Page";
+import { useCan } from "../base/session";
+import { counted, duration } from "../base/words";
+import { Notice } from "../components/feedback";
 import { exactTime } from "../components/Time";
-import { counted, duration } from "../components/words";
 import { BackupFailure } from "../settings/BackupSettings";
 import { RestoredNotice } from "../settings/RestoredNotice";
 import { UnsavedNotice } from "../settings/unsaved";
-import { useCan } from "./session";
 
 const NAMED_ITEMS = 8;
 

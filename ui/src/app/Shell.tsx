@@ -2,19 +2,20 @@ import { Outlet, useLocation } from "@tanstack/react-router";
 import { use } from "react";
 import { inBrowser } from "../api/backend";
 import { useRead } from "../api/hooks";
+import { HiddenContext } from "../base/hidden";
+import { routeAt, useAddress, useGuardedHistory } from "../base/navigation";
+import { useCan } from "../base/session";
+import { useTitle } from "../base/title";
+import { itemName } from "../base/words";
 import { Dialogs, useAddressedDialog, useInterrupted } from "../components/dialogs";
-import { HiddenContext, useTitle } from "../components/sight";
-import { itemName } from "../transactions/columns";
+import { Desk, useDesk } from "../desk/desk";
 import { TransactionDialog } from "../transactions/TransactionDialog";
 import { ClosingGuard, TabGuard } from "../work/Closing";
-import { Desk, useDesk } from "../work/desk";
 import { WorkPage } from "../work/WorkPage";
 import { Banners } from "./Banners";
 import { Boundary } from "./Boundary";
 import { Leaving } from "./Leaving";
 import { Menu } from "./Menu";
-import { routeAt, useAddress, useGuardedHistory } from "./navigation";
-import { useCan } from "./session";
 
 /** What surrounds every page. */
 export function Shell() {

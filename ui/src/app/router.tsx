@@ -13,8 +13,10 @@ import { PeoplePage } from "../accounts/PeoplePage";
 import { AlertsPage } from "../alerts/AlertsPage";
 import type { Name } from "../api/backend";
 import { AuditPage } from "../audit/AuditPage";
-import { Empty } from "../components/Page";
-import { useTitle } from "../components/sight";
+import type { Page } from "../base/navigation";
+import { useCan, useHasRight, useSession } from "../base/session";
+import { useTitle } from "../base/title";
+import { Empty } from "../components/feedback";
 import { MonitorPage } from "../insight/MonitorPage";
 import { ActivityPage } from "../processes/ActivityPage";
 import { ProcessesPage } from "../processes/ProcessesPage";
@@ -22,9 +24,8 @@ import { QueuePage } from "../queues/QueuePage";
 import { QueuesPage } from "../queues/QueuesPage";
 import { ReviewPage } from "../review/ReviewPage";
 import { SettingsPage } from "../settings/SettingsPage";
-import type { Page } from "./navigation";
+import { Notices } from "./Notices";
 import { Shell } from "./Shell";
-import { useCan, useHasRight, useSession } from "./session";
 
 /** A link may lead anybody to a page that their menu does not offer. */
 function Only({ needs, children }: { needs: Name; children?: ReactNode }) {
@@ -38,9 +39,11 @@ function Only({ needs, children }: { needs: Name; children?: ReactNode }) {
   return <Empty icon={IconLock} title="This page is not available" about={about} />;
 }
 
+const Queues = () => <QueuesPage notices={<Notices />} />;
+
 const SCREENS: Record<Page | "/" | "queues/$id", () => ReactNode> = {
-  "/": () => (useSession().role === "worker" ? <Navigate to="/work" replace /> : <QueuesPage />),
-  queues: QueuesPage,
+  "/": () => (useSession().role === "worker" ? <Navigate to="/work" replace /> : <Queues />),
+  queues: Queues,
   "queues/$id": () => <QueuePage id={Number(useParams({ strict: false }).id)} />,
   // The shell keeps it mounted.
   work: () => <Only needs="claim" />,

@@ -18,10 +18,10 @@ import { onTestFinished, vi } from "vitest";
 import type { Name, Reply, Request } from "../api/backend";
 import type { Item, Queue, Role } from "../api/generated";
 import { queryClient } from "../api/hooks";
+import { type Session, SessionContext } from "../base/session";
 import { Dialogs } from "../components/dialogs";
-import { Desk } from "../work/desk";
+import { Desk } from "../desk/desk";
 import { FollowAddress } from "./Shell";
-import { type Session, SessionContext } from "./session";
 import { theme } from "./theme";
 
 vi.stubGlobal("isTauri", true);

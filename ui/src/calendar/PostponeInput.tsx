@@ -2,8 +2,8 @@ import { Anchor, Stack } from "@mantine/core";
 import type { ComponentProps } from "react";
 import { call } from "../api/backend";
 import { attempt } from "../api/hooks";
+import { Notice } from "../components/feedback";
 import { TimeInput } from "../components/inputs";
-import { Notice } from "../components/Page";
 import { exactTime } from "../components/Time";
 
 type Props = ComponentProps<typeof TimeInput> & {

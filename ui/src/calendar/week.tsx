@@ -1,8 +1,8 @@
 import { Checkbox, Group, Input, Text, TextInput } from "@mantine/core";
 import type { Weekday } from "../api/generated";
 import { invalid } from "../api/hooks";
-import { humanised } from "../components/words";
-import { clockAt } from "../components/zone";
+import { humanised } from "../base/words";
+import { clockAt } from "../base/zone";
 
 export const WEEK: Weekday[] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 

@@ -1,9 +1,10 @@
 import { Stack } from "@mantine/core";
 import type { Item } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { Problem, Section } from "../components/Page";
-import { AttachedFile } from "../transactions/Attachments";
-import { Said } from "../transactions/Comments";
+import { Problem } from "../components/feedback";
+import { Section } from "../components/Section";
+import { AttachedFile } from "./Attachments";
+import { Said } from "./Comments";
 
 /** What was attached and said before the case came to this item. */
 export function Earlier({ item }: { item: Item }) {

@@ -12,10 +12,9 @@ import {
 import { type CSSProperties, Fragment } from "react";
 import type { ItemQuery, Queue } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useNavigate } from "../app/navigation";
-import { Tag } from "../components/badges";
-import { number } from "../components/words";
-import { QueueTags } from "../queues/commands";
+import { useNavigate } from "../base/navigation";
+import { number } from "../base/words";
+import { QueueTags, Tag } from "../components/badges";
 import type { Stop, Way } from "./flows";
 
 /** Time alone makes an item late. */

@@ -1,10 +1,10 @@
 import { Anchor } from "@mantine/core";
 import type { Place, Upload } from "../api/generated";
-import { useNavigate } from "../app/navigation";
+import { useNavigate } from "../base/navigation";
+import { number } from "../base/words";
 import { DataTable } from "../components/DataTable";
 import { Dialog, useClose } from "../components/dialogs";
-import { number } from "../components/words";
-import { useQueues } from "../queues/byId";
+import { useQueues } from "../components/queueById";
 import { stateOf } from "./Stages";
 
 /** Whether the counts of its own items no longer say it all. */

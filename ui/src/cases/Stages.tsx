@@ -2,7 +2,7 @@ import { Anchor, Group, Text } from "@mantine/core";
 import { IconChevronRight } from "@tabler/icons-react";
 import { Fragment } from "react";
 import type { CaseHistory, CaseStage } from "../api/generated";
-import { counted, STATUS } from "../components/words";
+import { counted, STATUS } from "../base/words";
 
 /** More than these fit no line. The timeline has them. */
 const EACH_SIDE = 3;

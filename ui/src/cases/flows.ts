@@ -1,7 +1,7 @@
 // Linked queues, put in the order in which cases go through them.
 
 import type { Condition, Queue } from "../api/generated";
-import { takesValue, testOf, textOf, wordsFor } from "../lists/operators";
+import { takesValue, testOf, textOf, wordsFor } from "../data/operators";
 
 /** One way out of a queue. */
 export interface Way {

@@ -2,7 +2,7 @@ import { Text } from "@mantine/core";
 import { IconDeviceDesktop } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { type Name, reaches } from "../api/backend";
-import { useHasRight } from "../app/session";
+import { useHasRight } from "../base/session";
 
 /** Tells somebody in a browser, whose role would allow the operation, why its controls are missing. */
 export function AtWorkstation({ needs, children }: { needs: Name; children: ReactNode }) {

@@ -3,33 +3,12 @@ import { type Icon, IconChevronDown, IconDots } from "@tabler/icons-react";
 import { replaceEqualDeep } from "@tanstack/react-query";
 import { memo, type ReactNode, useCallback, useLayoutEffect, useState } from "react";
 import type { Name } from "../api/backend";
-import { useCan } from "../app/session";
+import { useCan } from "../base/session";
+import { number } from "../base/words";
+import type { Column, Sort } from "./column";
 import { type Arrange, fixedTo, Heading } from "./Heading";
-import { number } from "./words";
 
 type Keyed = { id: number | string };
-
-export interface Column<Row> {
-  /** Names a column that can be moved and resized. */
-  key?: string;
-  title: string;
-  cell: (row: Row) => ReactNode;
-  /** Explains the column, on its heading and on each cell that has no text to show in full. */
-  tip?: string;
-  /** The key that a click on its heading sorts by. */
-  sort?: string;
-  numeric?: boolean;
-  /** A share of the spare width, in percent. Its text is cut to fit. */
-  share?: number;
-  minWidth?: number;
-  /** The width that the person gave it. */
-  width?: number;
-}
-
-export interface Sort {
-  by: string;
-  descending: boolean;
-}
 
 /**
  * The ticked rows, as their table shows them now. A tick lasts through refreshes, until its row

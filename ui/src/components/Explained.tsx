@@ -1,4 +1,4 @@
-import { GLOSSARY } from "./words";
+import { GLOSSARY } from "../base/words";
 
 /** One of Orchestrator's words, which says what it means under the pointer or the focus. */
 export function Explained({ term }: { term: keyof typeof GLOSSARY }) {

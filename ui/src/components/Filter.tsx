@@ -1,7 +1,7 @@
 import { Button, Checkbox, Popover, Stack } from "@mantine/core";
 import { IconFilter, IconRestore } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { choices } from "./words";
+import { choices } from "../base/words";
 
 export function FilterButton({ active, children }: { active: number; children: ReactNode }) {
   return (

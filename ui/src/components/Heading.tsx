@@ -1,7 +1,7 @@
 import { UnstyledButton } from "@mantine/core";
 import { IconArrowDown, IconArrowUp } from "@tabler/icons-react";
 import type { KeyboardEvent, PointerEvent as Press } from "react";
-import type { Column, Sort } from "./DataTable";
+import type { Column, Sort } from "./column";
 
 const NARROWEST = 48;
 const WIDEST = 900;

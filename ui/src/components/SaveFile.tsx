@@ -4,7 +4,7 @@ import { type CallOptions, deliver, pickSave } from "../api/backend";
 import type { PickedFile, Progress } from "../api/generated";
 import { complain, tell, useAction } from "../api/hooks";
 import { Dialog, Footer, useClose, useOpen } from "./dialogs";
-import { ProgressBar } from "./Page";
+import { ProgressBar } from "./feedback";
 
 /** `file` is the id that an operation takes. */
 type Write = (file: string, options: CallOptions) => Promise<unknown>;

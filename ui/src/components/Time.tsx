@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from "react";
-import { clockAt } from "./zone";
+import { clockAt } from "../base/zone";
 
 export const exactTime = (time: string) => clockAt(time).format("D MMM YYYY, HH:mm:ss");
 

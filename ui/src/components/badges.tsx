@@ -5,6 +5,7 @@ import {
   IconArrowUp,
   IconCheck,
   IconCircleDashed,
+  IconPlayerPause,
   IconPlayerPlay,
   IconQuestionMark,
   IconRefresh,
@@ -12,8 +13,8 @@ import {
   IconX,
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import type { Priority, Status } from "../api/generated";
-import { PRIORITY, STATUS } from "./words";
+import type { Priority, Queue, Status } from "../api/generated";
+import { PRIORITY, STATUS } from "../base/words";
 
 /** Always an icon and a word, so that nothing depends on telling colours apart. */
 export function Tag({
@@ -59,5 +60,19 @@ export function PriorityText({ priority }: { priority: Priority }) {
       {priority === "high" && <IconArrowUp size={13} />}
       {priority === "low" && <IconArrowDown size={13} />}
     </span>
+  );
+}
+
+export function QueueTags({ queue }: { queue: Queue }) {
+  return (
+    queue.paused && (
+      <Tag
+        color="orange"
+        icon={IconPlayerPause}
+        tip={queue.paused_reason ?? "Hands out nothing. It still accepts items and results."}
+      >
+        Paused
+      </Tag>
+    )
   );
 }

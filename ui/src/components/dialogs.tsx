@@ -1,8 +1,8 @@
 import { Button, Group, Modal, type ModalProps, Stack } from "@mantine/core";
 import { createContext, type ReactNode, use, useCallback, useEffect, useEffectEvent, useState } from "react";
 import { type Action, useAction } from "../api/hooks";
-import { Problem } from "./Page";
-import { HiddenContext } from "./sight";
+import { HiddenContext } from "../base/hidden";
+import { Problem } from "./feedback";
 
 interface Entry {
   id: number;

@@ -3,8 +3,8 @@ import { DatePickerInput, DateTimePicker } from "@mantine/dates";
 import { IconSearch } from "@tabler/icons-react";
 import type { Dayjs } from "dayjs";
 import { type ReactNode, useState } from "react";
-import { choices } from "./words";
-import { clockAt, timeAt } from "./zone";
+import { choices } from "../base/words";
+import { clockAt, timeAt } from "../base/zone";
 
 interface Labelled {
   label: string;

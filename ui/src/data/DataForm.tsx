@@ -5,6 +5,7 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { FieldKind, Json } from "../api/generated";
 import { invalid, useRead } from "../api/hooks";
+import { plain } from "../api/json";
 import { TimeInput } from "../components/inputs";
 import {
   type Entry,
@@ -17,7 +18,6 @@ import {
   type Problems,
   starred,
 } from "./entries";
-import { plain } from "./json";
 
 /** The state of a form for one JSON object, shaped by its schema if there is one. `saved` is an earlier `typed`. */
 export function useDataForm(initial: Json | null, schema: Json | null, saved: Entry[] | null = null) {

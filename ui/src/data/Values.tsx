@@ -3,9 +3,9 @@ import { IconCheck, IconCopy } from "@tabler/icons-react";
 import { Fragment, type ReactNode } from "react";
 import type { FieldChange, Json } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { GLOSSARY, yesOrNo } from "../components/words";
+import { membersOf, plain, pretty } from "../api/json";
+import { GLOSSARY, yesOrNo } from "../base/words";
 import { Changes } from "./controls";
-import { membersOf, plain, pretty } from "./json";
 
 export function Copy({ what, value }: { what: string; value: string }) {
   return (

@@ -4,9 +4,9 @@ import { Alert, Text } from "@mantine/core";
 import { IconArrowForwardUp } from "@tabler/icons-react";
 import type { Controls, FieldChange, Json } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { Notice } from "../components/Page";
+import { plain } from "../api/json";
+import { Notice } from "../components/feedback";
 import { exactTime } from "../components/Time";
-import { plain } from "./json";
 
 export const useControls = (id?: number) => useRead("item_controls", id === undefined ? null : { id });
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Field } from "../api/generated";
+import { encodeRequest } from "../api/json";
 import { edited, entriesOf, fitted, jsonOf, leftEmpty, newEntry } from "./entries";
-import { encodeRequest } from "./json";
 
 const field = (name: string, more: Partial<Field>): Field => ({
   name,

@@ -1,7 +1,7 @@
 // A JSON object as the boxes of a form, and back.
 
 import type { Field, FieldKind, Json } from "../api/generated";
-import { isJson, type Member, membersOf, objectOf, plain } from "./json";
+import { isJson, type Member, membersOf, objectOf, plain } from "../api/json";
 
 export interface Entry {
   key: string;

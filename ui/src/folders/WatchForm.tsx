@@ -6,7 +6,7 @@ import type { Queue, Watch } from "../api/generated";
 import { invalid, tell, useRead } from "../api/hooks";
 import type { Command } from "../components/DataTable";
 import { FormDialog, useClose, useOpen } from "../components/dialogs";
-import { Following } from "../queues/byId";
+import { Following } from "../components/queueById";
 
 interface Props {
   queue: Queue;

@@ -3,12 +3,12 @@ import { IconFolderSearch } from "@tabler/icons-react";
 import { call } from "../api/backend";
 import type { ProblemFile, Queue, Watch } from "../api/generated";
 import { useAction, useRead } from "../api/hooks";
-import { useCan } from "../app/session";
+import { useCan } from "../base/session";
+import { counted, number } from "../base/words";
 import { Dialog, useOpen } from "../components/dialogs";
-import { Loaded, Notice, Problem } from "../components/Page";
+import { Loaded, Notice, Problem } from "../components/feedback";
+import { Following } from "../components/queueById";
 import { Time } from "../components/Time";
-import { counted, number } from "../components/words";
-import { Following } from "../queues/byId";
 import { UploadDialog } from "../uploads/UploadDialog";
 import { UploadOutcome } from "../uploads/UploadOutcome";
 

@@ -4,9 +4,9 @@ import { IconHelp } from "@tabler/icons-react";
 import { useRouter } from "@tanstack/react-router";
 import { use, useRef } from "react";
 import { attempt } from "../api/hooks";
-import { routeAt } from "../app/navigation";
+import { HiddenContext } from "../base/hidden";
+import { routeAt } from "../base/navigation";
 import { useOpen } from "../components/dialogs";
-import { HiddenContext } from "../components/sight";
 import { TOPICS } from "./topics";
 
 /** The manual opens as a dialog, so the page and any form under it stay as they are. */

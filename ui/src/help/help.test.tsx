@@ -3,7 +3,7 @@ import { cleanup, render, screen, within } from "@testing-library/react";
 import { expect, test } from "vitest";
 import readme from "../../../README.md?raw";
 import { show } from "../app/testing";
-import { Page } from "../components/Page";
+import { Page } from "../layout/Page";
 import { ANCHOR_PREFIX, Article } from "./Article";
 import { CONTENTS, follow, pictureAt, titleOf } from "./pages";
 import { TOPICS } from "./topics";

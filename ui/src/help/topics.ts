@@ -1,4 +1,4 @@
-import type { Route } from "../app/navigation";
+import type { Route } from "../base/navigation";
 
 /** The part of the manual that each page's Help opens. */
 export const TOPICS: Record<Route["page"], string> = {

@@ -1,10 +1,11 @@
 import { Anchor } from "@mantine/core";
 import type { Backlog, ItemQuery, Worth } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useNavigate } from "../app/navigation";
-import { type Column, DataTable } from "../components/DataTable";
-import { Section } from "../components/Page";
-import { number } from "../components/words";
+import { useNavigate } from "../base/navigation";
+import { number } from "../base/words";
+import type { Column } from "../components/column";
+import { DataTable } from "../components/DataTable";
+import { Section } from "../components/Section";
 import { Money } from "./Money";
 
 export function useBacklogs(request: { queue?: string; only_with_amount?: boolean } | null): Backlog[] {

@@ -4,11 +4,11 @@ import { IconDownload } from "@tabler/icons-react";
 import { call } from "../api/backend";
 import type { ItemQuery, Period, Point, Queue, Series } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useAddress } from "../app/navigation";
+import { useAddress } from "../base/navigation";
+import { number } from "../base/words";
 import { DataTable } from "../components/DataTable";
-import { Loaded } from "../components/Page";
+import { Loaded } from "../components/feedback";
 import { useSaveFile } from "../components/SaveFile";
-import { number } from "../components/words";
 import { bucketName, PeriodChoice, Plot, useLook } from "./Plot";
 
 /** In the order that the back end draws them, each with its mark there. */

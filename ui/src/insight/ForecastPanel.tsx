@@ -3,8 +3,8 @@ import { IconAlertTriangle, IconCircleCheck, IconInfoCircle } from "@tabler/icon
 import dayjs from "dayjs";
 import type { Estimate, Forecast } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { counted, duration, number } from "../components/words";
-import { clockAt } from "../components/zone";
+import { counted, duration, number } from "../base/words";
+import { clockAt } from "../base/zone";
 
 function whyNone(forecast: Exclude<Forecast, { kind: "estimate" }>): string {
   switch (forecast.kind) {

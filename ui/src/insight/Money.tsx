@@ -1,5 +1,5 @@
 import type { Total } from "../api/generated";
-import { counted, grouped } from "../components/words";
+import { counted, grouped } from "../base/words";
 
 const CURRENCIES_SHOWN = 3;
 

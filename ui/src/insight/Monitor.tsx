@@ -1,11 +1,12 @@
 import { Anchor, Group, SimpleGrid, Text } from "@mantine/core";
 import type { Period, Spread, Standing } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useAddress, useViewItem } from "../app/navigation";
+import { useAddress, useViewItem } from "../base/navigation";
+import { duration, EXCEPTION, number } from "../base/words";
 import { DataTable } from "../components/DataTable";
-import { Loaded, Section } from "../components/Page";
+import { Loaded } from "../components/feedback";
+import { Section } from "../components/Section";
 import { Time } from "../components/Time";
-import { duration, EXCEPTION, number } from "../components/words";
 import { Facts } from "../data/Values";
 import { BacklogByAge, useBacklogs } from "./Backlog";
 import { ForecastPanel } from "./ForecastPanel";

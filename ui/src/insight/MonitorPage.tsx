@@ -1,6 +1,6 @@
 import { Tabs } from "@mantine/core";
-import { useAddress } from "../app/navigation";
-import { Page } from "../components/Page";
+import { useAddress } from "../base/navigation";
+import { Page } from "../layout/Page";
 import { Monitor } from "./Monitor";
 import { ReportTab } from "./ReportTab";
 

@@ -3,8 +3,8 @@ import { useDebouncedValue, useElementSize } from "@mantine/hooks";
 import dayjs from "dayjs";
 import { type KeyboardEvent, type MouseEvent, useState } from "react";
 import type { Drawing, Period } from "../api/generated";
-import { choices, number } from "../components/words";
-import { clockAt } from "../components/zone";
+import { choices, number } from "../base/words";
+import { clockAt } from "../base/zone";
 
 const PERIODS: Record<Period, string> = {
   hour: "Last hour",

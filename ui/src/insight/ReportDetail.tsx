@@ -1,9 +1,11 @@
 import { Text } from "@mantine/core";
 import type { FigureName, ReportRow, Total, Worker } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { type Column, DataTable } from "../components/DataTable";
-import { Problem, Section } from "../components/Page";
-import { grouped, humanised, number } from "../components/words";
+import { grouped, humanised, number } from "../base/words";
+import type { Column } from "../components/column";
+import { DataTable } from "../components/DataTable";
+import { Problem } from "../components/feedback";
+import { Section } from "../components/Section";
 import { Money } from "./Money";
 import { FigureLink, REPORT_FIGURES } from "./reportFigures";
 

@@ -3,12 +3,13 @@ import { IconDownload, IconReport } from "@tabler/icons-react";
 import { call } from "../api/backend";
 import type { FigureName, ReportRow } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useAddress } from "../app/navigation";
-import { type Column, DataTable } from "../components/DataTable";
+import { useAddress } from "../base/navigation";
+import { clockAt, timeAt } from "../base/zone";
+import type { Column } from "../components/column";
+import { DataTable } from "../components/DataTable";
+import { Empty, Loaded } from "../components/feedback";
 import { DayRange } from "../components/inputs";
-import { Empty, Loaded } from "../components/Page";
 import { useSaveFile } from "../components/SaveFile";
-import { clockAt, timeAt } from "../components/zone";
 import { COUNTS, ReportDetail } from "./ReportDetail";
 import { FigureLink, FigureRows, type Opened, REPORT_FIGURES } from "./reportFigures";
 

@@ -1,16 +1,16 @@
 import { Anchor, Button, Text } from "@mantine/core";
 import { IconChevronLeft, IconReport } from "@tabler/icons-react";
 import type { FigureName, ReportFigure } from "../api/generated";
-import { useChangeAddress } from "../app/navigation";
+import { useChangeAddress } from "../base/navigation";
+import { counted, number } from "../base/words";
 import { FilterButton } from "../components/Filter";
-import { Empty } from "../components/Page";
-import { counted, number } from "../components/words";
+import { Empty } from "../components/feedback";
+import { useQueues } from "../components/queueById";
 import { ConditionPills, Conditions } from "../lists/Conditions";
+import { ItemTable } from "../lists/ItemTable";
 import { Toolbar } from "../lists/Toolbar";
+import { TRANSACTIONS } from "../lists/Transactions";
 import { FRESH_LIST, useList } from "../lists/useList";
-import { useQueues } from "../queues/byId";
-import { ItemTable } from "../transactions/ItemTable";
-import { TRANSACTIONS } from "../transactions/Transactions";
 
 /** In the order of the report. The sign says what it does to the backlog. */
 export const REPORT_FIGURES: Record<FigureName, { title: string; sign?: string; tip?: string }> = {

@@ -3,8 +3,9 @@ import { IconArrowDown, IconArrowUp, IconColumns3 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { ListColumn, SystemColumn } from "../api/generated";
 import { RowButton } from "../components/DataTable";
+import { fieldNamed } from "../data/fields";
 import { SYSTEM_COLUMNS, tableColumn } from "./cells";
-import { added, fieldNamed, keyOf, moved } from "./layout";
+import { added, keyOf, moved } from "./layout";
 import type { List } from "./useList";
 
 export function ColumnPicker({ list }: { list: List }) {

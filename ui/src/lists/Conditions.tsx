@@ -1,22 +1,20 @@
-import { Button, Group, Input, NativeSelect, Pill, Stack, Text, TextInput } from "@mantine/core";
-import { DatePickerInput } from "@mantine/dates";
+import { Button, Group, Input, NativeSelect, Pill, Stack, Text } from "@mantine/core";
 import { IconPlus, IconX } from "@tabler/icons-react";
-import type { Condition, Field } from "../api/generated";
+import type { Condition } from "../api/generated";
 import { RowButton } from "../components/DataTable";
 import { exactTime } from "../components/Time";
-import { plain } from "../data/json";
-import { fieldNamed, isNumber, labelOf } from "./layout";
+import { ConditionInput } from "../data/ConditionInput";
+import { fieldNamed, labelOf } from "../data/fields";
 import {
   conditionOf,
   isComplete,
-  isDate,
   type Test,
   takesValue,
   testOf,
   testsFor,
   textOf,
   wordsFor,
-} from "./operators";
+} from "../data/operators";
 import type { List } from "./useList";
 
 /** Edits the conditions on a list's fields. */
@@ -67,7 +65,7 @@ export function Conditions({ list: { fields, declared, filter, set, read, queue 
               />
               <div style={{ width: 190 }}>
                 {takesValue(test) && (
-                  <ValueInput
+                  <ConditionInput
                     label={`Value of ${of}`}
                     {...{ field, text }}
                     onChange={(text) => put(conditionOf(name, test, text))}
@@ -100,46 +98,6 @@ export function Conditions({ list: { fields, declared, filter, set, read, queue 
         </Button>
       )}
     </Stack>
-  );
-}
-
-interface ValueProps {
-  label: string;
-  field?: Field;
-  text: string;
-  onChange: (text: string) => void;
-}
-
-export function ValueInput({ label, field, text, onChange }: ValueProps) {
-  const options =
-    field?.kind === "boolean" ? ["Yes", "No"] : (field?.options.map(({ $json }) => plain($json)) ?? []);
-  if (options.length > 0)
-    return (
-      <NativeSelect
-        aria-label={label}
-        data={[...new Set(["", ...options, text])].map((value) => ({ value, label: value || "Choose…" }))}
-        value={text}
-        onChange={(event) => onChange(event.target.value)}
-      />
-    );
-  if (isDate(field) && /^(\d{4}-\d\d-\d\d)?$/.test(text))
-    return (
-      <DatePickerInput
-        aria-label={label}
-        placeholder="Choose a day"
-        valueFormat="D MMM YYYY"
-        popoverProps={{ withinPortal: false, floatingStrategy: "fixed" }}
-        value={text || null}
-        onChange={(day) => onChange(day ?? "")}
-      />
-    );
-  return (
-    <TextInput
-      aria-label={label}
-      placeholder={isNumber(field) ? "Such as 10000.50" : "Any text"}
-      value={text}
-      onChange={(event) => onChange(event.target.value)}
-    />
   );
 }
 

@@ -1,11 +1,11 @@
 import { Button } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import { number } from "../base/words";
 import { useOpen } from "../components/dialogs";
-import { number } from "../components/words";
 import { BulkButtons, MatchingMenu } from "../transactions/BulkButtons";
-import { ExportDialog } from "../transactions/ExportDialog";
 import { ColumnPicker } from "./ColumnPicker";
+import { ExportDialog } from "./ExportDialog";
 import type { List } from "./useList";
 
 interface Props {

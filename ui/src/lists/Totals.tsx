@@ -1,9 +1,9 @@
 import { Group, NativeSelect, Text } from "@mantine/core";
 import type { Field, Queue } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useAddress } from "../app/navigation";
-import { counted, grouped } from "../components/words";
-import { fieldNamed, isNumber, labelOf, sameName } from "./layout";
+import { useAddress } from "../base/navigation";
+import { counted, grouped } from "../base/words";
+import { fieldNamed, isNumber, labelOf, sameName } from "../data/fields";
 import type { List } from "./useList";
 
 const options = (fields: Field[]) => fields.map(({ name, title }) => ({ value: name, label: title ?? name }));

@@ -4,11 +4,11 @@ import { useState } from "react";
 import { call, type Request } from "../api/backend";
 import type { Queue, SavedView } from "../api/generated";
 import { attempt, refresh, tell } from "../api/hooks";
-import { useChangeAddress } from "../app/navigation";
-import { useCan } from "../app/session";
+import { useChangeAddress } from "../base/navigation";
+import { useCan } from "../base/session";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { useCopyLink } from "../components/links";
-import { nameNow } from "../queues/byId";
+import { nameNow } from "../components/queueById";
 import { FRESH_LIST, type List } from "./useList";
 
 type Content = Omit<Request<"view_save">, "name"> & { name?: string };

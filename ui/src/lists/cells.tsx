@@ -2,11 +2,12 @@ import { Anchor } from "@mantine/core";
 import { openLink } from "../api/backend";
 import type { Field, ListColumn, SystemColumn } from "../api/generated";
 import { attempt } from "../api/hooks";
-import { useViewItem } from "../app/navigation";
-import type { Column } from "../components/DataTable";
-import { yesOrNo } from "../components/words";
+import { useViewItem } from "../base/navigation";
+import { yesOrNo } from "../base/words";
+import type { Column } from "../components/column";
+import { fieldNamed, isNumber } from "../data/fields";
 import { COLUMNS } from "../transactions/columns";
-import { fieldNamed, isNumber, keyOf } from "./layout";
+import { keyOf } from "./layout";
 import type { ListRow } from "./rows";
 
 function Reference({ row: { id, reference } }: { row: ListRow }) {

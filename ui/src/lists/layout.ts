@@ -1,18 +1,9 @@
 // Which columns a list of transactions shows, and in which order and width.
 
 import type { Field, FieldList, ListColumn, Queue, SystemColumn } from "../api/generated";
+import { sameName } from "../data/fields";
 
 const LEADING_FIELDS = 5;
-
-/** Field names match in any case. */
-export const sameName = (one: string, other: string) => one.toLowerCase() === other.toLowerCase();
-
-export const fieldNamed = (fields: Field[], name: string | null | undefined) =>
-  fields.find((field) => field.name === name) ?? fields.find((field) => sameName(field.name, name ?? ""));
-
-export const labelOf = (fields: Field[], name: string) => fieldNamed(fields, name)?.title ?? name;
-
-export const isNumber = (field?: Field) => field?.kind === "number" || field?.kind === "integer";
 
 export const keyOf = ({ field, system }: ListColumn) => system ?? `field:${field}`;
 

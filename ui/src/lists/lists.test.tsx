@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import type { Field, Row, SavedView } from "../api/generated";
 import { refresh } from "../api/hooks";
 import { anItem, aQueue, type Backend, show } from "../app/testing";
-import { grouped } from "../components/words";
-import { Transactions } from "../transactions/Transactions";
+import { grouped } from "../base/words";
+import { Transactions } from "./Transactions";
 
 const aField = (name: string, kind: Field["kind"]): Field => ({
   ...{ name, kind, title: null, description: null, required: false, options: [], blank: null },

@@ -3,11 +3,12 @@
 import { useLocalStorage } from "@mantine/hooks";
 import type { ItemQuery, ListColumn, Queue, SavedView, SortBy } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { alike, useAddress, useChangeAddress, useTyped } from "../app/navigation";
-import { useSession } from "../app/session";
-import { PAGE_SIZE, type Paging, type Sort, useSelection } from "../components/DataTable";
+import { alike, useAddress, useChangeAddress, useTyped } from "../base/navigation";
+import { useSession } from "../base/session";
+import type { Sort } from "../components/column";
+import { PAGE_SIZE, type Paging, useSelection } from "../components/DataTable";
+import { isComplete } from "../data/operators";
 import { type Frame, keyOf, usualColumns } from "./layout";
-import { isComplete } from "./operators";
 import { type ListRow, useRows } from "./rows";
 
 export const isSet = (value: unknown) =>

@@ -9,16 +9,18 @@ import {
 } from "@tabler/icons-react";
 import type { Activity, ResultStatus } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useAddress, useViewItem } from "../app/navigation";
-import { useCan } from "../app/session";
+import { useAddress, useViewItem } from "../base/navigation";
+import { useCan } from "../base/session";
+import { humanised, itemName } from "../base/words";
 import { Tag } from "../components/badges";
-import { type Column, DataTable, PAGE_SIZE, Pager, RowButton, useSelection } from "../components/DataTable";
-import { Empty, Loaded, Page } from "../components/Page";
+import type { Column } from "../components/column";
+import { DataTable, PAGE_SIZE, Pager, RowButton, useSelection } from "../components/DataTable";
+import { Empty, Loaded } from "../components/feedback";
 import { Time } from "../components/Time";
-import { humanised } from "../components/words";
-import { Wrapped } from "../data/Wrapped";
+import { Wrapped } from "../components/Wrapped";
+import { Page } from "../layout/Page";
 import { BulkButtons } from "../transactions/BulkButtons";
-import { itemName, trouble } from "../transactions/columns";
+import { trouble } from "../transactions/columns";
 import { RunOnceButton } from "./RunOnce";
 
 type Row = Activity & { id: number };

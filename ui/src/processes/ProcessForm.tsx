@@ -17,7 +17,7 @@ import { type Action, useRead } from "../api/hooks";
 import { RowButton } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { SpanInput, WholeInput } from "../components/inputs";
-import { SchemaEditor } from "../queues/SchemaEditor";
+import { SchemaEditor } from "../schemas/SchemaEditor";
 import { currentProcess } from "./current";
 
 const TARGETS: Record<Target["kind"], Target> = {

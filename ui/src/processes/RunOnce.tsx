@@ -4,11 +4,12 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Process } from "../api/generated";
 import { tell, useRead } from "../api/hooks";
-import { useNavigate } from "../app/navigation";
-import { useCan } from "../app/session";
+import { useNavigate } from "../base/navigation";
+import { useCan } from "../base/session";
 import { PostponeInput } from "../calendar/PostponeInput";
 import { FormDialog, useOpen } from "../components/dialogs";
-import { Notice, Section } from "../components/Page";
+import { Notice } from "../components/feedback";
+import { Section } from "../components/Section";
 import { DataForm, useDataForm } from "../data/DataForm";
 import { currentProcess } from "./current";
 

@@ -5,9 +5,10 @@ import type { Process, Schedule } from "../api/generated";
 import { invalid, tell } from "../api/hooks";
 import { checkedTimes, dayAndTime } from "../calendar/week";
 import { FormDialog, useClose } from "../components/dialogs";
-import { Notice, Section } from "../components/Page";
+import { Notice } from "../components/feedback";
+import { Section } from "../components/Section";
+import { Wrapped } from "../components/Wrapped";
 import { DataForm, useDataForm } from "../data/DataForm";
-import { Wrapped } from "../data/Wrapped";
 import { currentProcess } from "./current";
 import { RunDays } from "./TriggerHours";
 

@@ -4,13 +4,14 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Queue, Trigger, TriggerKind } from "../api/generated";
 import { invalid, useRead } from "../api/hooks";
+import { counted } from "../base/words";
 import { dayAndTime } from "../calendar/week";
 import { FormDialog, useClose } from "../components/dialogs";
+import { Notice } from "../components/feedback";
 import { WholeInput } from "../components/inputs";
-import { Notice, Section } from "../components/Page";
-import { counted } from "../components/words";
-import { SELF_PAUSE_OFFERED } from "../queues/FlowSettings";
+import { Section } from "../components/Section";
 import { currentQueue } from "./current";
+import { SELF_PAUSE_OFFERED } from "./defaults";
 import { checkedHours, TriggerHoursInput } from "./TriggerHours";
 
 const FIRST_DELAY_SECONDS = 30;

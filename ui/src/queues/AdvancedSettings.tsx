@@ -2,7 +2,7 @@ import { Checkbox, NativeSelect, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { SpanInput, WholeInput } from "../components/inputs";
 import { FlowSettings } from "./FlowSettings";
-import type { Part } from "./QueueForm";
+import type { Part } from "./formSection";
 import { SlaSettings } from "./SlaSettings";
 
 type Flag =

@@ -1,11 +1,11 @@
 import { Checkbox, Stack, TagsInput } from "@mantine/core";
 import type { Queue } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { QueueChoice, useQueues } from "./byId";
+import { QueueChoice, useQueues } from "../components/queueById";
 import { Decisions } from "./Decisions";
-import type { Part } from "./QueueForm";
+import type { Part } from "./formSection";
 import { Routes } from "./Routes";
-import { type Ways, waysOf } from "./ways";
+import { type Ways, waysOf } from "./routing";
 
 export const CASE_SETTINGS = ["next_queue", "routes", "decisions", "different_person", "protected_fields"];
 

@@ -2,7 +2,7 @@ import { Checkbox, Group, Input, Stack, TextInput } from "@mantine/core";
 import { IconX } from "@tabler/icons-react";
 import type { Queue } from "../api/generated";
 import { RowButton } from "../components/DataTable";
-import { AddButton, Destination, UNCHOSEN, type Ways } from "./ways";
+import { AddButton, Destination, UNCHOSEN, type Ways } from "./routing";
 
 interface Props {
   queues: Queue[];

@@ -1,9 +1,9 @@
 import { Stack, Switch, TextInput } from "@mantine/core";
 import { Choice, WholeInput } from "../components/inputs";
-import type { Part } from "./QueueForm";
+import { SELF_PAUSE_OFFERED } from "../processes/defaults";
+import type { Part } from "./formSection";
 import { TrialSetting } from "./Trial";
 
-export const SELF_PAUSE_OFFERED = 10;
 const LOCK_MINUTES_OFFERED = 30;
 
 const LOCKS = { nothing: "Nothing", reference: "The reference", field: "A data field" };

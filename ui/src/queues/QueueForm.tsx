@@ -2,24 +2,17 @@ import { Accordion, Checkbox, Stack, Switch, Text, Textarea, TextInput } from "@
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Mode, Queue, QueueSettings } from "../api/generated";
-import { type Action, invalid, tell, useRead } from "../api/hooks";
-import { useNavigate } from "../app/navigation";
+import { invalid, tell, useRead } from "../api/hooks";
+import { useNavigate } from "../base/navigation";
+import { counted, linesOf, MODE } from "../base/words";
 import { FormDialog } from "../components/dialogs";
 import { Choice, WholeInput } from "../components/inputs";
-import { Section } from "../components/Page";
-import { counted, linesOf, MODE } from "../components/words";
+import { nameNow } from "../components/queueById";
+import { Section } from "../components/Section";
 import { AdvancedSettings } from "./AdvancedSettings";
-import { nameNow } from "./byId";
 import { CASE_SETTINGS, CaseSettings } from "./CaseSettings";
+import { asSettings, type Ways } from "./routing";
 import { SchemaPicker } from "./SchemaPicker";
-import { asSettings, type Ways } from "./ways";
-
-/** What each part of the queue form is given. */
-export interface Part {
-  settings: QueueSettings;
-  set: (change: Partial<QueueSettings>) => void;
-  errorAt: Action["errorAt"];
-}
 
 const ORDER: Record<Mode, [urgentFirst: string, byArrival: string]> = {
   fifo: [

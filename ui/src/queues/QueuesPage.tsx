@@ -11,33 +11,27 @@ import {
   IconStack2,
   IconTrash,
 } from "@tabler/icons-react";
+import type { ReactNode } from "react";
 import { call } from "../api/backend";
 import type { Queue } from "../api/generated";
 import { useAction, useRead } from "../api/hooks";
-import { Notices } from "../app/Notices";
-import { useAddress, useNavigate, useTypedAddress } from "../app/navigation";
-import { useCan, useSession } from "../app/session";
+import { useAddress, useNavigate, useTypedAddress } from "../base/navigation";
+import { useCan, useSession } from "../base/session";
+import { GLOSSARY, MODE } from "../base/words";
 import { FlowPicture } from "../cases/FlowPicture";
 import { flowsOf } from "../cases/flows";
-import {
-  type Column,
-  DataTable,
-  MoreMenu,
-  PAGE_SIZE,
-  Pager,
-  RowButton,
-  type Sort,
-  useSelection,
-} from "../components/DataTable";
+import { QueueTags } from "../components/badges";
+import type { Column, Sort } from "../components/column";
+import { DataTable, MoreMenu, PAGE_SIZE, Pager, RowButton, useSelection } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
 import { FilterButton, ResetButton } from "../components/Filter";
+import { Empty, Loaded, Problem } from "../components/feedback";
 import { Choice, SearchInput } from "../components/inputs";
-import { Empty, Loaded, Page, Problem } from "../components/Page";
-import { GLOSSARY, MODE } from "../components/words";
+import { useQueues } from "../components/queueById";
 import { BacklogByAge, useBacklogs } from "../insight/Backlog";
+import { Page } from "../layout/Page";
 import { TriggerText } from "../processes/TriggerForm";
-import { useQueues } from "./byId";
-import { DeleteQueues, EraseQueue, QueueTags, RestoreQueue, useQueueCommands } from "./commands";
+import { DeleteQueues, EraseQueue, RestoreQueue, useQueueCommands } from "./commands";
 import { FIGURES, FigureCell, FigureMoney, SlaTag } from "./figures";
 import { QueueForm } from "./QueueForm";
 
@@ -97,7 +91,7 @@ const LOOKS = [
   { value: "flow", label: "Flow" },
 ];
 
-export function QueuesPage() {
+export function QueuesPage({ notices }: { notices: ReactNode }) {
   const open = useOpen();
   const can = useCan();
   const [look, setLook] = useAddress<string>("look", "list");
@@ -118,7 +112,7 @@ export function QueuesPage() {
         </>
       }
     >
-      <Notices />
+      {notices}
       {look === "flow" && flows.length > 0 ? (
         <div className="scrolling flows">
           {flows.map((flow) => (

@@ -3,8 +3,8 @@ import { IconArrowUp, IconTrash, IconX } from "@tabler/icons-react";
 import type { Condition, Queue } from "../api/generated";
 import { RowButton } from "../components/DataTable";
 import { Choice } from "../components/inputs";
-import { conditionOf, type Test, takesValue, testOf, testsFor, textOf } from "../lists/operators";
-import { AddButton, Destination, UNCHOSEN, type Ways } from "./ways";
+import { conditionOf, type Test, takesValue, testOf, testsFor, textOf } from "../data/operators";
+import { AddButton, Destination, UNCHOSEN, type Ways } from "./routing";
 
 const TESTS = testsFor(undefined, false) as Record<Test, string>;
 const FRESH = conditionOf("", "more", "");

@@ -3,15 +3,15 @@ import { IconEye, IconListDetails, IconTable, IconX } from "@tabler/icons-react"
 import { call, pickFile } from "../api/backend";
 import type { Json, Queue } from "../api/generated";
 import { useAction, useRead } from "../api/hooks";
+import { pretty } from "../api/json";
+import { counted } from "../base/words";
 import { MoreMenu, RowButton } from "../components/DataTable";
 import { Dialog, useOpen } from "../components/dialogs";
-import { Notice } from "../components/Page";
-import { counted, number } from "../components/words";
-import { pretty } from "../data/json";
+import { SchemaEditor } from "../schemas/SchemaEditor";
+import { SchemaFit } from "../schemas/SchemaFit";
 import { DraftFromSheet } from "../uploads/DraftFromSheet";
 import { SHEET_PICKER } from "../uploads/ReadingChoices";
-import type { Part } from "./QueueForm";
-import { SchemaEditor } from "./SchemaEditor";
+import type { Part } from "./formSection";
 
 interface Props extends Part {
   label: string;
@@ -112,21 +112,5 @@ export function SchemaPicker({ label, about, setting, queue, settings, set, erro
         <SchemaFit queue={queue} schema={schema} />
       )}
     </div>
-  );
-}
-
-/** How the items that wait in a queue would fare under a schema. */
-export function SchemaFit({ queue, schema }: { queue: Queue; schema: Json }) {
-  const fit = useRead("schema_fit", { queue: queue.name, schema }, { once: true }).data;
-  if (!fit?.waiting) return null;
-  return fit.not_fitting > 0 ? (
-    <Notice>
-      {number(fit.not_fitting)} of {counted(fit.waiting, "waiting item")} would not fit ({fit.example}). They
-      stay as they are: the change applies only to what is added or edited from now on.
-    </Notice>
-  ) : (
-    <Text size="xs" c="dimmed">
-      All waiting items ({number(fit.waiting)}) fit these fields.
-    </Text>
   );
 }

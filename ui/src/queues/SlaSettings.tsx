@@ -3,7 +3,7 @@ import { useRef } from "react";
 import { useRead } from "../api/hooks";
 import { daysInWords, minutesOf } from "../calendar/week";
 import { WholeInput } from "../components/inputs";
-import type { Part } from "./QueueForm";
+import type { Part } from "./formSection";
 
 const WHOLE_DAY = 1_440;
 

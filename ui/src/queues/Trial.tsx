@@ -2,11 +2,11 @@ import { Button, Group, Switch, Text } from "@mantine/core";
 import { call } from "../api/backend";
 import type { Queue, Trial } from "../api/generated";
 import { attempt } from "../api/hooks";
-import { useCan } from "../app/session";
+import { useCan } from "../base/session";
 import { dayAndTime } from "../calendar/week";
 import { WholeInput } from "../components/inputs";
-import { nameNow } from "./byId";
-import type { Part } from "./QueueForm";
+import { nameNow } from "../components/queueById";
+import type { Part } from "./formSection";
 
 const MINUTES_OFFERED = 15;
 

@@ -12,14 +12,13 @@ import { useState } from "react";
 import { asFailure, call } from "../api/backend";
 import type { Queue } from "../api/generated";
 import { attempt, invalid, tell } from "../api/hooks";
-import { Tag } from "../components/badges";
+import { counted } from "../base/words";
 import type { Command } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
-import { counted } from "../components/words";
+import { Following, nameNow, useQueues } from "../components/queueById";
 import { TriggerForm } from "../processes/TriggerForm";
+import { FieldsDialog } from "../schemas/FieldsDialog";
 import { UploadDialog } from "../uploads/UploadDialog";
-import { Following, nameNow, useQueues } from "./byId";
-import { FieldsDialog } from "./FieldsDialog";
 import { QueueForm } from "./QueueForm";
 
 /** What can be done to a queue, from its row or its page. */
@@ -68,20 +67,6 @@ export function useQueueCommands() {
         run: () => open(<DeleteQueues queues={[queue]} onDone={onDeleted} />),
       },
     }) satisfies Record<string, Command>;
-}
-
-export function QueueTags({ queue }: { queue: Queue }) {
-  return (
-    queue.paused && (
-      <Tag
-        color="orange"
-        icon={IconPlayerPause}
-        tip={queue.paused_reason ?? "Hands out nothing. It still accepts items and results."}
-      >
-        Paused
-      </Tag>
-    )
-  );
 }
 
 /** Deletes what it can, and gives the reasons for the rest. */

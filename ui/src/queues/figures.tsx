@@ -1,8 +1,8 @@
 import { Anchor, Text, UnstyledButton } from "@mantine/core";
 import { IconAlarm, IconAlertTriangle, IconCheck } from "@tabler/icons-react";
 import type { Backlog, ItemQuery, Queue } from "../api/generated";
+import { duration, number } from "../base/words";
 import { Tag } from "../components/badges";
-import { duration, number } from "../components/words";
 import { Money } from "../insight/Money";
 
 interface Figure {

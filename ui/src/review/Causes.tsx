@@ -2,11 +2,12 @@ import { Anchor } from "@mantine/core";
 import { IconAlertTriangle, IconCircleCheck, IconQuestionMark, IconX } from "@tabler/icons-react";
 import type { Cause, ItemQuery } from "../api/generated";
 import { useRead } from "../api/hooks";
+import { EXCEPTION, number } from "../base/words";
 import { Tag } from "../components/badges";
 import { DataTable } from "../components/DataTable";
-import { Empty, Loaded, Section } from "../components/Page";
+import { Empty, Loaded } from "../components/feedback";
+import { Section } from "../components/Section";
 import { Time } from "../components/Time";
-import { EXCEPTION, number } from "../components/words";
 import { MatchingMenu } from "../transactions/BulkButtons";
 
 export const NOTHING = (

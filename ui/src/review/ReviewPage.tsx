@@ -1,20 +1,21 @@
 import { Anchor, Button, Group, NativeSelect, Pill, Stack, Tabs, Text } from "@mantine/core";
 import type { ItemQuery } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useAddress, useChangeAddress } from "../app/navigation";
-import { useSession } from "../app/session";
+import { useAddress, useChangeAddress } from "../base/navigation";
+import { useSession } from "../base/session";
+import { counted, number } from "../base/words";
 import { Explained } from "../components/Explained";
 import { FilterButton } from "../components/Filter";
+import { Notice } from "../components/feedback";
 import { Choice, SearchInput } from "../components/inputs";
-import { Notice, Page } from "../components/Page";
-import { counted, number } from "../components/words";
+import { QueueChoice, useQueues } from "../components/queueById";
+import { Page } from "../layout/Page";
 import { ConditionPills, Conditions } from "../lists/Conditions";
+import { ItemTable } from "../lists/ItemTable";
 import type { Frame } from "../lists/layout";
 import { Toolbar } from "../lists/Toolbar";
 import { FRESH_LIST, useList } from "../lists/useList";
-import { QueueChoice, useQueues } from "../queues/byId";
 import { MatchingMenu } from "../transactions/BulkButtons";
-import { ItemTable } from "../transactions/ItemTable";
 import { Causes, causeName, NOTHING } from "./Causes";
 
 const REVISIONS = { any: "Any", none: "Not in review", in_review: "In Review" };

@@ -1,5 +1,5 @@
 import type { Item } from "../api/generated";
-import { membersOf, plain } from "../data/json";
+import { membersOf, plain } from "../api/json";
 
 /** Few enough that the match is on screen in the narrowest window. */
 const CHARS_BEFORE = 24;

@@ -1,11 +1,12 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { call, pickFolder } from "../api/backend";
 import { tell, useAction, useRead } from "../api/hooks";
+import { fileName } from "../base/words";
 import { useOpen } from "../components/dialogs";
+import { Notice, Problem } from "../components/feedback";
 import { WholeInput } from "../components/inputs";
-import { Notice, Problem, Section } from "../components/Page";
+import { Section } from "../components/Section";
 import { exactTime } from "../components/Time";
-import { fileName } from "../components/words";
 import { Facts } from "../data/Values";
 import type { SettingsPart } from "./ApiSettings";
 import { pickBackup, RestoreDialog } from "./Restore";

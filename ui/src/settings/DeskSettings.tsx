@@ -2,8 +2,9 @@ import { Button, Code, CopyButton, Group, Stack, Switch, Text } from "@mantine/c
 import { call } from "../api/backend";
 import type { Hosting } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { Notice, Section } from "../components/Page";
+import { Notice } from "../components/feedback";
 import { useSaveFile } from "../components/SaveFile";
+import { Section } from "../components/Section";
 import type { SettingsPart } from "./ApiSettings";
 
 export function DeskSettings({ settings, set }: SettingsPart) {

@@ -2,12 +2,13 @@ import { Button, Code, Group, Stack, TagsInput, Text } from "@mantine/core";
 import { call, pickPath } from "../api/backend";
 import type { Hosting } from "../api/generated";
 import { tell, useRead } from "../api/hooks";
+import { fileName } from "../base/words";
 import { FormDialog, useOpen } from "../components/dialogs";
+import { Notice } from "../components/feedback";
 import { WholeInput } from "../components/inputs";
-import { Notice, Section } from "../components/Page";
 import { useSaveFile } from "../components/SaveFile";
+import { Section } from "../components/Section";
 import { exactTime } from "../components/Time";
-import { fileName } from "../components/words";
 import type { SettingsPart } from "./ApiSettings";
 
 const RENEWAL_NOTICE_MS = 21 * 86_400_000;

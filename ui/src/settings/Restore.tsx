@@ -3,9 +3,9 @@ import { IconDatabaseOff } from "@tabler/icons-react";
 import { useEffect, useState } from "react";
 import { asFailure, cancelRestore, pickPath, restore, startFresh } from "../api/backend";
 import { tell, useAction } from "../api/hooks";
+import { fileName } from "../base/words";
 import { Dialog, Footer, useClose } from "../components/dialogs";
-import { Empty, Problem } from "../components/Page";
-import { fileName } from "../components/words";
+import { Empty, Problem } from "../components/feedback";
 
 export const pickBackup = (beside?: string) =>
   pickPath({ title: "Choose a backup", kind: "Backups", extensions: ["db"], beside });

@@ -2,10 +2,10 @@ import { Button, Group, List, Spoiler, Stack, Text } from "@mantine/core";
 import { call } from "../api/backend";
 import type { LostWork, Restored } from "../api/generated";
 import { useRead } from "../api/hooks";
+import { counted, fileName, number, STATUS } from "../base/words";
 import { FormDialog, useOpen } from "../components/dialogs";
-import { Notice } from "../components/Page";
+import { Notice } from "../components/feedback";
 import { exactTime } from "../components/Time";
-import { counted, fileName, number, STATUS } from "../components/words";
 
 /** What the last restore brought back, what it could not, and what to do about that. */
 export function RestoredNotice() {

@@ -3,10 +3,10 @@ import { useLocalStorage } from "@mantine/hooks";
 import { useEffect } from "react";
 import type { Settings } from "../api/generated";
 import { useAction, useRead } from "../api/hooks";
-import { guardLeaving, useNavigate } from "../app/navigation";
-import { useSession } from "../app/session";
+import { guardLeaving, useNavigate } from "../base/navigation";
+import { useSession } from "../base/session";
 import { Dialog, Footer, useClose, useOpen } from "../components/dialogs";
-import { Notice } from "../components/Page";
+import { Notice } from "../components/feedback";
 
 type Changes = Partial<Settings>;
 

@@ -14,7 +14,7 @@ import type { ReactNode } from "react";
 import { call } from "../api/backend";
 import { ALLOWS, type ItemQuery, type Status } from "../api/generated";
 import { attempt } from "../api/hooks";
-import { useCan } from "../app/session";
+import { useCan } from "../base/session";
 import { MoreMenu } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
 import {

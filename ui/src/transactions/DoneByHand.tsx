@@ -4,11 +4,11 @@ import { call } from "../api/backend";
 import type { Item, Json, Queue } from "../api/generated";
 import { invalid } from "../api/hooks";
 import { FormDialog } from "../components/dialogs";
-import { Section } from "../components/Page";
+import { useQueues } from "../components/queueById";
+import { Section } from "../components/Section";
 import { CaseNotices, useControls } from "../data/controls";
 import { DataForm, useDataForm } from "../data/DataForm";
 import { Values } from "../data/Values";
-import { useQueues } from "../queues/byId";
 import { acting, Chosen, howMany, type Target } from "./actions";
 
 /** A transaction as it is now, with the queue that it is in now. */

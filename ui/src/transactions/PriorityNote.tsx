@@ -1,6 +1,6 @@
 import { useRead } from "../api/hooks";
-import { Notice } from "../components/Page";
-import { useQueues } from "../queues/byId";
+import { Notice } from "../components/feedback";
+import { useQueues } from "../components/queueById";
 
 /** Says why a higher priority may not move items forward. `undated` is whether any of them has no deadline. */
 export function PriorityNote({ queue: name, undated }: { queue?: string | null; undated: boolean }) {

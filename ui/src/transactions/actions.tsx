@@ -6,14 +6,13 @@ import { useState } from "react";
 import { asFailure, call } from "../api/backend";
 import { ALLOWS, type Changed, type EditMany, type Row } from "../api/generated";
 import { invalid, tell, useRead } from "../api/hooks";
-import { useSession } from "../app/session";
+import { useSession } from "../base/session";
+import { counted, itemName, number, PRIORITY } from "../base/words";
 import { PostponeInput } from "../calendar/PostponeInput";
 import { FormDialog } from "../components/dialogs";
+import { Notice } from "../components/feedback";
 import { Choice, TimeInput } from "../components/inputs";
-import { Notice } from "../components/Page";
-import { counted, number, PRIORITY } from "../components/words";
-import { nameNow, QueueChoice, useQueues } from "../queues/byId";
-import { itemName } from "./columns";
+import { nameNow, QueueChoice, useQueues } from "../components/queueById";
 import { PriorityNote } from "./PriorityNote";
 
 const REASONS_SHOWN = 5;

@@ -4,9 +4,9 @@ import { Checkbox, Divider, NativeSelect, ScrollArea, SimpleGrid, Text } from "@
 import { useState } from "react";
 import { call } from "../api/backend";
 import { invalid, useRead } from "../api/hooks";
+import { number } from "../base/words";
 import { FormDialog } from "../components/dialogs";
-import { Notice, Problem } from "../components/Page";
-import { number } from "../components/words";
+import { Notice, Problem } from "../components/feedback";
 import { acting, Chosen, howMany, type Target } from "./actions";
 
 /** The most that one request takes. */

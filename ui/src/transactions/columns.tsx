@@ -1,14 +1,12 @@
 import { IconAlarm, IconAlertTriangle, IconLock } from "@tabler/icons-react";
 import type { Item, Queue, Row } from "../api/generated";
+import { GLOSSARY, REVISION } from "../base/words";
 import { PriorityText, StatusTag } from "../components/badges";
-import type { Column } from "../components/DataTable";
+import type { Column } from "../components/column";
 import { exactTime, Time } from "../components/Time";
-import { GLOSSARY, REVISION } from "../components/words";
 
 /** What a whole item and a list's slim row both have. */
 type Listed = Omit<Row, "cells" | "leading">;
-
-export const itemName = (item: Pick<Item, "id" | "reference">) => item.reference ?? `item ${item.id}`;
 
 export const waitsFor = ({ blocked_by, lock_key }: Listed & Partial<Pick<Item, "lock_key">>) =>
   `Waits for ${blocked_by ? `item ${blocked_by}` : "another item"}, which holds ${lock_key ? `the lock "${lock_key}"` : "its lock"}`;

@@ -18,11 +18,11 @@ import type { ReactNode } from "react";
 import { call } from "../api/backend";
 import { ALLOWS, type Item, type Queue } from "../api/generated";
 import { attempt } from "../api/hooks";
-import { useCan, useSession } from "../app/session";
+import { useCan, useSession } from "../base/session";
 import type { Command } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
-import { AnswerReview } from "../work/AnswerReview";
-import { useDesk } from "../work/desk";
+import { useDesk } from "../desk/desk";
+import { AnswerReview } from "./AnswerReview";
 import {
   AssignItems,
   canVerify,

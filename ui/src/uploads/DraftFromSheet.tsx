@@ -2,11 +2,11 @@ import { Button, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import type { Json, UploadOptions } from "../api/generated";
 import { useRead } from "../api/hooks";
+import { FIELD_KIND } from "../base/words";
 import { DataTable } from "../components/DataTable";
 import { Dialog, Footer, useClose } from "../components/dialogs";
-import { Loaded } from "../components/Page";
-import { FIELD_KIND } from "../components/words";
-import { SchemaEditor } from "../queues/SchemaEditor";
+import { Loaded } from "../components/feedback";
+import { SchemaEditor } from "../schemas/SchemaEditor";
 import { QuestionBox, ReadingChoices } from "./ReadingChoices";
 import { LeftOutList } from "./RowLists";
 

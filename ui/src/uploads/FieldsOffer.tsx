@@ -4,10 +4,10 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Queue, UploadOptions } from "../api/generated";
 import { refresh, useAction, useRead } from "../api/hooks";
-import { useCan } from "../app/session";
+import { useCan } from "../base/session";
 import { useOpen } from "../components/dialogs";
-import { nameNow } from "../queues/byId";
-import { FieldsDialog } from "../queues/FieldsDialog";
+import { nameNow } from "../components/queueById";
+import { FieldsDialog } from "../schemas/FieldsDialog";
 
 interface Props {
   queue: Queue;

@@ -3,7 +3,7 @@ import { IconBookmark, IconX } from "@tabler/icons-react";
 import { call } from "../api/backend";
 import type { Preview } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useCan } from "../app/session";
+import { useCan } from "../base/session";
 import { RowButton } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { exactTime } from "../components/Time";

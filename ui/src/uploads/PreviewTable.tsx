@@ -10,12 +10,12 @@ import type {
   Topic,
   UploadOptions,
 } from "../api/generated";
+import { membersOf, plain } from "../api/json";
+import { FIELD_KIND, PRIORITY, STATUS } from "../base/words";
 import { RowButton } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { Choice } from "../components/inputs";
 import { exactTime } from "../components/Time";
-import { FIELD_KIND, PRIORITY, STATUS } from "../components/words";
-import { membersOf, plain } from "../data/json";
 import { useCorrecting } from "./Corrections";
 import { type Choosing, DATE_CELLS, DATE_ORDERS, DECIMAL_MARKS, labelOf, TakenOver } from "./ReadingChoices";
 

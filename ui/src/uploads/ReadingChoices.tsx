@@ -9,23 +9,16 @@ import type {
   Layout,
   Preview,
   Question,
-  Separator,
   Topic,
   UploadOptions,
 } from "../api/generated";
+import { SEPARATORS } from "../base/words";
 import { Choice } from "../components/inputs";
 
 export const SHEET_PICKER: Picker = {
   title: "Choose a spreadsheet",
   kind: "Spreadsheets",
   extensions: ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods", "json", "jsonl", "ndjson"],
-};
-
-export const SEPARATORS: Record<Separator, string> = {
-  comma: "Comma",
-  semicolon: "Semicolon",
-  tab: "Tab",
-  bar: "Bar",
 };
 export const DATE_ORDERS: Record<DateOrder, string> = {
   day_first: "Day first (25/03)",

@@ -14,10 +14,10 @@ import type {
   UploadOptions,
 } from "../api/generated";
 import { useAction } from "../api/hooks";
+import { counted } from "../base/words";
 import { Footer, useClose } from "../components/dialogs";
-import { Notice, Problem, ProgressBar } from "../components/Page";
+import { Notice, Problem, ProgressBar } from "../components/feedback";
 import { exactTime } from "../components/Time";
-import { counted } from "../components/words";
 import { Corrections, useCorrecting } from "./Corrections";
 import { FieldsOffer } from "./FieldsOffer";
 import { LayoutNotice, SaveLayout } from "./Layouts";

@@ -2,8 +2,8 @@ import { Stack, Text } from "@mantine/core";
 import { IconPencil, IconPlus } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { ColumnSum, LeftOut, Problem } from "../api/generated";
+import { counted, number } from "../base/words";
 import { DataTable, RowButton } from "../components/DataTable";
-import { counted, number } from "../components/words";
 
 function FirstOf({ shown, total = shown, children }: { shown: number; total?: number; children: ReactNode }) {
   if (shown === 0) return null;

@@ -2,9 +2,9 @@ import { Alert, Button, Stack } from "@mantine/core";
 import { IconAlertTriangle, IconCheck, IconDownload } from "@tabler/icons-react";
 import { call } from "../api/backend";
 import type { Upload, Uploaded } from "../api/generated";
+import { counted } from "../base/words";
 import { Footer, useClose } from "../components/dialogs";
 import { useSaveFile } from "../components/SaveFile";
-import { counted } from "../components/words";
 import { LeftOutList, ProblemList } from "./RowLists";
 
 export function useUploadFiles() {

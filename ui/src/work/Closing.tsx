@@ -4,11 +4,10 @@ import { useEffect, useEffectEvent, useState } from "react";
 import { signOut } from "../accounts/signOut";
 import { call, closeWindow, inBrowser, interceptClosing } from "../api/backend";
 import { attempt, useAction } from "../api/hooks";
+import { duration, itemName } from "../base/words";
 import { Dialog, Footer, useClose, useOpen } from "../components/dialogs";
-import { duration } from "../components/words";
-import { itemName } from "../transactions/columns";
-import { type Held, useDesk } from "./desk";
-import { draftsSent, hasUnsavedDraft } from "./drafts";
+import { type Held, useDesk } from "../desk/desk";
+import { draftsSent, hasUnsavedDraft } from "../desk/drafts";
 import { useHandOver } from "./HandedOver";
 
 const WAYS = {

@@ -2,9 +2,10 @@ import { Button, FileButton } from "@mantine/core";
 import { IconPaperclip } from "@tabler/icons-react";
 import { call } from "../api/backend";
 import { invalid, useAction, useRead } from "../api/hooks";
-import { Problem, Section } from "../components/Page";
-import { AttachedFile } from "../transactions/Attachments";
-import type { Held } from "./desk";
+import { AttachedFile } from "../cases/Attachments";
+import { Problem } from "../components/feedback";
+import { Section } from "../components/Section";
+import type { Held } from "../desk/desk";
 
 /** The engine's limit, checked here too so that a huge file is not read first. */
 const MOST_BYTES = 10 * 2 ** 20;

@@ -1,6 +1,6 @@
 import type { Item } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { Notice } from "../components/Page";
+import { Notice } from "../components/feedback";
 import { exactTime } from "../components/Time";
 
 /** The latest hand-over of this try. */

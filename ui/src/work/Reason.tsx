@@ -1,5 +1,5 @@
 import { NativeSelect, Textarea, TextInput } from "@mantine/core";
-import type { Draft } from "./drafts";
+import type { Draft } from "../desk/drafts";
 
 interface Props {
   /** The reasons to pick from. */

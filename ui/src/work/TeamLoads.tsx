@@ -3,10 +3,11 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Load } from "../api/generated";
 import { invalid, useRead } from "../api/hooks";
-import { type Column, DataTable } from "../components/DataTable";
+import { counted, number } from "../base/words";
+import type { Column } from "../components/column";
+import { DataTable } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
-import { Section } from "../components/Page";
-import { counted, number } from "../components/words";
+import { Section } from "../components/Section";
 import { report } from "../transactions/actions";
 import { CheckFirst, useRecipients } from "../transactions/assigning";
 

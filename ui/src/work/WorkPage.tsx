@@ -1,10 +1,10 @@
 import { Group, Text } from "@mantine/core";
 import { useRead } from "../api/hooks";
-import { itemName } from "../transactions/columns";
-import { type Held, useDesk } from "./desk";
+import { itemName } from "../base/words";
+import { OnlyPill } from "../desk/claimFilter";
+import { type Held, useDesk } from "../desk/desk";
 import { MyWork } from "./MyWork";
 import { OpenItem } from "./OpenItem";
-import { OnlyPill } from "./only";
 import "./work.css";
 
 export function WorkPage({ shown }: { shown: boolean }) {

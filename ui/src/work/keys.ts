@@ -1,7 +1,7 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { useState } from "react";
-import { useRoute } from "../app/navigation";
-import { SETTLE_MS, sayTooSoon } from "../app/settling";
+import { SETTLE_MS, sayTooSoon } from "../base/inputGuard";
+import { useRoute } from "../base/navigation";
 import { useCovered } from "../components/dialogs";
 
 /** Ctrl with a digit chooses that ending, and Ctrl+Enter finishes, from anywhere on the Work page. */

@@ -1,7 +1,7 @@
 // Operations over a connection that may break between a request and its answer.
 
-import { encodeRequest } from "../../data/json";
 import type { Failure } from "../generated";
+import { encodeRequest } from "../json";
 import { asFailure, type Platform } from "../platform";
 import { isConnected, probe, send } from "./connection";
 import { progressListeners } from "./events";

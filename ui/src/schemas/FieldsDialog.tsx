@@ -4,13 +4,13 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Field, FieldList, Queue } from "../api/generated";
 import { tell, useRead } from "../api/hooks";
-import { alike } from "../app/navigation";
+import { alike } from "../base/navigation";
 import { Dialog, FormDialog } from "../components/dialogs";
-import { Loaded, Notice } from "../components/Page";
-import { sameName } from "../lists/layout";
-import { nameNow } from "./byId";
+import { Loaded, Notice } from "../components/feedback";
+import { nameNow } from "../components/queueById";
+import { sameName } from "../data/fields";
 import { builtName, checkChoices, type FieldRow, FieldRows, rowOf, wanted } from "./FieldRows";
-import { SchemaFit } from "./SchemaPicker";
+import { SchemaFit } from "./SchemaFit";
 
 /** A queue's fields, which are its specific data schema seen another way, and which of them is money. */
 export function FieldsDialog({ queue }: { queue: Queue }) {

@@ -1,13 +1,13 @@
 import { Checkbox, Divider, Group, NativeSelect, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import { useRead } from "../api/hooks";
+import { EXCEPTION, PRIORITY, REVISION, STATUS } from "../base/words";
 import { Explained } from "../components/Explained";
 import { AnyOf, FilterButton } from "../components/Filter";
 import { DayRange } from "../components/inputs";
-import { EXCEPTION, PRIORITY, REVISION, STATUS } from "../components/words";
-import { Conditions } from "../lists/Conditions";
-import { isComplete } from "../lists/operators";
-import type { List } from "../lists/useList";
-import { useQueues } from "../queues/byId";
+import { useQueues } from "../components/queueById";
+import { isComplete } from "../data/operators";
+import { Conditions } from "./Conditions";
+import type { List } from "./useList";
 
 interface Props {
   queue: string;

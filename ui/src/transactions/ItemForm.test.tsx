@@ -2,7 +2,7 @@ import { screen } from "@testing-library/react";
 import { expect, test } from "vitest";
 import type { Field, Misfit } from "../api/generated";
 import { anItem, aQueue, show } from "../app/testing";
-import { ItemForm } from "../transactions/ItemForm";
+import { ItemForm } from "./ItemForm";
 
 const PLAIN = { title: null, description: null, kind: "text", required: false, options: [], blank: null };
 

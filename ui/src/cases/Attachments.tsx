@@ -3,10 +3,10 @@ import { IconDownload, IconPaperclip, IconX } from "@tabler/icons-react";
 import { call } from "../api/backend";
 import type { Attachment } from "../api/generated";
 import { useRead } from "../api/hooks";
+import { fileName, number } from "../base/words";
 import { RowButton } from "../components/DataTable";
 import { Dialog, useOpen } from "../components/dialogs";
 import { useSaveFile } from "../components/SaveFile";
-import { fileName, number } from "../components/words";
 
 /** Not SVG, which is a document rather than a picture. */
 const PICTURE = /\.(png|jpe?g|gif|webp|bmp)$/i;

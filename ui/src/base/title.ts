@@ -1,9 +1,7 @@
-// What is mounted but out of sight, and the tab's title, which names what is in sight.
+// The document's title, which names the visible item and page.
 
-import { createContext, use, useEffect } from "react";
-
-/** True around what is kept only so that nothing typed in it is lost. */
-export const HiddenContext = createContext(false);
+import { use, useEffect } from "react";
+import { HiddenContext } from "./hidden";
 
 type Level = "item" | "page";
 

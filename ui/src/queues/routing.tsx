@@ -4,7 +4,7 @@ import { Button, NativeSelect } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import type { Decision, Queue, QueueSettings, Route } from "../api/generated";
 import { invalid } from "../api/hooks";
-import { nameNow, optionsOf } from "./byId";
+import { nameNow, optionsOf } from "../components/queueById";
 
 /** A queue's id, the engine's words for a queue that this person may not see, or one of these two. */
 type To = string;

@@ -1,75 +1,10 @@
-import {
-  Alert,
-  Anchor,
-  Progress as Bar,
-  Button,
-  EmptyState,
-  Group,
-  Skeleton,
-  Stack,
-  Text,
-  Title,
-} from "@mantine/core";
-import { type Icon, IconAlertTriangle, IconChevronLeft } from "@tabler/icons-react";
+import { Alert, Progress as Bar, Button, EmptyState, Skeleton, Stack, Text } from "@mantine/core";
+import { type Icon, IconAlertTriangle } from "@tabler/icons-react";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { isCutOff } from "../api/backend";
 import type { Failure, Progress } from "../api/generated";
-import { HelpLink } from "../help/HelpLink";
-import { useTitle } from "./sight";
-import { humanised, number } from "./words";
-
-interface PageProps {
-  title: string;
-  tags?: ReactNode;
-  about?: ReactNode;
-  back?: { label: string; go: () => void };
-  actions?: ReactNode;
-  children: ReactNode;
-}
-
-export function Page({ title, tags, about, back, actions, children }: PageProps) {
-  useTitle("page", title);
-  return (
-    <div className="page">
-      <Group justify="space-between" align="flex-end" wrap="nowrap">
-        <div style={{ minWidth: 0 }}>
-          {back && (
-            <Anchor component="button" size="xs" className="with-icon" onClick={back.go}>
-              <IconChevronLeft size={13} />
-              {back.label}
-            </Anchor>
-          )}
-          <Group gap="xs" style={{ rowGap: 0 }}>
-            <Title order={1} lineClamp={2} style={{ overflowWrap: "anywhere" }}>
-              {title}
-            </Title>
-            {tags}
-          </Group>
-          {about && (
-            <Text c="dimmed" lineClamp={2}>
-              {about}
-            </Text>
-          )}
-        </div>
-        <Group gap="xs" wrap="nowrap" flex="none">
-          <HelpLink />
-          {actions}
-        </Group>
-      </Group>
-      {children}
-    </div>
-  );
-}
-
-export function Section({ title, children }: { title: ReactNode; children: ReactNode }) {
-  return (
-    <Stack component="section" gap={6} miw={0}>
-      <Title order={3}>{title}</Title>
-      {children}
-    </Stack>
-  );
-}
+import { humanised, number } from "../base/words";
 
 export function Empty({
   icon: Sign,

@@ -2,9 +2,9 @@ import { Button, Checkbox, Group, NativeSelect, Stack, Text, Textarea, TextInput
 import { IconArrowDown, IconArrowUp, IconPlus, IconX } from "@tabler/icons-react";
 import type { DraftField, Field, FieldKind, WantedField } from "../api/generated";
 import { invalid } from "../api/hooks";
+import { plain } from "../api/json";
+import { FIELD_KIND, linesOf } from "../base/words";
 import { RowButton } from "../components/DataTable";
-import { FIELD_KIND, linesOf } from "../components/words";
-import { plain } from "../data/json";
 
 type Type = FieldKind | "pick_list";
 

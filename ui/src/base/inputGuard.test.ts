@@ -1,6 +1,6 @@
 import { notifications } from "@mantine/notifications";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { guardUnsettled } from "./settling";
+import { guardUnsettled } from "./inputGuard";
 
 let pressed: string[];
 let told: () => number;

@@ -1,7 +1,7 @@
 import { createContext, use } from "react";
 import { type Name, reaches, type Started } from "../api/backend";
 import { RIGHTS, type Whoami } from "../api/generated";
-import { ROLE } from "../components/words";
+import { ROLE } from "./words";
 
 export type Session = Started & Whoami;
 

@@ -3,8 +3,8 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { DraftField, Field, Json } from "../api/generated";
 import { FormDialog } from "../components/dialogs";
-import { sameName } from "../lists/layout";
-import { nameNow } from "./byId";
+import { nameNow } from "../components/queueById";
+import { sameName } from "../data/fields";
 import { builtName, checkChoices, FieldRows, rowOf, wanted } from "./FieldRows";
 
 interface Props {

@@ -1,15 +1,14 @@
 import { Text } from "@mantine/core";
 import { IconInbox } from "@tabler/icons-react";
 import type { Queue } from "../api/generated";
-import type { Column } from "../components/DataTable";
-import { Empty } from "../components/Page";
-
-import { ColumnPicker } from "../lists/ColumnPicker";
-import type { Frame } from "../lists/layout";
-import type { ListRow } from "../lists/rows";
-import { useList } from "../lists/useList";
-import { heldBack } from "./columns";
+import type { Column } from "../components/column";
+import { Empty } from "../components/feedback";
+import { heldBack } from "../transactions/columns";
+import { ColumnPicker } from "./ColumnPicker";
 import { ItemTable } from "./ItemTable";
+import type { Frame } from "./layout";
+import type { ListRow } from "./rows";
+import { useList } from "./useList";
 
 const FRAME: Frame = { before: ["reference"], after: ["priority", "deadline", "created"] };
 

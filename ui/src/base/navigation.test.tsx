@@ -1,7 +1,7 @@
 import { act, screen, waitFor } from "@testing-library/react";
 import { expect, test } from "vitest";
+import { anItem, show } from "../app/testing";
 import { useTypedAddress, useViewItem } from "./navigation";
-import { anItem, show } from "./testing";
 
 function Probe() {
   const [typed, setTyped, settled] = useTypedAddress("search", "");

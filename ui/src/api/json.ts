@@ -1,7 +1,7 @@
 // Users' JSON stays text here. `JSON.parse` would round long numbers and reorder numeric keys.
 
 import { applyEdits, format, type ParseError, parseTree } from "jsonc-parser";
-import type { Json } from "../api/generated";
+import type { Json } from "./generated";
 
 export interface Member {
   name: string;

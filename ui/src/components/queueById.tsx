@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import { call } from "../api/backend";
 import type { Failure, Queue } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { Dialog } from "../components/dialogs";
+import { Dialog } from "./dialogs";
 
 const GONE: Failure = { code: "not_found", message: "That queue has been deleted." };
 

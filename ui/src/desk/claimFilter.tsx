@@ -7,12 +7,12 @@ import { flushSync } from "react-dom";
 import { call } from "../api/backend";
 import type { Condition, Queue } from "../api/generated";
 import { invalid, useRead } from "../api/hooks";
-import { useSession } from "../app/session";
+import { useSession } from "../base/session";
 import { FormDialog } from "../components/dialogs";
-import { ValueInput } from "../lists/Conditions";
-import { fieldNamed, labelOf } from "../lists/layout";
-import { conditionOf } from "../lists/operators";
-import { nameNow } from "../queues/byId";
+import { nameNow } from "../components/queueById";
+import { ConditionInput } from "../data/ConditionInput";
+import { fieldNamed, labelOf } from "../data/fields";
+import { conditionOf } from "../data/operators";
 
 interface Only {
   field: string;
@@ -89,7 +89,7 @@ export function TakeWhere({ queue, take }: { queue: Queue; take: () => Promise<v
         }}
       />
       <Input.Wrapper label="Has the value" labelElement="div">
-        <ValueInput label="Has the value" field={field} text={value} onChange={setValue} />
+        <ConditionInput label="Has the value" field={field} text={value} onChange={setValue} />
       </Input.Wrapper>
       <Text c="dimmed">This also holds for the items that you take after it, until you remove it.</Text>
     </FormDialog>

@@ -1,4 +1,14 @@
-import type { ExceptionKind, FieldKind, Mode, Priority, Revision, Role, Status } from "../api/generated";
+import type {
+  ExceptionKind,
+  FieldKind,
+  Item,
+  Mode,
+  Priority,
+  Revision,
+  Role,
+  Separator,
+  Status,
+} from "../api/generated";
 
 export const STATUS: Record<Status, string> = {
   new: "New",
@@ -98,3 +108,12 @@ export const linesOf = (text: string) => [...new Set(text.split("\n").flatMap((l
 
 /** The word for JSON's `true` or `false`. */
 export const yesOrNo = (json: string) => (json === "true" ? "Yes" : json === "false" ? "No" : undefined);
+
+export const SEPARATORS: Record<Separator, string> = {
+  comma: "Comma",
+  semicolon: "Semicolon",
+  tab: "Tab",
+  bar: "Bar",
+};
+
+export const itemName = (item: Pick<Item, "id" | "reference">) => item.reference ?? `item ${item.id}`;

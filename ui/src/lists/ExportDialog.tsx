@@ -2,14 +2,13 @@ import { Radio, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { ExportFormat, Separator } from "../api/generated";
+import { counted, SEPARATORS } from "../base/words";
 import { FormDialog } from "../components/dialogs";
 import { Choice } from "../components/inputs";
+import { nameNow } from "../components/queueById";
 import { useSaveFile } from "../components/SaveFile";
-import { counted } from "../components/words";
-import { tableColumn } from "../lists/cells";
-import type { List } from "../lists/useList";
-import { nameNow } from "../queues/byId";
-import { SEPARATORS } from "../uploads/ReadingChoices";
+import { tableColumn } from "./cells";
+import type { List } from "./useList";
 
 const FORMATS: Record<ExportFormat, string> = {
   xlsx: "Excel workbook (xlsx)",

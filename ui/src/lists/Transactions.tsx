@@ -2,17 +2,17 @@ import { ActionIcon } from "@mantine/core";
 import { IconInbox, IconRestore, IconSearch } from "@tabler/icons-react";
 import type { Queue } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useAddress, useChangeAddress } from "../app/navigation";
+import { useAddress, useChangeAddress } from "../base/navigation";
 import { PAGE_SIZE } from "../components/DataTable";
+import { Empty, Notice } from "../components/feedback";
 import { SearchInput } from "../components/inputs";
-import { Empty, Notice } from "../components/Page";
-import { ConditionPills } from "../lists/Conditions";
-import type { Frame } from "../lists/layout";
-import { Toolbar } from "../lists/Toolbar";
-import { FRESH_LIST, useList } from "../lists/useList";
-import { ViewMenu } from "../lists/Views";
+import { ConditionPills } from "./Conditions";
 import { Filters } from "./Filters";
 import { ItemTable } from "./ItemTable";
+import type { Frame } from "./layout";
+import { Toolbar } from "./Toolbar";
+import { FRESH_LIST, useList } from "./useList";
+import { ViewMenu } from "./Views";
 
 export const TRANSACTIONS: Frame = {
   before: ["status", "reference"],

@@ -1,8 +1,8 @@
 // A condition in words that suit its field's type.
 
 import type { Condition, Field, Op } from "../api/generated";
-import { plain } from "../data/json";
-import { isNumber } from "./layout";
+import { plain } from "../api/json";
+import { isNumber } from "./fields";
 
 /** The engine spells `filled` as "not equal to the empty text". */
 export type Test = Op | "filled";

@@ -1,16 +1,17 @@
 import { IconEye, IconFilterExclamation } from "@tabler/icons-react";
 import { memo, type ReactNode, useMemo } from "react";
-import { useViewItem } from "../app/navigation";
-import { useCan } from "../app/session";
-import { type Column, DataTable, MoreMenu, Pager, RowButton } from "../components/DataTable";
-import { Empty, Loaded } from "../components/Page";
-import { tableColumn } from "../lists/cells";
-import { moved, resized } from "../lists/layout";
-import type { ListRow } from "../lists/rows";
-import { Totals } from "../lists/Totals";
-import type { List } from "../lists/useList";
-import { itemName } from "./columns";
-import { useItemCommands } from "./commands";
+import { useViewItem } from "../base/navigation";
+import { useCan } from "../base/session";
+import { itemName } from "../base/words";
+import type { Column } from "../components/column";
+import { DataTable, MoreMenu, Pager, RowButton } from "../components/DataTable";
+import { Empty, Loaded } from "../components/feedback";
+import { useItemCommands } from "../transactions/commands";
+import { tableColumn } from "./cells";
+import { moved, resized } from "./layout";
+import type { ListRow } from "./rows";
+import { Totals } from "./Totals";
+import type { List } from "./useList";
 
 /** The eye and the menu at the end of a transaction's row. */
 const ItemActions = memo(({ row, verb }: { row: ListRow; verb?: string }) => {

@@ -3,10 +3,10 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Finding } from "../api/generated";
 import { invalid, tell } from "../api/hooks";
+import { itemName } from "../base/words";
 import { FormDialog } from "../components/dialogs";
-import { Notice } from "../components/Page";
-import { type Listed, MayHaveBeenWorked } from "../transactions/actions";
-import { itemName } from "../transactions/columns";
+import { Notice } from "../components/feedback";
+import { type Listed, MayHaveBeenWorked } from "./actions";
 
 const FINDINGS: Record<Finding, { label: string; description: string; did: string }> = {
   work_on_it: {

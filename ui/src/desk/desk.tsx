@@ -6,13 +6,12 @@ import { createContext, type ReactNode, use, useEffect, useEffectEvent, useRef, 
 import { asFailure, call, every, isCutOff } from "../api/backend";
 import type { HeldItem, Item, Queue } from "../api/generated";
 import { attempt, invalid, useRead } from "../api/hooks";
-import { useNavigate } from "../app/navigation";
-import { useCan, useSession } from "../app/session";
-import { STATUS } from "../components/words";
-import { nameNow } from "../queues/byId";
-import { itemName } from "../transactions/columns";
+import { useNavigate } from "../base/navigation";
+import { useCan, useSession } from "../base/session";
+import { itemName, STATUS } from "../base/words";
+import { nameNow } from "../components/queueById";
+import { onlyFor } from "./claimFilter";
 import { followDraft, forgetDraft, isInStep, syncDraft } from "./drafts";
-import { onlyFor } from "./only";
 
 const LONGEST_SILENCE_MS = 30_000;
 

@@ -3,8 +3,8 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Event } from "../api/generated";
 import { useAction } from "../api/hooks";
-import { useCan } from "../app/session";
-import { Section } from "../components/Page";
+import { useCan } from "../base/session";
+import { Section } from "../components/Section";
 import { Time } from "../components/Time";
 
 export function Said({ comment, withQueue }: { comment: Event; withQueue?: boolean }) {
