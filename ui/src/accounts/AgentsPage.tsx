@@ -11,7 +11,7 @@ import { FormDialog, useOpen } from "../components/dialogs";
 import { Empty, Loaded } from "../components/feedback";
 import { Page } from "../layout/Page";
 import { FirstClaim } from "./FirstClaim";
-import { ACCOUNT_COLUMNS, accountNow, GrantFields, useRights } from "./GrantFields";
+import { ACCOUNT_COLUMNS, fetchAccount, GrantFields, useRights } from "./GrantFields";
 
 export function AgentsPage() {
   const open = useOpen();
@@ -105,7 +105,7 @@ function Revoke({ agent }: { agent: Account }) {
       title={`Revoke ${name}?`}
       confirm="Revoke"
       danger
-      onSubmit={async () => call("agent_revoke", { name: (await accountNow(agent)).name })}
+      onSubmit={async () => call("agent_revoke", { name: (await fetchAccount(agent)).name })}
     >
       <Text>
         Its token stops working at once, for good.{" "}

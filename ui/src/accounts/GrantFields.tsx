@@ -6,11 +6,11 @@ import { useRead } from "../api/hooks";
 import { ROLE } from "../base/words";
 import type { Column } from "../components/column";
 import { Choice } from "../components/inputs";
-import { nameNow, optionsOf, useQueues } from "../components/queueById";
+import { fetchQueueName, optionsOf, useQueues } from "../components/queueById";
 import { Time } from "../components/Time";
 import { Wrapped } from "../components/Wrapped";
 
-const MAY: Record<Role, string> = {
+const ROLE_DESCRIPTIONS: Record<Role, string> = {
   viewer: "May see queues, transactions, charts and failures.",
   worker: "May also add items, take them and report results.",
   editor: "May also upload, edit, clone, review and resubmit.",
@@ -19,7 +19,7 @@ const MAY: Record<Role, string> = {
 };
 
 /** The account as it is now. Operations take its name, which may have passed to another since. */
-export async function accountNow({ id, kind, name }: Account): Promise<Account> {
+export async function fetchAccount({ id, kind, name }: Account): Promise<Account> {
   const now = (await call(`${kind}_list`, {})).accounts.find((account) => account.id === id);
   if (now && !now.revoked) return now;
   throw {
@@ -38,8 +38,8 @@ export function useRights(account: Account | undefined, usual: Role) {
     ? all.filter(({ name }) => shown.queues?.includes(name)).map(({ id }) => id)
     : null;
   const grant = async (name: string) => {
-    const now = account && (await accountNow(account));
-    const queues = changes.queues && (await Promise.all(changes.queues.map(nameNow)));
+    const now = account && (await fetchAccount(account));
+    const queues = changes.queues && (await Promise.all(changes.queues.map(fetchQueueName)));
     return {
       name: now?.name ?? name,
       role: changes.role ?? now?.role ?? usual,
@@ -66,7 +66,7 @@ export function GrantFields({
         label="Role"
         labels={ROLE}
         value={role}
-        description={MAY[role]}
+        description={ROLE_DESCRIPTIONS[role]}
         inputWrapperOrder={["label", "input", "description"]}
         onChange={(role) => set(role === "admin" ? { role, queues: null } : { role })}
       />

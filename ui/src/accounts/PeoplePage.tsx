@@ -9,7 +9,7 @@ import { DataTable, MoreMenu } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { Empty, Loaded, Notice } from "../components/feedback";
 import { Page } from "../layout/Page";
-import { ACCOUNT_COLUMNS, accountNow, GrantFields, useRights } from "./GrantFields";
+import { ACCOUNT_COLUMNS, fetchAccount, GrantFields, useRights } from "./GrantFields";
 import { SetPassword, useNewPassword } from "./passwords";
 import { Sessions } from "./Sessions";
 
@@ -103,7 +103,7 @@ function Remove({ person }: { person: Account }) {
       title={`Remove ${person.name}?`}
       confirm="Remove"
       danger
-      onSubmit={async () => call("person_remove", { name: (await accountNow(person)).name })}
+      onSubmit={async () => call("person_remove", { name: (await fetchAccount(person)).name })}
     >
       <Text>They can no longer sign in. What they did stays in the history.</Text>
     </FormDialog>

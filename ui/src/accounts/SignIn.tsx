@@ -7,8 +7,8 @@ import { useTitle } from "../base/title";
 import { Problem } from "../components/feedback";
 import logo from "../logo.svg";
 
-/** A form that stands in place of the pages. */
-export function Doorstep({
+/** A full-page form, shown in place of the app. */
+export function AuthForm({
   title,
   onSubmit,
   children,
@@ -55,7 +55,7 @@ export function SignIn({ last, interrupted }: { last?: string; interrupted: bool
       throw thrown;
     });
   return (
-    <Doorstep title="Sign in to Worktray" onSubmit={() => action.run(submit)}>
+    <AuthForm title="Sign in to Worktray" onSubmit={() => action.run(submit)}>
       {interrupted && (
         <Text role="status">Your session has ended. Sign in again to carry on, with what you had typed.</Text>
       )}
@@ -83,6 +83,6 @@ export function SignIn({ last, interrupted }: { last?: string; interrupted: bool
         Forgotten it? An administrator can set a new one
         {inBrowser() ? "." : ", also with “worktray person password NAME”."}
       </Text>
-    </Doorstep>
+    </AuthForm>
   );
 }

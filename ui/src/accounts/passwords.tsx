@@ -2,13 +2,13 @@ import { Button, Checkbox, PasswordInput, Text } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Account } from "../api/generated";
-import { type Action, invalid, tell, useAction } from "../api/hooks";
+import { type Action, invalid, notifySuccess, useAction } from "../api/hooks";
 import { useSession } from "../base/session";
 import { useTitle } from "../base/title";
 import { FormDialog } from "../components/dialogs";
 import { Problem } from "../components/feedback";
-import { accountNow } from "./GrantFields";
-import { Doorstep } from "./SignIn";
+import { fetchAccount } from "./GrantFields";
+import { AuthForm } from "./SignIn";
 import { signOut } from "./signOut";
 
 const FIELDS = ["current", "password", "repeated"];
@@ -81,20 +81,20 @@ export function PasswordForm() {
       title="Change your password"
       confirm="Save"
       fields={FIELDS}
-      onSubmit={() => save().then(() => tell("The password has been changed."))}
+      onSubmit={() => save().then(() => notifySuccess("The password has been changed."))}
     >
       {({ errorAt }) => inputs(errorAt)}
     </FormDialog>
   );
 }
 
-/** All that a first password opens. */
+/** The only screen that a first password gives access to. */
 export function ChoosePassword({ name }: { name: string }) {
   const { save, inputs } = useOwnChange("The password that you were given");
   const action = useAction();
   useTitle("page", "Choose your password");
   return (
-    <Doorstep title="Choose your password" onSubmit={() => action.run(save)}>
+    <AuthForm title="Choose your password" onSubmit={() => action.run(save)}>
       <Text className="user-text">
         Welcome, {name}. Before you start, choose a password that only you know.
       </Text>
@@ -106,15 +106,15 @@ export function ChoosePassword({ name }: { name: string }) {
       <Button variant="subtle" onClick={() => action.run(signOut)}>
         Sign out
       </Button>
-    </Doorstep>
+    </AuthForm>
   );
 }
 
 export function SetPassword({ of }: { of: Account }) {
   const newPassword = useNewPassword(of.id !== useSession().account);
   const save = async () => {
-    await call("person_set_password", { ...newPassword.checked(), name: (await accountNow(of)).name });
-    tell("The password has been changed.");
+    await call("person_set_password", { ...newPassword.checked(), name: (await fetchAccount(of)).name });
+    notifySuccess("The password has been changed.");
   };
   return (
     <FormDialog title={`Set the password of ${of.name}`} confirm="Save" fields={FIELDS} onSubmit={save}>

@@ -2,7 +2,7 @@ import { inBrowser, signIn } from "../api/backend";
 import { draftsSent, forgetDraft } from "../desk/drafts";
 
 /** Loads the page anew, so that it remembers nothing of the last person. */
-export function startAfresh(keepAddress = false) {
+export function reloadApp(keepAddress = false) {
   forgetDraft();
   if (!keepAddress) history.replaceState(history.state, "", "#/");
   location.reload();
@@ -11,5 +11,5 @@ export function startAfresh(keepAddress = false) {
 export async function signOut() {
   await draftsSent();
   await signIn(null);
-  if (inBrowser()) startAfresh();
+  if (inBrowser()) reloadApp();
 }

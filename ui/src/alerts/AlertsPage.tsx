@@ -2,7 +2,7 @@ import { Anchor, Button } from "@mantine/core";
 import { IconAlertTriangle, IconBell, IconCheck, IconSend } from "@tabler/icons-react";
 import { call } from "../api/backend";
 import type { Alert } from "../api/generated";
-import { attempt, tell, useRead } from "../api/hooks";
+import { attempt, notifySuccess, useRead } from "../api/hooks";
 import { useNavigate } from "../base/navigation";
 import { useCan } from "../base/session";
 import { Tag } from "../components/badges";
@@ -34,7 +34,7 @@ export function AlertsPage() {
   const follow = (alert: Alert) => {
     if (alert.kind !== "notifier_failing") navigate(routeOf(alert));
     else if (notifiers) showNotifiers();
-    else tell("Notifiers are put right at the workstation, on this page.");
+    else notifySuccess("Notifiers are put right at the workstation, on this page.");
   };
   const link = (alert: Alert) => (
     <Anchor

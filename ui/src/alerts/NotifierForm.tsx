@@ -6,16 +6,16 @@ import type { AlertKind, Email, Failure, Notifier, NotifierTarget } from "../api
 import { invalid } from "../api/hooks";
 import { FormDialog } from "../components/dialogs";
 import { Choice } from "../components/inputs";
-import { nameNow, optionsOf, useQueues } from "../components/queueById";
+import { fetchQueueName, optionsOf, useQueues } from "../components/queueById";
 import { EMAIL_FIELDS, EmailFields } from "./EmailFields";
 import { KINDS } from "./kinds";
 
-const WAYS = { email: "Email", webhook: "Teams, Slack or another webhook" };
+const CHANNELS = { email: "Email", webhook: "Teams, Slack or another webhook" };
 const NO_EMAIL: Email = { host: "", port: 587, security: "starttls", from: "", to: [] };
 const SENT_KINDS = (Object.keys(KINDS) as AlertKind[]).filter((kind) => kind !== "notifier_failing");
 
 /** The notifier as it is now. Operations take its name, which may have passed to another since. */
-export async function notifierNow({ id, name }: Notifier): Promise<Notifier> {
+export async function fetchNotifier({ id, name }: Notifier): Promise<Notifier> {
   const now = (await call("notifier_list", {})).notifiers.find((notifier) => notifier.id === id);
   if (!now) throw { code: "not_found", message: `${name} has been removed.` } satisfies Failure;
   return now;
@@ -28,7 +28,7 @@ export function NotifierForm({ notifier }: { notifier?: Notifier }) {
   const saved = notifier?.target;
   const all = useQueues() ?? [];
   const [changes, setChanges] = useState<Changes>({});
-  const [way, setWay] = useState(saved?.kind ?? "email");
+  const [channel, setChannel] = useState(saved?.kind ?? "email");
   const [url, setUrl] = useState("");
   const [email, setEmail] = useState<Email>(saved?.kind === "email" ? saved : NO_EMAIL);
   const set = (change: Changes) => setChanges({ ...changes, ...change });
@@ -46,12 +46,12 @@ export function NotifierForm({ notifier }: { notifier?: Notifier }) {
       throw invalid("summary", "Enter a time such as 17:00.");
     }
     const target: NotifierTarget =
-      way === "email" ? { ...email, kind: way } : { kind: way, url: url || null };
-    const narrowing = { ...rest, queues: ids && (await Promise.all(ids.map(nameNow))) };
-    if (!notifier) return call("notifier_add", { ...narrowing, name, target });
+      channel === "email" ? { ...email, kind: channel } : { kind: channel, url: url || null };
+    const filters = { ...rest, queues: ids && (await Promise.all(ids.map(fetchQueueName))) };
+    if (!notifier) return call("notifier_add", { ...filters, name, target });
     return call("notifier_update", {
-      ...narrowing,
-      name: (await notifierNow(notifier)).name,
+      ...filters,
+      name: (await fetchNotifier(notifier)).name,
       new_name,
       target: replaceEqualDeep(saved, target) === saved ? null : target,
     });
@@ -76,9 +76,9 @@ export function NotifierForm({ notifier }: { notifier?: Notifier }) {
               error={errorAt("name")}
               onChange={(event) => set({ name: event.target.value })}
             />
-            <Choice label="Send by" labels={WAYS} value={way} onChange={setWay} />
+            <Choice label="Send by" labels={CHANNELS} value={channel} onChange={setChannel} />
           </Group>
-          {way === "email" ? (
+          {channel === "email" ? (
             <EmailFields
               {...{ email, errorAt }}
               hasPassword={saved?.kind === "email" && Boolean(saved.username)}

@@ -11,7 +11,7 @@ import { Dialog, Footer, FormDialog, useClose, useOpen } from "../components/dia
 import { Empty, Loaded, Notice, Problem } from "../components/feedback";
 import { exactTime, Time } from "../components/Time";
 import { KINDS } from "./kinds";
-import { NotifierForm, notifierNow } from "./NotifierForm";
+import { fetchNotifier, NotifierForm } from "./NotifierForm";
 
 export function NotifiersDialog() {
   const open = useOpen();
@@ -51,10 +51,10 @@ function whatItSends({ queues, kinds, summary }: Notifier): string {
   const daily =
     summary && `A summary at ${summary.at} ${summary.working_days_only ? "on working days" : "every day"}`;
   const alerts = kinds ? kinds.map((kind) => KINDS[kind].label).join(", ") : "All alerts";
-  const only =
+  const scope =
     queues &&
     (queues.length > 0 ? `Only for ${queues.join(", ")}` : "For no queue, since its queues are deleted");
-  return `${[alerts, daily, only].filter(Boolean).join(". ")}.`;
+  return `${[alerts, daily, scope].filter(Boolean).join(". ")}.`;
 }
 
 function Card({ notifier }: { notifier: Notifier }) {
@@ -64,7 +64,7 @@ function Card({ notifier }: { notifier: Notifier }) {
   const [accepted, setAccepted] = useState("");
   const test = async () => {
     setAccepted("");
-    setAccepted((await call("notifier_test", { name: (await notifierNow(notifier)).name })).message);
+    setAccepted((await call("notifier_test", { name: (await fetchNotifier(notifier)).name })).message);
   };
   const edit = () => {
     // What a test said is not true of a changed notifier.
@@ -76,12 +76,12 @@ function Card({ notifier }: { notifier: Notifier }) {
     { label: "Edit", icon: IconPencil, run: edit },
     { label: "Remove", icon: IconTrash, danger: true, run: () => open(<Remove notifier={notifier} />) },
   ];
-  const Sign = target.kind === "email" ? IconMail : IconWebhook;
+  const Glyph = target.kind === "email" ? IconMail : IconWebhook;
   return (
     <Paper component="section" aria-label={name} withBorder p="sm">
       <Stack gap="xs">
         <Group wrap="nowrap" align="flex-start" gap="xs">
-          <Sign size={18} style={{ flex: "none" }} />
+          <Glyph size={18} style={{ flex: "none" }} />
           <Stack gap={2} flex={1} miw={0} className="user-text">
             <Text fw={600}>{name}</Text>
             <Text>{whatItSends(notifier)}</Text>
@@ -124,7 +124,7 @@ function Remove({ notifier }: { notifier: Notifier }) {
       title={`Remove ${notifier.name}?`}
       confirm="Remove"
       danger
-      onSubmit={async () => call("notifier_remove", { name: (await notifierNow(notifier)).name })}
+      onSubmit={async () => call("notifier_remove", { name: (await fetchNotifier(notifier)).name })}
     >
       <Text>It sends nothing more, not even what is waiting. Alerts still show in Worktray.</Text>
     </FormDialog>

@@ -3,7 +3,7 @@ import type { Page, Route } from "../base/navigation";
 
 interface Kind {
   label: string;
-  /** Where it is put right: a part of its queue's page, or for a kind with no queue another page. */
+  /** Where to fix it: a part of its queue's page, or another page if the kind has no queue. */
   at: Omit<Extract<Route, { page: "queue" }>, "page" | "id"> | Page;
 }
 

@@ -6,7 +6,7 @@ import { type Operations, REACH } from "./generated";
 import { asFailure, type CallOptions, type Platform } from "./platform";
 import { desktop } from "./window";
 
-export { asFailure, type CallOptions, isCutOff, type Picker, type Started } from "./platform";
+export { asFailure, type CallOptions, isDisconnected, type Picker, type Started } from "./platform";
 export * from "./workstation";
 
 export type Name = keyof Operations;

@@ -1,7 +1,7 @@
 import { notifications } from "@mantine/notifications";
 import { keepPreviousData, QueryClient, skipToken, useQuery } from "@tanstack/react-query";
 import { useCallback, useRef, useState } from "react";
-import { asFailure, call, isCutOff, type Name, type Reply, type Request, reaches } from "./backend";
+import { asFailure, call, isDisconnected, type Name, type Reply, type Request, reaches } from "./backend";
 import type { Failure } from "./generated";
 
 export const queryClient = new QueryClient({
@@ -23,7 +23,7 @@ function refresher(costly: boolean) {
         const started = performance.now();
         await queryClient.invalidateQueries({
           predicate: ({ meta, state }) =>
-            (meta?.once !== true || isCutOff(state.error && asFailure(state.error))) &&
+            (meta?.once !== true || isDisconnected(state.error && asFailure(state.error))) &&
             Boolean(meta?.costly) === costly,
         });
         // They take a quarter of the time at most.
@@ -47,15 +47,15 @@ export function refresh(): Promise<void> {
 interface ReadOptions {
   /** For answers that do not depend on the store, or that cost too much to keep current. */
   once?: boolean;
-  /** For answers that cost much, or that time alone changes: reads at this pace instead. */
+  /** For answers that cost much, or that time alone changes: polls at this interval instead. */
   everySeconds?: number;
   /** For answers that read every item: they follow the store with pauses, and hold no other read up. */
   costly?: boolean;
 }
 
 /** The whole page says that the connection or the session is gone, and reads again when they are back. */
-function asPassing(failure: Failure): never {
-  throw isCutOff(failure)
+function asTransient(failure: Failure): never {
+  throw isDisconnected(failure)
     ? { ...failure, message: "It will appear when the connection is back.", passing: true }
     : failure;
 }
@@ -68,7 +68,7 @@ export function useRead<N extends Name>(
 ) {
   return useQuery<Reply<N>, Failure>({
     queryKey: [name, request],
-    queryFn: request === null || !reaches(name) ? skipToken : () => call(name, request).catch(asPassing),
+    queryFn: request === null || !reaches(name) ? skipToken : () => call(name, request).catch(asTransient),
     placeholderData: request === null ? undefined : keepPreviousData,
     meta: { once: once ?? everySeconds !== undefined, costly },
     refetchInterval: everySeconds && everySeconds * 1_000,
@@ -109,12 +109,12 @@ export function invalid(field: string, message: string): Failure {
   return { code: "invalid", field, message };
 }
 
-let lastTold = "";
+let lastSuccessId = "";
 
 /** Says that something worked, in place of the last such message. */
-export function tell(message: string) {
-  notifications.hide(lastTold);
-  lastTold = notifications.show({
+export function notifySuccess(message: string) {
+  notifications.hide(lastSuccessId);
+  lastSuccessId = notifications.show({
     message,
     color: "teal",
     withBorder: true,
@@ -123,7 +123,7 @@ export function tell(message: string) {
   });
 }
 
-export function complain(thrown: unknown) {
+export function notifyFailure(thrown: unknown) {
   const failure = asFailure(thrown);
   notifications.show({
     // What was sent over a connection that then broke may well have worked.
@@ -139,7 +139,7 @@ export async function attempt(action: () => Promise<unknown>) {
   try {
     await action();
   } catch (thrown) {
-    complain(thrown);
+    notifyFailure(thrown);
   }
   await refresh();
 }

@@ -31,7 +31,7 @@ export interface Platform {
   signIn: (credentials: Credentials | null) => Promise<void>;
   /** `signedIn` says whether there is a session to listen with. */
   onStoreChanged: (handler: () => void, signedIn: boolean) => Stop;
-  /** A timer that keeps its pace while the page is out of sight. */
+  /** A timer that is not throttled while the page is hidden. */
   every: (milliseconds: number, tick: () => void) => Stop;
   pickFile: (picker: Picker) => Promise<PickedFile | null>;
   onFileDrag: (onHover: (over: boolean) => void, onDrop: (file: PickedFile) => void) => Stop;
@@ -49,5 +49,5 @@ export function asFailure(thrown: unknown): Failure {
 }
 
 /** The connection or the session is gone. The whole page says so, and goes on when they are back. */
-export const isCutOff = (failure: Failure | null) =>
+export const isDisconnected = (failure: Failure | null) =>
   failure !== null && (failure.code === "unauthorized" || "unreachable" in failure);

@@ -3,7 +3,7 @@ import { createHashHistory, RouterProvider } from "@tanstack/react-router";
 import { useEffect, useState } from "react";
 import { ChoosePassword } from "../accounts/passwords";
 import { SignIn } from "../accounts/SignIn";
-import { startAfresh } from "../accounts/signOut";
+import { reloadApp } from "../accounts/signOut";
 import {
   asFailure,
   call,
@@ -16,7 +16,7 @@ import {
 import type { Whoami } from "../api/generated";
 import { refresh } from "../api/hooks";
 import { HiddenContext } from "../base/hidden";
-import { guardUnsettled } from "../base/inputGuard";
+import { installInputGuard } from "../base/inputGuard";
 import { SessionContext } from "../base/session";
 import { setZone } from "../base/zone";
 import { Dialogs } from "../components/dialogs";
@@ -29,16 +29,16 @@ const history = createHashHistory();
 
 export function App() {
   const started = useQuery({ queryKey: ["start"], queryFn: start, meta: { once: true } });
-  useEffect(guardUnsettled, []);
+  useEffect(installInputGuard, []);
   useEffect(() => void (inBrowser() || stopInterceptingClosing()), []);
   if (started.error) {
     return <CannotOpen message={asFailure(started.error).message} tryAgain={() => void started.refetch()} />;
   }
-  return started.data && <Door started={started.data} />;
+  return started.data && <AuthGate started={started.data} />;
 }
 
 /** Null while nobody is signed in. As an error, each refresh would clear it, and the form with it. */
-async function whoIsHere(): Promise<Whoami | null> {
+async function fetchCurrentUser(): Promise<Whoami | null> {
   try {
     const whoami = await call("whoami", {});
     if (inBrowser()) setZone(whoami.zone);
@@ -50,30 +50,30 @@ async function whoIsHere(): Promise<Whoami | null> {
 }
 
 /** Shows the pages to whoever has signed in, and asks anybody else to. */
-function Door({ started }: { started: Started }) {
-  const { data: whoami, error } = useQuery({ queryKey: ["who is here"], queryFn: whoIsHere });
+function AuthGate({ started }: { started: Started }) {
+  const { data: whoami, error } = useQuery({ queryKey: ["who is here"], queryFn: fetchCurrentUser });
   const inside = whoami && !whoami.must_change_password ? whoami : null;
   const listens = inside !== null || whoami === undefined;
   useEffect(() => onStoreChanged(() => void refresh(), listens), [listens]);
   const [last, setLast] = useState<Whoami | null>(null);
-  const isStranger = inBrowser() && last && whoami && whoami.account !== last.account;
-  if (inside && inside !== last && !isStranger) setLast(inside);
+  const isDifferentUser = inBrowser() && last && whoami && whoami.account !== last.account;
+  if (inside && inside !== last && !isDifferentUser) setLast(inside);
 
   // Whoever signs in next starts afresh, and not among another person's filters.
   const [leftAt, setLeftAt] = useState<string | null>(null);
-  const isOut = whoami === null || Boolean(isStranger);
+  const isOut = whoami === null || Boolean(isDifferentUser);
   useEffect(() => {
     if (inBrowser()) setLeftAt(isOut ? location.hash : null);
     else if (isOut) history.replace("/", undefined, { ignoreBlocker: true });
   }, [isOut]);
   // A link that was opened at the sign-in is the newcomer's own.
   useEffect(
-    () => void (isStranger && leftAt !== null && startAfresh(location.hash !== leftAt)),
-    [isStranger, leftAt],
+    () => void (isDifferentUser && leftAt !== null && reloadApp(location.hash !== leftAt)),
+    [isDifferentUser, leftAt],
   );
 
   if (whoami === undefined) return <Problem failure={error && asFailure(error)} />;
-  if (isStranger) return null;
+  if (isDifferentUser) return null;
   // A browser's session can end under an open form, which then waits unseen for the same person.
   const person = inside ?? (inBrowser() ? last : null);
   return (

@@ -43,7 +43,7 @@ import logo from "../logo.svg";
 import { useCount } from "../review/ReviewPage";
 import { SearchDialog } from "../search/SearchDialog";
 import { useSignOut } from "../work/Closing";
-import { Steps } from "./Steps";
+import { HistoryButtons } from "./HistoryButtons";
 
 export function Menu() {
   const route = useRoute();
@@ -65,11 +65,11 @@ export function Menu() {
   useHotkeys([["mod+K", search]], []);
 
   const section = route.page === "queue" ? "queues" : route.page;
-  const button = (label: string, Sign: Icon, onClick: () => void, badge?: ReactNode, active = false) => (
+  const button = (label: string, Glyph: Icon, onClick: () => void, badge?: ReactNode, active = false) => (
     <NavLink
       component="button"
       noWrap
-      leftSection={<Sign size={17} />}
+      leftSection={<Glyph size={17} />}
       rightSection={badge}
       aria-current={active ? "page" : undefined}
       {...{ label, onClick, active }}
@@ -79,10 +79,10 @@ export function Menu() {
     setUnfolded(false);
     action();
   };
-  const link = (label: string, Sign: Icon, page: Page, badge?: ReactNode) =>
+  const link = (label: string, Glyph: Icon, page: Page, badge?: ReactNode) =>
     button(
       label,
-      Sign,
+      Glyph,
       folding(() => navigate({ page })),
       badge,
       section === page,
@@ -116,7 +116,7 @@ export function Menu() {
           <Text fw={650} size="lg">
             Worktray
           </Text>
-          {!inBrowser() && <Steps />}
+          {!inBrowser() && <HistoryButtons />}
         </Group>
         {button("Search", IconSearch, folding(search), <Kbd size="xs">Ctrl K</Kbd>)}
         {link("Queues", IconStack2, "queues")}

@@ -41,7 +41,7 @@ export function Shell() {
               <Boundary resetBy={path}>
                 <Outlet />
               </Boundary>
-              <KeptWork shown={mayWork && routeAt(path).page === "work"} />
+              <PersistentWorkPage shown={mayWork && routeAt(path).page === "work"} />
             </main>
           </div>
         </div>
@@ -51,7 +51,7 @@ export function Shell() {
 }
 
 /** It stays mounted on other pages, so that looking something up loses nothing that has been typed. */
-export function KeptWork({ shown }: { shown: boolean }) {
+export function PersistentWorkPage({ shown }: { shown: boolean }) {
   const hidden = use(HiddenContext) || !shown;
   return (
     <div hidden={!shown} style={{ height: "100%" }}>

@@ -28,7 +28,7 @@ import { Notices } from "./Notices";
 import { Shell } from "./Shell";
 
 /** A link may lead anybody to a page that their menu does not offer. */
-function Only({ needs, children }: { needs: Name; children?: ReactNode }) {
+function RequirePermission({ needs, children }: { needs: Name; children?: ReactNode }) {
   const hasRight = useHasRight()(needs);
   const may = useCan()(needs);
   useTitle("page", may ? undefined : "Not available");
@@ -46,19 +46,19 @@ const SCREENS: Record<Page | "/" | "queues/$id", () => ReactNode> = {
   queues: Queues,
   "queues/$id": () => <QueuePage id={Number(useParams({ strict: false }).id)} />,
   // The shell keeps it mounted.
-  work: () => <Only needs="claim" />,
+  work: () => <RequirePermission needs="claim" />,
   activity: ActivityPage,
   processes: ProcessesPage,
   agents: () => (
-    <Only needs="agent_list">
+    <RequirePermission needs="agent_list">
       <AgentsPage />
-    </Only>
+    </RequirePermission>
   ),
   review: ReviewPage,
   people: () => (
-    <Only needs="person_list">
+    <RequirePermission needs="person_list">
       <PeoplePage />
-    </Only>
+    </RequirePermission>
   ),
   audit: AuditPage,
   monitor: MonitorPage,

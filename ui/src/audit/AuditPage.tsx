@@ -3,7 +3,7 @@ import { IconDownload, IconHistory } from "@tabler/icons-react";
 import { call } from "../api/backend";
 import type { AuditQuery, Event } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { useTypedAddress, useViewItem } from "../base/navigation";
+import { useDebouncedAddress, useViewItem } from "../base/navigation";
 import type { Column } from "../components/column";
 import { DataTable } from "../components/DataTable";
 import { Empty, Loaded } from "../components/feedback";
@@ -23,7 +23,7 @@ type Place = AuditQuery & { starts?: number[] };
 export function AuditPage() {
   const view = useViewItem();
   const saveFile = useSaveFile();
-  const [typed, setTyped, { starts = [], ...filter }] = useTypedAddress<Place>("filter", {});
+  const [typed, setTyped, { starts = [], ...filter }] = useDebouncedAddress<Place>("filter", {});
   const setStarts = (starts: number[]) => setTyped({ ...typed, starts });
   const read = useRead("audit_list", { ...filter, limit: PAGE_EVENTS, before_id: starts.at(-1) });
   const lists = [useRead("queue_list", {}), useRead("queue_list", { deleted: true })];

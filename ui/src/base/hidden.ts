@@ -1,4 +1,4 @@
 import { createContext } from "react";
 
-/** True around what is kept only so that nothing typed in it is lost. */
+/** True inside a hidden subtree, which stays mounted so that nothing typed in it is lost. */
 export const HiddenContext = createContext(false);

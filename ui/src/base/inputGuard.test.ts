@@ -1,6 +1,6 @@
 import { notifications } from "@mantine/notifications";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { guardUnsettled } from "./inputGuard";
+import { installInputGuard } from "./inputGuard";
 
 let pressed: string[];
 let told: () => number;
@@ -30,7 +30,7 @@ beforeEach(async () => {
   const show = vi.spyOn(notifications, "show").mockReturnValue("").mockClear();
   [pressed, told] = [[], () => show.mock.calls.length];
   document.elementFromPoint = () => document.querySelector("button");
-  onTestFinished(guardUnsettled());
+  onTestFinished(installInputGuard());
   await appears("First");
   clickAfter(1_000);
 });

@@ -1,18 +1,18 @@
-// Keeps clicks and key presses off what a person has had no time to see: the second half of a double
+// Ignores clicks and key presses on what a person has had no time to see: the second half of a double
 // click, a row that slid under the pointer, a dialog that opened under a held-down Enter.
 
 import { notifications } from "@mantine/notifications";
 
 /** The longest usual gap between the halves of a double click. */
-export const SETTLE_MS = 500;
+export const INPUT_GUARD_MS = 500;
 /** Two clicks as close as this were meant as one, and the second needs no explaining. */
 const ONE_GESTURE_MS = 250;
 /** How long a turn of the wheel goes on moving the page. */
-const GLIDE_MS = 300;
+const SCROLL_MOMENTUM_MS = 300;
 const LONG_AGO = Number.NEGATIVE_INFINITY;
 
 const PRESSABLE = "button, a, label, select, [type=checkbox], [type=radio], [role=option], tr";
-const STEERING_KEYS = /^(Tab|Arrow.*|Home|End)$/;
+const NAVIGATION_KEYS = /^(Tab|Arrow.*|Home|End)$/;
 
 type Listen = <Type extends keyof WindowEventMap>(
   type: Type,
@@ -24,7 +24,7 @@ function refuse(event: Event) {
   event.stopPropagation();
 }
 
-export function sayTooSoon() {
+export function notifyTooSoon() {
   notifications.show({
     id: "too soon",
     message: "That had only just appeared, so nothing was done. Look, then try again.",
@@ -36,36 +36,36 @@ export function sayTooSoon() {
   });
 }
 
-/** What a control says that it does. Counts are left out, since robots change them all the time. */
-function wordsOf(control: Element | null): string {
+/** A control's label. Counts are left out, since robots change them all the time. */
+function labelOf(control: Element | null): string {
   if (!control || control.matches("tr, select")) return "";
   return (control.ariaLabel ?? control.textContent).replace(/\P{L}/gu, "");
 }
 
-/** Gives the function to call whenever the page has changed. */
+/** Returns the function to call whenever the page has changed. */
 function guardPointer(listen: Listen): () => void {
   let pointer = { x: -1, y: -1 };
-  let under = { control: null as Element | null, words: "", since: LONG_AGO };
+  let under = { control: null as Element | null, label: "", since: LONG_AGO };
   let press = { at: LONG_AGO, refused: false };
   let wheeledAt = LONG_AGO;
 
-  /** What the person `aimed` at, by moving or scrolling, is no surprise to them. */
-  const look = (aimed: boolean) => {
+  /** A `deliberate` change of target, by moving or scrolling, needs no delay. */
+  const hitTest = (deliberate: boolean) => {
     const control = document.elementFromPoint(pointer.x, pointer.y)?.closest(PRESSABLE) ?? null;
-    const words = wordsOf(control);
+    const label = labelOf(control);
     // A refresh may be the first to notice what the wheel has brought.
-    const expected = aimed || performance.now() - wheeledAt < GLIDE_MS;
-    if (control !== under.control || words !== under.words)
-      under = { control, words, since: expected ? LONG_AGO : performance.now() };
+    const expected = deliberate || performance.now() - wheeledAt < SCROLL_MOMENTUM_MS;
+    if (control !== under.control || label !== under.label)
+      under = { control, label, since: expected ? LONG_AGO : performance.now() };
   };
   const follow = ({ clientX: x, clientY: y }: MouseEvent) => {
     const moved = x !== pointer.x || y !== pointer.y;
     pointer = { x, y };
-    look(moved);
+    hitTest(moved);
   };
 
   listen("mousemove", follow);
-  listen("scroll", () => look(true));
+  listen("scroll", () => hitTest(true));
   listen("wheel", () => {
     wheeledAt = performance.now();
   });
@@ -75,50 +75,50 @@ function guardPointer(listen: Listen): () => void {
     const at = performance.now();
     const oneGesture = at - press.at < ONE_GESTURE_MS;
     const halfOfDouble = event.detail > 1 && under.since > press.at;
-    press = { at, refused: under.control !== null && (halfOfDouble || at - under.since < SETTLE_MS) };
+    press = { at, refused: under.control !== null && (halfOfDouble || at - under.since < INPUT_GUARD_MS) };
     if (!press.refused) return;
-    // Clicking on and on is not looking either.
+    // Repeated clicks restart the delay.
     under.since = at;
     refuse(event);
-    if (!oneGesture) sayTooSoon();
+    if (!oneGesture) notifyTooSoon();
   });
   listen("mouseup", () => {
     if (press.refused || under.control === null || under.since <= press.at) return;
     press.refused = true;
-    sayTooSoon();
+    notifyTooSoon();
   });
   for (const type of ["click", "dblclick"] as const)
     listen(type, (event) => event.detail > 0 && press.refused && refuse(event));
-  return () => look(false);
+  return () => hitTest(false);
 }
 
 function guardKeys(listen: Listen) {
-  let steering = false;
+  let navigating = false;
   let focusedAt = LONG_AGO;
   listen("focusin", () => {
-    focusedAt = steering ? LONG_AGO : performance.now();
+    focusedAt = navigating ? LONG_AGO : performance.now();
   });
   for (const type of ["keyup", "mouseup", "input"] as const)
     listen(type, () => {
-      steering = false;
+      navigating = false;
       if (type !== "keyup") focusedAt = LONG_AGO;
     });
   listen("keydown", (event) => {
     const { key, repeat } = event;
     const target = event.target as Element;
-    steering = STEERING_KEYS.test(key);
+    navigating = NAVIGATION_KEYS.test(key);
     const presses = key === "Enter" ? !target.matches("textarea") : key === " " && target.matches(PRESSABLE);
-    if (presses && (repeat || performance.now() - focusedAt < SETTLE_MS)) {
+    if (presses && (repeat || performance.now() - focusedAt < INPUT_GUARD_MS)) {
       focusedAt = performance.now();
       refuse(event);
-      if (!repeat) sayTooSoon();
+      if (!repeat) notifyTooSoon();
     }
     if (key === "Escape" && repeat) refuse(event);
   });
 }
 
 /** Guards the whole window until the returned function is called. */
-export function guardUnsettled(): () => void {
+export function installInputGuard(): () => void {
   const stop = new AbortController();
   const listen: Listen = (type, listener) =>
     window.addEventListener(type, listener, {

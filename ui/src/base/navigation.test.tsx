@@ -1,15 +1,15 @@
 import { act, screen, waitFor } from "@testing-library/react";
 import { expect, test } from "vitest";
 import { anItem, show } from "../app/testing";
-import { useTypedAddress, useViewItem } from "./navigation";
+import { useDebouncedAddress, useViewItem } from "./navigation";
 
 function Probe() {
-  const [typed, setTyped, settled] = useTypedAddress("search", "");
+  const [typed, setTyped, committed] = useDebouncedAddress("search", "");
   const view = useViewItem();
   return (
     <>
       <input value={typed} onChange={(event) => setTyped(event.target.value)} />
-      <output>{settled}</output>
+      <output>{committed}</output>
       <button type="button" onClick={() => view(7)}>
         Open
       </button>

@@ -31,7 +31,7 @@ export function routeAt(path: string): Route {
 
 export const useRoute = () => routeAt(useLocation({ select: ({ pathname }) => pathname }));
 
-/** Is told where to, and calls `leave` if and when the page may be left. */
+/** Receives the destination, and calls `leave` if and when the page may be left. */
 type Guard = (route: Route, leave: () => void) => void;
 
 let guard: Guard | null = null;
@@ -63,22 +63,22 @@ export function useNavigate(): (route: Route) => void {
   );
 }
 
-/** Back and Forward do nothing while `held`, and ask the page's guard as a link does. */
-export function useGuardedHistory(held: boolean) {
+/** Back and Forward do nothing while `blocked`, and ask the page's guard as a link does. */
+export function useGuardedHistory(blocked: boolean) {
   const history: RouterHistory = useRouter().history;
   useEffect(
     () =>
       history.block({
         enableBeforeUnload: false,
         blockerFn: ({ currentLocation: from, nextLocation: to }) => {
-          if (held) return true;
+          if (blocked) return true;
           if (!guard || from.pathname === to.pathname) return false;
           const steps = to.state.__TSR_index - from.state.__TSR_index;
           guard(routeAt(to.pathname), () => history.go(steps, { ignoreBlocker: true }));
           return true;
         },
       }),
-    [history, held],
+    [history, blocked],
   );
 }
 
@@ -98,26 +98,26 @@ export function useChangeAddress() {
   );
 }
 
-export const alike = (one: unknown, other: unknown) => replaceEqualDeep(one, other) === one;
+export const deepEqual = (one: unknown, other: unknown) => replaceEqualDeep(one, other) === one;
 
-/** Like `useState`, but kept in the address, which leaves out a value that is the `usual` one. */
-export function useAddress<T>(name: string, usual: T): [T, (value: T, step?: boolean) => void] {
+/** Like `useState`, but kept in the address, which omits `defaultValue`. */
+export function useAddress<T>(name: string, defaultValue: T): [T, (value: T, step?: boolean) => void] {
   const change = useChangeAddress();
   const value = (useSearch({ strict: false }) as Record<string, T | undefined>)[name];
   return [
-    value === undefined ? usual : value,
-    (value, step) => change({ [name]: alike(value, usual) ? undefined : value }, step),
+    value === undefined ? defaultValue : value,
+    (value, step) => change({ [name]: deepEqual(value, defaultValue) ? undefined : value }, step),
   ];
 }
 
-/** Shows what is typed at once, and hands it to `settle` after a pause. A new `settled` replaces it. */
-export function useTyped<T>(settled: T, settle: (value: T) => void): [T, (value: T) => void] {
-  const key = JSON.stringify(settled);
+/** Shows what is typed at once, and hands it to `commit` after a pause. A new `committed` replaces it. */
+export function useDebouncedInput<T>(committed: T, commit: (value: T) => void): [T, (value: T) => void] {
+  const key = JSON.stringify(committed);
   const [draft, setDraft] = useState<{ value: T } | null>(null);
   const sent = useRef<string>(null);
   const send = useEffectEvent((value: T) => {
     sent.current = JSON.stringify(value);
-    settle(value);
+    commit(value);
   });
   useEffect(() => {
     if (!draft) return;
@@ -130,13 +130,13 @@ export function useTyped<T>(settled: T, settle: (value: T) => void): [T, (value:
     sent.current = null;
     setDraft((draft) => (echo && JSON.stringify(draft?.value) !== key ? draft : null));
   }, [key]);
-  return [draft ? draft.value : settled, (value) => setDraft({ value })];
+  return [draft ? draft.value : committed, (value) => setDraft({ value })];
 }
 
 /** `useAddress` for what is typed: the value as typed, its setter, and the value once typing has paused. */
-export function useTypedAddress<T>(name: string, usual: T): [T, (value: T) => void, T] {
-  const [settled, settle] = useAddress(name, usual);
-  return [...useTyped(settled, settle), settled];
+export function useDebouncedAddress<T>(name: string, defaultValue: T): [T, (value: T) => void, T] {
+  const [committed, commit] = useAddress(name, defaultValue);
+  return [...useDebouncedInput(committed, commit), committed];
 }
 
 /** Opens a transaction over the page. */

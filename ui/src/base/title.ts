@@ -8,7 +8,7 @@ type Level = "item" | "page";
 /** A page may come before the last one has gone, so each takes only its own title away. */
 const titles = new Set<{ level: Level; title: string }>();
 
-function entitle() {
+function updateTitle() {
   const latest = (level: Level) => [...titles].reverse().find((it) => it.level === level)?.title;
   document.title = [latest("item"), latest("page"), "Worktray"].filter(Boolean).join(" · ");
 }
@@ -19,10 +19,10 @@ export function useTitle(level: Level, title: string | undefined) {
     if (hidden || title === undefined) return;
     const own = { level, title };
     titles.add(own);
-    entitle();
+    updateTitle();
     return () => {
       titles.delete(own);
-      entitle();
+      updateTitle();
     };
   }, [level, title, hidden]);
 }

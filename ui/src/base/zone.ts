@@ -28,7 +28,7 @@ function offsetAt(time: number, zone = shown): number {
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
 }
 
-/** What the workstation's clock reads at a time, to format or to count days from. `timeAt` is the way back. */
+/** What the workstation's clock reads at a time, to format or to count days from. `timeAt` is the inverse. */
 export function clockAt(time: string | number | Date = Date.now()): Dayjs {
   const instant = new Date(time).getTime();
   return dayjs.utc(Number.isNaN(instant) ? instant : instant + offsetAt(instant));

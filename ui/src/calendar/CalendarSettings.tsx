@@ -3,7 +3,7 @@ import { DatePicker } from "@mantine/dates";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { SiteCalendar } from "../api/generated";
-import { invalid, tell, useRead } from "../api/hooks";
+import { invalid, notifySuccess, useRead } from "../api/hooks";
 import { useCan } from "../base/session";
 import { linesOf } from "../base/words";
 import { clockAt } from "../base/zone";
@@ -68,7 +68,7 @@ function CalendarForm({ stored }: { stored: SiteCalendar }) {
     if (unread)
       throw invalid("holidays", `“${unread}” needs one date, written like 25 Dec 2027 or 2027-12-25.`);
     await call("calendar_set", { days, from, until, holidays, version: stored.version });
-    tell("Saved the working time.");
+    notifySuccess("Saved the working time.");
   };
 
   return (

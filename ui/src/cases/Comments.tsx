@@ -7,7 +7,7 @@ import { useCan } from "../base/session";
 import { Section } from "../components/Section";
 import { Time } from "../components/Time";
 
-export function Said({ comment, withQueue }: { comment: Event; withQueue?: boolean }) {
+export function CommentEntry({ comment, withQueue }: { comment: Event; withQueue?: boolean }) {
   return (
     <div>
       <Text size="xs" c="dimmed">
@@ -29,7 +29,7 @@ export function Comments({ id, events }: { id: number; events: Event[] }) {
     (mayWrite || comments.length > 0) && (
       <Section title="Comments">
         {comments.map((comment) => (
-          <Said key={comment.id} comment={comment} />
+          <CommentEntry key={comment.id} comment={comment} />
         ))}
         {mayWrite && (
           <Group gap="xs" align="flex-start" wrap="nowrap">

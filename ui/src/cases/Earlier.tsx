@@ -4,7 +4,7 @@ import { useRead } from "../api/hooks";
 import { Problem } from "../components/feedback";
 import { Section } from "../components/Section";
 import { AttachedFile } from "./Attachments";
-import { Said } from "./Comments";
+import { CommentEntry } from "./Comments";
 
 /** What was attached and said before the case came to this item. */
 export function Earlier({ item }: { item: Item }) {
@@ -17,7 +17,7 @@ export function Earlier({ item }: { item: Item }) {
       <Section title="From earlier queues">
         <Stack gap={6} mah={420} style={{ overflowY: "auto" }}>
           {comments.map((comment) => (
-            <Said key={comment.id} comment={comment} withQueue />
+            <CommentEntry key={comment.id} comment={comment} withQueue />
           ))}
           {files.map((file) => (
             <AttachedFile key={file.id} attachment={file} />

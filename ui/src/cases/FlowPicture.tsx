@@ -15,20 +15,20 @@ import { useRead } from "../api/hooks";
 import { useNavigate } from "../base/navigation";
 import { number } from "../base/words";
 import { QueueTags, Tag } from "../components/badges";
-import type { Stop, Way } from "./flows";
+import type { Exit, FlowNode } from "./flows";
 
 /** Time alone makes an item late. */
 const REREAD_SECONDS = 5;
 
 /**
- * The queues from top to bottom, on a grid with a row for each queue's head, each of its ways, and the
+ * The queues from top to bottom, on a grid with a row for each queue's header, each of its exits, and the
  * gap below it. A line is a box between two of those rows, so nothing has to be measured.
  */
-export function FlowPicture({ flow }: { flow: Stop[] }) {
-  const rowOf = (place: number) => flow.slice(0, place).reduce((row, { ways }) => row + ways.length + 2, 1);
-  const placeOf = ({ to }: Way) => flow.findIndex(({ queue }) => queue.name === to);
-  const links = flow.flatMap(({ ways }, from) =>
-    ways.map((way, index) => ({ from, to: placeOf(way), row: rowOf(from) + 1 + index })),
+export function FlowPicture({ flow }: { flow: FlowNode[] }) {
+  const rowOf = (place: number) => flow.slice(0, place).reduce((row, { exits }) => row + exits.length + 2, 1);
+  const placeOf = ({ to }: Exit) => flow.findIndex(({ queue }) => queue.name === to);
+  const links = flow.flatMap(({ exits }, from) =>
+    exits.map((exit, index) => ({ from, to: placeOf(exit), row: rowOf(from) + 1 + index })),
   );
   const ahead = links.filter(({ from, to }) => to > from + 1);
   const back = links.filter(({ from, to }) => to >= 0 && to <= from);
@@ -41,25 +41,25 @@ export function FlowPicture({ flow }: { flow: Stop[] }) {
       aria-label={`Flow from ${flow[0]?.queue.name}`}
       style={{ "--left": left.length, "--right": right.length } as CSSProperties}
     >
-      {flow.map(({ queue, ways }, place) => {
+      {flow.map(({ queue, exits }, place) => {
         const row = rowOf(place);
         return (
           <Fragment key={queue.id}>
-            <div className="flow-card" style={{ gridRow: `${row} / span ${ways.length + 1}` }} />
-            <Head queue={queue} row={row} />
-            {ways.map((way, index) => (
-              <WayOut
-                key={`${way.label} ${way.to}`}
+            <div className="flow-card" style={{ gridRow: `${row} / span ${exits.length + 1}` }} />
+            <QueueHeader queue={queue} row={row} />
+            {exits.map((exit, index) => (
+              <ExitRow
+                key={`${exit.label} ${exit.to}`}
                 row={row + 1 + index}
-                isBack={placeOf(way) >= 0 && placeOf(way) <= place}
-                {...{ queue, way }}
+                isBack={placeOf(exit) >= 0 && placeOf(exit) <= place}
+                {...{ queue, exit }}
               />
             ))}
             {place + 1 < flow.length && (
               <div
                 className="flow-gap"
                 data-linked={links.some(({ from, to }) => from === place && to === place + 1) || undefined}
-                style={{ gridRow: row + ways.length + 1 }}
+                style={{ gridRow: row + exits.length + 1 }}
               />
             )}
           </Fragment>
@@ -80,7 +80,7 @@ function Line({ side, rows, lane }: { side: "ahead" | "back"; rows: [number, num
   return <div className="flow-line" data-side={side} style={style} />;
 }
 
-function Head({ queue, row }: { queue: Queue; row: number }) {
+function QueueHeader({ queue, row }: { queue: Queue; row: number }) {
   const navigate = useNavigate();
   const show = (filter?: ItemQuery) => navigate({ page: "queue", id: queue.id, filter });
   const sla = useRead("sla_status", queue.sla_state === "late" ? { queue: queue.name } : null, {
@@ -129,7 +129,7 @@ function Head({ queue, row }: { queue: Queue; row: number }) {
         )}
       </Group>
       <div className="flow-figures">
-        {figures.map(({ title, count, filter, icon: Sign }) => (
+        {figures.map(({ title, count, filter, icon: Glyph }) => (
           <UnstyledButton
             key={title}
             aria-label={`${queue.name}, ${title}: ${count ?? "…"}`}
@@ -138,8 +138,8 @@ function Head({ queue, row }: { queue: Queue; row: number }) {
             <Text size="xs" c="dimmed">
               {title}
             </Text>
-            <Text size="xl" fw={600} className="with-icon" data-tone={count ? Sign && "bad" : "quiet"}>
-              {Sign && count ? <Sign size="1em" /> : null}
+            <Text size="xl" fw={600} className="with-icon" data-tone={count ? Glyph && "bad" : "quiet"}>
+              {Glyph && count ? <Glyph size="1em" /> : null}
               {count === undefined ? "…" : number(count)}
             </Text>
           </UnstyledButton>
@@ -149,26 +149,26 @@ function Head({ queue, row }: { queue: Queue; row: number }) {
   );
 }
 
-function WayOut({ queue, way, row, isBack }: { queue: Queue; way: Way; row: number; isBack: boolean }) {
+function ExitRow({ queue, exit, row, isBack }: { queue: Queue; exit: Exit; row: number; isBack: boolean }) {
   const navigate = useNavigate();
-  const Sign = way.to === null ? IconFlag : isBack ? IconArrowBackUp : IconArrowRight;
+  const Glyph = exit.to === null ? IconFlag : isBack ? IconArrowBackUp : IconArrowRight;
   return (
     <div className="flow-way" style={{ gridRow: row }}>
-      {way.kind === "decision" ? (
+      {exit.kind === "decision" ? (
         <Anchor
           component="button"
           ta="left"
           data-tip="Show the items that ended with this decision"
-          onClick={() => navigate({ page: "queue", id: queue.id, filter: { decision: way.label } })}
+          onClick={() => navigate({ page: "queue", id: queue.id, filter: { decision: exit.label } })}
         >
-          {way.label}
+          {exit.label}
         </Anchor>
       ) : (
-        <span>{way.label}</span>
+        <span>{exit.label}</span>
       )}
-      <span data-tone={way.to === null ? "quiet" : undefined}>
-        <Sign size={14} />
-        {way.to ?? "The case ends"}
+      <span data-tone={exit.to === null ? "quiet" : undefined}>
+        <Glyph size={14} />
+        {exit.to ?? "The case ends"}
       </span>
     </div>
   );

@@ -16,7 +16,7 @@ interface Props {
   onShow: (id: number) => void;
 }
 
-/** The way of the case to the item that is shown, and on from it until it ends or branches. */
+/** The case's path to the item that is shown, and on from it until it ends or branches. */
 export function Stages({ history: { stages }, shown, onShow }: Props) {
   const own = stages.find(({ tries }) => tries.includes(shown));
   if (!own || stages.length < 2) return null;
@@ -26,13 +26,13 @@ export function Stages({ history: { stages }, shown, onShow }: Props) {
   const on = (stage: CaseStage): CaseStage[] =>
     next(stage).length === 1 ? next(stage).flatMap((child) => [child, ...on(child)]) : [];
   const [before, after] = [back(own), on(own)];
-  const way = [...before.slice(-EACH_SIDE), own, ...after.slice(-EACH_SIDE)];
+  const path = [...before.slice(-EACH_SIDE), own, ...after.slice(-EACH_SIDE)];
   const branches = next(after.at(-1) ?? own).length;
   const skipsBefore = (stage: CaseStage, place: number) =>
-    place === 0 ? before.length > EACH_SIDE : stage.parent_id !== way[place - 1]?.id;
+    place === 0 ? before.length > EACH_SIDE : stage.parent_id !== path[place - 1]?.id;
   return (
     <Group component="nav" aria-label="The way of this case" gap={6} className="panel" py={8}>
-      {way.map((stage, place) => (
+      {path.map((stage, place) => (
         <Fragment key={stage.id}>
           {place > 0 && <IconChevronRight size={14} data-tone="quiet" />}
           {skipsBefore(stage, place) && "…"}

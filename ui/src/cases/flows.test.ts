@@ -25,7 +25,7 @@ test("linked queues come in the order of the work, although a decision leads bac
     ["Check", "Sign"],
   ]);
   expect(names(queues.toReversed())).toEqual(names(queues).toReversed());
-  expect(flowsOf(queues, false)[0]?.[0]?.ways.map(({ label }) => label)).toEqual([
+  expect(flowsOf(queues, false)[0]?.[0]?.exits.map(({ label }) => label)).toEqual([
     "If Amount is more than 5000",
     "Otherwise",
   ]);
@@ -33,6 +33,6 @@ test("linked queues come in the order of the work, although a decision leads bac
 
 test("a limited person is not told that cases end where they may go on unseen", () => {
   const queues = [queue("Invoices", { next_queue: "Approval" }), queue("Approval")];
-  expect(flowsOf(queues, false)[0]?.[1]?.ways).toHaveLength(1);
-  expect(flowsOf(queues, true)[0]?.[1]?.ways).toEqual([]);
+  expect(flowsOf(queues, false)[0]?.[1]?.exits).toHaveLength(1);
+  expect(flowsOf(queues, true)[0]?.[1]?.exits).toEqual([]);
 });

@@ -3,17 +3,17 @@
 import type { Condition, Queue } from "../api/generated";
 import { takesValue, testOf, textOf, wordsFor } from "../data/operators";
 
-/** One way out of a queue. */
-export interface Way {
+/** One exit from a queue. */
+export interface Exit {
   kind: "decision" | "route" | "next";
   label: string;
   /** A queue's name. Null ends the case. */
   to: string | null;
 }
 
-export interface Stop {
+export interface FlowNode {
   queue: Queue;
-  ways: Way[];
+  exits: Exit[];
 }
 
 function inWords(condition: Condition): string {
@@ -21,47 +21,47 @@ function inWords(condition: Condition): string {
   return [condition.field, wordsFor(test), takesValue(test) && textOf(condition)].filter(Boolean).join(" ");
 }
 
-function waysOf({ decisions, routes, next_queue }: Queue, limited: boolean): Way[] {
+function exitsOf({ decisions, routes, next_queue }: Queue, limited: boolean): Exit[] {
   if (decisions.length > 0) return decisions.map(({ name, to }) => ({ kind: "decision", label: name, to }));
-  const ways = routes.map(
-    ({ when, to }): Way => ({ kind: "route", label: `If ${when.map(inWords).join(" and ")}`, to }),
+  const exits = routes.map(
+    ({ when, to }): Exit => ({ kind: "route", label: `If ${when.map(inWords).join(" and ")}`, to }),
   );
   // To somebody who may not see the next queue, there seems to be none.
-  if (next_queue === null && limited) return ways;
-  return [...ways, { kind: "next", label: routes.length > 0 ? "Otherwise" : "When done", to: next_queue }];
+  if (next_queue === null && limited) return exits;
+  return [...exits, { kind: "next", label: routes.length > 0 ? "Otherwise" : "When done", to: next_queue }];
 }
 
-/** Each group of linked queues. Only a way that sends cases back leads to an earlier stop. */
-export function flowsOf(queues: Queue[], limited: boolean): Stop[][] {
-  const stops = queues.map((queue) => ({ queue, ways: waysOf(queue, limited) }));
-  const targets = (stop: Stop) =>
-    stop.ways.flatMap(({ to }) => stops.filter(({ queue }) => queue.name === to));
-  const sources = (stop: Stop) => stops.filter((other) => targets(other).includes(stop));
+/** Each group of linked queues. Only an exit that sends cases back leads to an earlier node. */
+export function flowsOf(queues: Queue[], limited: boolean): FlowNode[][] {
+  const nodes = queues.map((queue) => ({ queue, exits: exitsOf(queue, limited) }));
+  const targets = (node: FlowNode) =>
+    node.exits.flatMap(({ to }) => nodes.filter(({ queue }) => queue.name === to));
+  const sources = (node: FlowNode) => nodes.filter((other) => targets(other).includes(node));
 
-  // A flow begins where nothing leads, or else where only a decision does that is not the first of its queue.
-  const pull = ({ queue }: Stop) =>
+  // A flow starts at a queue with no inbound exit, or failing that at one reached only by secondary decisions.
+  const inboundRank = ({ queue }: FlowNode) =>
     Math.max(
       0,
-      ...stops.flatMap(({ ways }) =>
-        ways.map(({ kind, to }, place) => (to !== queue.name ? 0 : kind !== "decision" ? 3 : place ? 1 : 2)),
+      ...nodes.flatMap(({ exits }) =>
+        exits.map(({ kind, to }, place) => (to !== queue.name ? 0 : kind !== "decision" ? 3 : place ? 1 : 2)),
       ),
     );
-  const ordered: Stop[] = [];
-  const visited = new Set<Stop>();
-  const visit = (stop: Stop) => {
-    if (visited.has(stop)) return;
-    visited.add(stop);
-    targets(stop).toReversed().forEach(visit);
-    ordered.unshift(stop);
+  const ordered: FlowNode[] = [];
+  const visited = new Set<FlowNode>();
+  const visit = (node: FlowNode) => {
+    if (visited.has(node)) return;
+    visited.add(node);
+    targets(node).toReversed().forEach(visit);
+    ordered.unshift(node);
   };
-  stops.toSorted((one, other) => pull(one) - pull(other)).forEach(visit);
+  nodes.toSorted((one, other) => inboundRank(one) - inboundRank(other)).forEach(visit);
 
-  const flows: Stop[][] = [];
-  for (const stop of stops) {
-    if (flows.some((flow) => flow.includes(stop))) continue;
-    const linked = new Set([stop]);
+  const flows: FlowNode[][] = [];
+  for (const node of nodes) {
+    if (flows.some((flow) => flow.includes(node))) continue;
+    const linked = new Set([node]);
     for (const each of linked) for (const other of [...targets(each), ...sources(each)]) linked.add(other);
-    if (linked.size > 1 || stop.ways.some(({ kind }) => kind !== "next"))
+    if (linked.size > 1 || node.exits.some(({ kind }) => kind !== "next"))
       flows.push(ordered.filter((each) => linked.has(each)));
   }
   return flows;

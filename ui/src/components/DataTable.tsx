@@ -24,7 +24,7 @@ export function useSelection<Row extends Keyed>(scope: unknown) {
   }
   const set = useCallback(
     (rows: Row[], on: boolean) =>
-      setTicked((before) => [...before.filter((row) => !among(rows, row)), ...(on ? rows : [])]),
+      setTicked((before) => [...before.filter((row) => !containsRow(rows, row)), ...(on ? rows : [])]),
     [],
   );
   const keepTo = useCallback(
@@ -32,15 +32,21 @@ export function useSelection<Row extends Keyed>(scope: unknown) {
       setTicked((before) =>
         replaceEqualDeep(
           before,
-          shown.filter((row) => among(before, row)),
+          shown.filter((row) => containsRow(before, row)),
         ),
       ),
     [],
   );
-  return { rows: ticked, has: (row: Row) => among(ticked, row), set, keepTo, clear: () => setTicked([]) };
+  return {
+    rows: ticked,
+    has: (row: Row) => containsRow(ticked, row),
+    set,
+    keepTo,
+    clear: () => setTicked([]),
+  };
 }
 
-const among = (rows: Keyed[], row: Keyed) => rows.some(({ id }) => id === row.id);
+const containsRow = (rows: Keyed[], row: Keyed) => rows.some(({ id }) => id === row.id);
 
 interface Props<Row extends Keyed> {
   label: string;
@@ -111,7 +117,7 @@ export function DataTable<Row extends Keyed>(props: Props<Row>) {
               onDoubleClick={({ target }) => (target as Element).closest("button, input") ?? onOpen?.(row)}
             >
               {selection && (
-                <Tick row={row} name={nameOf?.(row)} ticked={selection.has(row)} set={selection.set} />
+                <RowCheckbox row={row} name={nameOf?.(row)} ticked={selection.has(row)} set={selection.set} />
               )}
               {keyed.map(({ id, title, cell, tip, numeric, share, width }) => (
                 <Cell
@@ -136,16 +142,16 @@ export function DataTable<Row extends Keyed>(props: Props<Row>) {
 }
 
 /** Robots refresh a page twice a second. What has not changed in a row is not drawn again. */
-const steady = memo as <Component>(component: Component) => Component;
+const genericMemo = memo as <Component>(component: Component) => Component;
 
-interface TickProps<Row> {
+interface RowCheckboxProps<Row> {
   row: Row;
   name?: string;
   ticked: boolean;
   set: (rows: Row[], on: boolean) => void;
 }
 
-const Tick = steady(<Row,>({ row, name, ticked, set }: TickProps<Row>) => (
+const RowCheckbox = genericMemo(<Row,>({ row, name, ticked, set }: RowCheckboxProps<Row>) => (
   <td className="tick">
     <Checkbox
       size="xs"
@@ -158,21 +164,23 @@ const Tick = steady(<Row,>({ row, name, ticked, set }: TickProps<Row>) => (
 
 type CellProps<Row> = Column<Row> & { row: Row; arranged: boolean };
 
-const Cell = steady(<Row,>({ row, title, cell, tip, numeric, share, width, arranged }: CellProps<Row>) => {
-  const content = cell(row);
-  const whole = (share || arranged) && typeof content === "string" ? content : undefined;
-  return (
-    <td
-      data-column={title}
-      data-numeric={numeric}
-      data-cut={share && true}
-      data-tip={whole ?? (arranged ? undefined : tip)}
-      style={fixedTo(width)}
-    >
-      {content}
-    </td>
-  );
-});
+const Cell = genericMemo(
+  <Row,>({ row, title, cell, tip, numeric, share, width, arranged }: CellProps<Row>) => {
+    const content = cell(row);
+    const whole = (share || arranged) && typeof content === "string" ? content : undefined;
+    return (
+      <td
+        data-column={title}
+        data-numeric={numeric}
+        data-cut={share && true}
+        data-tip={whole ?? (arranged ? undefined : tip)}
+        style={fixedTo(width)}
+      >
+        {content}
+      </td>
+    );
+  },
+);
 
 export interface Command {
   label: string;
@@ -183,11 +191,11 @@ export interface Command {
   needs?: Name;
 }
 
-export function RowButton({ label, icon: Sign, run, needs, of }: Command & { of: string }) {
+export function RowButton({ label, icon: Glyph, run, needs, of }: Command & { of: string }) {
   if (!useCan()(needs)) return null;
   return (
     <ActionIcon aria-label={`${label}: ${of}`} data-tip={label} onClick={run}>
-      <Sign size={16} />
+      <Glyph size={16} />
     </ActionIcon>
   );
 }
@@ -218,11 +226,11 @@ export function MoreMenu({ of, commands, large, label }: MenuProps) {
         )}
       </Menu.Target>
       <Menu.Dropdown>
-        {offered.map(({ label, icon: Sign, run, danger }) => (
+        {offered.map(({ label, icon: Glyph, run, danger }) => (
           <Menu.Item
             key={label}
             c={danger ? "var(--bad)" : undefined}
-            leftSection={<Sign size={15} />}
+            leftSection={<Glyph size={15} />}
             onClick={run}
           >
             {label}

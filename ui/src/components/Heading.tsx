@@ -3,8 +3,8 @@ import { IconArrowDown, IconArrowUp } from "@tabler/icons-react";
 import type { KeyboardEvent, PointerEvent as Press } from "react";
 import type { Column, Sort } from "./column";
 
-const NARROWEST = 48;
-const WIDEST = 900;
+const MIN_WIDTH = 48;
+const MAX_WIDTH = 900;
 const KEY_STEP = 16;
 
 /** What dragging a heading, or its edge, does. Without a width, a column fits what it holds. */
@@ -13,7 +13,7 @@ export interface Arrange {
   resize: (key: string, width?: number) => void;
 }
 
-/** Follows the pointer until it is let go. The page's own drag and drop is taken by dropped files. */
+/** Follows the pointer until it is released. Native drag and drop is reserved for dropped files. */
 function drag(onMove: (event: PointerEvent) => void, onEnd: (dropped: boolean) => void) {
   const stop = new AbortController();
   const end = (dropped: boolean) => () => {
@@ -97,7 +97,7 @@ interface EdgeProps {
 
 function Edge({ title, onResizing, onResize }: EdgeProps) {
   const widthOf = (edge: Element) => edge.closest("th")?.offsetWidth ?? 0;
-  const allowed = (width: number) => Math.round(Math.min(WIDEST, Math.max(NARROWEST, width)));
+  const allowed = (width: number) => Math.round(Math.min(MAX_WIDTH, Math.max(MIN_WIDTH, width)));
   const start = (press: Press) => {
     press.stopPropagation();
     const from = widthOf(press.currentTarget) - press.clientX;

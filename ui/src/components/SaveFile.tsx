@@ -2,7 +2,7 @@ import { Button } from "@mantine/core";
 import { useEffect, useRef, useState } from "react";
 import { type CallOptions, deliver, pickSave } from "../api/backend";
 import type { PickedFile, Progress } from "../api/generated";
-import { complain, tell, useAction } from "../api/hooks";
+import { notifyFailure, notifySuccess, useAction } from "../api/hooks";
 import { Dialog, Footer, useClose, useOpen } from "./dialogs";
 import { ProgressBar } from "./feedback";
 
@@ -15,7 +15,7 @@ export function useSaveFile() {
   return async (title: string, suggested: string, write: Write) => {
     const extensions = suggested.split(".").slice(1).slice(-1);
     const picker = { title, kind: `${extensions} files`, extensions };
-    const file = await pickSave(picker, suggested.replace(/[\\/:*?"<>|]/g, "-")).catch(complain);
+    const file = await pickSave(picker, suggested.replace(/[\\/:*?"<>|]/g, "-")).catch(notifyFailure);
     if (file) open(<Saving file={file} write={write} />);
   };
 }
@@ -31,7 +31,7 @@ function Saving({ file, write }: { file: PickedFile; write: Write }) {
     const options = { onProgress: setProgress, signal: stop.current.signal };
     void action.run(async () => {
       await write(file.id, options);
-      tell(`${await deliver(file, options.signal)} ${file.name}.`);
+      notifySuccess(`${await deliver(file, options.signal)} ${file.name}.`);
       close();
     });
   });

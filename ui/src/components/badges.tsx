@@ -19,7 +19,7 @@ import { PRIORITY, STATUS } from "../base/words";
 /** Always an icon and a word, so that nothing depends on telling colours apart. */
 export function Tag({
   color,
-  icon: Sign,
+  icon: Glyph,
   tip,
   children,
 }: {
@@ -29,7 +29,7 @@ export function Tag({
   children: ReactNode;
 }) {
   return (
-    <Badge color={color} leftSection={<Sign size={12} stroke={2.5} />} data-tip={tip}>
+    <Badge color={color} leftSection={<Glyph size={12} stroke={2.5} />} data-tip={tip}>
       {children}
     </Badge>
   );

@@ -12,7 +12,7 @@ interface Entry {
   dismiss?: () => void;
 }
 
-/** Gives the function that takes the dialog away again. */
+/** Returns a function that closes the dialog. */
 type Push = (dialog: ReactNode, dismiss?: () => void) => () => void;
 
 const PushContext = createContext<Push>(() => () => {});

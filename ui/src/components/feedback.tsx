@@ -2,12 +2,12 @@ import { Alert, Progress as Bar, Button, EmptyState, Skeleton, Stack, Text } fro
 import { type Icon, IconAlertTriangle } from "@tabler/icons-react";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { isCutOff } from "../api/backend";
+import { isDisconnected } from "../api/backend";
 import type { Failure, Progress } from "../api/generated";
 import { humanised, number } from "../base/words";
 
 export function Empty({
-  icon: Sign,
+  icon: Glyph,
   title,
   about,
   children,
@@ -24,7 +24,7 @@ export function Empty({
       mx="auto"
       maw={520}
       variant="light"
-      icon={<Sign />}
+      icon={<Glyph />}
       title={title}
       description={about}
     >
@@ -69,7 +69,10 @@ export function Loaded<T>({
   children: (reply: T) => ReactNode;
 }) {
   // Trouble with the store, the connection or the session passes, and must not take what has been typed with it.
-  if (read.data !== undefined && (!read.error || read.error.code === "storage" || isCutOff(read.error))) {
+  if (
+    read.data !== undefined &&
+    (!read.error || read.error.code === "storage" || isDisconnected(read.error))
+  ) {
     return (
       <>
         <Problem failure={read.error} />

@@ -4,7 +4,7 @@ import { Button } from "@mantine/core";
 import { IconLink } from "@tabler/icons-react";
 import { useRouter } from "@tanstack/react-router";
 import { inBrowser } from "../api/backend";
-import { attempt, tell, useRead } from "../api/hooks";
+import { attempt, notifySuccess, useRead } from "../api/hooks";
 
 interface Target {
   /** The page on screen, if it is left out. */
@@ -22,7 +22,7 @@ export function useCopyLink(): ((target: Target) => void) | null {
     attempt(async () => {
       const { pathname, searchStr } = router.buildLocation({ to, search });
       await navigator.clipboard.writeText(new URL(`/#${pathname}${searchStr}`, address).href);
-      tell("Copied the link.");
+      notifySuccess("Copied the link.");
     });
 }
 

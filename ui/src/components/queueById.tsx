@@ -12,14 +12,14 @@ const GONE: Failure = { code: "not_found", message: "That queue has been deleted
 
 export const useQueues = () => useRead("queue_list", {}).data?.queues;
 
-export async function nameNow(id: number): Promise<string> {
+export async function fetchQueueName(id: number): Promise<string> {
   const queue = (await call("queue_list", {})).queues.find((queue) => queue.id === id);
   if (!queue) throw GONE;
   return queue.name;
 }
 
 /** Keeps a dialog on its queue through a change of name. */
-export function Following({ id, dialog }: { id: number; dialog: (queue: Queue) => ReactNode }) {
+export function WithQueue({ id, dialog }: { id: number; dialog: (queue: Queue) => ReactNode }) {
   const queues = useQueues();
   const queue = queues?.find((queue) => queue.id === id);
   if (queue) return dialog(queue);

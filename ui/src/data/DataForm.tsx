@@ -12,11 +12,11 @@ import {
   edited,
   entriesOf,
   fitted,
+  isRequired,
   jsonOf,
   leftEmpty,
   newEntry,
   type Problems,
-  starred,
 } from "./entries";
 
 /** The state of a form for one JSON object, shaped by its schema if there is one. `saved` is an earlier `typed`. */
@@ -140,7 +140,7 @@ function ValueInput({ entry: { name, kind, text, field, added }, note, error, on
   const shared = {
     label: added ? "Value" : (field?.title ?? name),
     description: note || field?.description,
-    withAsterisk: starred(field),
+    withAsterisk: isRequired(field),
     error,
     flex: 1,
     miw: 0,

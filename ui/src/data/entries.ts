@@ -72,11 +72,11 @@ export function fitted(entries: Entry[], fields: Field[]): Entry[] {
 }
 
 /** Whether its box must be filled. A required field that allows null need not be. */
-export const starred = (field?: Field) => Boolean(field?.required) && field?.blank?.$json !== "null";
+export const isRequired = (field?: Field) => Boolean(field?.required) && field?.blank?.$json !== "null";
 
 /** An empty text is a value to JSON Schema, but not to somebody who sees a star. */
 export const leftEmpty = ({ field, text, raw }: Entry) =>
-  starred(field) && raw !== "null" && text.trim() === "";
+  isRequired(field) && raw !== "null" && text.trim() === "";
 
 export function edited(entry: Entry, change: Partial<Entry>): Entry {
   return { ...entry, ...change, raw: undefined, absent: false };

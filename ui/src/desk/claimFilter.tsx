@@ -9,12 +9,12 @@ import type { Condition, Queue } from "../api/generated";
 import { invalid, useRead } from "../api/hooks";
 import { useSession } from "../base/session";
 import { FormDialog } from "../components/dialogs";
-import { nameNow } from "../components/queueById";
+import { fetchQueueName } from "../components/queueById";
 import { ConditionInput } from "../data/ConditionInput";
 import { fieldNamed, labelOf } from "../data/fields";
 import { conditionOf } from "../data/operators";
 
-interface Only {
+interface ClaimFilter {
   field: string;
   value: string;
   words: string;
@@ -22,41 +22,47 @@ interface Only {
 
 const keyOf = (account: number | null, queue: Queue) => `take-only ${account} ${queue.id}`;
 
-function useOnly(queue: Queue) {
+function useClaimFilter(queue: Queue) {
   const key = keyOf(useSession().account, queue);
-  return useLocalStorage<Only | null>({ key, defaultValue: null, getInitialValueInEffect: false });
+  return useLocalStorage<ClaimFilter | null>({ key, defaultValue: null, getInitialValueInEffect: false });
 }
 
-const asWhere = ({ field, value }: Only) => [conditionOf(field, "equals", value)];
+const asWhere = ({ field, value }: ClaimFilter) => [conditionOf(field, "equals", value)];
 
 /** For a claim, with the words that say so. */
-export function onlyFor(account: number | null, queue: Queue): { where: Condition[]; words: string } | null {
-  const only = readLocalStorageValue<Only | null>({ key: keyOf(account, queue), defaultValue: null });
-  return only && { where: asWhere(only), words: only.words };
+export function readClaimFilter(
+  account: number | null,
+  queue: Queue,
+): { where: Condition[]; words: string } | null {
+  const filter = readLocalStorageValue<ClaimFilter | null>({
+    key: keyOf(account, queue),
+    defaultValue: null,
+  });
+  return filter && { where: asWhere(filter), words: filter.words };
 }
 
-export function OnlyPill({ queue, lead }: { queue: Queue; lead: string }) {
-  const [only, setOnly] = useOnly(queue);
+export function ClaimFilterPill({ queue, lead }: { queue: Queue; lead: string }) {
+  const [filter, setFilter] = useClaimFilter(queue);
   return (
-    only && (
+    filter && (
       <Pill
         maw={320}
         withRemoveButton
-        removeButtonProps={{ "aria-label": `Remove: ${only.words}`, "aria-hidden": false, tabIndex: 0 }}
-        onRemove={() => setOnly(null)}
+        removeButtonProps={{ "aria-label": `Remove: ${filter.words}`, "aria-hidden": false, tabIndex: 0 }}
+        onRemove={() => setFilter(null)}
       >
-        {lead} {only.words}
+        {lead} {filter.words}
       </Pill>
     )
   );
 }
 
-export function TakeWhere({ queue, take }: { queue: Queue; take: () => Promise<void> }) {
-  const [only, setOnly] = useOnly(queue);
+export function ClaimFilterDialog({ queue, take }: { queue: Queue; take: () => Promise<void> }) {
+  const [filter, setFilter] = useClaimFilter(queue);
   const read = useRead("field_list", { queue: queue.name }, { once: true }).data;
   const fields = read?.fields.filter(({ kind }) => kind !== "json") ?? [];
-  const [chosen, setChosen] = useState(only?.field);
-  const [value, setValue] = useState(only?.value ?? "");
+  const [chosen, setChosen] = useState(filter?.field);
+  const [value, setValue] = useState(filter?.value ?? "");
   const field = fieldNamed(fields, chosen) ?? fields[0];
 
   const submit = async () => {
@@ -69,12 +75,12 @@ export function TakeWhere({ queue, take }: { queue: Queue; take: () => Promise<v
     };
     // A value that does not suit its field is refused here, and not at every later claim.
     await call("item_list", {
-      queue: await nameNow(queue.id),
+      queue: await fetchQueueName(queue.id),
       status: ["in_progress"],
       where: asWhere(wanted),
       limit: 1,
     });
-    flushSync(() => setOnly(wanted));
+    flushSync(() => setFilter(wanted));
     await take();
   };
   return (

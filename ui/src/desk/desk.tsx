@@ -3,21 +3,21 @@
 import { notifications } from "@mantine/notifications";
 import { useRouter } from "@tanstack/react-router";
 import { createContext, type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from "react";
-import { asFailure, call, every, isCutOff } from "../api/backend";
+import { asFailure, call, every, isDisconnected } from "../api/backend";
 import type { HeldItem, Item, Queue } from "../api/generated";
 import { attempt, invalid, useRead } from "../api/hooks";
 import { useNavigate } from "../base/navigation";
 import { useCan, useSession } from "../base/session";
 import { itemName, STATUS } from "../base/words";
-import { nameNow } from "../components/queueById";
-import { onlyFor } from "./claimFilter";
-import { followDraft, forgetDraft, isInStep, syncDraft } from "./drafts";
+import { fetchQueueName } from "../components/queueById";
+import { readClaimFilter } from "./claimFilter";
+import { forgetDraft, isInSync, syncDraft, trackDraft } from "./drafts";
 
-const LONGEST_SILENCE_MS = 30_000;
+const MAX_HEARTBEAT_INTERVAL_MS = 30_000;
 
 const TYPED_ELSEWHERE = "This now shows what you typed in another tab or at another desk.";
 
-const BARRED: Lost = {
+const ACCESS_LOST: Lost = {
   why: "Your rights have changed, or the item has been deleted.",
   abandoned: false,
   renewable: false,
@@ -55,11 +55,11 @@ export function useDesk(): DeskState {
   return desk;
 }
 
-function nothingReady(queue: Queue, id?: number, only?: string): string {
+function nothingReady(queue: Queue, id?: number, filter?: string): string {
   if (queue.paused) return `"${queue.name}" is paused, so it hands out nothing.`;
   return id
     ? "That item is not ready any more."
-    : `No item${only ? ` where ${only}` : ""} is ready for you in "${queue.name}".`;
+    : `No item${filter ? ` where ${filter}` : ""} is ready for you in "${queue.name}".`;
 }
 
 const withQueue = async (found: HeldItem): Promise<Held> => ({
@@ -85,18 +85,18 @@ function useLease(held: Held | null, reporting: boolean) {
   const [refusal, setRefusal] = useState<{ lease: string; why: string } | null>(null);
   const { data: read, error } = useRead("item_get", held && { id: held.item.id });
   const mayWork = useCan()("claim");
-  const isBarred = held !== null && (!mayWork || error?.code === "not_found");
+  const isAccessLost = held !== null && (!mayWork || error?.code === "not_found");
   // Rights that are given back make the lease good again.
   // biome-ignore lint/correctness/useExhaustiveDependencies: either change outdates a refusal.
-  useEffect(() => setRefusal(null), [isBarred]);
+  useEffect(() => setRefusal(null), [isAccessLost]);
   // A read may be older than the claim.
   const now =
     held && read && read.id === held.item.id && read.version >= held.item.version ? read : held?.item;
   let lost = held && now ? lossOf(held.item, now) : null;
   if (refusal && refusal.lease === held?.lease && (!lost || lost.abandoned))
     lost = { why: refusal.why, abandoned: lost?.abandoned ?? false, renewable: false };
-  if (isBarred) lost = BARRED;
-  // With the item on screen, the next beat either revives a lease that ran out or says who took it back.
+  if (isAccessLost) lost = ACCESS_LOST;
+  // With the item on screen, the next heartbeat either revives a lease that ran out or says who took it back.
   const inDoubt = held?.item.status === "in_progress" && lost?.renewable;
   // The person's own report ends the lease too.
   if (inDoubt || (reporting && !lost?.abandoned)) lost = null;
@@ -112,25 +112,25 @@ function useLease(held: Held | null, reporting: boolean) {
       },
     );
   };
-  // A beat that fails for another reason is made up for by the next.
-  const beat = useEffectEvent(() => void (lost || reporting || renew().catch(() => {})));
+  // A heartbeat that fails for another reason is made up for by the next.
+  const heartbeat = useEffectEvent(() => void (lost || reporting || renew().catch(() => {})));
   const [lease, seconds] = [held?.lease, held?.queue.lease_seconds];
   useEffect(() => {
     if (!lease || !seconds) return;
-    beat();
-    return every(Math.min((seconds * 1_000) / 3, LONGEST_SILENCE_MS), () => beat());
+    heartbeat();
+    return every(Math.min((seconds * 1_000) / 3, MAX_HEARTBEAT_INTERVAL_MS), () => heartbeat());
   }, [lease, seconds]);
-  useEffect(() => void (inDoubt && beat()), [inDoubt]);
+  useEffect(() => void (inDoubt && heartbeat()), [inDoubt]);
 
   return { lost, renew };
 }
 
-/** Keeps the draft in step with the store's, and tells a lease that was lost from one that the person ended elsewhere. */
-function useElsewhere(held: Held | null, lost: Lost | null, clear: () => void): Lost | null {
+/** Keeps the draft in sync with the store's, and tells a lease that was lost from one that the person ended elsewhere. */
+function useRemoteSync(held: Held | null, lost: Lost | null, clear: () => void): Lost | null {
   const { data, dataUpdatedAt } = useRead("held_list", held && {});
   const [confirmed, setConfirmed] = useState<string | null>(null);
   const isConfirmed = held !== null && (confirmed === held.lease || held.item.status !== "in_progress");
-  const settle = useEffectEvent((lease: string, now: Item | null) => {
+  const resolveLoss = useEffectEvent((lease: string, now: Item | null) => {
     if (lease !== held?.lease) return;
     // The person may have work to put on record, whatever another has done with the item since.
     const wentToAnother = now?.agent ? now.agent !== held.item.agent : confirmed === lease;
@@ -146,12 +146,12 @@ function useElsewhere(held: Held | null, lost: Lost | null, clear: () => void): 
       ({ item }) => item.id === held.item.id && item.version > held.item.version,
     );
     if (isBack && !listed) return clear();
-    if (listed ? isInStep(listed.draft) && (!lost || isConfirmed) : !lost) return;
+    if (listed ? isInSync(listed.draft) && (!lost || isConfirmed) : !lost) return;
     try {
       const isOver = (await syncDraft()) === "unlisted" && lost;
-      if (lost) settle(held.lease, isOver ? await call("item_get", { id: held.item.id }) : null);
+      if (lost) resolveLoss(held.lease, isOver ? await call("item_get", { id: held.item.id }) : null);
     } catch (thrown) {
-      if (lost && !isCutOff(asFailure(thrown))) settle(held.lease, null);
+      if (lost && !isDisconnected(asFailure(thrown))) resolveLoss(held.lease, null);
     }
   });
   const isLost = lost !== null;
@@ -205,7 +205,7 @@ export function Desk({ children }: { children: ReactNode }) {
       if (!got) return;
       occupied.current = true;
       unanswered.current = null;
-      followDraft(got.lease, got.draft, replace);
+      trackDraft(got.lease, got.draft, replace);
       setHeld(got);
       if (show) navigate({ page: "work" });
     });
@@ -215,8 +215,8 @@ export function Desk({ children }: { children: ReactNode }) {
       const handed =
         !id && listed?.find(({ item, lease }) => item.status === "in_progress" && !ended.has(lease));
       if (handed && !unanswered.current) return withQueue(handed);
-      const only = id ? null : onlyFor(account, queue);
-      const claim = { queue: await nameNow(queue.id), id, where: only?.where };
+      const filter = id ? null : readClaimFilter(account, queue);
+      const claim = { queue: await fetchQueueName(queue.id), id, where: filter?.where };
       const wanted = JSON.stringify(claim);
       if (unanswered.current?.wanted !== wanted)
         unanswered.current = { wanted, request_id: crypto.randomUUID() };
@@ -227,7 +227,7 @@ export function Desk({ children }: { children: ReactNode }) {
       unanswered.current = null;
       if (item && lease) return { item, lease, draft: null, queue };
       notifications.show({
-        message: why ?? nothingReady(queue, id, only?.words),
+        message: why ?? nothingReady(queue, id, filter?.words),
         autoClose: why ? 12_000 : undefined,
       });
       return null;
@@ -238,7 +238,7 @@ export function Desk({ children }: { children: ReactNode }) {
     try {
       // A draft that cannot be kept stops no result.
       const synced = await syncDraft().catch((thrown) =>
-        isCutOff(asFailure(thrown)) ? Promise.reject(thrown) : null,
+        isDisconnected(asFailure(thrown)) ? Promise.reject(thrown) : null,
       );
       if (synced === "replaced") {
         notifications.show({ message: `Nothing was sent. ${TYPED_ELSEWHERE}`, color: "orange" });
@@ -267,7 +267,7 @@ export function Desk({ children }: { children: ReactNode }) {
   useEffect(() => forgetDraft, []);
 
   const { renew, lost: suspected } = useLease(held, reporting);
-  const lost = useElsewhere(held, suspected, clear);
+  const lost = useRemoteSync(held, suspected, clear);
   // The person may be on another page.
   const lostItem = held && lost && !reporting && itemName(held.item);
   useEffect(() => {

@@ -1,6 +1,6 @@
 // What has been typed about a held item. The store keeps it with the try.
 
-import { asFailure, call, isCutOff } from "../api/backend";
+import { asFailure, call, isDisconnected } from "../api/backend";
 import type { Entry } from "../data/entries";
 
 export interface Draft {
@@ -34,7 +34,7 @@ export function readDraft(text: string | null): Draft {
 }
 
 /** The held item's draft, as this page knows it. The same person may have it open in another tab or at another desk. */
-interface Followed {
+interface TrackedDraft {
   lease: string;
   /** What the store is known to hold, and what it may hold because a save went unanswered. */
   ours: (string | null)[];
@@ -43,26 +43,26 @@ interface Followed {
   onReplaced: (draft: string) => void;
 }
 
-let followed: Followed | null = null;
-let turn: Promise<unknown> = Promise.resolve();
+let tracked: TrackedDraft | null = null;
+let lastTask: Promise<unknown> = Promise.resolve();
 
-export function followDraft(lease: string, stored: string | null, onReplaced: Followed["onReplaced"]) {
-  followed = { lease, ours: [stored], onReplaced };
+export function trackDraft(lease: string, stored: string | null, onReplaced: TrackedDraft["onReplaced"]) {
+  tracked = { lease, ours: [stored], onReplaced };
 }
 
 export function forgetDraft() {
-  followed = null;
+  tracked = null;
 }
 
-export const hasUnsavedDraft = () => followed?.unsaved !== undefined;
+export const hasUnsavedDraft = () => tracked?.unsaved !== undefined;
 
-/** Whether a draft that was read gives cause to `syncDraft`. */
-export const isInStep = (stored: string | null) => !hasUnsavedDraft() && followed?.ours.includes(stored);
+/** False if a draft that was read calls for `syncDraft`. */
+export const isInSync = (stored: string | null) => !hasUnsavedDraft() && tracked?.ours.includes(stored);
 
 /** `unlisted` says that the store no longer counts the lease among the person's open work. */
 type Synced = "kept" | "replaced" | "unlisted";
 
-async function sync(draft: Followed): Promise<Synced> {
+async function sync(draft: TrackedDraft): Promise<Synced> {
   const found = (await call("held_list", {})).held.find(({ lease }) => lease === draft.lease);
   if (found && found.draft !== null && found.draft !== draft.unsaved && !draft.ours.includes(found.draft)) {
     Object.assign(draft, { ours: [found.draft], unsaved: undefined });
@@ -79,29 +79,29 @@ async function sync(draft: Followed): Promise<Synced> {
   return found ? "kept" : "unlisted";
 }
 
-function inTurn<T>(step: () => Promise<T>): Promise<T> {
-  const done = turn.then(step);
-  turn = done.catch(() => {});
+function enqueue<T>(step: () => Promise<T>): Promise<T> {
+  const done = lastTask.then(step);
+  lastTask = done.catch(() => {});
   return done;
 }
 
 /** Saves what is unsaved, unless something has been typed elsewhere since: that then takes its place here. */
-export const syncDraft = () => inTurn(async () => followed && sync(followed));
+export const syncDraft = () => enqueue(async () => tracked && sync(tracked));
 
 /** Saves are sent one at a time, and only the newest of those that wait. Null discards the draft. */
 export async function saveDraft(lease: string, text: string | null): Promise<void> {
-  const draft = followed;
+  const draft = tracked;
   if (draft?.lease !== lease) return;
   draft.unsaved = text;
   try {
-    await inTurn(async () => draft.unsaved !== undefined && sync(draft));
+    await enqueue(async () => draft.unsaved !== undefined && sync(draft));
   } catch (thrown) {
     // The desk sends what was typed as soon as it can.
-    if (text !== null && isCutOff(asFailure(thrown))) return;
+    if (text !== null && isDisconnected(asFailure(thrown))) return;
     if (draft.unsaved === text) draft.unsaved = undefined;
     throw thrown;
   }
 }
 
 /** Waits for the saves that are on their way. */
-export const draftsSent = () => turn;
+export const draftsSent = () => lastTask;

@@ -3,10 +3,10 @@ import { IconFolderSearch } from "@tabler/icons-react";
 import { useState } from "react";
 import { call, pickFolder } from "../api/backend";
 import type { Queue, Watch } from "../api/generated";
-import { invalid, tell, useRead } from "../api/hooks";
+import { invalid, notifySuccess, useRead } from "../api/hooks";
 import type { Command } from "../components/DataTable";
 import { FormDialog, useClose, useOpen } from "../components/dialogs";
-import { Following } from "../components/queueById";
+import { WithQueue } from "../components/queueById";
 
 interface Props {
   queue: Queue;
@@ -20,7 +20,7 @@ export function useWatchCommand({ queue, watch }: Props): Command {
     needs: "watch_set",
     icon: IconFolderSearch,
     run: () =>
-      open(<Following id={queue.id} dialog={(queue) => <WatchForm queue={queue} watch={watch} />} />),
+      open(<WithQueue id={queue.id} dialog={(queue) => <WatchForm queue={queue} watch={watch} />} />),
   };
 }
 
@@ -39,11 +39,11 @@ function WatchForm({ queue, watch }: Props) {
     if (expected_by && !/^([01]?\d|2[0-3]):[0-5]\d$/.test(expected_by))
       throw invalid("expected_by", "Give a time such as 09:00.");
     await call("watch_set", { queue: queue.name, folder, layout: layout || null, expected_by });
-    tell(`${queue.name} watches this folder.`);
+    notifySuccess(`${queue.name} watches this folder.`);
   };
   const stop = () => {
     close();
-    open(<Following id={queue.id} dialog={(queue) => <StopWatching queue={queue} />} />);
+    open(<WithQueue id={queue.id} dialog={(queue) => <StopWatching queue={queue} />} />);
   };
   return (
     <FormDialog

@@ -7,7 +7,7 @@ import { useCan } from "../base/session";
 import { counted, number } from "../base/words";
 import { Dialog, useOpen } from "../components/dialogs";
 import { Loaded, Notice, Problem } from "../components/feedback";
-import { Following } from "../components/queueById";
+import { WithQueue } from "../components/queueById";
 import { Time } from "../components/Time";
 import { UploadDialog } from "../uploads/UploadDialog";
 import { UploadOutcome } from "../uploads/UploadOutcome";
@@ -86,7 +86,7 @@ function ProblemRow({ queue, layout, file }: { queue: Queue; layout: string | nu
   const preview = async () => {
     const picked = await call("watch_problem_open", { id });
     const dialog = (queue: Queue) => <UploadDialog queue={queue} dropped={picked} layout={layout} />;
-    open(<Following id={queue.id} dialog={dialog} />);
+    open(<WithQueue id={queue.id} dialog={dialog} />);
   };
   const button = (label: string, onClick: () => void, tip?: string) => (
     <Button

@@ -13,7 +13,7 @@ interface Visit {
   before?: Visit;
 }
 
-const KeptArticle = memo(Article);
+const MemoizedArticle = memo(Article);
 
 export function Manual({ from }: { from: string }) {
   return (
@@ -70,7 +70,7 @@ function Reader({ from }: { from: string }) {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
       <article ref={pane} tabIndex={0} aria-label={titleOf(page)} data-autofocus>
         <Typography>
-          <KeptArticle page={page} go={go} />
+          <MemoizedArticle page={page} go={go} />
         </Typography>
       </article>
     </div>

@@ -20,8 +20,8 @@ export function PeriodChoice({ value, onChange }: { value: Period; onChange: (pe
 /** The theme and width in which the back end is to draw, for the element given `ref`. */
 export function useLook() {
   const { ref, width } = useElementSize<HTMLDivElement>();
-  const [settled] = useDebouncedValue(Math.round(width), 100);
-  return { ref, look: { theme: useComputedColorScheme(), width: settled || Math.round(width) || null } };
+  const [debounced] = useDebouncedValue(Math.round(width), 100);
+  return { ref, look: { theme: useComputedColorScheme(), width: debounced || Math.round(width) || null } };
 }
 
 export function bucketName({ at, until }: { at: string; until: string }): string {

@@ -10,7 +10,7 @@ import { ConditionPills, Conditions } from "../lists/Conditions";
 import { ItemTable } from "../lists/ItemTable";
 import { Toolbar } from "../lists/Toolbar";
 import { TRANSACTIONS } from "../lists/Transactions";
-import { FRESH_LIST, useList } from "../lists/useList";
+import { RESET_LIST_PARAMS, useList } from "../lists/useList";
 
 /** In the order of the report. The sign says what it does to the backlog. */
 export const REPORT_FIGURES: Record<FigureName, { title: string; sign?: string; tip?: string }> = {
@@ -70,7 +70,7 @@ export function FigureLink({ of, text, plain, ...opened }: LinkProps) {
       component="button"
       className="cell-link"
       aria-label={`${of}, ${REPORT_FIGURES[opened.figure.name].title}: ${shown}`}
-      onClick={() => change({ ...FRESH_LIST, opened })}
+      onClick={() => change({ ...RESET_LIST_PARAMS, opened })}
     >
       {shown}
     </Anchor>
@@ -85,7 +85,7 @@ export function FigureRows({ opened, period }: { opened: Opened; period: string 
   const queue = queues?.find(({ id }) => id === figure.queue_id);
   const list = useList({
     kind: "figure",
-    frame: TRANSACTIONS,
+    preset: TRANSACTIONS,
     within: { figure, agent, decision },
     ready: queues !== undefined,
     queue,
@@ -101,7 +101,7 @@ export function FigureRows({ opened, period }: { opened: Opened; period: string 
         <Button
           variant="default"
           leftSection={<IconChevronLeft size={15} />}
-          onClick={() => change({ ...FRESH_LIST, opened: undefined })}
+          onClick={() => change({ ...RESET_LIST_PARAMS, opened: undefined })}
         >
           Report
         </Button>

@@ -5,7 +5,7 @@ import type { ExportFormat, Separator } from "../api/generated";
 import { counted, SEPARATORS } from "../base/words";
 import { FormDialog } from "../components/dialogs";
 import { Choice } from "../components/inputs";
-import { nameNow } from "../components/queueById";
+import { fetchQueueName } from "../components/queueById";
 import { useSaveFile } from "../components/SaveFile";
 import { tableColumn } from "./cells";
 import type { List } from "./useList";
@@ -25,7 +25,7 @@ export function ExportDialog({ list, asShown }: { list: List; asShown: boolean }
   const [which, setWhich] = useState(asShown ? "shown" : "all");
   const save = () =>
     saveFile("Export transactions", `${queue?.name ?? "Items"}.${format}`, async (file, options) => {
-      const filter = queue && query.queue ? { ...query, queue: await nameNow(queue.id) } : query;
+      const filter = queue && query.queue ? { ...query, queue: await fetchQueueName(queue.id) } : query;
       const request = { filter, format, separator, file, columns: which === "shown" ? columns : undefined };
       return call("export", request, options);
     });

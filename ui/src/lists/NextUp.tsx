@@ -6,21 +6,26 @@ import { Empty } from "../components/feedback";
 import { heldBack } from "../transactions/columns";
 import { ColumnPicker } from "./ColumnPicker";
 import { ItemTable } from "./ItemTable";
-import type { Frame } from "./layout";
+import type { ColumnPreset } from "./layout";
 import type { ListRow } from "./rows";
 import { useList } from "./useList";
 
-const FRAME: Frame = { before: ["reference"], after: ["priority", "deadline", "created"] };
+const COLUMN_PRESET: ColumnPreset = { before: ["reference"], after: ["priority", "deadline", "created"] };
 
 const PLACE: Column<ListRow> = { title: "Place", numeric: true, cell: (row) => row.place };
 
-const ONLY_FOR: Column<ListRow> = {
+const OWNER: Column<ListRow> = {
   title: "Goes to",
   cell: (row) => (row.owner ? `Only ${row.owner}` : "Anybody"),
 };
 
 export function NextUp({ queue }: { queue: Queue }) {
-  const list = useList({ kind: "next", frame: FRAME, queue, within: { queue: queue.name, status: ["new"] } });
+  const list = useList({
+    kind: "next",
+    preset: COLUMN_PRESET,
+    queue,
+    within: { queue: queue.name, status: ["new"] },
+  });
   const held = list.read.data?.rows.some((row) => heldBack(row, queue))
     ? [{ title: "Held back", cell: (row: ListRow) => heldBack(row, queue) }]
     : [];
@@ -38,7 +43,7 @@ export function NextUp({ queue }: { queue: Queue }) {
       </div>
       <ItemTable
         list={list}
-        inLine={(chosen) => [PLACE, ...(anyOwned ? [ONLY_FOR] : []), ...chosen, ...held]}
+        inLine={(chosen) => [PLACE, ...(anyOwned ? [OWNER] : []), ...chosen, ...held]}
         empty={<Empty icon={IconInbox} title="Nothing is waiting" />}
       />
     </>

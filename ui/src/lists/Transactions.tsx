@@ -9,12 +9,12 @@ import { SearchInput } from "../components/inputs";
 import { ConditionPills } from "./Conditions";
 import { Filters } from "./Filters";
 import { ItemTable } from "./ItemTable";
-import type { Frame } from "./layout";
+import type { ColumnPreset } from "./layout";
 import { Toolbar } from "./Toolbar";
-import { FRESH_LIST, useList } from "./useList";
+import { RESET_LIST_PARAMS, useList } from "./useList";
 import { ViewMenu } from "./Views";
 
-export const TRANSACTIONS: Frame = {
+export const TRANSACTIONS: ColumnPreset = {
   before: ["status", "reference"],
   after: ["owner", "priority", "deadline", "postpone", "exception", "revision", "progress", "agent", "ended"],
 };
@@ -27,7 +27,7 @@ export function Transactions({ queue }: { queue: Queue }) {
   const view = views.find(({ id }) => id === viewId);
   const list = useList({
     kind: "transactions",
-    frame: TRANSACTIONS,
+    preset: TRANSACTIONS,
     within: { queue: queue.name },
     newestFirst: queue.mode === "lifo",
     ready: viewId === null || !viewRead.isPending,
@@ -52,7 +52,7 @@ export function Transactions({ queue }: { queue: Queue }) {
             color="indigo"
             aria-label={reset}
             data-tip={reset}
-            onClick={() => change({ ...FRESH_LIST, view: view?.id })}
+            onClick={() => change({ ...RESET_LIST_PARAMS, view: view?.id })}
           >
             <IconRestore size={16} />
           </ActionIcon>

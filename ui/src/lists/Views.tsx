@@ -3,24 +3,24 @@ import { IconCheck, IconChevronDown, IconTable } from "@tabler/icons-react";
 import { useState } from "react";
 import { call, type Request } from "../api/backend";
 import type { Queue, SavedView } from "../api/generated";
-import { attempt, refresh, tell } from "../api/hooks";
+import { attempt, notifySuccess, refresh } from "../api/hooks";
 import { useChangeAddress } from "../base/navigation";
 import { useCan } from "../base/session";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { useCopyLink } from "../components/links";
-import { nameNow } from "../components/queueById";
-import { FRESH_LIST, type List } from "./useList";
+import { fetchQueueName } from "../components/queueById";
+import { type List, RESET_LIST_PARAMS } from "./useList";
 
 type Content = Omit<Request<"view_save">, "name"> & { name?: string };
 
 async function save(queue: Queue, view: Request<"view_save">) {
   const saved = await call("view_save", {
     ...view,
-    filter: { ...view.filter, queue: await nameNow(queue.id) },
+    filter: { ...view.filter, queue: await fetchQueueName(queue.id) },
   });
   // The list is about to look the view up.
   await refresh();
-  tell(`Saved the view "${saved.name}".`);
+  notifySuccess(`Saved the view "${saved.name}".`);
   return saved;
 }
 
@@ -38,7 +38,7 @@ interface Props {
 export function ViewMenu({ queue, list, views, view }: Props) {
   const open = useOpen();
   const change = useChangeAddress();
-  const show = (view?: SavedView) => change({ ...FRESH_LIST, view: view?.id });
+  const show = (view?: SavedView) => change({ ...RESET_LIST_PARAMS, view: view?.id });
   const shown = { filter: list.chosenFilter, columns: list.columns, split_by: list.split };
   // One's own renaming is no colleague's change.
   const keepChanges = ({ version }: SavedView) =>

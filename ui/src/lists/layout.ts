@@ -8,12 +8,16 @@ const LEADING_FIELDS = 5;
 export const keyOf = ({ field, system }: ListColumn) => system ?? `field:${field}`;
 
 /** The system columns that a kind of list shows around the team's fields, unless they are empty. */
-export interface Frame {
+export interface ColumnPreset {
   before: SystemColumn[];
   after: SystemColumn[];
 }
 
-export function usualColumns({ before, after }: Frame, queue?: Queue, list?: FieldList): ListColumn[] {
+export function defaultColumns(
+  { before, after }: ColumnPreset,
+  queue?: Queue,
+  list?: FieldList,
+): ListColumn[] {
   const systems = (names: SystemColumn[]) => names.map((system) => ({ system }));
   // Each queue has fields of its own.
   if (!queue || !list) return systems([...before, "specific_data", ...after]);
@@ -39,7 +43,7 @@ export function moved(columns: ListColumn[], key: string, target: string): ListC
     : columns;
 }
 
-/** A field joins the other fields, where it is in sight. */
+/** A field joins the other fields, where it is visible. */
 export function added(columns: ListColumn[], column: ListColumn): ListColumn[] {
   const lastField = column.field ? columns.findLastIndex(({ field }) => field) : -1;
   return columns.toSpliced(lastField < 0 ? columns.length : lastField + 1, 0, column);

@@ -3,18 +3,18 @@
 import { useLocalStorage } from "@mantine/hooks";
 import type { ItemQuery, ListColumn, Queue, SavedView, SortBy } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { alike, useAddress, useChangeAddress, useTyped } from "../base/navigation";
+import { deepEqual, useAddress, useChangeAddress, useDebouncedInput } from "../base/navigation";
 import { useSession } from "../base/session";
 import type { Sort } from "../components/column";
 import { PAGE_SIZE, type Paging, useSelection } from "../components/DataTable";
 import { isComplete } from "../data/operators";
-import { type Frame, keyOf, usualColumns } from "./layout";
+import { type ColumnPreset, defaultColumns, keyOf } from "./layout";
 import { type ListRow, useRows } from "./rows";
 
 export const isSet = (value: unknown) =>
   Array.isArray(value) ? value.length > 0 : value !== null && value !== undefined && value !== "";
 
-/** Without what is not set, so that equal filters look alike. */
+/** Drops unset keys, so that equal filters compare equal. */
 const tidy = (filter: ItemQuery): ItemQuery =>
   Object.fromEntries(Object.entries(filter).filter(([, value]) => isSet(value)));
 
@@ -23,7 +23,7 @@ const tidyColumns = (columns: ListColumn[]) => columns.map((column) => [keyOf(co
 interface Source {
   /** Each kind of list keeps columns of its own. */
   kind: "transactions" | "next" | "review" | "figure";
-  frame: Frame;
+  preset: ColumnPreset;
   /** The queue whose fields it shows. */
   queue?: Queue;
   /** What the page itself asks for, beside the person's filter. */
@@ -37,7 +37,7 @@ interface Source {
   pin?: Record<string, unknown>;
 }
 
-export function useList({ kind, frame, queue, within, newestFirst, view, ready = true, pin }: Source) {
+export function useList({ kind, preset, queue, within, newestFirst, view, ready = true, pin }: Source) {
   const change = useChangeAddress();
   const { name, folder } = useSession();
 
@@ -56,30 +56,30 @@ export function useList({ kind, frame, queue, within, newestFirst, view, ready =
   const ownKey = `${kind} ${queue?.id ?? ""}`;
   const [unsaved] = useAddress<ListColumn[] | undefined>("columns", undefined);
   const chosen = view ? (unsaved ?? view.columns) : own[ownKey];
-  const usual = usualColumns(frame, queue, fieldList);
+  const usual = defaultColumns(preset, queue, fieldList);
   const columns = chosen?.length ? chosen : usual;
   const setColumns = (columns: ListColumn[] | undefined) =>
     view ? edit({ columns }, false) : setOwn({ ...own, [ownKey]: columns });
 
   const saved = tidy({ ...view?.filter, queue: null });
   const [addressed] = useAddress<ItemQuery>("filter", saved);
-  const settled = kind === "next" ? {} : tidy(addressed);
-  const settle = (filter: ItemQuery) =>
+  const committed = kind === "next" ? {} : tidy(addressed);
+  const commit = (filter: ItemQuery) =>
     edit({
-      filter: alike(filter, saved) ? undefined : filter,
+      filter: deepEqual(filter, saved) ? undefined : filter,
       page: undefined,
       ...((filter.where || filter.sort_field) && pin),
     });
-  const [filter, setFilter] = useTyped(settled, settle);
-  const { sort: bySystem, sort_field, descending, ...narrowing } = settled;
+  const [filter, setFilter] = useDebouncedInput(committed, commit);
+  const { sort: bySystem, sort_field, descending, ...criteria } = committed;
   const by = sort_field ? keyOf({ field: sort_field }) : bySystem;
   const sort: Sort | null = by ? { by, descending: Boolean(descending) } : null;
   const setSort = (sort: Sort | null) => {
     const field = columns.find((column) => keyOf(column) === sort?.by)?.field;
     const order = { sort_field: field, sort: field ? null : (sort?.by as SortBy) };
-    settle(tidy({ ...filter, ...order, descending: sort?.descending || null }));
+    commit(tidy({ ...filter, ...order, descending: sort?.descending || null }));
   };
-  const chosenFilter = tidy({ ...settled, where: settled.where?.filter(isComplete) });
+  const chosenFilter = tidy({ ...committed, where: committed.where?.filter(isComplete) });
   const query = tidy({ ...within, descending: (!sort && newestFirst) || null, ...chosenFilter });
 
   const [page] = useAddress("page", 1);
@@ -98,9 +98,9 @@ export function useList({ kind, frame, queue, within, newestFirst, view, ready =
   const differs =
     view !== undefined &&
     !(
-      alike(chosenFilter, saved) &&
+      deepEqual(chosenFilter, saved) &&
       split === savedSplit &&
-      (!unsaved || alike(tidyColumns(unsaved), tidyColumns(view.columns)))
+      (!unsaved || deepEqual(tidyColumns(unsaved), tidyColumns(view.columns)))
     );
   const viewVersion: number | undefined = (differs ? since : undefined) ?? view?.version;
 
@@ -117,7 +117,7 @@ export function useList({ kind, frame, queue, within, newestFirst, view, ready =
     set: (part: ItemQuery) => setFilter(tidy({ ...filter, ...part })),
     chosenFilter,
     query,
-    narrowed: Object.keys(narrowing).length > 0,
+    narrowed: Object.keys(criteria).length > 0,
     sort,
     setSort,
     paging,
@@ -138,7 +138,7 @@ export function useList({ kind, frame, queue, within, newestFirst, view, ready =
 
 export type List = ReturnType<typeof useList>;
 
-/** The parts of the address that a list keeps, each taken out. */
-export const FRESH_LIST = Object.fromEntries(
+/** Clears the address parameters that a list uses. */
+export const RESET_LIST_PARAMS = Object.fromEntries(
   ["filter", "columns", "page", "size", "since", "split", "sum", "view"].map((name) => [name, undefined]),
 );

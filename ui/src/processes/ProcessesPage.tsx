@@ -24,7 +24,7 @@ import { Tag } from "../components/badges";
 import { DataTable, MoreMenu, RowButton } from "../components/DataTable";
 import { Dialog, FormDialog, useOpen } from "../components/dialogs";
 import { Empty, Loaded } from "../components/feedback";
-import { Following } from "../components/queueById";
+import { WithQueue } from "../components/queueById";
 import { Time } from "../components/Time";
 import { Wrapped } from "../components/Wrapped";
 import { Page } from "../layout/Page";
@@ -208,7 +208,7 @@ function Triggers() {
                 of={queue.name}
                 label="Edit Trigger"
                 icon={IconPencil}
-                run={() => open(<Following id={queue.id} dialog={(now) => <TriggerForm queue={now} />} />)}
+                run={() => open(<WithQueue id={queue.id} dialog={(now) => <TriggerForm queue={now} />} />)}
               />
             )
           }

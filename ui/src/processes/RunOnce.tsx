@@ -3,7 +3,7 @@ import { IconPlayerPlay } from "@tabler/icons-react";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Process } from "../api/generated";
-import { tell, useRead } from "../api/hooks";
+import { notifySuccess, useRead } from "../api/hooks";
 import { useNavigate } from "../base/navigation";
 import { useCan } from "../base/session";
 import { PostponeInput } from "../calendar/PostponeInput";
@@ -65,7 +65,7 @@ function Form({
   const run = async () => {
     const { name, wait_reason: why } = await currentProcess(process);
     await call("add", { process: name, data: await form.checked(), postpone, run_as: runAs || null });
-    tell(
+    notifySuccess(
       why
         ? `The call to ${name} is waiting. ${why}`
         : `${name} will run ${postpone ? "at that time" : "as soon as its turn comes"}.`,

@@ -2,7 +2,7 @@ import { Button, Group, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Process, Schedule } from "../api/generated";
-import { invalid, tell } from "../api/hooks";
+import { invalid, notifySuccess } from "../api/hooks";
 import { checkedTimes, dayAndTime } from "../calendar/week";
 import { FormDialog, useClose } from "../components/dialogs";
 import { Notice } from "../components/feedback";
@@ -42,7 +42,7 @@ export function ScheduleForm({ process }: { process: Process }) {
         "The schedule has changed since you opened it, so nothing was saved. Open it again.",
       );
     const next = (await call("schedule_set", { process: name, days, times, data })).schedule?.next;
-    tell(next ? `${name} next runs on ${dayAndTime(next)}.` : "Saved.");
+    notifySuccess(next ? `${name} next runs on ${dayAndTime(next)}.` : "Saved.");
   };
   const remove = async () => {
     await call("schedule_remove", { process: (await currentProcess(process)).name });

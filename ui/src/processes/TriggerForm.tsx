@@ -11,7 +11,7 @@ import { Notice } from "../components/feedback";
 import { WholeInput } from "../components/inputs";
 import { Section } from "../components/Section";
 import { currentQueue } from "./current";
-import { SELF_PAUSE_OFFERED } from "./defaults";
+import { DEFAULT_PAUSE_AFTER_FAILURES } from "./defaults";
 import { checkedHours, TriggerHoursInput } from "./TriggerHours";
 
 const FIRST_DELAY_SECONDS = 30;
@@ -30,7 +30,7 @@ export function describeTrigger({ how }: Trigger): string {
 /** A trigger's process, with a sign for whether it is on. */
 export function TriggerText({ trigger }: { trigger: Trigger }) {
   const { trouble, enabled, process, opens } = trigger;
-  const Sign = trouble ? IconAlertTriangle : !enabled ? IconBoltOff : opens ? IconClock : IconBolt;
+  const Glyph = trouble ? IconAlertTriangle : !enabled ? IconBoltOff : opens ? IconClock : IconBolt;
   return (
     <span
       className="with-icon"
@@ -40,7 +40,7 @@ export function TriggerText({ trigger }: { trigger: Trigger }) {
         `${process}: ${!enabled ? "off" : opens ? `starts again on ${dayAndTime(opens)}` : describeTrigger(trigger)}`
       }
     >
-      <Sign size={13} />
+      <Glyph size={13} />
       {process}
     </span>
   );
@@ -82,7 +82,10 @@ export function TriggerForm({ queue }: { queue: Queue }) {
       };
       await call("queue_update", {
         queue: name,
-        changes: { ...retries, pause_after_failures: queue.pause_after_failures ?? SELF_PAUSE_OFFERED },
+        changes: {
+          ...retries,
+          pause_after_failures: queue.pause_after_failures ?? DEFAULT_PAUSE_AFTER_FAILURES,
+        },
       });
     }
     await call("trigger_set", { queue: name, ...trigger });
@@ -175,7 +178,7 @@ export function TriggerForm({ queue }: { queue: Queue }) {
             {offersRetry && (
               <Checkbox
                 label={`Turn it on, with the process's ${process.max_attempts} attempts`}
-                description={`Delays start at ${FIRST_DELAY_SECONDS} seconds and double, and the queue pauses itself after ${queue.pause_after_failures ?? SELF_PAUSE_OFFERED} application exceptions in a row.`}
+                description={`Delays start at ${FIRST_DELAY_SECONDS} seconds and double, and the queue pauses itself after ${queue.pause_after_failures ?? DEFAULT_PAUSE_AFTER_FAILURES} application exceptions in a row.`}
                 checked={turnOnRetry}
                 onChange={(event) => setTurnOnRetry(event.target.checked)}
               />

@@ -6,7 +6,7 @@ interface Named {
   name: string;
 }
 
-function among<Row extends Named>(rows: Row[], { id, name }: Named): Row {
+function findById<Row extends Named>(rows: Row[], { id, name }: Named): Row {
   const row = rows.find((candidate) => candidate.id === id);
   if (!row) throw { code: "not_found", message: `${name} has been deleted.` } satisfies Failure;
   return row;
@@ -14,9 +14,9 @@ function among<Row extends Named>(rows: Row[], { id, name }: Named): Row {
 
 /** Operations take names, and a name may have passed to another since a dialog was opened. */
 export async function currentProcess(process: Named) {
-  return among((await call("process_list", {})).processes, process);
+  return findById((await call("process_list", {})).processes, process);
 }
 
 export async function currentQueue(queue: Named) {
-  return among((await call("queue_list", {})).queues, queue);
+  return findById((await call("queue_list", {})).queues, queue);
 }

@@ -1,2 +1,2 @@
 /** The failures in a row after which a queue pauses itself, as the forms first offer it. */
-export const SELF_PAUSE_OFFERED = 10;
+export const DEFAULT_PAUSE_AFTER_FAILURES = 10;

@@ -2,13 +2,13 @@ import { Checkbox, NativeSelect, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { SpanInput, WholeInput } from "../components/inputs";
 import { FlowSettings } from "./FlowSettings";
-import type { Part } from "./formSection";
+import type { FormSectionProps } from "./formSection";
 import { SlaSettings } from "./SlaSettings";
 
 type Flag =
   "urgent_first" | "retry_delay_doubles" | "retry_keeps_place" | "retry_abandoned" | "stop_at_deadline";
 
-export function AdvancedSettings({ settings, set, errorAt }: Part) {
+export function AdvancedSettings({ settings, set, errorAt }: FormSectionProps) {
   const flag = (name: Flag, label: string, description: string) => (
     <Checkbox
       label={label}
@@ -73,7 +73,7 @@ export function AdvancedSettings({ settings, set, errorAt }: Part) {
   );
 }
 
-function Removal({ settings: { remove_after_days: days }, set, errorAt }: Part) {
+function Removal({ settings: { remove_after_days: days }, set, errorAt }: FormSectionProps) {
   // An emptied box must not turn into 0, which means "at once".
   const [isEmpty, setEmpty] = useState(false);
   return (

@@ -3,17 +3,17 @@ import type { Queue } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { QueueChoice, useQueues } from "../components/queueById";
 import { Decisions } from "./Decisions";
-import type { Part } from "./formSection";
+import type { FormSectionProps } from "./formSection";
 import { Routes } from "./Routes";
-import { type Ways, waysOf } from "./routing";
+import { type Routing, routingOf } from "./routing";
 
 export const CASE_SETTINGS = ["next_queue", "routes", "decisions", "different_person", "protected_fields"];
 
-interface Props extends Part {
+interface Props extends FormSectionProps {
   queue?: Queue;
   /** Those that the form has changed. */
-  chosen: Partial<Ways>;
-  choose: (change: Partial<Ways>) => void;
+  chosen: Partial<Routing>;
+  choose: (change: Partial<Routing>) => void;
 }
 
 /** Where a queue's cases go, and the controls on them. */
@@ -29,7 +29,7 @@ export function CaseSettings({ queue, settings, set, errorAt, chosen, choose }: 
   const outputFields = fieldsOf(useRead("schema_fields", output && { schema: output }, { once: true }));
   if (!queues) return null;
   const others = queues.filter(({ id, standard }) => id !== queue?.id && !standard);
-  const { next, routes, decisions } = { ...waysOf(settings, queues), ...chosen };
+  const { next, routes, decisions } = { ...routingOf(settings, queues), ...chosen };
   return (
     <Stack gap="md">
       <Decisions

@@ -2,13 +2,13 @@ import { Checkbox, Group, Input, Stack, TextInput } from "@mantine/core";
 import { IconX } from "@tabler/icons-react";
 import type { Queue } from "../api/generated";
 import { RowButton } from "../components/DataTable";
-import { AddButton, Destination, UNCHOSEN, type Ways } from "./routing";
+import { AddButton, Destination, type Routing, UNCHOSEN } from "./routing";
 
 interface Props {
   queues: Queue[];
-  decisions: Ways["decisions"];
+  decisions: Routing["decisions"];
   error?: string;
-  onChange: (decisions: Ways["decisions"]) => void;
+  onChange: (decisions: Routing["decisions"]) => void;
 }
 
 export function Decisions({ queues, decisions, error, onChange }: Props) {

@@ -1,10 +1,10 @@
 import { Stack, Switch, TextInput } from "@mantine/core";
 import { Choice, WholeInput } from "../components/inputs";
-import { SELF_PAUSE_OFFERED } from "../processes/defaults";
-import type { Part } from "./formSection";
+import { DEFAULT_PAUSE_AFTER_FAILURES } from "../processes/defaults";
+import type { FormSectionProps } from "./formSection";
 import { TrialSetting } from "./Trial";
 
-const LOCK_MINUTES_OFFERED = 30;
+const DEFAULT_LOCK_MINUTES = 30;
 
 const LOCKS = { nothing: "Nothing", reference: "The reference", field: "A data field" };
 const TIMEOUTS = {
@@ -14,7 +14,7 @@ const TIMEOUTS = {
 };
 
 /** Self-pausing and locks. */
-export function FlowSettings({ settings, set, errorAt }: Part) {
+export function FlowSettings({ settings, set, errorAt }: FormSectionProps) {
   const { pause_after_failures, lock_by, lock_timeout_minutes: timeout } = settings;
   const field = lock_by && lock_by !== "reference" ? lock_by.field : null;
   return (
@@ -25,7 +25,7 @@ export function FlowSettings({ settings, set, errorAt }: Part) {
         checked={pause_after_failures !== null}
         onChange={(event) =>
           set({
-            pause_after_failures: event.target.checked ? SELF_PAUSE_OFFERED : null,
+            pause_after_failures: event.target.checked ? DEFAULT_PAUSE_AFTER_FAILURES : null,
             trial_every_minutes: null,
           })
         }
@@ -65,7 +65,7 @@ export function FlowSettings({ settings, set, errorAt }: Part) {
         labels={TIMEOUTS}
         value={timeout === null ? "wait" : timeout === 0 ? "at_once" : "minutes"}
         onChange={(kind) =>
-          set({ lock_timeout_minutes: { wait: null, minutes: LOCK_MINUTES_OFFERED, at_once: 0 }[kind] })
+          set({ lock_timeout_minutes: { wait: null, minutes: DEFAULT_LOCK_MINUTES, at_once: 0 }[kind] })
         }
       />
       {Boolean(timeout) && (

@@ -2,16 +2,16 @@ import { Accordion, Checkbox, Stack, Switch, Text, Textarea, TextInput } from "@
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Mode, Queue, QueueSettings } from "../api/generated";
-import { invalid, tell, useRead } from "../api/hooks";
+import { invalid, notifySuccess, useRead } from "../api/hooks";
 import { useNavigate } from "../base/navigation";
 import { counted, linesOf, MODE } from "../base/words";
 import { FormDialog } from "../components/dialogs";
 import { Choice, WholeInput } from "../components/inputs";
-import { nameNow } from "../components/queueById";
+import { fetchQueueName } from "../components/queueById";
 import { Section } from "../components/Section";
 import { AdvancedSettings } from "./AdvancedSettings";
 import { CASE_SETTINGS, CaseSettings } from "./CaseSettings";
-import { asSettings, type Ways } from "./routing";
+import { asSettings, type Routing } from "./routing";
 import { SchemaPicker } from "./SchemaPicker";
 
 const ORDER: Record<Mode, [urgentFirst: string, byArrival: string]> = {
@@ -53,21 +53,21 @@ function Form({ queue, defaults }: { queue?: Queue; defaults: QueueSettings }) {
   const settings = { ...(queue ?? defaults), ...changes };
   const [autoRetry, setAutoRetry] = useState(settings.max_retries > 0);
   const [unfolded, setUnfolded] = useState<string | null>(null);
-  const [ways, setWays] = useState<Partial<Ways>>({});
+  const [routing, setRouting] = useState<Partial<Routing>>({});
   const set = (change: Partial<QueueSettings>) => setChanges((changes) => ({ ...changes, ...change }));
 
   const save = async () => {
     if (autoRetry && settings.max_retries === 0)
       throw invalid("max_retries", "Max retries must be from 1 to 50.");
-    const link = await asSettings(ways);
+    const link = await asSettings(routing);
     if (!queue)
       return navigate({ page: "queue", id: (await call("queue_create", { ...settings, ...link })).id });
     const update = {
-      queue: await nameNow(queue.id),
+      queue: await fetchQueueName(queue.id),
       version: queue.version,
       changes: { ...changes, ...link },
     };
-    tell(`Saved "${(await call("queue_update", update)).name}".`);
+    notifySuccess(`Saved "${(await call("queue_update", update)).name}".`);
   };
 
   return (
@@ -178,8 +178,8 @@ function Form({ queue, defaults }: { queue?: Queue; defaults: QueueSettings }) {
                 <Accordion.Control>Where cases go, and controls</Accordion.Control>
                 <Accordion.Panel onFocus={() => setUnfolded("cases")}>
                   <CaseSettings
-                    chosen={ways}
-                    choose={(change) => setWays((ways) => ({ ...ways, ...change }))}
+                    chosen={routing}
+                    choose={(change) => setRouting((routing) => ({ ...routing, ...change }))}
                     {...{ queue, settings, set, errorAt }}
                   />
                 </Accordion.Panel>

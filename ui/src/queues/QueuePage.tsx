@@ -25,7 +25,7 @@ import { Monitor } from "../insight/Monitor";
 import { Page } from "../layout/Page";
 import { NextUp } from "../lists/NextUp";
 import { Transactions } from "../lists/Transactions";
-import { FRESH_LIST } from "../lists/useList";
+import { RESET_LIST_PARAMS } from "../lists/useList";
 import { ItemForm } from "../transactions/ItemForm";
 import { UploadOnDrop } from "../uploads/UploadDialog";
 import { UploadsTab } from "../uploads/UploadsTab";
@@ -75,7 +75,7 @@ function Details({ queue }: { queue: Queue }) {
   const { edit, fields, upload, trigger, pause, remove } = useQueueCommands()(queue, toQueues);
   const watch = useWatch(queue);
   const folder = useWatchCommand({ queue, watch });
-  const show = (filter: ItemQuery) => change({ ...FRESH_LIST, tab: undefined, filter });
+  const show = (filter: ItemQuery) => change({ ...RESET_LIST_PARAMS, tab: undefined, filter });
   return (
     <Page
       title={queue.name}

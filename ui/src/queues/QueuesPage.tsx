@@ -15,7 +15,7 @@ import type { ReactNode } from "react";
 import { call } from "../api/backend";
 import type { Queue } from "../api/generated";
 import { useAction, useRead } from "../api/hooks";
-import { useAddress, useNavigate, useTypedAddress } from "../base/navigation";
+import { useAddress, useDebouncedAddress, useNavigate } from "../base/navigation";
 import { useCan, useSession } from "../base/session";
 import { GLOSSARY, MODE } from "../base/words";
 import { FlowPicture } from "../cases/FlowPicture";
@@ -131,7 +131,7 @@ function QueueList() {
   const navigate = useNavigate();
   const can = useCan();
   const commandsFor = useQueueCommands();
-  const [typed, setSearch, search] = useTypedAddress("search", "");
+  const [typed, setSearch, search] = useDebouncedAddress("search", "");
   const [filters, setFilters] = useAddress("filter", NO_FILTERS);
   const [sort, setSort] = useAddress<Sort | null>("sort", null);
   const [paging, setPaging] = useAddress("paging", { page: 1, size: PAGE_SIZE });
@@ -139,7 +139,7 @@ function QueueList() {
   const deleted = filters.state === "deleted";
   const read = useRead("queue_list", { search, deleted });
   const backlogs = useBacklogs({ only_with_amount: true });
-  // What needs attention must stay in sight. The rest is on the queue's own page.
+  // What needs attention must stay visible. The rest is on the queue's own page.
   const wide = !useMediaQuery("(max-width: 1100px)", false, { getInitialValueInEffect: false });
   const any = (has: (queue: Queue) => unknown) => read.data?.queues.some(has) ?? false;
   const activeFilters = Object.entries(filters).filter(

@@ -4,7 +4,7 @@ import type { Condition, Queue } from "../api/generated";
 import { RowButton } from "../components/DataTable";
 import { Choice } from "../components/inputs";
 import { conditionOf, type Test, takesValue, testOf, testsFor, textOf } from "../data/operators";
-import { AddButton, Destination, UNCHOSEN, type Ways } from "./routing";
+import { AddButton, Destination, type Routing, UNCHOSEN } from "./routing";
 
 const TESTS = testsFor(undefined, false) as Record<Test, string>;
 const FRESH = conditionOf("", "more", "");
@@ -13,9 +13,9 @@ interface Props {
   queues: Queue[];
   /** The names to suggest. */
   fields: string[];
-  routes: Ways["routes"];
+  routes: Routing["routes"];
   error?: string;
-  onChange: (routes: Ways["routes"]) => void;
+  onChange: (routes: Routing["routes"]) => void;
 }
 
 export function Routes({ queues, fields, routes, error, onChange }: Props) {
@@ -38,7 +38,7 @@ export function Routes({ queues, fields, routes, error, onChange }: Props) {
                   <ConditionRow
                     // biome-ignore lint/suspicious/noArrayIndexKey: a condition has only its place.
                     key={place}
-                    joint={place === 0 ? "If" : "and"}
+                    conjunction={place === 0 ? "If" : "and"}
                     of={`condition ${place + 1} of ${of}`}
                     {...{ condition, fields }}
                     onChange={(changed) => put({ when: route.when.with(place, changed) })}
@@ -48,7 +48,7 @@ export function Routes({ queues, fields, routes, error, onChange }: Props) {
                   />
                 ))}
                 <Group gap={6} wrap="nowrap">
-                  <Joint word="then" />
+                  <Conjunction word="then" />
                   <Destination
                     label={`Destination of ${of}`}
                     queues={queues}
@@ -81,14 +81,14 @@ export function Routes({ queues, fields, routes, error, onChange }: Props) {
   );
 }
 
-const Joint = ({ word }: { word: string }) => (
+const Conjunction = ({ word }: { word: string }) => (
   <Text w={34} flex="none" c="dimmed">
     {word}
   </Text>
 );
 
 interface RowProps {
-  joint: string;
+  conjunction: string;
   of: string;
   condition: Condition;
   fields: string[];
@@ -96,11 +96,11 @@ interface RowProps {
   onRemove: (() => void) | null;
 }
 
-function ConditionRow({ joint, of, condition, fields, onChange, onRemove }: RowProps) {
+function ConditionRow({ conjunction, of, condition, fields, onChange, onRemove }: RowProps) {
   const [field, test, text] = [condition.field, testOf(condition), textOf(condition)];
   return (
     <Group gap={6} wrap="nowrap">
-      <Joint word={joint} />
+      <Conjunction word={conjunction} />
       <Autocomplete
         flex={1}
         aria-label={`Field of ${of}`}

@@ -11,9 +11,9 @@ import { SchemaEditor } from "../schemas/SchemaEditor";
 import { SchemaFit } from "../schemas/SchemaFit";
 import { DraftFromSheet } from "../uploads/DraftFromSheet";
 import { SHEET_PICKER } from "../uploads/ReadingChoices";
-import type { Part } from "./formSection";
+import type { FormSectionProps } from "./formSection";
 
-interface Props extends Part {
+interface Props extends FormSectionProps {
   label: string;
   about: string;
   setting: "specific_schema" | "output_schema" | "analytics_schema";

@@ -3,11 +3,11 @@ import { useRef } from "react";
 import { useRead } from "../api/hooks";
 import { daysInWords, minutesOf } from "../calendar/week";
 import { WholeInput } from "../components/inputs";
-import type { Part } from "./formSection";
+import type { FormSectionProps } from "./formSection";
 
 const WHOLE_DAY = 1_440;
 
-export function SlaSettings({ settings, set, errorAt }: Part) {
+export function SlaSettings({ settings, set, errorAt }: FormSectionProps) {
   const { sla_minutes, risk_sla_minutes, sla_process, sla_working_time } = settings;
   const calendar = useRead("calendar_get", {}).data;
   const dayOf = (working: boolean) => (working && calendar ? minutesOf(calendar) : WHOLE_DAY);

@@ -5,10 +5,10 @@ import { attempt } from "../api/hooks";
 import { useCan } from "../base/session";
 import { dayAndTime } from "../calendar/week";
 import { WholeInput } from "../components/inputs";
-import { nameNow } from "../components/queueById";
-import type { Part } from "./formSection";
+import { fetchQueueName } from "../components/queueById";
+import type { FormSectionProps } from "./formSection";
 
-const MINUTES_OFFERED = 15;
+const DEFAULT_MINUTES = 15;
 
 function inWords({ is_open, is_running, item_id, next }: Trial): string {
   if (is_open) return "The next item that is taken is a trial. If it succeeds, the queue resumes.";
@@ -29,7 +29,7 @@ export function TrialStatus({ queue: { id, trial } }: { queue: Queue }) {
       size="compact-sm"
       flex="none"
       data-tip={tip}
-      onClick={() => attempt(async () => call(operation, { queue: await nameNow(id) }))}
+      onClick={() => attempt(async () => call(operation, { queue: await fetchQueueName(id) }))}
     >
       {label}
     </Button>
@@ -46,14 +46,14 @@ export function TrialStatus({ queue: { id, trial } }: { queue: Queue }) {
   );
 }
 
-export function TrialSetting({ settings: { trial_every_minutes: minutes }, set, errorAt }: Part) {
+export function TrialSetting({ settings: { trial_every_minutes: minutes }, set, errorAt }: FormSectionProps) {
   return (
     <>
       <Switch
         label="Try again by itself"
         description="Lets one item through now and then, and resumes if that succeeds. Each trial that fails costs its item a try."
         checked={minutes !== null}
-        onChange={(event) => set({ trial_every_minutes: event.target.checked ? MINUTES_OFFERED : null })}
+        onChange={(event) => set({ trial_every_minutes: event.target.checked ? DEFAULT_MINUTES : null })}
       />
       {minutes !== null && (
         <WholeInput

@@ -11,11 +11,11 @@ import {
 import { useState } from "react";
 import { asFailure, call } from "../api/backend";
 import type { Queue } from "../api/generated";
-import { attempt, invalid, tell } from "../api/hooks";
+import { attempt, invalid, notifySuccess } from "../api/hooks";
 import { counted } from "../base/words";
 import type { Command } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
-import { Following, nameNow, useQueues } from "../components/queueById";
+import { fetchQueueName, useQueues, WithQueue } from "../components/queueById";
 import { TriggerForm } from "../processes/TriggerForm";
 import { FieldsDialog } from "../schemas/FieldsDialog";
 import { UploadDialog } from "../uploads/UploadDialog";
@@ -42,13 +42,13 @@ export function useQueueCommands() {
         label: "Upload Items",
         needs: "upload",
         icon: IconUpload,
-        run: () => open(<Following id={queue.id} dialog={(queue) => <UploadDialog queue={queue} />} />),
+        run: () => open(<WithQueue id={queue.id} dialog={(queue) => <UploadDialog queue={queue} />} />),
       },
       trigger: {
         label: queue.trigger ? "Edit Trigger" : "Add Trigger",
         needs: "trigger_set",
         icon: IconBolt,
-        run: () => open(<Following id={queue.id} dialog={(queue) => <TriggerForm queue={queue} />} />),
+        run: () => open(<WithQueue id={queue.id} dialog={(queue) => <TriggerForm queue={queue} />} />),
       },
       pause: {
         label: queue.paused ? "Resume" : "Pause",
@@ -56,7 +56,7 @@ export function useQueueCommands() {
         icon: queue.paused ? IconPlayerPlay : IconPlayerPause,
         run: () =>
           attempt(async () =>
-            call(queue.paused ? "queue_resume" : "queue_pause", { queue: await nameNow(queue.id) }),
+            call(queue.paused ? "queue_resume" : "queue_pause", { queue: await fetchQueueName(queue.id) }),
           ),
       },
       remove: {
@@ -73,11 +73,11 @@ export function useQueueCommands() {
 async function deleteAll(queues: Queue[]): Promise<Map<Queue, string>> {
   const refused = new Map<Queue, string>();
   for (const queue of queues) {
-    await nameNow(queue.id)
+    await fetchQueueName(queue.id)
       .then((name) => call("queue_delete", { queue: name }))
       .catch((thrown) => refused.set(queue, asFailure(thrown).message));
   }
-  // One that has gone may have been what passed on to another.
+  // Deleting a queue may free the one that it routed to, so the refused ones are tried again.
   return refused.size > 0 && refused.size < queues.length ? deleteAll([...refused.keys()]) : refused;
 }
 
@@ -88,7 +88,7 @@ export function DeleteQueues({ queues, onDone }: { queues: Queue[]; onDone?: () 
   const remove = async () => {
     const refused = await deleteAll(left);
     if (refused.size < left.length) {
-      tell(`Deleted ${counted(left.length - refused.size, "queue")}.`);
+      notifySuccess(`Deleted ${counted(left.length - refused.size, "queue")}.`);
       onDone?.();
     }
     if (refused.size === 0) return;
@@ -115,7 +115,7 @@ export function DeleteQueues({ queues, onDone }: { queues: Queue[]; onDone?: () 
 export function RestoreQueue({ queue }: { queue: Queue }) {
   const [name, setName] = useState(queue.name);
   const restore = async () =>
-    tell(`Restored "${(await call("queue_restore", { id: queue.id, name })).name}".`);
+    notifySuccess(`Restored "${(await call("queue_restore", { id: queue.id, name })).name}".`);
   return (
     <FormDialog title="Restore queue" confirm="Restore" fields={["name"]} onSubmit={restore}>
       {({ errorAt }) => (
@@ -137,7 +137,7 @@ export function EraseQueue({ queue }: { queue: Queue }) {
   const erase = async () => {
     if (name !== queue.name) throw invalid("name", "That is not the queue's name.");
     await call("queue_erase", { id: queue.id });
-    tell(`Erased "${queue.name}".`);
+    notifySuccess(`Erased "${queue.name}".`);
   };
   return (
     <FormDialog title="Erase queue for good?" confirm="Erase" danger fields={["name"]} onSubmit={erase}>

@@ -1,32 +1,36 @@
-// Where a queue's cases go, as its form holds that: by id, since a name can change while it is open.
+// The routing in a queue's form. Targets are held by id, since a name can change while the form is open.
 
 import { Button, NativeSelect } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import type { Decision, Queue, QueueSettings, Route } from "../api/generated";
 import { invalid } from "../api/hooks";
-import { nameNow, optionsOf } from "../components/queueById";
+import { fetchQueueName, optionsOf } from "../components/queueById";
 
 /** A queue's id, the engine's words for a queue that this person may not see, or one of these two. */
-type To = string;
+type Target = string;
 const ENDS = "ends";
 /** A new route or decision must be told where it leads: ending the case is no safe default. */
 export const UNCHOSEN = "";
 
-export type Way<T> = Omit<T, "to"> & { to: To };
+export type WithTarget<T> = Omit<T, "to"> & { to: Target };
 
-export interface Ways {
+export interface Routing {
   next: number | null;
-  routes: Way<Route>[];
-  decisions: Way<Decision>[];
+  routes: WithTarget<Route>[];
+  decisions: WithTarget<Decision>[];
 }
 
-export function waysOf({ next_queue, routes, decisions }: QueueSettings, queues: Queue[]): Ways {
+export function routingOf({ next_queue, routes, decisions }: QueueSettings, queues: Queue[]): Routing {
   const idOf = (name: string | null) => queues.find((queue) => queue.name === name)?.id;
-  const held = <T extends Route | Decision>(way: T) => ({
-    ...way,
-    to: String(idOf(way.to) ?? way.to ?? ENDS),
+  const withTargetId = <T extends Route | Decision>(rule: T) => ({
+    ...rule,
+    to: String(idOf(rule.to) ?? rule.to ?? ENDS),
   });
-  return { next: idOf(next_queue) ?? null, routes: routes.map(held), decisions: decisions.map(held) };
+  return {
+    next: idOf(next_queue) ?? null,
+    routes: routes.map(withTargetId),
+    decisions: decisions.map(withTargetId),
+  };
 }
 
 /** The settings for those that were changed, with the names that their queues have now. */
@@ -34,16 +38,16 @@ export async function asSettings({
   next,
   routes,
   decisions,
-}: Partial<Ways>): Promise<Partial<QueueSettings>> {
-  const named = <T extends { to: To }>(field: string, ways: T[]) =>
+}: Partial<Routing>): Promise<Partial<QueueSettings>> {
+  const named = <T extends { to: Target }>(field: string, rules: T[]) =>
     Promise.all(
-      ways.map(async ({ to, ...way }) => {
+      rules.map(async ({ to, ...rule }) => {
         if (to === UNCHOSEN) throw invalid(field, "Choose where each of these sends the case.");
-        return { ...way, to: to === ENDS ? null : Number(to) ? await nameNow(Number(to)) : to };
+        return { ...rule, to: to === ENDS ? null : Number(to) ? await fetchQueueName(Number(to)) : to };
       }),
     );
   return {
-    ...(next !== undefined && { next_queue: next === null ? null : await nameNow(next) }),
+    ...(next !== undefined && { next_queue: next === null ? null : await fetchQueueName(next) }),
     ...(routes && { routes: await named("routes", routes) }),
     ...(decisions && { decisions: await named("decisions", decisions) }),
   };
@@ -52,8 +56,8 @@ export async function asSettings({
 interface DestinationProps {
   label: string;
   queues: Queue[];
-  value: To;
-  onChange: (to: To) => void;
+  value: Target;
+  onChange: (to: Target) => void;
 }
 
 export function Destination({ label, queues, value, onChange }: DestinationProps) {

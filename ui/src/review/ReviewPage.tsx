@@ -12,9 +12,9 @@ import { QueueChoice, useQueues } from "../components/queueById";
 import { Page } from "../layout/Page";
 import { ConditionPills, Conditions } from "../lists/Conditions";
 import { ItemTable } from "../lists/ItemTable";
-import type { Frame } from "../lists/layout";
+import type { ColumnPreset } from "../lists/layout";
 import { Toolbar } from "../lists/Toolbar";
-import { FRESH_LIST, useList } from "../lists/useList";
+import { RESET_LIST_PARAMS, useList } from "../lists/useList";
 import { MatchingMenu } from "../transactions/BulkButtons";
 import { Causes, causeName, NOTHING } from "./Causes";
 
@@ -23,7 +23,7 @@ const REVISIONS = { any: "Any", none: "Not in review", in_review: "In Review" };
 /** How many transactions match, kept current. */
 export const useCount = (filter: ItemQuery) => useRead("item_list", { ...filter, limit: 1 }).data?.total ?? 0;
 
-const FRAME: Frame = {
+const COLUMN_PRESET: ColumnPreset = {
   before: ["status", "queue", "reference", "exception"],
   after: ["ended", "agent", "revision", "reviewer"],
 };
@@ -51,7 +51,7 @@ export function ReviewPage() {
 
   const list = useList({
     kind: "review",
-    frame: FRAME,
+    preset: COLUMN_PRESET,
     queue,
     within: {
       queue: chosen?.name,
@@ -73,7 +73,7 @@ export function ReviewPage() {
   // Conditions and sums are about one queue's fields.
   const chooseQueue = (queue: number | null) => {
     const { search, reviewer, revision } = filter;
-    change({ ...FRESH_LIST, queue: queue ?? undefined, filter: { search, reviewer, revision } });
+    change({ ...RESET_LIST_PARAMS, queue: queue ?? undefined, filter: { search, reviewer, revision } });
   };
   const filters = (
     <>

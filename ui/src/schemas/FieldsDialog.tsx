@@ -3,11 +3,11 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Field, FieldList, Queue } from "../api/generated";
-import { tell, useRead } from "../api/hooks";
-import { alike } from "../base/navigation";
+import { notifySuccess, useRead } from "../api/hooks";
+import { deepEqual } from "../base/navigation";
 import { Dialog, FormDialog } from "../components/dialogs";
 import { Loaded, Notice } from "../components/feedback";
-import { nameNow } from "../components/queueById";
+import { fetchQueueName } from "../components/queueById";
 import { sameName } from "../data/fields";
 import { builtName, checkChoices, type FieldRow, FieldRows, rowOf, wanted } from "./FieldRows";
 import { SchemaFit } from "./SchemaFit";
@@ -40,16 +40,16 @@ function Form({ queue, list: { fields, declared, currency: found } }: { queue: Q
     return row ? builtName(row, built) : key.startsWith("=") ? key.slice(1) : null;
   };
 
-  const edited = base ? !alike(rows, first) : rows.length > 0;
-  const [settled] = useDebouncedValue(rows, 400);
-  const trial = edited ? { base, queue: queue.name, fields: settled.map(wanted) } : null;
+  const edited = base ? !deepEqual(rows, first) : rows.length > 0;
+  const [debounced] = useDebouncedValue(rows, 400);
+  const trial = edited ? { base, queue: queue.name, fields: debounced.map(wanted) } : null;
   const tried = useRead("schema_build", trial, { once: true }).data;
   const schema = tried?.schema;
-  const relabelled = settled.find((row) => builtName(row, tried?.fields ?? []) !== row.name.trim());
+  const relabelled = debounced.find((row) => builtName(row, tried?.fields ?? []) !== row.name.trim());
 
   const save = async () => {
     checkChoices(rows);
-    const name = await nameNow(queue.id);
+    const name = await fetchQueueName(queue.id);
     const built = edited ? await call("schema_build", { base, queue: name, fields: rows.map(wanted) }) : null;
     // Under another name, it might no longer look like a currency.
     const renamedCurrency = rows.find((row) => row.was === found && row.name !== found);
@@ -59,7 +59,7 @@ function Form({ queue, list: { fields, declared, currency: found } }: { queue: Q
       ...(built && { specific_schema: built.schema }),
     };
     await call("queue_update", { queue: name, version: queue.version, changes });
-    tell("Saved the fields.");
+    notifySuccess("Saved the fields.");
   };
   const offer = (none: string, chosen: string, suits: (row: FieldRow) => boolean) => [
     { value: "", label: none },

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { DraftField, Field, Json } from "../api/generated";
 import { FormDialog } from "../components/dialogs";
-import { nameNow } from "../components/queueById";
+import { fetchQueueName } from "../components/queueById";
 import { sameName } from "../data/fields";
 import { builtName, checkChoices, FieldRows, rowOf, wanted } from "./FieldRows";
 
@@ -20,7 +20,7 @@ export function SchemaEditor({ base, fields, queueId, onDone }: Props) {
   const [rows, setRows] = useState(() => fields.map(rowOf));
   const build = async () => {
     checkChoices(rows);
-    const queue = queueId === undefined ? undefined : await nameNow(queueId);
+    const queue = queueId === undefined ? undefined : await fetchQueueName(queueId);
     const built = await call("schema_build", { base, queue, fields: rows.map(wanted) });
     onDone(built.schema, (name) => {
       const row = rows.find(({ was }) => was && name && sameName(was, name));

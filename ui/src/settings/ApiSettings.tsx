@@ -4,12 +4,12 @@ import { ApiStatus } from "../components/ApiStatus";
 import { WholeInput } from "../components/inputs";
 import { Section } from "../components/Section";
 
-export interface SettingsPart {
+export interface SettingsSectionProps {
   settings: Settings;
   set: (change: Partial<Settings>) => void;
 }
 
-export function ApiSettings({ settings, set }: SettingsPart) {
+export function ApiSettings({ settings, set }: SettingsSectionProps) {
   return (
     <Section title="HTTP API">
       <ApiStatus explains={!settings.browser_enabled} />

@@ -1,6 +1,6 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { call, pickFolder } from "../api/backend";
-import { tell, useAction, useRead } from "../api/hooks";
+import { notifySuccess, useAction, useRead } from "../api/hooks";
 import { fileName } from "../base/words";
 import { useOpen } from "../components/dialogs";
 import { Notice, Problem } from "../components/feedback";
@@ -8,10 +8,10 @@ import { WholeInput } from "../components/inputs";
 import { Section } from "../components/Section";
 import { exactTime } from "../components/Time";
 import { Facts } from "../data/Values";
-import type { SettingsPart } from "./ApiSettings";
+import type { SettingsSectionProps } from "./ApiSettings";
 import { pickBackup, RestoreDialog } from "./Restore";
 
-interface Props extends SettingsPart {
+interface Props extends SettingsSectionProps {
   /** Set while the page shows a folder or number that a backup would not yet go by. */
   saveFirst: (() => Promise<void>) | null;
 }
@@ -22,12 +22,12 @@ export function BackupSettings({ settings, set, saveFirst }: Props) {
   const [backingUp, checking] = [useAction(), useAction()];
   const backUp = async () => {
     await saveFirst?.();
-    tell(`Backed up and checked: ${fileName((await call("backup", {})).file)}`);
+    notifySuccess(`Backed up and checked: ${fileName((await call("backup", {})).file)}`);
   };
   const check = async () => {
     const { faults } = await call("check", {});
     if (faults.length > 0) throw new Error(faults.join("\n"));
-    tell("The store is sound.");
+    notifySuccess("The store is sound.");
   };
   const chooseFolder = async () => {
     const backup_folder = await pickFolder("Choose the folder for backups");

@@ -5,9 +5,9 @@ import { useRead } from "../api/hooks";
 import { Notice } from "../components/feedback";
 import { useSaveFile } from "../components/SaveFile";
 import { Section } from "../components/Section";
-import type { SettingsPart } from "./ApiSettings";
+import type { SettingsSectionProps } from "./ApiSettings";
 
-export function DeskSettings({ settings, set }: SettingsPart) {
+export function DeskSettings({ settings, set }: SettingsSectionProps) {
   const hosting = useRead("hosting_get", {}).data;
   const nobody = useRead("person_list", {}).data?.accounts.every(({ revoked }) => revoked) ?? false;
   return (

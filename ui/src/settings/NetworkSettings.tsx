@@ -1,7 +1,7 @@
 import { Button, Code, Group, Stack, TagsInput, Text } from "@mantine/core";
 import { call, pickPath } from "../api/backend";
 import type { Hosting } from "../api/generated";
-import { tell, useRead } from "../api/hooks";
+import { notifySuccess, useRead } from "../api/hooks";
 import { fileName } from "../base/words";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { Notice } from "../components/feedback";
@@ -9,12 +9,12 @@ import { WholeInput } from "../components/inputs";
 import { useSaveFile } from "../components/SaveFile";
 import { Section } from "../components/Section";
 import { exactTime } from "../components/Time";
-import type { SettingsPart } from "./ApiSettings";
+import type { SettingsSectionProps } from "./ApiSettings";
 
 const RENEWAL_NOTICE_MS = 21 * 86_400_000;
 
 /** What desks and robots on other computers share: the port, the names and the certificate. */
-export function NetworkSettings({ settings, set }: SettingsPart) {
+export function NetworkSettings({ settings, set }: SettingsSectionProps) {
   const hosting = useRead("hosting_get", {}).data;
   if (!settings.browser_enabled && !(settings.api_enabled && settings.network_enabled)) return null;
   return (
@@ -71,7 +71,7 @@ function Firewall({ hosting }: { hosting: Hosting }) {
   );
 }
 
-function Certificate({ settings, set, hosting }: SettingsPart & { hosting: Hosting | null }) {
+function Certificate({ settings, set, hosting }: SettingsSectionProps & { hosting: Hosting | null }) {
   const open = useOpen();
   const saveFile = useSaveFile();
   const choose = async () => {
@@ -126,7 +126,8 @@ function Certificate({ settings, set, hosting }: SettingsPart & { hosting: Hosti
 }
 
 function Replace() {
-  const replace = () => call("certificate_replace", {}).then(() => tell("The certificate is replaced."));
+  const replace = () =>
+    call("certificate_replace", {}).then(() => notifySuccess("The certificate is replaced."));
   return (
     <FormDialog title="Replace the earlier certificate?" confirm="Replace" danger onSubmit={replace}>
       <Text>

@@ -2,7 +2,7 @@ import { Button, Group, Stack, Text } from "@mantine/core";
 import { IconDatabaseOff } from "@tabler/icons-react";
 import { useEffect, useState } from "react";
 import { asFailure, cancelRestore, pickPath, restore, startFresh } from "../api/backend";
-import { tell, useAction } from "../api/hooks";
+import { notifySuccess, useAction } from "../api/hooks";
 import { fileName } from "../base/words";
 import { Dialog, Footer, useClose } from "../components/dialogs";
 import { Empty, Problem } from "../components/feedback";
@@ -33,7 +33,7 @@ export function RestoreDialog({ file }: { file: string }) {
   const begin = () =>
     restore(file).then(reload, (thrown) => {
       if (asFailure(thrown).code !== "cancelled") throw thrown;
-      tell("Nothing was restored.");
+      notifySuccess("Nothing was restored.");
       close();
     });
   return (

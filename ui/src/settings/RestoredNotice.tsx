@@ -24,7 +24,7 @@ export function RestoredNotice() {
           <List size="sm">
             <Step
               count={missing.items_worked}
-              names={missing.worked.map(withFate)}
+              names={missing.worked.map(withOutcome)}
               what="taken since would be worked again"
             >
               Mark the Successful ones as done by hand, with the same decision. Check the rest in the other
@@ -32,14 +32,14 @@ export function RestoredNotice() {
             </Step>
             <Step
               count={missing.items_added}
-              names={missing.added.map(withFate)}
+              names={missing.added.map(withOutcome)}
               what="added since, now missing"
             >
               Add again only the cases that were not finished.
             </Step>
             <Step
               count={missing.items_passed_on}
-              names={missing.passed_on.map(withFate)}
+              names={missing.passed_on.map(withOutcome)}
               what="passed on to later queues"
             >
               Done by hand passes a case on again. Then mark the Successful ones as done there too.
@@ -77,7 +77,7 @@ const Dismiss = () => (
 const named = ({ id, reference, queue }: LostWork, ...more: (string | null)[]) =>
   `${reference ?? `#${id}`} (${[queue, ...more].filter(Boolean).join(", ")})`;
 
-const withFate = (item: LostWork) => named(item, STATUS[item.status], item.decision);
+const withOutcome = (item: LostWork) => named(item, STATUS[item.status], item.decision);
 
 function Step(props: { count: number; names: string[]; what: string; children: string }) {
   const { count, names, what, children } = props;

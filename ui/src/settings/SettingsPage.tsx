@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { PasswordForm } from "../accounts/passwords";
 import { call, startAtLogin } from "../api/backend";
 import type { Settings } from "../api/generated";
-import { attempt, refresh, tell, useAction, useRead } from "../api/hooks";
+import { attempt, notifySuccess, refresh, useAction, useRead } from "../api/hooks";
 import { useCan, useSession } from "../base/session";
 import { ROLE } from "../base/words";
 import { CalendarSettings } from "../calendar/CalendarSettings";
@@ -41,7 +41,7 @@ export function SettingsPage() {
     await call("settings_update", changes);
     await refresh();
     setChanges({});
-    tell("Saved.");
+    notifySuccess("Saved.");
   };
   const discard = () => {
     setChanges({});

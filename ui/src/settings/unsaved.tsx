@@ -42,26 +42,28 @@ export function UnsavedNotice() {
   );
 }
 
-interface Ways {
+interface Handlers {
   save: () => Promise<void>;
   discard: () => void;
 }
 
 /** While this is mounted, going to another page asks first. */
-export function AskBeforeLeaving(ways: Ways) {
+export function AskBeforeLeaving(handlers: Handlers) {
   const open = useOpen();
   useEffect(() =>
-    guardLeaving((route, leave) => route.page !== "settings" && open(<Unsaved {...ways} leave={leave} />)),
+    guardLeaving(
+      (route, leave) => route.page !== "settings" && open(<Unsaved {...handlers} leave={leave} />),
+    ),
   );
   return null;
 }
 
-function Unsaved({ save, discard, leave }: Ways & { leave: () => void }) {
+function Unsaved({ save, discard, leave }: Handlers & { leave: () => void }) {
   const close = useClose();
   const action = useAction();
-  const leaveAfter = (settle: () => unknown) =>
+  const leaveAfter = (saveOrDiscard: () => unknown) =>
     action.run(async () => {
-      await settle();
+      await saveOrDiscard();
       close();
       leave();
     });

@@ -2,7 +2,7 @@ import { Radio, Stack, Text, Textarea } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Finding } from "../api/generated";
-import { invalid, tell } from "../api/hooks";
+import { invalid, notifySuccess } from "../api/hooks";
 import { itemName } from "../base/words";
 import { FormDialog } from "../components/dialogs";
 import { Notice } from "../components/feedback";
@@ -39,7 +39,7 @@ export function AnswerReview({ item }: { item: Listed }) {
   const answer = async () => {
     if (!finding) throw invalid("finding", "Choose an answer.");
     await call("review_answer", { id: item.id, finding, note });
-    tell(`${itemName(item)} ${FINDINGS[finding].did}.`);
+    notifySuccess(`${itemName(item)} ${FINDINGS[finding].did}.`);
   };
   return (
     <FormDialog title={`Review of ${itemName(item)}`} confirm="Answer" fields={["note"]} onSubmit={answer}>

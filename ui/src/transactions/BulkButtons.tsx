@@ -101,7 +101,7 @@ function useBulkCommands(verb: string) {
 }
 
 /** Which rows each action suits, with the likeliest action first. */
-const SUITS = {
+const APPLIES_TO = {
   restore: ALLOWS.restore,
   resubmit: ALLOWS.resubmit,
   change: ALLOWS.edit,
@@ -124,8 +124,8 @@ export function BulkButtons({
 }) {
   const can = useCan();
   const commands = useBulkCommands(verb)(async () => targetOf(items, onDone));
-  const [first, ...others] = (Object.keys(SUITS) as (keyof typeof SUITS)[])
-    .filter((name) => items.some(SUITS[name]) && can(commands[name].needs))
+  const [first, ...others] = (Object.keys(APPLIES_TO) as (keyof typeof APPLIES_TO)[])
+    .filter((name) => items.some(APPLIES_TO[name]) && can(commands[name].needs))
     .map((name) => commands[name]);
   return (
     items.length > 0 && (
@@ -151,12 +151,13 @@ export function BulkButtons({
   );
 }
 
-const admits = ({ status }: ItemQuery, wanted: Status) => !status?.length || status.includes(wanted);
+const allowsStatus = ({ status }: ItemQuery, wanted: Status) => !status?.length || status.includes(wanted);
 
 async function matching(filter: ItemQuery): Promise<Target> {
   const { ids } = await call("item_select", filter);
   const abandoned =
-    admits(filter, "abandoned") && (await call("item_list", { ...filter, status: ["abandoned"], limit: 1 }));
+    allowsStatus(filter, "abandoned") &&
+    (await call("item_list", { ...filter, status: ["abandoned"], limit: 1 }));
   return { ids, queue: filter.queue, anyAbandoned: abandoned && abandoned.total > 0 };
 }
 
@@ -175,7 +176,7 @@ export function MatchingMenu({
   const { restore, resubmit, done, verify, own, assign, change, move, remove } = useBulkCommands(verb)(() =>
     matching(filter),
   );
-  const onlyDeleted = filter.status?.length === 1 && admits(filter, "deleted");
+  const onlyDeleted = filter.status?.length === 1 && allowsStatus(filter, "deleted");
   const inReview = filter.needs_attention || filter.double_work;
   const commands = onlyDeleted
     ? [restore]
@@ -185,7 +186,7 @@ export function MatchingMenu({
         verify,
         own,
         assign,
-        ...(inReview ? [] : [change, move, admits(filter, "deleted") && restore]),
+        ...(inReview ? [] : [change, move, allowsStatus(filter, "deleted") && restore]),
         remove,
       ];
   return <MoreMenu of={of} label={label} commands={commands} />;

@@ -9,10 +9,10 @@ import { Section } from "../components/Section";
 import { CaseNotices, useControls } from "../data/controls";
 import { DataForm, useDataForm } from "../data/DataForm";
 import { Values } from "../data/Values";
-import { acting, Chosen, howMany, type Target } from "./actions";
+import { batchedAction, Chosen, howMany, type Target } from "./actions";
 
 /** A transaction as it is now, with the queue that it is in now. */
-export async function itemNow(id: number): Promise<{ item: Item; queue: Queue }> {
+export async function fetchItem(id: number): Promise<{ item: Item; queue: Queue }> {
   const item = await call("item_get", { id });
   return { item, queue: await call("queue_get", { queue: item.queue }) };
 }
@@ -21,7 +21,7 @@ export async function itemNow(id: number): Promise<{ item: Item; queue: Queue }>
 export async function doneByHand(target: Target) {
   const [id, ...more] = target.ids;
   if (id === undefined || more.length > 0) return <DoneByHand target={target} />;
-  const { item, queue } = await itemNow(id);
+  const { item, queue } = await fetchItem(id);
   return (
     <DoneByHand
       target={{ ...target, items: [item], queue: queue.name }}
@@ -42,13 +42,13 @@ function DoneByHand({ target, output }: { target: Target; output?: Output }) {
   const queue = useQueues()?.find(({ name }) => name === target.queue);
   const decisions = queue?.decisions ?? [];
   const controls = useControls(output && target.ids[0]).data;
-  const ways =
+  const exits =
     decisions.length > 0
       ? decisions.filter(({ name }) => name === decision)
       : [...(queue?.routes ?? []), { to: queue?.next_queue }];
   // A note alone may stand for the work, unless the next queue counts on its output.
-  const needed = Boolean(output?.kept || (output?.schema && ways.some(({ to }) => to)));
-  const done = acting(target, "Finished", async (ids) => {
+  const needed = Boolean(output?.kept || (output?.schema && exits.some(({ to }) => to)));
+  const done = batchedAction(target, "Finished", async (ids) => {
     if (decisions.length > 0 && !decision) throw invalid("decision", "Choose a decision.");
     const hasOutput = needed || form.entries.some((entry) => entry.text !== "");
     return call("item_done_by_hand", {

@@ -2,14 +2,14 @@ import { SimpleGrid, Text, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Item, Queue } from "../api/generated";
-import { tell } from "../api/hooks";
+import { notifySuccess } from "../api/hooks";
 import { itemName, PRIORITY } from "../base/words";
 import { PostponeInput } from "../calendar/PostponeInput";
 import { FormDialog } from "../components/dialogs";
 import { Explained } from "../components/Explained";
 import { Notice } from "../components/feedback";
 import { Choice, TimeInput } from "../components/inputs";
-import { nameNow, useQueues } from "../components/queueById";
+import { fetchQueueName, useQueues } from "../components/queueById";
 import { Section } from "../components/Section";
 import { isProtected, useControls } from "../data/controls";
 import { DataForm, useDataForm } from "../data/DataForm";
@@ -57,14 +57,18 @@ export function ItemForm({
   const save = async () => {
     const data = await form.checked({ asItWas: editing });
     if (!from)
-      return tell(
-        `Added ${itemName(await call("add", { ...fields, data, reference, queue: await nameNow(queue.id) }))}.`,
+      return notifySuccess(
+        `Added ${itemName(await call("add", { ...fields, data, reference, queue: await fetchQueueName(queue.id) }))}.`,
       );
     const { id, version } = from;
     if (purpose === "clone")
-      return tell(`Added ${itemName(await call("item_clone", { ...fields, data, reference, id }))}.`);
+      return notifySuccess(
+        `Added ${itemName(await call("item_clone", { ...fields, data, reference, id }))}.`,
+      );
     if (editing)
-      return tell(`Saved ${itemName(await call("item_edit", { ...fields, data, id, version, reason }))}.`);
+      return notifySuccess(
+        `Saved ${itemName(await call("item_edit", { ...fields, data, id, version, reason }))}.`,
+      );
     report(
       "Resubmitted",
       await call("item_resubmit", { ids: [id], version, data, even_if_work_done: again }),

@@ -67,12 +67,12 @@ export function TransactionDialog({ id: opened }: { id: number }) {
         }
       </Loaded>
       <Footer>
-        {commands.slice(0, BUTTONS_SHOWN).map(({ label, icon: Sign, run }) => (
+        {commands.slice(0, BUTTONS_SHOWN).map(({ label, icon: Glyph, run }) => (
           <Button
             key={label}
             variant="default"
             data-tip={label === "Verify" ? GLOSSARY.Verify : undefined}
-            leftSection={<Sign size={15} />}
+            leftSection={<Glyph size={15} />}
             onClick={run}
           >
             {label}
@@ -131,7 +131,7 @@ function Files({ item, history }: { item: Item; history: History }) {
 }
 
 /** What was said beyond the reason, which is often meant for a programmer. */
-function Folded({ title, texts }: { title: string; texts: string[] }) {
+function Collapsible({ title, texts }: { title: string; texts: string[] }) {
   return (
     texts.length > 0 && (
       <details>
@@ -182,8 +182,8 @@ function Details({ item, history }: { item: Item; history: History }) {
           <Values json={item.analytics} schema={queue?.analytics_schema} empty="None." />
         </Section>
       )}
-      <Folded title="Technical details" texts={isNote ? [] : said} />
-      <Folded title="Log" texts={logs} />
+      <Collapsible title="Technical details" texts={isNote ? [] : said} />
+      <Collapsible title="Log" texts={logs} />
       <Section title="Details">
         <Facts
           explained

@@ -80,12 +80,12 @@ export function Tries(props: Props) {
     <>
       <Timeline bulletSize={22} lineWidth={2} active={parts.length} mt={4}>
         {parts.map(({ id, name, status, events, removed }) => {
-          const { color, icon: Sign } = STATUS_LOOK[status];
+          const { color, icon: Glyph } = STATUS_LOOK[status];
           return (
             <Timeline.Item
               key={id}
               color={color}
-              bullet={<Sign size={13} stroke={2.5} />}
+              bullet={<Glyph size={13} stroke={2.5} />}
               title={
                 id === shown || removed ? (
                   <Text fw={id === shown ? 600 : undefined}>{name}</Text>

@@ -5,14 +5,14 @@ import { notifications } from "@mantine/notifications";
 import { useState } from "react";
 import { asFailure, call } from "../api/backend";
 import { ALLOWS, type Changed, type EditMany, type Row } from "../api/generated";
-import { invalid, tell, useRead } from "../api/hooks";
+import { invalid, notifySuccess, useRead } from "../api/hooks";
 import { useSession } from "../base/session";
 import { counted, itemName, number, PRIORITY } from "../base/words";
 import { PostponeInput } from "../calendar/PostponeInput";
 import { FormDialog } from "../components/dialogs";
 import { Notice } from "../components/feedback";
 import { Choice, TimeInput } from "../components/inputs";
-import { nameNow, QueueChoice, useQueues } from "../components/queueById";
+import { fetchQueueName, QueueChoice, useQueues } from "../components/queueById";
 import { PriorityNote } from "./PriorityNote";
 
 const REASONS_SHOWN = 5;
@@ -22,19 +22,19 @@ const IDS_PER_CALL = 200;
 
 /** Says what an action on many items did, and what it skipped and why. Throws if it did nothing. */
 export function report(did: string, { changed, skipped }: Changed) {
-  const alike = new Map<string, { reason: string; others: number }>();
+  const deepEqual = new Map<string, { reason: string; others: number }>();
   for (const { reason } of skipped) {
     const pattern = reason.replace(/\d+/g, "#");
-    const first = alike.get(pattern);
-    alike.set(pattern, { reason: first?.reason ?? reason, others: first ? first.others + 1 : 0 });
+    const first = deepEqual.get(pattern);
+    deepEqual.set(pattern, { reason: first?.reason ?? reason, others: first ? first.others + 1 : 0 });
   }
-  const reasons = [...alike.values()].map(({ reason, others }) =>
+  const reasons = [...deepEqual.values()].map(({ reason, others }) =>
     others ? `${reason} (And ${number(others)} like it.)` : reason,
   );
   const message = reasons.slice(0, REASONS_SHOWN).join("\n") + (reasons.length > REASONS_SHOWN ? "\n…" : "");
   if (changed === 0) throw invalid("ids", message || "No item matches any more.");
   const done = `${did} ${counted(changed, "item")}.`;
-  if (skipped.length === 0) return tell(done);
+  if (skipped.length === 0) return notifySuccess(done);
   notifications.show({
     title: `${done} Skipped ${number(skipped.length)}.`,
     message,
@@ -66,7 +66,7 @@ export const targetOf = (items: Listed[], onDone?: () => void): Target => ({
   onDone,
 });
 
-export function acting(
+export function batchedAction(
   { ids, onDone }: Target,
   did: string,
   action: (ids: number[]) => Promise<Changed>,
@@ -108,7 +108,7 @@ export function Chosen({ items = [] }: Pick<Target, "items">) {
 export function DeleteItems({ verb = "Delete", ...target }: Target & { verb?: string }) {
   const [reason, setReason] = useState("");
   const [successful, setSuccessful] = useState(false);
-  const remove = acting(target, `${verb}d`, (ids) => call("item_remove", { ids, reason, successful }));
+  const remove = batchedAction(target, `${verb}d`, (ids) => call("item_remove", { ids, reason, successful }));
   const mayHaveSucceeded =
     target.items?.some(({ status }) => status === "successful" || status === "retried") ?? true;
   return (
@@ -172,7 +172,7 @@ export const MayHaveBeenWorked = () => (
 );
 
 export function RestoreItems(target: Target) {
-  const restore = acting(target, "Restored", (ids) => call("item_restore", { ids }));
+  const restore = batchedAction(target, "Restored", (ids) => call("item_restore", { ids }));
   return (
     <FormDialog title={`Restore ${howMany(target)}?`} confirm="Restore" onSubmit={restore}>
       <Chosen {...target} />
@@ -186,7 +186,7 @@ export function RestoreItems(target: Target) {
 export function ResubmitItems(target: Target) {
   const { ids, items } = target;
   const [again, setAgain] = useState(false);
-  const resubmit = acting(target, "Resubmitted", (ids) =>
+  const resubmit = batchedAction(target, "Resubmitted", (ids) =>
     call("item_resubmit", { ids, even_if_work_done: again }),
   );
   return (
@@ -205,9 +205,9 @@ export function ResubmitItems(target: Target) {
 export function MoveItems(target: Target) {
   const others = useQueues()?.filter(({ name, standard }) => !standard && name !== target.queue) ?? [];
   const [queue, setQueue] = useState<number | null>(null);
-  const move = acting(target, "Moved", async (ids) => {
+  const move = batchedAction(target, "Moved", async (ids) => {
     if (!queue) throw invalid("queue", others.length > 0 ? "Choose a queue." : "There is no other queue.");
-    return call("item_move", { ids, queue: await nameNow(queue) });
+    return call("item_move", { ids, queue: await fetchQueueName(queue) });
   });
   return (
     <FormDialog title={`Move ${howMany(target)}`} confirm="Move" fields={["queue"]} onSubmit={move}>
@@ -235,7 +235,9 @@ export const canVerify = (item: Listed) =>
   (ALLOWS.review(item) && (item.double_work || item.revision !== "verified"));
 
 export function VerifyItems(target: Target) {
-  const verify = acting(target, "Verified", (ids) => call("item_review", { ids, revision: "verified" }));
+  const verify = batchedAction(target, "Verified", (ids) =>
+    call("item_review", { ids, revision: "verified" }),
+  );
   return (
     <FormDialog title={`Verify ${howMany(target)}?`} confirm="Verify" onSubmit={verify}>
       <Chosen {...target} />
@@ -251,7 +253,7 @@ export function AssignItems(target: Target) {
   const { name } = useSession();
   const [reviewer, setReviewer] = useState("");
   const names = useRead("reviewer_list", {}).data?.reviewers.map(({ name }) => name) ?? [];
-  const assign = acting(target, "Assigned", async (ids) => {
+  const assign = batchedAction(target, "Assigned", async (ids) => {
     if (!reviewer) throw invalid("reviewer", "Choose a reviewer.");
     return call("item_review", { ids, revision: "in_review", reviewer });
   });
@@ -288,7 +290,7 @@ export function ChangeItems(target: Target) {
   const stops = useQueues()?.some(
     ({ name, stop_at_deadline }) => stop_at_deadline && name === (target.queue ?? name),
   );
-  const change = acting(target, "Changed", async (ids) => {
+  const change = batchedAction(target, "Changed", async (ids) => {
     if ([priority, deadline, postpone].every((value) => value === undefined))
       throw invalid("ids", "Tick what to change.");
     return call("item_edit_many", { ids, priority, deadline, postpone });
@@ -358,7 +360,7 @@ export function ChangeItems(target: Target) {
 }
 
 export function TakeBack(target: Target) {
-  const takeBack = acting(target, "Took back", (ids) => call("item_take_back", { ids }));
+  const takeBack = batchedAction(target, "Took back", (ids) => call("item_take_back", { ids }));
   return (
     <FormDialog
       title={`Take this item back from ${target.items?.[0]?.agent}?`}

@@ -7,7 +7,7 @@ import { invalid, useRead } from "../api/hooks";
 import { number } from "../base/words";
 import { FormDialog } from "../components/dialogs";
 import { Notice, Problem } from "../components/feedback";
-import { acting, Chosen, howMany, type Target } from "./actions";
+import { batchedAction, Chosen, howMany, type Target } from "./actions";
 
 /** The most that one request takes. */
 const IDS_PER_CALL = 15_000;
@@ -62,7 +62,7 @@ export function useRecipients({ queue, except }: { queue?: string | null; except
 
 export function AssignWork(target: Target) {
   const { field, chosen, isNobody, count } = useRecipients({ queue: target.queue });
-  const assign = acting(
+  const assign = batchedAction(
     target,
     isNobody ? "Freed" : "Assigned",
     async (ids) => call("item_assign", { ids, ...chosen() }),
@@ -96,7 +96,7 @@ export function HandOver(target: Target) {
     .filter(({ kind, name }) => kind === "person" && name !== item?.agent)
     .map(({ name }) => name);
   const [to, setTo] = useState("");
-  const handOver = acting(target, "Handed over", async (ids) => {
+  const handOver = batchedAction(target, "Handed over", async (ids) => {
     if (!to) throw invalid("to", "Choose who takes over.");
     return call("item_hand_over", { ids, to, from: item?.agent });
   });

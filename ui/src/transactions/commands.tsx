@@ -36,7 +36,7 @@ import {
   VerifyItems,
 } from "./actions";
 import { AssignWork, HandOver } from "./assigning";
-import { doneByHand, itemNow } from "./DoneByHand";
+import { doneByHand, fetchItem } from "./DoneByHand";
 import { ItemForm } from "./ItemForm";
 
 /** What this person can do to a transaction in its present status. `onLeave` runs before going to Work. */
@@ -49,7 +49,7 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
     const show = (dialog: ReactNode) => () => open(dialog);
     const withQueue = (action: (queue: Queue, now: Item) => unknown) => () =>
       attempt(async () => {
-        const now = await itemNow(item.id);
+        const now = await fetchItem(item.id);
         return action(now.queue, now.item);
       });
     const form = (purpose: "edit" | "clone" | "correct") =>

@@ -4,15 +4,20 @@ import { useState } from "react";
 import type { Correction, Preview } from "../api/generated";
 import { DataTable, RowButton } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
-import { type Choosing, labelOf } from "./ReadingChoices";
+import { labelOf, type UploadOptionsProps } from "./ReadingChoices";
 
-/** Gives the way to type over the cells of one of a preview's lines. */
-export function useCorrecting(preview: Preview, choosing: Choosing) {
+/** Returns a function that edits the cells of one of a preview's lines. */
+export function useRowCorrection(preview: Preview, optionsProps: UploadOptionsProps) {
   const open = useOpen();
-  return (line: number) => open(<CorrectRow preview={preview} line={line} {...choosing} />);
+  return (line: number) => open(<CorrectRow preview={preview} line={line} {...optionsProps} />);
 }
 
-function CorrectRow({ preview, line, options, onChange }: Choosing & { preview: Preview; line: number }) {
+function CorrectRow({
+  preview,
+  line,
+  options,
+  onChange,
+}: UploadOptionsProps & { preview: Preview; line: number }) {
   const { columns } = preview.layout;
   const cells = preview.cells.find((row) => row.line === line)?.cells ?? [];
   const problem = preview.problems.find((problem) => problem.line === line);
@@ -57,7 +62,7 @@ function CorrectRow({ preview, line, options, onChange }: Choosing & { preview: 
   );
 }
 
-export function Corrections({ options, onChange }: Choosing) {
+export function Corrections({ options, onChange }: UploadOptionsProps) {
   const corrections = options.corrections ?? [];
   if (corrections.length === 0) return null;
   const undo = (index: number) => onChange({ ...options, corrections: corrections.toSpliced(index, 1) });

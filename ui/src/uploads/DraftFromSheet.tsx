@@ -16,7 +16,7 @@ export function DraftFromSheet({ file, onDone }: { file: string; onDone: (schema
   const [options, setOptions] = useState<UploadOptions>({});
   const [adjusting, setAdjusting] = useState(false);
   const read = useRead("schema_draft", { file, options }, { once: true });
-  const choosing = { options, onChange: setOptions };
+  const optionsProps = { options, onChange: setOptions };
   const ready = read.data && !read.data.question && !read.isFetching && !read.error ? read.data : null;
   if (adjusting && read.data) return <SchemaEditor base={null} fields={read.data.fields} onDone={onDone} />;
   return (
@@ -24,9 +24,9 @@ export function DraftFromSheet({ file, onDone }: { file: string; onDone: (schema
       <Loaded read={read}>
         {(draft) => (
           <Stack gap="sm">
-            {draft.question && <QuestionBox question={draft.question} {...choosing} />}
+            {draft.question && <QuestionBox question={draft.question} {...optionsProps} />}
             <LeftOutList label="Rows in doubt" lines={draft.in_doubt} />
-            {draft.layout.columns.length > 0 && <ReadingChoices preview={draft} {...choosing} />}
+            {draft.layout.columns.length > 0 && <ReadingChoices preview={draft} {...optionsProps} />}
             {!draft.question && (
               <Stack gap={4} mah={320}>
                 <DataTable

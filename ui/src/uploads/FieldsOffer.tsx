@@ -6,7 +6,7 @@ import type { Queue, UploadOptions } from "../api/generated";
 import { refresh, useAction, useRead } from "../api/hooks";
 import { useCan } from "../base/session";
 import { useOpen } from "../components/dialogs";
-import { nameNow } from "../components/queueById";
+import { fetchQueueName } from "../components/queueById";
 import { FieldsDialog } from "../schemas/FieldsDialog";
 
 interface Props {
@@ -14,20 +14,20 @@ interface Props {
   file: string;
   options: UploadOptions;
   /** The preview has no open question. */
-  settled: boolean;
+  ready: boolean;
 }
 
 /** At a queue's first upload, offers to make its fields from the file's columns. */
-export function FieldsOffer({ queue, file, options, settled }: Props) {
+export function FieldsOffer({ queue, file, options, ready }: Props) {
   const open = useOpen();
   const action = useAction();
   const [made, setMade] = useState(false);
   const may = useCan()("fields_make");
   const isFirst = useRead("upload_list", { queue: queue.name }).data?.uploads.length === 0;
   const hasFields = queue.specific_schema !== null;
-  if (!may || !(hasFields ? made : isFirst && settled)) return null;
+  if (!may || !(hasFields ? made : isFirst && ready)) return null;
   const make = async () => {
-    await call("fields_make", { queue: await nameNow(queue.id), file, options });
+    await call("fields_make", { queue: await fetchQueueName(queue.id), file, options });
     setMade(true);
     await refresh();
   };

@@ -7,14 +7,14 @@ import { useCan } from "../base/session";
 import { RowButton } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { exactTime } from "../components/Time";
-import type { Choosing } from "./ReadingChoices";
+import type { UploadOptionsProps } from "./ReadingChoices";
 
 /** Offers the layouts that fit a file, or says where the answers in use come from. */
 export function LayoutNotice({
   preview: { layouts_offered, layout },
   options,
   onChange,
-}: Choosing & { preview: Preview }) {
+}: UploadOptionsProps & { preview: Preview }) {
   const { sheet } = options;
   const marked = layout.taken_over.length > 0 ? " The answers that rest on it are marked." : "";
   const said = options.layout

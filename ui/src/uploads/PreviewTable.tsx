@@ -16,8 +16,15 @@ import { RowButton } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { Choice } from "../components/inputs";
 import { exactTime } from "../components/Time";
-import { useCorrecting } from "./Corrections";
-import { type Choosing, DATE_CELLS, DATE_ORDERS, DECIMAL_MARKS, labelOf, TakenOver } from "./ReadingChoices";
+import { useRowCorrection } from "./Corrections";
+import {
+  DATE_CELLS,
+  DATE_ORDERS,
+  DECIMAL_MARKS,
+  InheritedMark,
+  labelOf,
+  type UploadOptionsProps,
+} from "./ReadingChoices";
 
 type Role = Exclude<ColumnRole, "record"> | "part";
 
@@ -70,9 +77,9 @@ function withRole({ columns, reference }: Layout, options: UploadOptions, label:
 }
 
 /** The first rows as they will be stored, under what each column becomes. */
-export function PreviewTable({ preview, ...choosing }: Choosing & { preview: Preview }) {
+export function PreviewTable({ preview, ...optionsProps }: UploadOptionsProps & { preview: Preview }) {
   const { layout, first_items } = preview;
-  const correct = useCorrecting(preview, choosing);
+  const correct = useRowCorrection(preview, optionsProps);
   const isShown = ({ role, name }: Column) =>
     !layout.orchestrator ||
     (role === "record" ? /^(status|specific data)$/i.test(name) : role !== "leave_out");
@@ -93,7 +100,7 @@ export function PreviewTable({ preview, ...choosing }: Choosing & { preview: Pre
             )}
             {columns.map((column) => (
               <th key={column.index} scope="col" style={{ verticalAlign: "top" }}>
-                <Heading preview={preview} column={column} {...choosing} />
+                <Heading preview={preview} column={column} {...optionsProps} />
               </th>
             ))}
             <th className="actions" aria-label="Actions" />
@@ -129,7 +136,12 @@ export function PreviewTable({ preview, ...choosing }: Choosing & { preview: Pre
   );
 }
 
-function Heading({ preview, column, options, onChange }: Choosing & { preview: Preview; column: Column }) {
+function Heading({
+  preview,
+  column,
+  options,
+  onChange,
+}: UploadOptionsProps & { preview: Preview; column: Column }) {
   const open = useOpen();
   const { layout } = preview;
   const { name, role, kind, renamed_from, date_order, date_cells, decimal_mark } = column;
@@ -137,7 +149,7 @@ function Heading({ preview, column, options, onChange }: Choosing & { preview: P
   const marked = (topic: Topic) => ({
     size: "xs" as const,
     leftSection: layout.taken_over.some((answer) => answer.topic === topic && answer.column === label) && (
-      <TakenOver layout={layout} topic={topic} column={label} />
+      <InheritedMark layout={layout} topic={topic} column={label} />
     ),
     leftSectionPointerEvents: "all" as const,
   });
@@ -149,7 +161,7 @@ function Heading({ preview, column, options, onChange }: Choosing & { preview: P
   return (
     <Stack gap={4} py={2} miw={128} maw={220} fw={400}>
       <Group gap={2} wrap="nowrap" h={22}>
-        <TakenOver layout={layout} topic="renames" column={label} />
+        <InheritedMark layout={layout} topic="renames" column={label} />
         <Text size="xs" fw={600} c="var(--mantine-color-text)" truncate>
           {renamed_from !== null && `${renamed_from} → `}
           {name}{" "}
@@ -213,7 +225,12 @@ function Heading({ preview, column, options, onChange }: Choosing & { preview: P
   );
 }
 
-function Rename({ preview, column, options, onChange }: Choosing & { preview: Preview; column: Column }) {
+function Rename({
+  preview,
+  column,
+  options,
+  onChange,
+}: UploadOptionsProps & { preview: Preview; column: Column }) {
   const label = labelOf(column);
   const [name, setName] = useState(column.renamed_from === null ? "" : column.name);
   const free = preview.fields.filter(
@@ -236,7 +253,7 @@ function Rename({ preview, column, options, onChange }: Choosing & { preview: Pr
   );
 }
 
-export function Suggestions({ layout, options, onChange }: Choosing & { layout: Layout }) {
+export function Suggestions({ layout, options, onChange }: UploadOptionsProps & { layout: Layout }) {
   return layout.suggestions.map(({ column, field }) => (
     <Alert key={field} color="orange" icon={<IconBulb size={18} />} p="xs">
       <Group gap="xs">

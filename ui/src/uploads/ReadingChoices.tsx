@@ -58,7 +58,7 @@ const HEADER_LINES_OFFERED = 30;
 /** What options and questions call a column. */
 export const labelOf = (column: Column) => column.renamed_from ?? column.name;
 
-export interface Choosing {
+export interface UploadOptionsProps {
   options: UploadOptions;
   onChange: (options: UploadOptions) => void;
 }
@@ -72,7 +72,7 @@ function forAnotherTable(
 }
 
 /** Marks an answer that comes from a saved layout, or from the upload behind a rejects file. */
-export function TakenOver({
+export function InheritedMark({
   layout,
   topic,
   column = null,
@@ -104,7 +104,7 @@ export function QuestionBox({
   question: { topic, column, message, sheets, lines, orders },
   options,
   onChange,
-}: Choosing & { question: Question }) {
+}: UploadOptionsProps & { question: Question }) {
   const forColumn = (choice: "date_order" | "date_cells" | "decimal_mark", labels: [string, string][]) =>
     labels.map(
       ([value, label]): Answer => [
@@ -162,12 +162,12 @@ export function ReadingChoices({
   preview: { kind, sheets, layout },
   options,
   onChange,
-}: Choosing & { preview: Pick<Preview, "kind" | "sheets" | "layout"> }) {
+}: UploadOptionsProps & { preview: Pick<Preview, "kind" | "sheets" | "layout"> }) {
   const change = (change: UploadOptions) => onChange(forAnotherTable(options, change));
   const labelled = (label: string, topic: Topic) => ({
     label,
     leftSection: layout.taken_over.some((answer) => answer.topic === topic) && (
-      <TakenOver layout={layout} topic={topic} />
+      <InheritedMark layout={layout} topic={topic} />
     ),
     leftSectionPointerEvents: "all" as const,
   });

@@ -18,11 +18,11 @@ import { counted } from "../base/words";
 import { Footer, useClose } from "../components/dialogs";
 import { Notice, Problem, ProgressBar } from "../components/feedback";
 import { exactTime } from "../components/Time";
-import { Corrections, useCorrecting } from "./Corrections";
+import { Corrections, useRowCorrection } from "./Corrections";
 import { FieldsOffer } from "./FieldsOffer";
 import { LayoutNotice, SaveLayout } from "./Layouts";
 import { PreviewTable, Suggestions } from "./PreviewTable";
-import { type Choosing, QuestionBox, ReadingChoices } from "./ReadingChoices";
+import { QuestionBox, ReadingChoices, type UploadOptionsProps } from "./ReadingChoices";
 import { LeftOutList, ProblemList, Sums } from "./RowLists";
 import { usePreview } from "./usePreview";
 
@@ -48,7 +48,7 @@ export function Review({ queue: target, file: { id: file, name }, layout, onPick
   const stop = useRef(new AbortController());
   const { preview, loading, failure, progress: reading } = usePreview(request);
   const options = request.options ?? {};
-  const choosing = { options, onChange: (options: UploadOptions) => setRequest({ ...request, options }) };
+  const optionsProps = { options, onChange: (options: UploadOptions) => setRequest({ ...request, options }) };
   const resuming = preview?.earlier?.kind === "resumable" && !request.again;
 
   // What was decided about single rows belongs to the content that was shown.
@@ -142,10 +142,10 @@ export function Review({ queue: target, file: { id: file, name }, layout, onPick
             onAgain={(again) => setRequest({ ...request, again })}
           />
         )}
-        <FieldsOffer queue={target} file={file} options={options} settled={judged !== null} />
-        {preview && <LayoutNotice preview={preview} {...choosing} />}
+        <FieldsOffer queue={target} file={file} options={options} ready={judged !== null} />
+        {preview && <LayoutNotice preview={preview} {...optionsProps} />}
         {preview?.questions.map((question) => (
-          <QuestionBox key={question.message} question={question} {...choosing} />
+          <QuestionBox key={question.message} question={question} {...optionsProps} />
         ))}
         {preview && !judged && (
           <LeftOutList
@@ -153,19 +153,19 @@ export function Review({ queue: target, file: { id: file, name }, layout, onPick
             lines={preview.left_out_lines.filter(() => preview.questions[0]?.topic === "doubtful_rows")}
           />
         )}
-        {preview && !resuming && <Suggestions layout={preview.layout} {...choosing} />}
+        {preview && !resuming && <Suggestions layout={preview.layout} {...optionsProps} />}
         <Problem failure={failure} />
         {preview && preview.layout.columns.length > 0 && (
           <fieldset disabled={resuming} className="plain-fieldset">
-            <ReadingChoices preview={preview} {...choosing} />
-            <PreviewTable preview={preview} {...choosing} />
+            <ReadingChoices preview={preview} {...optionsProps} />
+            <PreviewTable preview={preview} {...optionsProps} />
           </fieldset>
         )}
         {loading && (!preview || preview.rows > 5_000) && <ProgressBar progress={reading} />}
-        <Corrections {...choosing} />
+        <Corrections {...optionsProps} />
         {judged && (
           <>
-            <Judgement preview={judged} resuming={resuming} {...choosing} />
+            <PreviewSummary preview={judged} resuming={resuming} {...optionsProps} />
             {failed > 0 && strategy === "independent" && (
               <Checkbox
                 label={`Correct and resubmit ${counted(failed, "failed item")} with this file's data`}
@@ -228,9 +228,13 @@ export function Review({ queue: target, file: { id: file, name }, layout, onPick
 }
 
 /** What would become of each line. */
-function Judgement({ preview, resuming, ...choosing }: Choosing & { preview: Preview; resuming: boolean }) {
-  const { options, onChange } = choosing;
-  const correct = useCorrecting(preview, choosing);
+function PreviewSummary({
+  preview,
+  resuming,
+  ...optionsProps
+}: UploadOptionsProps & { preview: Preview; resuming: boolean }) {
+  const { options, onChange } = optionsProps;
+  const correct = useRowCorrection(preview, optionsProps);
   const added = options.add_lines ?? [];
   const add = (line: number) => onChange({ ...options, add_lines: [...added, line] });
   const decided = !resuming && (options.doubtful_rows || added.length > 0);

@@ -5,7 +5,7 @@ import { onFileDrag, pickFile } from "../api/backend";
 import type { PickedFile, Queue, Uploaded } from "../api/generated";
 import { Dialog, useCovered, useOpen } from "../components/dialogs";
 import { Empty } from "../components/feedback";
-import { Following } from "../components/queueById";
+import { WithQueue } from "../components/queueById";
 import { SHEET_PICKER } from "./ReadingChoices";
 import { Review } from "./Review";
 import { UploadOutcome } from "./UploadOutcome";
@@ -15,7 +15,7 @@ export function UploadOnDrop({ queue }: { queue: Queue }) {
   const open = useOpen();
   const covered = useCovered();
   const onDrop = useEffectEvent((file: PickedFile) => {
-    open(<Following id={queue.id} dialog={(queue) => <UploadDialog queue={queue} dropped={file} />} />);
+    open(<WithQueue id={queue.id} dialog={(queue) => <UploadDialog queue={queue} dropped={file} />} />);
   });
   useEffect(() => (covered ? undefined : onFileDrag(() => {}, onDrop)), [covered]);
   return null;

@@ -15,7 +15,7 @@ import {
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { ItemQuery, Outcomes, Progress, Queue, Upload, Withdrawn } from "../api/generated";
-import { tell, useRead } from "../api/hooks";
+import { notifySuccess, useRead } from "../api/hooks";
 import { summary } from "../api/json";
 import { counted, humanised, number, STATUS } from "../base/words";
 import { casesThatAre, hasMovedOn, Places } from "../cases/Places";
@@ -77,14 +77,14 @@ const COLUMNS: Column<Upload>[] = [
 ];
 
 /** Each shows only where some upload has such cases. */
-const FURTHER = [
+const OPTIONAL_COLUMNS = [
   { state: "decided", title: "Decided", tip: "Ended with a decision, such as Reject" },
   { state: null, title: "Passed on", tip: "To queues that you may not see" },
 ] as const;
 
 const columnsFor = (uploads: Upload[]): Column<Upload>[] => [
   ...COLUMNS,
-  ...FURTHER.filter(({ state }) => uploads.some((upload) => casesThatAre(upload, state))).map(
+  ...OPTIONAL_COLUMNS.filter(({ state }) => uploads.some((upload) => casesThatAre(upload, state))).map(
     ({ state, ...words }) => ({
       ...words,
       numeric: true,
@@ -177,8 +177,8 @@ function Withdraw({ upload }: { upload: Upload }) {
   const [progress, setProgress] = useState<Progress | null>(null);
   const withdraw = async () => {
     const outcome = await call("upload_withdraw", { id: upload.id }, { onProgress: setProgress });
-    if (outcome.kept > 0) open(<Kept outcome={outcome} />);
-    else tell(`Removed ${counted(outcome.removed, "item")}.`);
+    if (outcome.kept > 0) open(<KeptItemsDialog outcome={outcome} />);
+    else notifySuccess(`Removed ${counted(outcome.removed, "item")}.`);
   };
   return (
     <FormDialog title={`Withdraw ${upload.file_name}?`} confirm="Withdraw" danger onSubmit={withdraw}>
@@ -191,7 +191,7 @@ function Withdraw({ upload }: { upload: Upload }) {
   );
 }
 
-function Kept({ outcome: { removed, kept, kept_items } }: { outcome: Withdrawn }) {
+function KeptItemsDialog({ outcome: { removed, kept, kept_items } }: { outcome: Withdrawn }) {
   const close = useClose();
   return (
     <Dialog title="Upload withdrawn" size={780}>

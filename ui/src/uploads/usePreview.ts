@@ -15,15 +15,15 @@ export function usePreview(request: PreviewRequest) {
   useEffect(() => {
     const stop = new AbortController();
     const { signal } = stop;
-    const settle = (news: Answer) =>
-      signal.aborted || setAnswer(({ preview }) => ({ preview, ...news, to: request }));
+    const publish = (result: Answer) =>
+      signal.aborted || setAnswer(({ preview }) => ({ preview, ...result, to: request }));
     setProgress(null);
     call("upload_preview", request, {
       signal,
       onProgress: (next) => signal.aborted || setProgress(next),
     }).then(
-      (preview) => settle({ preview }),
-      (thrown) => settle({ failure: asFailure(thrown) }),
+      (preview) => publish({ preview }),
+      (thrown) => publish({ failure: asFailure(thrown) }),
     );
     return () => stop.abort();
   }, [request]);

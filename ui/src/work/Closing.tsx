@@ -10,7 +10,7 @@ import { type Held, useDesk } from "../desk/desk";
 import { draftsSent, hasUnsavedDraft } from "../desk/drafts";
 import { useHandOver } from "./HandedOver";
 
-const WAYS = {
+const INTENTS = {
   close: { away: "Worktray is off", partway: "The window was closed partway through the work." },
   "sign out": { away: "you are away", partway: "The person signed out partway through the work." },
 };
@@ -27,7 +27,7 @@ export function useSignOut(): () => void {
   const { held, lost } = useDesk();
   return () =>
     held && !lost && inBrowser()
-      ? open(<Closing held={held} way="sign out" leave={signOut} />)
+      ? open(<Closing held={held} intent="sign out" leave={signOut} />)
       : attempt(signOut);
 }
 
@@ -39,7 +39,7 @@ export function ClosingGuard() {
   const [asking] = useState({ now: false });
   const ask = useEffectEvent((quitting: boolean) => {
     if (working && !asking.now)
-      open(<Closing held={working} way="close" leave={() => closeWindow(quitting)} asking={asking} />);
+      open(<Closing held={working} intent="close" leave={() => closeWindow(quitting)} asking={asking} />);
   });
   const isWorking = working !== null;
   useEffect(() => (isWorking ? interceptClosing((quitting) => ask(quitting)) : undefined), [isWorking]);
@@ -48,12 +48,12 @@ export function ClosingGuard() {
 
 interface Props {
   held: Held;
-  way: keyof typeof WAYS;
+  intent: keyof typeof INTENTS;
   leave: () => Promise<void>;
   asking?: { now: boolean };
 }
 
-function Closing({ held: { item, lease, queue }, way, leave, asking }: Props) {
+function Closing({ held: { item, lease, queue }, intent, leave, asking }: Props) {
   const close = useClose();
   const action = useAction();
   const { end } = useDesk();
@@ -67,16 +67,16 @@ function Closing({ held: { item, lease, queue }, way, leave, asking }: Props) {
   const leaveAfter = (step: () => Promise<unknown>) => () =>
     action.run(async () => {
       await step();
-      if (way === "close") close();
+      if (intent === "close") close();
       await leave();
     });
   const wasHandedOver = useHandOver(item) !== undefined;
-  const abandon = () => call("abandon", { lease, reason: WAYS[way].partway });
+  const abandon = () => call("abandon", { lease, reason: INTENTS[intent].partway });
   return (
     <Dialog title={`You still have ${itemName(item)} open`} size={620}>
       <List spacing={6}>
         <List.Item>
-          <b>Keep it</b> to carry on later, with what you have typed. If {WAYS[way].away} for more than{" "}
+          <b>Keep it</b> to carry on later, with what you have typed. If {INTENTS[intent].away} for more than{" "}
           {duration(queue.lease_seconds)}, it becomes Abandoned meanwhile.
         </List.Item>
         <List.Item>
@@ -97,10 +97,10 @@ function Closing({ held: { item, lease, queue }, way, leave, asking }: Props) {
           Leave for review
         </Button>
         <Button variant="default" onClick={leaveAfter(() => end(() => call("hand_back", { lease })))}>
-          Hand back and {way}
+          Hand back and {intent}
         </Button>
         <Button data-autofocus onClick={leaveAfter(draftsSent)}>
-          Keep it and {way}
+          Keep it and {intent}
         </Button>
       </Footer>
     </Dialog>

@@ -8,7 +8,7 @@ import { Section } from "../components/Section";
 import type { Held } from "../desk/desk";
 
 /** The engine's limit, checked here too so that a huge file is not read first. */
-const MOST_BYTES = 10 * 2 ** 20;
+const MAX_BYTES = 10 * 2 ** 20;
 
 function base64Of(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
@@ -26,13 +26,13 @@ function unusedName(name: string, taken: string[]): string {
   return unused;
 }
 
-/** The files of all the item's tries, and the way to add to this one's. */
+/** The files of all the item's tries, and an input that adds to this try's. */
 export function Files({ held: { item, lease }, mayRemove }: { held: Held; mayRemove: boolean }) {
   const action = useAction();
   const files = useRead("item_history", { id: item.id }).data?.attachments ?? [];
   const attach = async (chosen: File[]) => {
     const taken = (await call("item_history", { id: item.id })).attachments.map(({ name }) => name);
-    const tooLarge = chosen.find(({ size }) => size > MOST_BYTES);
+    const tooLarge = chosen.find(({ size }) => size > MAX_BYTES);
     if (tooLarge) throw invalid("content", `${tooLarge.name} is over 10 MB, so nothing was attached.`);
     for (const file of chosen) {
       const name = unusedName(file.name, taken);

@@ -12,7 +12,7 @@ import { useOpen } from "../components/dialogs";
 import { Empty, Loaded } from "../components/feedback";
 import { Section } from "../components/Section";
 import { Wrapped } from "../components/Wrapped";
-import { OnlyPill, TakeWhere } from "../desk/claimFilter";
+import { ClaimFilterDialog, ClaimFilterPill } from "../desk/claimFilter";
 import { useDesk } from "../desk/desk";
 import { Page } from "../layout/Page";
 import { AnswerReview } from "../transactions/AnswerReview";
@@ -61,7 +61,7 @@ function Queues({ queues, trays }: { queues: Queue[]; trays?: QueueLoad[] }) {
       share: 45,
       cell: (queue) => (
         <Wrapped>
-          <b>{queue.name}</b> <QueueTags queue={queue} /> <OnlyPill queue={queue} lead="Only where" />
+          <b>{queue.name}</b> <QueueTags queue={queue} /> <ClaimFilterPill queue={queue} lead="Only where" />
         </Wrapped>
       ),
     },
@@ -94,7 +94,7 @@ function Queues({ queues, trays }: { queues: Queue[]; trays?: QueueLoad[] }) {
           aria-label={`Only where: ${queue.name}`}
           data-tip="Take the next item that has a certain value"
           disabled={disabled}
-          onClick={() => open(<TakeWhere queue={queue} take={() => take(queue)} />)}
+          onClick={() => open(<ClaimFilterDialog queue={queue} take={() => take(queue)} />)}
         >
           Only where…
         </Button>
@@ -114,7 +114,7 @@ function Queues({ queues, trays }: { queues: Queue[]; trays?: QueueLoad[] }) {
   );
 }
 
-const Rest = ({ shown, count }: { shown: Row[]; count: number }) =>
+const MoreCount = ({ shown, count }: { shown: Row[]; count: number }) =>
   count > shown.length && <Text c="dimmed">And {number(count - shown.length)} more after these.</Text>;
 
 function Assigned({ rows, count, queues }: { rows: Row[]; count: number; queues: Queue[] }) {
@@ -155,7 +155,7 @@ function Assigned({ rows, count, queues }: { rows: Row[]; count: number; queues:
           );
         }}
       />
-      <Rest shown={rows} count={count} />
+      <MoreCount shown={rows} count={count} />
     </Section>
   );
 }
@@ -182,7 +182,7 @@ function Reviews({ rows, count }: { rows: Row[]; count: number }) {
           </Button>
         )}
       />
-      <Rest shown={rows} count={count} />
+      <MoreCount shown={rows} count={count} />
     </Section>
   );
 }

@@ -5,7 +5,7 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { asFailure, call } from "../api/backend";
 import type { Item } from "../api/generated";
-import { invalid, tell, useAction } from "../api/hooks";
+import { invalid, notifySuccess, useAction } from "../api/hooks";
 import { useViewItem } from "../base/navigation";
 import { itemName } from "../base/words";
 import { PostponeInput } from "../calendar/PostponeInput";
@@ -142,7 +142,7 @@ export function OpenItem({ held }: { held: Held }) {
         color: "orange",
         autoClose: false,
       });
-    else tell(`${itemName(item)}${decision ? `: ${decision}` : ` ${ENDINGS[ending].did}`}.`);
+    else notifySuccess(`${itemName(item)}${decision ? `: ${decision}` : ` ${ENDINGS[ending].did}`}.`);
     if (takeNext) await take(queue);
   };
   const form = useRef<HTMLFormElement>(null);

@@ -1,7 +1,7 @@
 import { Group, Text } from "@mantine/core";
 import { useRead } from "../api/hooks";
 import { itemName } from "../base/words";
-import { OnlyPill } from "../desk/claimFilter";
+import { ClaimFilterPill } from "../desk/claimFilter";
 import { type Held, useDesk } from "../desk/desk";
 import { MyWork } from "./MyWork";
 import { OpenItem } from "./OpenItem";
@@ -31,7 +31,7 @@ function WhatFollows({ held }: { held: Held }) {
           this.
         </Text>
       )}
-      <OnlyPill queue={held.queue} lead="Next, only where" />
+      <ClaimFilterPill queue={held.queue} lead="Next, only where" />
     </Group>
   );
 }

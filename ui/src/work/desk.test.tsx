@@ -2,7 +2,7 @@ import { act, screen, waitFor } from "@testing-library/react";
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { Field, Queue } from "../api/generated";
 import { refresh } from "../api/hooks";
-import { KeptWork } from "../app/Shell";
+import { PersistentWorkPage } from "../app/Shell";
 import { anItem, aQueue, type Backend, show } from "../app/testing";
 
 const field = (name: string, more: Partial<Field> = {}): Field => ({
@@ -18,7 +18,7 @@ const field = (name: string, more: Partial<Field> = {}): Field => ({
 
 const box = (label: string) => screen.findByLabelText<HTMLInputElement>(new RegExp(`^${label}`));
 
-/** Stops the clock by which the window judges whether an item has been seen, and gives the way to move it. */
+/** Stops the clock by which the window judges whether an item has been seen, and returns a function that advances it. */
 function stopClock() {
   vi.useFakeTimers({ toFake: ["performance"] });
   onTestFinished(() => void vi.useRealTimers());
@@ -33,7 +33,7 @@ async function atWork(settings: Partial<Queue> = {}, backend: Backend = {}) {
     draft: null as string | null,
   };
   const shown = await show(
-    <KeptWork shown />,
+    <PersistentWorkPage shown />,
     {
       queue_list: () => ({ queues: [store.queue] }),
       held_list: () => ({ held: store.draft ? [{ item: store.item, lease: "L", draft: store.draft }] : [] }),

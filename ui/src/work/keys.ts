@@ -1,6 +1,6 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { useState } from "react";
-import { SETTLE_MS, sayTooSoon } from "../base/inputGuard";
+import { INPUT_GUARD_MS, notifyTooSoon } from "../base/inputGuard";
 import { useRoute } from "../base/navigation";
 import { useCovered } from "../components/dialogs";
 
@@ -18,7 +18,7 @@ export function useEndingKeys(choose: (index: number) => void, finish: () => voi
     event.preventDefault();
     if (event.repeat) return;
     if (digit) choose(Number(digit) - 1);
-    else if (performance.now() - shownAt < SETTLE_MS) sayTooSoon();
+    else if (performance.now() - shownAt < INPUT_GUARD_MS) notifyTooSoon();
     else finish();
   });
 }

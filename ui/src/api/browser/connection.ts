@@ -3,7 +3,7 @@
 import type { Failure } from "../generated";
 
 /** A cut cable ends no request, so a question that takes this long counts as unanswered. */
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 let connected = true;
 const watchers = new Set<() => void>();
@@ -85,7 +85,7 @@ let probing: Promise<unknown> | null = null;
 
 /** Rejects unless the workstation answers, and knows the session. */
 export function probe(): Promise<unknown> {
-  probing ??= send("call/whoami", { body: "{}", signal: AbortSignal.timeout(PATIENCE_MS) }).finally(() => {
+  probing ??= send("call/whoami", { body: "{}", signal: AbortSignal.timeout(TIMEOUT_MS) }).finally(() => {
     probing = null;
   });
   return probing;

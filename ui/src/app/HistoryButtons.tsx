@@ -4,7 +4,7 @@ import { IconArrowLeft, IconArrowRight } from "@tabler/icons-react";
 import { useLocation, useRouter } from "@tanstack/react-router";
 
 /** Back and Forward, since the window has no browser's bar. */
-export function Steps() {
+export function HistoryButtons() {
   const { history } = useRouter();
   const place = useLocation({ select: ({ state }) => state.__TSR_index });
   const back = () => place > 0 && history.back();
