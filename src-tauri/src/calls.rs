@@ -64,7 +64,7 @@ impl Backend {
 
     /// Lets running items finish, or with `now` abandons them, and closes the store.
     pub async fn shut_down(&self, now: bool) {
-        self.restoring.call_off().await;
+        self.restoring.cancel().await;
         self.stop_hosting(now).await;
         self.close().await;
     }
@@ -131,7 +131,7 @@ pub async fn open(app: &AppHandle) -> Result<Engine> {
 #[tauri::command]
 pub async fn start(app: AppHandle) -> Result<Started> {
     // A page that has been loaded anew shows no restore that is waiting.
-    app.state::<Backend>().restoring.call_off().await;
+    app.state::<Backend>().restoring.cancel().await;
     let engine = open(&app).await?;
     tracing::info!("The window has loaded.");
     Ok(Started {

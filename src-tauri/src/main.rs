@@ -4,14 +4,14 @@
 
 mod calls;
 mod closing;
+#[cfg(target_os = "linux")]
+mod crash_reload;
 mod links;
 mod login;
 mod pages;
 mod pickers;
 mod presence;
 mod restoring;
-#[cfg(target_os = "linux")]
-mod reviving;
 
 use tauri::{Manager, RunEvent};
 
@@ -19,8 +19,8 @@ use tauri::{Manager, RunEvent};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> Result<(), tauri::Error> {
-    let Some(only_window) = presence::OnlyWindow::claim() else { return Ok(()) };
-    worktray_server::carry_pages(pages::find);
+    let Some(instance) = presence::SingleInstance::claim() else { return Ok(()) };
+    worktray_server::set_pages(pages::find);
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
@@ -46,8 +46,8 @@ fn main() -> Result<(), tauri::Error> {
         ])
         .setup(|app| {
             #[cfg(target_os = "linux")]
-            reviving::reload_after_a_crash(app.handle())?;
-            Ok(presence::set_up(app.handle(), only_window)?)
+            crash_reload::reload_after_a_crash(app.handle())?;
+            Ok(presence::set_up(app.handle(), instance)?)
         })
         .on_window_event(closing::on_window_event)
         .on_window_event(pickers::on_window_event)

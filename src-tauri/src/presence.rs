@@ -12,36 +12,36 @@ use tauri_plugin_notification::NotificationExt;
 
 use crate::login::AT_LOGIN;
 
-const KNOCK_POLL: Duration = Duration::from_millis(400);
+const SHOW_REQUEST_POLL: Duration = Duration::from_millis(400);
 
 /// One window for each data folder. Tauri's own plugin knows one for each computer, and on Linux
 /// only with a session bus.
-pub struct OnlyWindow {
+pub struct SingleInstance {
     _lock: Option<File>,
     /// A later launch leaves this file to ask for the window.
-    knock: Option<PathBuf>,
+    show_request: Option<PathBuf>,
 }
 
-impl OnlyWindow {
+impl SingleInstance {
     /// None if another launch has the window, which is then asked to show itself.
     pub fn claim() -> Option<Self> {
         // If the folder is unusable, the window opens to say so.
         let usable = worktray_host::data_folder()
             .ok()
             .filter(|folder| worktray_engine::create_folder(folder).is_ok());
-        let Some(folder) = usable else { return Some(Self { _lock: None, knock: None }) };
-        let knock = folder.join("window.knock");
+        let Some(folder) = usable else { return Some(Self { _lock: None, show_request: None }) };
+        let show_request = folder.join("window.knock");
         match worktray_engine::try_lock(&folder.join("window.lock")) {
             Ok(None) => {
-                let _ = std::fs::write(knock, "");
+                let _ = std::fs::write(show_request, "");
                 None
             }
-            lock => Some(Self { _lock: lock.ok().flatten(), knock: Some(knock) }),
+            lock => Some(Self { _lock: lock.ok().flatten(), show_request: Some(show_request) }),
         }
     }
 }
 
-pub fn set_up(app: &AppHandle, only_window: OnlyWindow) -> tauri::Result<()> {
+pub fn set_up(app: &AppHandle, instance: SingleInstance) -> tauri::Result<()> {
     let menu = MenuBuilder::new(app).text("open", "Open Worktray").text("quit", "Quit").build()?;
     let mut tray =
         TrayIconBuilder::new().tooltip("Worktray").menu(&menu).on_menu_event(|app, event| {
@@ -64,12 +64,12 @@ pub fn set_up(app: &AppHandle, only_window: OnlyWindow) -> tauri::Result<()> {
         {
             app.get_webview_window("main").inspect(|window| drop(window.hide()));
         }
-        let only_window = only_window;
-        while let Some(knock) = &only_window.knock {
-            if std::fs::remove_file(knock).is_ok() {
+        let instance = instance;
+        while let Some(show_request) = &instance.show_request {
+            if std::fs::remove_file(show_request).is_ok() {
                 show(&app);
             }
-            tokio::time::sleep(KNOCK_POLL).await;
+            tokio::time::sleep(SHOW_REQUEST_POLL).await;
         }
     });
     Ok(())

@@ -1,4 +1,4 @@
-//! Replacing the store from the window: waiting for running items first, unless that is called off.
+//! Replacing the store from the window: waiting for running items first, unless that is cancelled.
 
 use std::path::{Path, PathBuf};
 
@@ -12,13 +12,13 @@ use crate::calls::{Backend, open};
 #[derive(Default)]
 pub struct Restoring {
     under_way: Mutex<()>,
-    called_off: watch::Sender<()>,
+    cancelled: watch::Sender<()>,
 }
 
 impl Restoring {
     /// Returns once no restore is under way. One that had gone too far is finished.
-    pub async fn call_off(&self) {
-        self.called_off.send_replace(());
+    pub async fn cancel(&self) {
+        self.cancelled.send_replace(());
         drop(self.under_way.lock().await);
     }
 }
@@ -40,24 +40,24 @@ async fn administrator(backend: &Backend) -> Result<Actor> {
 #[tauri::command]
 pub async fn restore(app: AppHandle, file: PathBuf) -> Result<()> {
     let backend = app.state::<Backend>();
-    let called_off = backend.restoring.called_off.subscribe();
+    let cancelled = backend.restoring.cancelled.subscribe();
     let busy = |_| Error::conflict("A restore is under way.");
     let _under_way = backend.restoring.under_way.try_lock().map_err(busy)?;
     let (actor, folder) = (administrator(&backend).await?, data_folder()?);
     worktray_engine::check_backup(&folder, &file).await?;
-    wait_for_running_items(&backend, called_off.clone()).await?;
+    wait_for_running_items(&backend, cancelled.clone()).await?;
     backend.close().await;
-    let restored = replace(&backend, &folder, &file, &actor, called_off).await;
+    let restored = replace(&backend, &folder, &file, &actor, cancelled).await;
     restored.and(open(&app).await.map(drop))
 }
 
 async fn wait_for_running_items(
     backend: &Backend,
-    mut called_off: watch::Receiver<()>,
+    mut cancelled: watch::Receiver<()>,
 ) -> Result<()> {
     tokio::select! {
         () = backend.stop_hosting(false) => return Ok(()),
-        _ = called_off.changed() => {}
+        _ = cancelled.changed() => {}
     }
     if let Some(engine) = backend.engine().await {
         backend.start_hosting(engine).await;
@@ -70,9 +70,9 @@ async fn replace(
     folder: &Path,
     file: &Path,
     actor: &Actor,
-    called_off: watch::Receiver<()>,
+    cancelled: watch::Receiver<()>,
 ) -> Result<()> {
-    let is_cancelled = || called_off.has_changed().unwrap_or(true);
+    let is_cancelled = || cancelled.has_changed().unwrap_or(true);
     let (restored, _) = worktray_engine::restore(folder, file, actor, is_cancelled).await?;
     if !restored.accounts_kept {
         // The backup has its own accounts, under its own ids.
@@ -83,7 +83,7 @@ async fn replace(
 
 #[tauri::command]
 pub async fn cancel_restore(backend: State<'_, Backend>) -> Result<()> {
-    backend.restoring.call_off().await;
+    backend.restoring.cancel().await;
     Ok(())
 }
 

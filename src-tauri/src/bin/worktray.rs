@@ -5,6 +5,6 @@ mod pages;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    worktray_server::carry_pages(pages::find);
+    worktray_server::set_pages(pages::find);
     worktray_cli::main()
 }

@@ -8,15 +8,15 @@ use worktray_engine::{Claim, Claimed, HandBack, Result, Waiting};
 
 use crate::Call;
 
-/// Any change may wake a claim with conditions, so it rests this many times as long as it looked.
-const REST_PER_LOOK: u32 = 4;
+/// Any change may wake a claim with conditions, so it waits this many times as long as it searched.
+const BACKOFF_FACTOR: u32 = 4;
 
 pub(crate) async fn claim(call: &Call, request: Claim) -> Result<Claimed> {
     let wait = Duration::from_secs(request.wait_seconds.unwrap_or(0).into());
     let give_up = Instant::now() + wait;
     let waiting = (!wait.is_zero()).then(|| call.engine.wait_to_claim(&request));
-    // The first look may read the whole queue, which later ones do not.
-    let mut is_paced = false;
+    // The first attempt may read the whole queue, which later ones do not.
+    let mut backs_off = false;
     loop {
         let began = Instant::now();
         let claimed = claim_once(call, &request, waiting.as_ref()).await?;
@@ -24,12 +24,12 @@ pub(crate) async fn claim(call: &Call, request: Claim) -> Result<Claimed> {
         else {
             return Ok(claimed);
         };
-        let rest = is_paced.then(|| began.elapsed() * REST_PER_LOOK);
-        is_paced = !request.conditions().is_empty() || claimed.why.is_some();
+        let backoff = backs_off.then(|| began.elapsed() * BACKOFF_FACTOR);
+        backs_off = !request.conditions().is_empty() || claimed.why.is_some();
         let turn = async {
             waiting.turn().await;
-            if let Some(rest) = rest {
-                sleep_until((began + rest).min(give_up)).await;
+            if let Some(backoff) = backoff {
+                sleep_until((began + backoff).min(give_up)).await;
             }
         };
         tokio::select! {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_engine::{Error, Health, QueueName, ReportPeriod, Result, Timestamp};
 use worktray_reports::{
-    Chart, Drawing, FlowPoint, Forecast, Look, Period, ReportRow, detail_columns,
+    Chart, ChartStyle, Drawing, FlowPoint, Forecast, Period, ReportRow, detail_columns,
 };
 use worktray_sheets::{Cell, Separator, Writer};
 
@@ -22,7 +22,7 @@ pub struct ChartRequest {
     pub queue: String,
     pub period: Period,
     /// If given, the reply has the chart as SVG too.
-    pub draw: Option<Look>,
+    pub draw: Option<ChartStyle>,
 }
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
@@ -39,7 +39,7 @@ pub struct MonitorRequest {
     /// Left out, it covers all queues.
     pub queue: Option<String>,
     pub period: Period,
-    pub draw: Option<Look>,
+    pub draw: Option<ChartStyle>,
 }
 
 #[derive(Debug, Serialize, TS, JsonSchema)]
@@ -84,7 +84,7 @@ pub(crate) async fn chart(
     let mut view = call.read().await?;
     let edges = period.edges(view.now(), &Local);
     let mut chart = Chart::of(&view.stretches(Some(&queue), &edges).await?);
-    chart.drawing = draw.map(|look| chart.draw(period, &Local, &look, None)).transpose()?;
+    chart.drawing = draw.map(|style| chart.draw(period, &Local, &style, None)).transpose()?;
     Ok(chart)
 }
 
@@ -92,9 +92,9 @@ pub(crate) async fn save_chart(
     call: &Call,
     SaveChart { chart: mut request, file }: SaveChart,
 ) -> Result<Nothing> {
-    let (period, look) = (request.period, request.draw.take().unwrap_or_default());
+    let (period, style) = (request.period, request.draw.take().unwrap_or_default());
     let title = request.queue.replace(char::is_control, " ");
-    let drawing = chart(call, request).await?.draw(period, &Local, &look, Some(&title))?;
+    let drawing = chart(call, request).await?.draw(period, &Local, &style, Some(&title))?;
     files::write_bytes(&file, drawing.svg.as_bytes())
 }
 
@@ -109,11 +109,11 @@ pub(crate) async fn monitor(
         health: view.health(queue.as_deref(), edges[0]).await?,
         backlog_drawing: draw
             .as_ref()
-            .map(|look| worktray_reports::draw_backlog(&points, period, &Local, look))
+            .map(|style| worktray_reports::draw_backlog(&points, period, &Local, style))
             .transpose()?,
         flow_drawing: draw
             .as_ref()
-            .map(|look| worktray_reports::draw_flow(&points, period, &Local, look))
+            .map(|style| worktray_reports::draw_flow(&points, period, &Local, style))
             .transpose()?,
         points,
     })

@@ -89,8 +89,9 @@ impl PersonCommand {
             }
             Self::EndSession { id } => {
                 let reply = shell.send("session_end", request! { id: id }).await?;
-                let said = |it: &Session| format!("Signed \"{}\" out at {}.", it.name, it.address);
-                shell.show(&reply, said).map(drop)
+                let render =
+                    |it: &Session| format!("Signed \"{}\" out at {}.", it.name, it.address);
+                shell.show(&reply, render).map(drop)
             }
         }
     }
@@ -135,8 +136,8 @@ impl AgentCommand {
 }
 
 fn revoked(Account { name, processes, .. }: &Account) -> String {
-    processes.iter().fold(format!("Revoked \"{name}\"."), |said, process| {
-        format!("{said} The process \"{process}\" ran as it, and waits for another agent.")
+    processes.iter().fold(format!("Revoked \"{name}\"."), |text, process| {
+        format!("{text} The process \"{process}\" ran as it, and waits for another agent.")
     })
 }
 

@@ -1,7 +1,7 @@
 //! `worktray import`, `upload` and `export`.
 
 mod import;
-mod said;
+mod summary;
 
 use std::path::{Path, PathBuf};
 
@@ -162,10 +162,10 @@ impl Export {
         };
         let reply = shell.send_long("export", request).await?;
         if self.output.is_some() {
-            let said = |written: &Written| {
+            let render = |written: &Written| {
                 format!("Rows written to {}: {}.", file.display(), written.rows)
             };
-            return shell.show(&reply, said).map(drop);
+            return shell.show(&reply, render).map(drop);
         }
         let copied = std::fs::File::open(file)
             .and_then(|mut file| std::io::copy(&mut file, &mut std::io::stdout()));

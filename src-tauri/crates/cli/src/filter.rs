@@ -9,7 +9,7 @@ use worktray_engine::{
 use crate::shell::{Shell, named, request};
 
 /// The longer of two that start alike comes first.
-const SIGNS: [(&str, Op); 7] = [
+const OPERATORS: [(&str, Op); 7] = [
     ("!=", Op::NotEquals),
     ("<=", Op::AtMost),
     (">=", Op::AtLeast),
@@ -142,7 +142,9 @@ pub async fn view(
 pub fn condition(text: &str) -> Result<Condition, String> {
     let split = text.char_indices().find_map(|(place, _)| {
         let (field, rest) = text.split_at(place);
-        SIGNS.iter().find_map(|(sign, op)| Some((field.trim(), *op, rest.strip_prefix(sign)?)))
+        OPERATORS
+            .iter()
+            .find_map(|(symbol, op)| Some((field.trim(), *op, rest.strip_prefix(symbol)?)))
     });
     match split {
         // "==" and "=>" would otherwise look for a value that starts so, and quietly find nothing.

@@ -73,7 +73,7 @@ impl ChartArguments {
 }
 
 pub async fn forecast(shell: &Shell, queue: String) -> Result<()> {
-    let worded = |forecast: &Forecast| match forecast {
+    let render = |forecast: &Forecast| match forecast {
         Forecast::NothingWaiting => "Nothing is waiting.".into(),
         Forecast::Paused => "The queue is paused.".into(),
         Forecast::TooLittleHistory { tries, needed } => {
@@ -95,7 +95,7 @@ pub async fn forecast(shell: &Shell, queue: String) -> Result<()> {
             ("Agents needed", agents_needed.to_string()),
         ]),
     };
-    shell.show(&shell.send("forecast", request! { queue: queue }).await?, worded).map(drop)
+    shell.show(&shell.send("forecast", request! { queue: queue }).await?, render).map(drop)
 }
 
 pub async fn backlog(shell: &Shell, queue: Option<String>) -> Result<()> {

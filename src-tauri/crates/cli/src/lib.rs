@@ -1,13 +1,13 @@
 //! The `worktray` command. It holds no rule: each subcommand sends operations and prints replies.
 
 mod accounts;
-mod care;
 mod cases;
 mod files;
 mod filter;
 mod flow;
 mod insight;
 mod items;
+mod maintenance;
 mod notifiers;
 mod queues;
 mod remote;
@@ -150,8 +150,8 @@ pub fn main() -> ExitCode {
     let run = async {
         let done = |()| ExitCode::SUCCESS;
         let command = match command {
-            Command::Restore { file } => return care::restore(&file, json).await,
-            Command::StartFresh => return care::start_fresh(json).await,
+            Command::Restore { file } => return maintenance::restore(&file, json).await,
+            Command::StartFresh => return maintenance::start_fresh(json).await,
             Command::Serve(serve) => return serve.run(json).await.map(done),
             Command::Stop(home) => return serve::stop(home).map(done),
             #[cfg(windows)]
@@ -196,8 +196,8 @@ impl Command {
             Self::Schedule(command) => command.run(shell).await?,
             Self::Agent(command) => command.run(shell).await?,
             Self::Person(command) => command.run(shell).await?,
-            Self::Backup { file } => care::backup(shell, file).await?,
-            Self::Check => return care::check(shell).await,
+            Self::Backup { file } => maintenance::backup(shell, file).await?,
+            Self::Check => return maintenance::check(shell).await,
             // These need no shell, and are done before this.
             Self::Completions { .. }
             | Self::Restore { .. }

@@ -216,8 +216,8 @@ fn list(list: &Notifiers) -> String {
         ]
     });
     let table = table::of(["Name", "Sends to", "Queues", "Kinds", "Summary", "Last sent"], rows);
-    list.notifiers.iter().fold(table, |said, Notifier { name, failure, .. }| match failure {
-        Some(failure) => format!("{said}\n\"{name}\" is failing. {}", failure.why),
-        None => said,
+    list.notifiers.iter().fold(table, |text, Notifier { name, failure, .. }| match failure {
+        Some(failure) => format!("{text}\n\"{name}\" is failing. {}", failure.why),
+        None => text,
     })
 }

@@ -16,7 +16,7 @@ use crate::work::stop_on_interrupts;
 const SERVING: &str = "serve.lock";
 /// `stop` holds this one while it waits. Unlike a file, a lock cannot be left behind.
 const STOPPING: &str = "stop.lock";
-const LOOK_EVERY: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
 pub struct Serve {
@@ -38,7 +38,7 @@ impl Home {
     pub fn folder(&self, command: &str) -> Result<PathBuf> {
         match &self.home {
             Some(given) => std::path::absolute(given).map_err(Error::storage),
-            None => crate::care::own_folder(command),
+            None => crate::maintenance::own_folder(command),
         }
     }
 }
@@ -88,7 +88,7 @@ fn locks(folder: &Path) -> Result<[File; 2]> {
 async fn stop_when_asked(stopping: File, stop: Stop) {
     while !matches!(stopping.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock)) {
         let _ = stopping.unlock();
-        tokio::time::sleep(LOOK_EVERY).await;
+        tokio::time::sleep(POLL_INTERVAL).await;
     }
     stop.gently.cancel();
     say("Asked to stop. Letting running items finish.");

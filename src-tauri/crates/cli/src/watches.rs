@@ -43,8 +43,8 @@ impl Command {
             }
             Self::Remove { queue } => {
                 let reply = shell.send("watch_remove", request! { queue: queue }).await?;
-                let said = |_: &Json| format!("\"{queue}\" no longer watches a folder.");
-                return shell.show(&reply, said).map(drop);
+                let render = |_: &Json| format!("\"{queue}\" no longer watches a folder.");
+                return shell.show(&reply, render).map(drop);
             }
         };
         shell.show(&reply, list).map(drop)

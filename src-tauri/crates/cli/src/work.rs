@@ -66,7 +66,7 @@ impl Arguments {
             jobs: self.jobs.into(),
             until_empty: self.until_empty,
             stop: stop.clone(),
-            tell: say,
+            notify: say,
         };
         let mut counts = BTreeMap::new();
         work.run(|worked| {

@@ -116,11 +116,11 @@ impl ScheduleCommand {
                 shell.send("schedule_remove", request! { process: process }).await?
             }
         };
-        let worded = |process: &Process| match process.schedule {
+        let render = |process: &Process| match process.schedule {
             Some(_) => list(std::slice::from_ref(process)),
             None => format!("\"{}\" has no schedule now.", process.name),
         };
-        shell.show(&reply, worded).map(drop)
+        shell.show(&reply, render).map(drop)
     }
 }
 

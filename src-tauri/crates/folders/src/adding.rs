@@ -10,121 +10,121 @@ use worktray_engine::{
 };
 use worktray_files::upload::{UploadOptions, UploadRequest, upload_screened};
 
-use crate::inbox::{self, Sighted};
-use crate::site::{Failure, Found, Outcome, Site, UNREAD, failed, wait};
-use crate::{filing, screening};
+use crate::context::{Context, Failure, Found, Outcome, UNREAD, failed, wait};
+use crate::inbox::{self, ListedFile};
+use crate::{filing, validation};
 
 /// As uploads and history name it.
 const ACTOR: &str = "Watched folder";
 
 /// Uploads from a private copy, so that a share which fails is never taken for a damaged file.
 /// False if the file changed meanwhile.
-pub fn take(site: &Site, file: &Sighted) -> Outcome<bool> {
-    let scratch = site.scratch()?;
+pub fn take(context: &Context, file: &ListedFile) -> Outcome<bool> {
+    let scratch = context.scratch()?;
     let copy = scratch.path().join(&file.name);
-    let Some(digest) = copy_in(site, file, &copy)? else { return Ok(false) };
+    let Some(digest) = copy_in(context, file, &copy)? else { return Ok(false) };
     let new = NewArrival { name: file.name.clone(), digest, bytes: file.stamp.bytes as i64 };
-    let watch = site.watch.clone();
-    site.go_on()?;
+    let watch = context.watch.clone();
+    context.check_running()?;
     let add =
-        site.engine.write(&Actor::worktray(), async move |tx| tx.arrival_add(watch, new).await);
+        context.engine.write(&Actor::worktray(), async move |tx| tx.arrival_add(watch, new).await);
     let Some(arrival) = wait(add)? else { return Ok(false) };
-    site.verified.borrow_mut().insert(arrival.id, file.stamp);
-    let arrival = decide(site, &arrival, &copy)?;
-    filing::file_away(site, arrival, &file.path).map(|()| true)
+    context.verified.borrow_mut().insert(arrival.id, file.stamp);
+    let arrival = decide(context, &arrival, &copy)?;
+    filing::file_away(context, arrival, &file.path).map(|()| true)
 }
 
 /// Goes on with a file that a kill, or a move that failed, left unfinished.
-pub fn go_on_with(site: &Site, mut arrival: Arrival, files: &[Sighted]) -> Outcome {
-    if filing::was_moved(site, &arrival)? {
+pub fn resume(context: &Context, mut arrival: Arrival, files: &[ListedFile]) -> Outcome {
+    if filing::was_moved(context, &arrival)? {
         return Ok(());
     }
     let mut original = None;
     for file in files.iter().filter(|file| file.name == arrival.name) {
-        match site.compare(&arrival, &file.path).map_err(unreadable(file))? {
+        match context.compare(&arrival, &file.path).map_err(unreadable(file))? {
             Found::Same => original = Some(file),
             Found::Changing => return Ok(()),
             Found::Other(_) | Found::Nothing => {}
         }
     }
-    let Some(file) = original else { return give_up(site, arrival) };
+    let Some(file) = original else { return give_up(context, arrival) };
     if arrival.state == ArrivalState::Adding {
-        if arrival.queue_id != site.watch.queue_id && !has_added(site, &arrival)? {
+        if arrival.queue_id != context.watch.queue_id && !has_added(context, &arrival)? {
             // The folder's new queue takes it.
-            return Ok(site.record(&arrival, ArrivalStep::Gone).map(drop)?);
+            return Ok(context.record(&arrival, ArrivalStep::Gone).map(drop)?);
         }
-        let scratch = site.scratch()?;
+        let scratch = context.scratch()?;
         let copy = scratch.path().join(&file.name);
-        if copy_in(site, file, &copy)?.as_ref() != Some(&arrival.digest) {
+        if copy_in(context, file, &copy)?.as_ref() != Some(&arrival.digest) {
             return Ok(());
         }
-        arrival = decide(site, &arrival, &copy)?;
+        arrival = decide(context, &arrival, &copy)?;
     }
-    filing::file_away(site, arrival, &file.path)
+    filing::file_away(context, arrival, &file.path)
 }
 
 /// The file has gone. An upload that had begun is finished from the copy that it keeps.
-fn give_up(site: &Site, mut arrival: Arrival) -> Outcome {
-    inbox::must_be_there(site, "done")?;
-    let begun = wait(site.view()?.arrival_upload(&arrival))?;
+fn give_up(context: &Context, mut arrival: Arrival) -> Outcome {
+    inbox::must_be_there(context, "done")?;
+    let begun = wait(context.view()?.arrival_upload(&arrival))?;
     if let Some(begun) = begun.filter(|it| it.added > 0 && arrival.state == ArrivalState::Adding) {
-        let copy = site.engine.upload_copy(&begun);
-        arrival = if matches!(site.compare(&arrival, &copy), Ok(Found::Same)) {
-            decide(site, &arrival, &copy)?
+        let copy = context.engine.upload_copy(&begun);
+        arrival = if matches!(context.compare(&arrival, &copy), Ok(Found::Same)) {
+            decide(context, &arrival, &copy)?
         } else {
-            refuse(site, &arrival, "The file has left the folder.".into())?
+            refuse(context, &arrival, "The file has left the folder.".into())?
         };
         if arrival.state == ArrivalState::Adding {
             return Ok(());
         }
     }
-    Ok(site.record(&arrival, ArrivalStep::Gone).map(drop)?)
+    Ok(context.record(&arrival, ArrivalStep::Gone).map(drop)?)
 }
 
-fn unreadable(file: &Sighted) -> impl Fn(io::Error) -> Failure {
+fn unreadable(file: &ListedFile) -> impl Fn(io::Error) -> Failure {
     failed(format!("{} cannot be read", file.name))
 }
 
-fn copy_in(site: &Site, file: &Sighted, copy: &Path) -> Outcome<Option<String>> {
+fn copy_in(context: &Context, file: &ListedFile, copy: &Path) -> Outcome<Option<String>> {
     let to = File::create(copy).map_err(Error::storage)?;
-    site.read(&file.path, file.stamp, to).map_err(unreadable(file))
+    context.read(&file.path, file.stamp, to).map_err(unreadable(file))
 }
 
-fn has_added(site: &Site, arrival: &Arrival) -> Outcome<bool> {
-    Ok(wait(site.view()?.arrival_upload(arrival))?.is_some_and(|upload| upload.added > 0))
+fn has_added(context: &Context, arrival: &Arrival) -> Outcome<bool> {
+    Ok(wait(context.view()?.arrival_upload(arrival))?.is_some_and(|upload| upload.added > 0))
 }
 
 /// The arrival is still being added afterwards only if a later try may do better.
-fn decide(site: &Site, arrival: &Arrival, copy: &Path) -> Outcome<Arrival> {
-    if let Some(why) = objection(site, arrival, copy)? {
-        return refuse(site, arrival, why);
+fn decide(context: &Context, arrival: &Arrival, copy: &Path) -> Outcome<Arrival> {
+    if let Some(why) = refusal_reason(context, arrival, copy)? {
+        return refuse(context, arrival, why);
     }
     // The queue's name may pass to another queue at any moment.
     let actor = Actor { queues: Some([arrival.queue_id].into()), ..Actor::named(ACTOR) };
     let request = UploadRequest {
-        queue: site.watch.queue.clone(),
+        queue: context.watch.queue.clone(),
         file: copy.to_owned(),
-        options: Some(UploadOptions { layout: site.watch.layout.clone(), ..Default::default() }),
+        options: Some(UploadOptions { layout: context.watch.layout.clone(), ..Default::default() }),
         strategy: None,
         again: None,
         resubmit_failed: None,
         save_layout: None,
         previewed: None,
     };
-    let screen = |references: &[String]| screening::screen(site, arrival, references);
-    let uploaded = site.job(&actor, |job| {
+    let screen = |references: &[String]| validation::screen(context, arrival, references);
+    let uploaded = context.job(&actor, |job| {
         catch_unwind(AssertUnwindSafe(|| upload_screened(job, request, Some(&screen))))
     });
     match uploaded {
-        Ok(Ok(_)) => Ok(site.reload(arrival)?),
-        Ok(Err(error)) if will_pass(&error) => Err(error.into()),
-        Ok(Err(error)) => refuse(site, arrival, error.message),
-        Err(_) => refuse(site, arrival, "The file could not be read. It may be damaged.".into()),
+        Ok(Ok(_)) => Ok(context.reload(arrival)?),
+        Ok(Err(error)) if is_transient(&error) => Err(error.into()),
+        Ok(Err(error)) => refuse(context, arrival, error.message),
+        Err(_) => refuse(context, arrival, "The file could not be read. It may be damaged.".into()),
     }
 }
 
 /// It is the store's doing or the queue's, and not the file's.
-fn will_pass(error: &Error) -> bool {
+fn is_transient(error: &Error) -> bool {
     let field = error.field.as_deref();
     matches!(
         (error.code, field),
@@ -135,26 +135,28 @@ fn will_pass(error: &Error) -> bool {
 }
 
 /// What stops a file before its rows are read.
-fn objection(site: &Site, arrival: &Arrival, copy: &Path) -> Outcome<Option<String>> {
-    let begun = wait(site.view()?.arrival_upload(arrival))?;
+fn refusal_reason(context: &Context, arrival: &Arrival, copy: &Path) -> Outcome<Option<String>> {
+    let begun = wait(context.view()?.arrival_upload(arrival))?;
     let why = match begun.map(|upload| upload.state) {
-        _ if arrival.queue_id != site.watch.queue_id => "The folder has passed to another queue.",
+        _ if arrival.queue_id != context.watch.queue_id => {
+            "The folder has passed to another queue."
+        }
         Some(UploadState::Withdrawing | UploadState::Withdrawn) => "Its upload was withdrawn.",
         Some(_) => return Ok(None),
         None if arrival.bytes as u64 > worktray_sheets::MAX_BYTES => {
             "The file is larger than 1 GB."
         }
         None if arrival.digest == UNREAD => "Worktray is not allowed to read the file.",
-        None => return continues_earlier(site, arrival, copy),
+        None => return continues_earlier(context, arrival, copy),
     };
     Ok(Some(why.into()))
 }
 
-fn continues_earlier(site: &Site, arrival: &Arrival, copy: &Path) -> Outcome<Option<String>> {
-    let earlier = wait(site.view()?.arrival_before(arrival))?;
+fn continues_earlier(context: &Context, arrival: &Arrival, copy: &Path) -> Outcome<Option<String>> {
+    let earlier = wait(context.view()?.arrival_before(arrival))?;
     let Some(earlier) = earlier.filter(|it| it.bytes < arrival.bytes) else { return Ok(None) };
     let start =
-        File::open(copy).and_then(|it| site.copy(it.take(earlier.bytes as u64), io::sink()));
+        File::open(copy).and_then(|it| context.copy(it.take(earlier.bytes as u64), io::sink()));
     let upload = earlier.upload_id.unwrap_or_default();
     Ok((start.map_err(Error::storage)? == earlier.digest).then(|| {
         format!(
@@ -164,12 +166,12 @@ fn continues_earlier(site: &Site, arrival: &Arrival, copy: &Path) -> Outcome<Opt
     }))
 }
 
-fn refuse(site: &Site, arrival: &Arrival, mut why: String) -> Outcome<Arrival> {
-    let arrival = site.reload(arrival)?;
-    let begun = wait(site.view()?.arrival_upload(&arrival))?;
+fn refuse(context: &Context, arrival: &Arrival, mut why: String) -> Outcome<Arrival> {
+    let arrival = context.reload(arrival)?;
+    let begun = wait(context.view()?.arrival_upload(&arrival))?;
     if let Some(upload) = begun.filter(|it| it.added > 0) {
         let (id, added, rows) = (upload.id, upload.added, upload.rows);
         why += &format!(" Upload {id} had added {added} of its {rows} rows when it was stopped.");
     }
-    Ok(site.record(&arrival, ArrivalStep::Refused(why))?)
+    Ok(context.record(&arrival, ArrivalStep::Refused(why))?)
 }

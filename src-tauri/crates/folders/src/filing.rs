@@ -6,23 +6,23 @@ use std::path::Path;
 
 use worktray_engine::{Arrival, ArrivalState, ArrivalStep, Tray};
 
-use crate::site::{Found, Outcome, Site, failed};
+use crate::context::{Context, Found, Outcome, failed};
 use crate::{disk, inbox, names};
 
 /// Records the move of a file that Worktray had made when it was killed.
-pub fn was_moved(site: &Site, arrival: &Arrival) -> Outcome<bool> {
+pub fn was_moved(context: &Context, arrival: &Arrival) -> Outcome<bool> {
     let (Some(tray), Some(name)) = (arrival.tray, &arrival.filed_as) else { return Ok(false) };
-    let found = disk::exists(&site.tray(tray).join(name));
+    let found = disk::exists(&context.tray(tray).join(name));
     let is_there =
         found.map_err(failed(format_args!("\"{}\" cannot be opened", tray.folder_name())))?;
     if is_there {
-        site.record(arrival, ArrivalStep::Filed(tray, name.clone()))?;
+        context.record(arrival, ArrivalStep::Filed(tray, name.clone()))?;
     }
     Ok(is_there)
 }
 
 /// A file that has changed since it was read stays, and arrives anew.
-pub fn file_away(site: &Site, arrival: Arrival, path: &Path) -> Outcome {
+pub fn file_away(context: &Context, arrival: Arrival, path: &Path) -> Outcome {
     let (tray, fate) = match arrival.state {
         ArrivalState::Adding => return Ok(()),
         ArrivalState::Added => (Tray::Done, "was added, and will not be added again, but"),
@@ -33,28 +33,28 @@ pub fn file_away(site: &Site, arrival: Arrival, path: &Path) -> Outcome {
     let name = match arrival.filed_as.clone().filter(|_| arrival.tray == Some(tray)) {
         Some(name) => name,
         None => {
-            let name = names::free_in(&site.tray(tray), name).map_err(&unmoved)?;
-            site.record(&arrival, ArrivalStep::Filing(tray, name.clone()))?;
+            let name = names::free_in(&context.tray(tray), name).map_err(&unmoved)?;
+            context.record(&arrival, ArrivalStep::Filing(tray, name.clone()))?;
             name
         }
     };
-    if site.compare(&arrival, path).map_err(&unmoved)? != Found::Same {
+    if context.compare(&arrival, path).map_err(&unmoved)? != Found::Same {
         return Ok(());
     }
     if let Some(why) = &arrival.problem {
-        write_note(site, &arrival.name, &name, why).map_err(&unmoved)?;
+        write_note(context, &arrival.name, &name, why).map_err(&unmoved)?;
     }
-    site.go_on()?;
-    disk::move_to(path, &site.tray(tray).join(&name)).map_err(&unmoved)?;
-    Ok(site.record(&arrival, ArrivalStep::Filed(tray, name)).map(drop)?)
+    context.check_running()?;
+    disk::move_to(path, &context.tray(tray).join(&name)).map_err(&unmoved)?;
+    Ok(context.record(&arrival, ArrivalStep::Filed(tray, name)).map(drop)?)
 }
 
-fn write_note(site: &Site, came_as: &str, filed_as: &str, why: &str) -> io::Result<()> {
-    let note = site.tray(Tray::Problem).join(names::note_for(filed_as));
+fn write_note(context: &Context, came_as: &str, filed_as: &str, why: &str) -> io::Result<()> {
+    let note = context.tray(Tray::Problem).join(names::note_for(filed_as));
     if disk::exists(&note)? {
         return Ok(());
     }
-    let (queue, time) = (&site.watch.queue, chrono::Local::now().format("%Y-%m-%d at %H:%M"));
+    let (queue, time) = (&context.watch.queue, chrono::Local::now().format("%Y-%m-%d at %H:%M"));
     let text = format!(
         "On {time}, Worktray did not add {came_as} to the queue \"{queue}\".\r\n\r\n\
          {why}\r\n\r\n\
@@ -64,7 +64,7 @@ fn write_note(site: &Site, came_as: &str, filed_as: &str, why: &str) -> io::Resu
          If not, take the file out of this folder, or choose Dismiss beside it.\r\n"
     );
     // Through a draft, so that a kill leaves no half of it.
-    let draft = site.folder().join(".worktray-note.tmp");
+    let draft = context.folder().join(".worktray-note.tmp");
     new_draft(&draft)?.write_all(text.as_bytes())?;
     disk::move_to(&draft, &note)
 }
@@ -76,19 +76,19 @@ pub fn new_draft(path: &Path) -> io::Result<File> {
 }
 
 /// Follows what people and stalled writers do to a file in a tray.
-pub fn tend(site: &Site, arrival: &Arrival) -> Outcome {
+pub fn reconcile(context: &Context, arrival: &Arrival) -> Outcome {
     let (Some(tray), Some(name)) = (arrival.tray, &arrival.filed_as) else { return Ok(()) };
     // Somebody may have it open, which is no trouble of the folder's.
-    let Ok(found) = site.compare(arrival, &site.tray(tray).join(name)) else { return Ok(()) };
+    let Ok(found) = context.compare(arrival, &context.tray(tray).join(name)) else { return Ok(()) };
     let is_added = arrival.state == ArrivalState::Added;
     let step = match found {
         Found::Nothing => {
-            inbox::must_be_there(site, tray.folder_name())?;
+            inbox::must_be_there(context, tray.folder_name())?;
             ArrivalStep::Gone
         }
         Found::Same | Found::Other(_) if is_added && tray == Tray::Problem => {
-            site.go_on()?;
-            let Ok(name) = move_to_done(site, name) else { return Ok(()) };
+            context.check_running()?;
+            let Ok(name) = move_to_done(context, name) else { return Ok(()) };
             ArrivalStep::Filed(Tray::Done, name)
         }
         Found::Other(digest) if is_added => {
@@ -102,12 +102,12 @@ pub fn tend(site: &Site, arrival: &Arrival) -> Outcome {
         Found::Other(digest) => ArrivalStep::Edited(digest),
         Found::Same | Found::Changing => return Ok(()),
     };
-    Ok(site.record(arrival, step).map(drop)?)
+    Ok(context.record(arrival, step).map(drop)?)
 }
 
 /// For a problem file that a person has uploaded. Its note goes along.
-fn move_to_done(site: &Site, name: &str) -> io::Result<String> {
-    let (problem, done) = (site.tray(Tray::Problem), site.tray(Tray::Done));
+fn move_to_done(context: &Context, name: &str) -> io::Result<String> {
+    let (problem, done) = (context.tray(Tray::Problem), context.tray(Tray::Done));
     let new_name = names::free_in(&done, name)?;
     disk::move_to(&problem.join(name), &done.join(&new_name))?;
     // Somebody may have deleted it.

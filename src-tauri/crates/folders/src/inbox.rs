@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use worktray_engine::TRAYS;
 
+use crate::context::{Context, Failure, Outcome, failed};
 use crate::disk::{self, Stamp};
 use crate::names;
-use crate::site::{Failure, Outcome, Site, failed};
 
 const CANNOT_OPEN: &str = "The folder cannot be opened";
 const LOOKS_UNMOUNTED: &str = "The folder is empty, without even \"done\", \"problem\" and \
@@ -18,7 +18,7 @@ const LOOKS_UNMOUNTED: &str = "The folder is empty, without even \"done\", \"pro
                                purpose, make the folder \"done\" in it again.";
 
 #[derive(Clone)]
-pub struct Sighted {
+pub struct ListedFile {
     pub path: PathBuf,
     /// As it is recorded.
     pub name: String,
@@ -28,7 +28,7 @@ pub struct Sighted {
     has_owner: bool,
 }
 
-impl Sighted {
+impl ListedFile {
     pub fn has_changed_for(&self, time: Duration) -> bool {
         self.unchanged_since - self.first_seen > time
     }
@@ -36,7 +36,7 @@ impl Sighted {
 
 #[derive(Default)]
 pub struct Inbox {
-    seen: HashMap<OsString, Sighted>,
+    seen: HashMap<OsString, ListedFile>,
 }
 
 pub enum Readiness {
@@ -49,19 +49,19 @@ pub enum Readiness {
 
 impl Inbox {
     /// Oldest first. An error means that nothing can be concluded from a file's absence.
-    pub fn list(&mut self, site: &Site) -> Outcome<Vec<Sighted>> {
+    pub fn list(&mut self, context: &Context) -> Outcome<Vec<ListedFile>> {
         let before = std::mem::take(&mut self.seen);
-        let entries = site.folder().read_dir().map_err(failed(CANNOT_OPEN))?;
+        let entries = context.folder().read_dir().map_err(failed(CANNOT_OPEN))?;
         let all: Result<HashSet<_>, _> = entries.map(|it| it.map(|it| it.file_name())).collect();
         let all = all.map_err(failed(CANNOT_OPEN))?;
         for name in all.iter().filter(|name| !names::is_ignored(name)) {
-            site.pulse.beat();
-            let path = site.folder().join(name);
+            context.heartbeat.beat();
+            let path = context.folder().join(name);
             let stamp = disk::stamp(&path).map_err(failed(CANNOT_OPEN))?;
             let Some(stamp) = stamp.filter(|stamp| !stamp.is_folder) else { continue };
             let (now, before) = (Instant::now(), before.get(name));
             let owners = names::owners_of(&name.to_string_lossy());
-            let file = Sighted {
+            let file = ListedFile {
                 path,
                 name: names::tidy(name),
                 stamp,
@@ -73,25 +73,25 @@ impl Inbox {
             };
             self.seen.insert(name.clone(), file);
         }
-        keep_trays(site, !self.seen.is_empty())?;
+        keep_trays(context, !self.seen.is_empty())?;
         let mut files: Vec<_> = self.seen.values().cloned().collect();
         files.sort_by(|a, b| (a.stamp.modified, &a.path).cmp(&(b.stamp.modified, &b.path)));
         Ok(files)
     }
 
     /// The next file of its name starts afresh.
-    pub fn forget(&mut self, file: &Sighted) {
+    pub fn forget(&mut self, file: &ListedFile) {
         self.seen.remove(file.path.file_name().unwrap_or_default());
     }
 }
 
 /// Tells whether a file is complete. It asks the system for writers once, and only if it must.
-pub fn judge(site: &Site, quiet: Duration) -> impl Fn(&Sighted) -> Readiness + use<> {
-    let folder = site.folder().to_owned();
+pub fn readiness(context: &Context, quiet: Duration) -> impl Fn(&ListedFile) -> Readiness + use<> {
+    let folder = context.folder().to_owned();
     let being_written = LazyCell::new(move || disk::being_written(&folder));
     // Not the time of each judgement, at which the listing may be long out of date.
     let listed = Instant::now();
-    move |file: &Sighted| {
+    move |file: &ListedFile| {
         if !file.stamp.is_plain {
             Readiness::Held("is a link, not a file")
         } else if file.stamp.bytes == 0 {
@@ -109,10 +109,10 @@ pub fn judge(site: &Site, quiet: Duration) -> impl Fn(&Sighted) -> Readiness + u
 }
 
 /// Makes the trays that are missing, unless the folder looks like a mount point without its share.
-fn keep_trays(site: &Site, has_files: bool) -> Outcome {
+fn keep_trays(context: &Context, has_files: bool) -> Outcome {
     let mut missing = Vec::new();
     for name in TRAYS {
-        match disk::stamp(&site.folder().join(name)).map_err(failed(CANNOT_OPEN))? {
+        match disk::stamp(&context.folder().join(name)).map_err(failed(CANNOT_OPEN))? {
             None => missing.push(name),
             Some(found) if found.is_folder => {}
             Some(_) => {
@@ -125,14 +125,14 @@ fn keep_trays(site: &Site, has_files: bool) -> Outcome {
         return Err(Failure::Folder(LOOKS_UNMOUNTED.into()));
     }
     for name in missing {
-        site.go_on()?;
-        let made = std::fs::create_dir(site.folder().join(name));
+        context.check_running()?;
+        let made = std::fs::create_dir(context.folder().join(name));
         made.map_err(failed(format_args!("The folder \"{name}\" cannot be made in it")))?;
     }
     Ok(())
 }
 
 /// A file that is missing has gone only if its folder has not.
-pub fn must_be_there(site: &Site, tray: &str) -> Outcome {
-    site.folder().join(tray).metadata().map(drop).map_err(failed(CANNOT_OPEN))
+pub fn must_be_there(context: &Context, tray: &str) -> Outcome {
+    context.folder().join(tray).metadata().map(drop).map_err(failed(CANNOT_OPEN))
 }

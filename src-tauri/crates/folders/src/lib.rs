@@ -4,17 +4,17 @@
 //! each is made on a thread that nothing waits for.
 
 mod adding;
-mod answering;
+mod context;
 mod disk;
 mod filing;
 mod inbox;
 mod names;
-mod screening;
+mod results;
 mod setting;
-mod site;
 mod supervisor;
+mod validation;
 mod watcher;
 
 pub use setting::{problem_file, set};
 pub use supervisor::run;
-pub use watcher::{Pace, Watcher};
+pub use watcher::{Timings, Watcher};

@@ -8,8 +8,8 @@ use worktray_engine::{
     Actor, Engine, Error, ProblemId, Result, STORE_FILE, SetWatch, TRAYS, WatchQuery, Watches,
 };
 
+use crate::context::cause;
 use crate::disk;
-use crate::site::cause;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 

@@ -8,8 +8,8 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use worktray_engine::{Actor, Engine, Error, Result, Sight};
 
-use crate::site::{Pulse, SCRATCH, wait};
-use crate::watcher::{Pace, Watcher};
+use crate::context::{Heartbeat, SCRATCH, wait};
+use crate::watcher::{Timings, Watcher};
 
 const POLL: Duration = Duration::from_secs(1);
 const AFTER_FAILURE: Duration = Duration::from_secs(5);
@@ -18,7 +18,7 @@ const HUNG: Duration = Duration::from_secs(30);
 const TIME_TO_STOP: Duration = Duration::from_secs(3);
 
 /// By folder, so that one which passes to another queue never has two.
-type Threads = HashMap<String, (JoinHandle<()>, Pulse)>;
+type Threads = HashMap<String, (JoinHandle<()>, Heartbeat)>;
 
 /// Watches every queue's folder until it is stopped. Only the process with the host's lock may.
 pub async fn run(engine: Engine, stop: CancellationToken) {
@@ -42,11 +42,11 @@ async fn supervise(engine: &Engine, stop: &CancellationToken, threads: &mut Thre
     let actor = Actor::worktray();
     let watches = engine.read(&actor).await?.watch_rows().await?;
     for watch in watches {
-        let Some((_, pulse)) = threads.get(&watch.folder) else {
+        let Some((_, heartbeat)) = threads.get(&watch.folder) else {
             threads.insert(watch.folder.clone(), start(engine, watch.folder, stop)?);
             continue;
         };
-        if pulse.waited() > HUNG {
+        if heartbeat.waited() > HUNG {
             let overdue = engine.read(&actor).await?.watch_is_overdue(&watch).await?;
             let trouble = Some("The folder does not answer.".to_owned());
             let sight = Sight { trouble, overdue, ..watch.sight.clone() };
@@ -63,14 +63,15 @@ fn start(
     engine: &Engine,
     folder: String,
     stop: &CancellationToken,
-) -> Result<(JoinHandle<()>, Pulse)> {
-    let mut watcher = Watcher::new(engine.clone(), folder.clone(), Pace::default(), stop.clone());
-    let (pulse, stop, runtime) =
-        (watcher.pulse.clone(), stop.clone(), tokio::runtime::Handle::current());
+) -> Result<(JoinHandle<()>, Heartbeat)> {
+    let mut watcher =
+        Watcher::new(engine.clone(), folder.clone(), Timings::default(), stop.clone());
+    let (heartbeat, stop, runtime) =
+        (watcher.heartbeat.clone(), stop.clone(), tokio::runtime::Handle::current());
     let thread = std::thread::Builder::new().name("watched folder".into()).spawn(move || {
         let _inside = runtime.enter();
         loop {
-            let pause = match watcher.look() {
+            let pause = match watcher.poll() {
                 _ if stop.is_cancelled() => return,
                 Ok(false) => return,
                 Ok(true) => POLL,
@@ -84,5 +85,5 @@ fn start(
             }
         }
     });
-    Ok((thread.map_err(Error::storage)?, pulse))
+    Ok((thread.map_err(Error::storage)?, heartbeat))
 }

@@ -8,26 +8,27 @@ use worktray_engine::{Actor, Engine};
 
 /// Bridges the gaps between one item and the next.
 const LINGER: Duration = Duration::from_secs(120);
-const LOOK_EVERY: Duration = Duration::from_secs(5);
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Runs until it is dropped. `refusal` says why the system would not stay awake, when last asked.
 pub async fn stay_awake_for_work(engine: Engine, refusal: watch::Sender<Option<String>>) {
-    let (working, signs) = mpsc::channel();
+    let (working, activity) = mpsc::channel();
     // Windows ties the request to the thread that made it.
     std::thread::spawn(move || {
-        while signs.recv().is_ok() {
+        while activity.recv().is_ok() {
             // Linux desktops suspend an idle computer themselves, and heed only the second.
             let held = [Some(hold(false)), cfg!(target_os = "linux").then(|| hold(true))];
             let why = held.iter().flatten().find_map(|it| it.as_ref().err().cloned());
             let (is_held, asked) = (why.is_none(), Instant::now());
             refusal.send_if_modified(|told| std::mem::replace(told, why.clone()) != why);
-            while signs.recv_timeout(LINGER).is_ok() && (is_held || asked.elapsed() < LINGER) {}
+            while activity.recv_timeout(LINGER).is_ok() && (is_held || asked.elapsed() < LINGER) {}
         }
     });
     loop {
-        tokio::time::sleep(LOOK_EVERY).await;
-        let look = async { engine.read_briefly(&Actor::worktray()).await?.is_being_worked().await };
-        if look.await == Ok(true) {
+        tokio::time::sleep(POLL_INTERVAL).await;
+        let is_working =
+            async { engine.read_briefly(&Actor::worktray()).await?.is_being_worked().await };
+        if is_working.await == Ok(true) {
             let _ = working.send(());
         }
     }

@@ -15,8 +15,8 @@ use worktray_server::Server;
 use crate::awake::stay_awake_for_work;
 
 const TICK: Duration = Duration::from_secs(2);
-const SETTLE: Duration = Duration::from_millis(250);
-const SIGN_OF_LIFE_SECONDS: i64 = 60;
+const DEBOUNCE: Duration = Duration::from_millis(250);
+const HEARTBEAT_SECONDS: i64 = 60;
 
 pub struct Host {
     pub stop: Stop,
@@ -29,7 +29,7 @@ impl Host {
     pub fn start(engine: Engine, server: Option<(Server, u16)>) -> Self {
         let (server, fixed_port) = server.unzip();
         let stop = Stop::default();
-        let duties = Duties {
+        let host_loop = HostLoop {
             engine,
             stop: stop.clone(),
             fixed_port,
@@ -39,9 +39,9 @@ impl Host {
             problem: None,
             lock: None,
             workers: JoinSet::new(),
-            said: Hosting::default(),
+            published: Hosting::default(),
         };
-        Self { stop, task: tokio::spawn(duties.run()) }
+        Self { stop, task: tokio::spawn(host_loop.run()) }
     }
 
     /// Returns once it has been stopped and its running items have ended.
@@ -50,7 +50,7 @@ impl Host {
     }
 }
 
-struct Duties {
+struct HostLoop {
     engine: Engine,
     stop: Stop,
     fixed_port: Option<u16>,
@@ -60,10 +60,10 @@ struct Duties {
     api: watch::Sender<Option<String>>,
     lock: Option<File>,
     workers: JoinSet<()>,
-    said: Hosting,
+    published: Hosting,
 }
 
-impl Duties {
+impl HostLoop {
     async fn run(mut self) {
         let mut changes = self.engine.changes();
         while !self.stop.gently.is_cancelled() {
@@ -71,7 +71,7 @@ impl Duties {
                 tracing::error!("{error}");
             }
             let pause = async {
-                tokio::time::sleep(SETTLE).await;
+                tokio::time::sleep(DEBOUNCE).await;
                 let _ = tokio::time::timeout(TICK, changes.changed()).await;
             };
             self.stop.gently.run_until_cancelled(pause).await;
@@ -82,7 +82,7 @@ impl Duties {
             server.stop().await;
         }
         if self.lock.is_some()
-            && let Err(error) = self.say(Hosting::default()).await
+            && let Err(error) = self.publish(Hosting::default()).await
         {
             tracing::error!("{error}");
         }
@@ -157,28 +157,29 @@ impl Duties {
 
     async fn report(&mut self, now: Timestamp) -> Result<()> {
         let served = self.server.as_ref().map(Server::describe).unwrap_or_default();
-        let recent = self.said.alive.filter(|alive| alive.plus_seconds(SIGN_OF_LIFE_SECONDS) > now);
+        let recent =
+            self.published.alive.filter(|alive| alive.plus_seconds(HEARTBEAT_SECONDS) > now);
         let hosting = Hosting {
             problem: self.problem.clone().or(served.problem.clone()),
             sleep_problem: self.sleep_problem.borrow().clone(),
             alive: recent.or(Some(now)),
             ..served
         };
-        if let (None, Some(why)) = (&self.said.sleep_problem, &hosting.sleep_problem) {
+        if let (None, Some(why)) = (&self.published.sleep_problem, &hosting.sleep_problem) {
             tracing::warn!("{why}");
         }
         if let Some(problem) =
-            hosting.problem.as_ref().filter(|_| hosting.problem != self.said.problem)
+            hosting.problem.as_ref().filter(|_| hosting.problem != self.published.problem)
         {
             tracing::warn!("{problem}");
         }
-        if hosting == self.said { Ok(()) } else { self.say(hosting).await }
+        if hosting == self.published { Ok(()) } else { self.publish(hosting).await }
     }
 
-    async fn say(&mut self, hosting: Hosting) -> Result<()> {
+    async fn publish(&mut self, hosting: Hosting) -> Result<()> {
         let stored = hosting.clone();
         self.engine.write(&Actor::worktray(), async |tx| tx.set_hosting(stored).await).await?;
-        self.said = hosting;
+        self.published = hosting;
         Ok(())
     }
 }

@@ -1,16 +1,16 @@
 //! Alerts and summaries, sent by email and webhook. The engine decides what is sent, and when.
 
 mod email;
-mod rounds;
+mod sender;
 mod webhook;
 
 use std::time::Duration;
 
 use worktray_engine::{Letter, NotifierTarget, Result, Undelivered};
 
-pub use rounds::keep_sending;
+pub use sender::keep_sending;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Refuses what only the mail library can judge: addresses and certificates.
 pub fn check(target: &NotifierTarget) -> Result<()> {
@@ -30,8 +30,8 @@ pub async fn send(letter: &Letter) -> Result<(), Undelivered> {
             NotifierTarget::Email(email) => Ok(email::send(email, letter).await?),
         }
     };
-    tokio::time::timeout(PATIENCE, exchange).await.unwrap_or_else(|_| {
-        Err(format!("The server did not answer within {} seconds.", PATIENCE.as_secs()).into())
+    tokio::time::timeout(TIMEOUT, exchange).await.unwrap_or_else(|_| {
+        Err(format!("The server did not answer within {} seconds.", TIMEOUT.as_secs()).into())
     })
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_engine::{Movements, Result, Stretch, Timestamp};
 
-use crate::drawing::{Ink, Line, Sheet};
+use crate::drawing::{Canvas, Line, Marker};
 use crate::{Drawing, Period, Theme};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
@@ -23,7 +23,7 @@ pub enum Series {
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
-pub struct Look {
+pub struct ChartStyle {
     pub theme: Option<Theme>,
     pub width: Option<u32>,
     pub hidden: Option<Vec<Series>>,
@@ -62,9 +62,9 @@ pub struct FlowPoint {
     pub backlog: i64,
 }
 
-impl Look {
-    fn sheet<'a>(&self, height: u32, labels: Vec<String>, title: Option<&'a str>) -> Sheet<'a> {
-        Sheet {
+impl ChartStyle {
+    fn canvas<'a>(&self, height: u32, labels: Vec<String>, title: Option<&'a str>) -> Canvas<'a> {
+        Canvas {
             theme: self.theme.unwrap_or_default(),
             size: (self.width.unwrap_or(960).clamp(300, 4_000), height),
             title,
@@ -110,26 +110,26 @@ impl Chart {
         &self,
         period: Period,
         zone: &impl TimeZone,
-        look: &Look,
+        style: &ChartStyle,
         title: Option<&str>,
     ) -> Result<Drawing> {
-        let line = |series, name, ink, value: fn(&Point) -> i64| Line {
+        let line = |series, name, marker, value: fn(&Point) -> i64| Line {
             name,
-            ink,
-            hidden: look.hidden.as_ref().is_some_and(|hidden| hidden.contains(&series)),
+            marker,
+            hidden: style.hidden.as_ref().is_some_and(|hidden| hidden.contains(&series)),
             values: self.points.iter().map(value).collect(),
         };
         let labels = self.points.iter().map(|point| period.label(point.at, zone)).collect();
-        look.sheet(if title.is_some() { 460 } else { 380 }, labels, title).draw(&[
-            line(Series::Successful, "Successful", Ink::GreenDot, |point| point.successful),
-            line(Series::AppExceptions, "Application Exception", Ink::OrangeTriangle, |point| {
+        style.canvas(if title.is_some() { 460 } else { 380 }, labels, title).draw(&[
+            line(Series::Successful, "Successful", Marker::GreenDot, |point| point.successful),
+            line(Series::AppExceptions, "Application Exception", Marker::OrangeTriangle, |point| {
                 point.app_exceptions
             }),
-            line(Series::BizExceptions, "Business Exception", Ink::PinkSquare, |point| {
+            line(Series::BizExceptions, "Business Exception", Marker::PinkSquare, |point| {
                 point.biz_exceptions
             }),
-            line(Series::Abandoned, "Abandoned", Ink::VioletCross, |point| point.abandoned),
-            line(Series::Total, "Total", Ink::GreyDashes, |point| point.total),
+            line(Series::Abandoned, "Abandoned", Marker::VioletCross, |point| point.abandoned),
+            line(Series::Total, "Total", Marker::GreyDashes, |point| point.total),
         ])
     }
 }
@@ -145,43 +145,49 @@ pub fn flow(stretches: &[Stretch]) -> Vec<FlowPoint> {
     stretches.iter().map(point).collect()
 }
 
-type FlowLine = (&'static str, Ink, fn(&FlowPoint) -> i64);
+type FlowLine = (&'static str, Marker, fn(&FlowPoint) -> i64);
 
 fn draw_small(
     points: &[FlowPoint],
     period: Period,
     zone: &impl TimeZone,
-    look: &Look,
+    style: &ChartStyle,
     lines: &[FlowLine],
 ) -> Result<Drawing> {
-    let lines = lines.iter().map(|&(name, ink, value)| Line {
+    let lines = lines.iter().map(|&(name, marker, value)| Line {
         name,
-        ink,
+        marker,
         hidden: false,
         values: points.iter().map(value).collect(),
     });
     let labels = points.iter().map(|point| period.label(point.at, zone)).collect();
-    look.sheet(170, labels, None).draw(&lines.collect::<Vec<_>>())
+    style.canvas(170, labels, None).draw(&lines.collect::<Vec<_>>())
 }
 
 pub fn draw_backlog(
     points: &[FlowPoint],
     period: Period,
     zone: &impl TimeZone,
-    look: &Look,
+    style: &ChartStyle,
 ) -> Result<Drawing> {
-    draw_small(points, period, zone, look, &[("Backlog", Ink::BlueSquare, |point| point.backlog)])
+    draw_small(
+        points,
+        period,
+        zone,
+        style,
+        &[("Backlog", Marker::BlueSquare, |point| point.backlog)],
+    )
 }
 
 pub fn draw_flow(
     points: &[FlowPoint],
     period: Period,
     zone: &impl TimeZone,
-    look: &Look,
+    style: &ChartStyle,
 ) -> Result<Drawing> {
     let lines: [FlowLine; 2] = [
-        ("Arrived", Ink::BlueSquare, |point| point.arrived),
-        ("Completed", Ink::GreenDot, |point| point.completed),
+        ("Arrived", Marker::BlueSquare, |point| point.arrived),
+        ("Completed", Marker::GreenDot, |point| point.completed),
     ];
-    draw_small(points, period, zone, look, &lines)
+    draw_small(points, period, zone, style, &lines)
 }

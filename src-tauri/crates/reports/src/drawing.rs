@@ -33,7 +33,7 @@ pub struct Drawing {
 
 /// Each line has a mark of its own, so that none depends on its colour.
 #[derive(Clone, Copy)]
-pub(crate) enum Ink {
+pub(crate) enum Marker {
     GreenDot,
     OrangeTriangle,
     PinkSquare,
@@ -42,7 +42,7 @@ pub(crate) enum Ink {
     BlueSquare,
 }
 
-impl Ink {
+impl Marker {
     fn colour(self, theme: Theme) -> RGBColor {
         let [light, dark] = match self {
             Self::GreenDot => [RGBColor(9, 146, 104), RGBColor(56, 217, 169)],
@@ -58,12 +58,12 @@ impl Ink {
 
 pub(crate) struct Line {
     pub name: &'static str,
-    pub ink: Ink,
+    pub marker: Marker,
     pub hidden: bool,
     pub values: Vec<i64>,
 }
 
-pub(crate) struct Sheet<'a> {
+pub(crate) struct Canvas<'a> {
     pub theme: Theme,
     pub size: (u32, u32),
     /// With one, the chart stands alone and has a legend too.
@@ -71,7 +71,7 @@ pub(crate) struct Sheet<'a> {
     pub labels: Vec<String>,
 }
 
-impl Sheet<'_> {
+impl Canvas<'_> {
     pub fn draw(&self, lines: &[Line]) -> Result<Drawing> {
         let mut svg = String::new();
         let xs = self
@@ -82,7 +82,7 @@ impl Sheet<'_> {
             svg,
             width: self.size.0,
             xs,
-            colours: lines.iter().map(|line| hex(line.ink.colour(self.theme))).collect(),
+            colours: lines.iter().map(|line| hex(line.marker.colour(self.theme))).collect(),
         })
     }
 
@@ -95,7 +95,7 @@ impl Sheet<'_> {
             Theme::Light => (WHITE, RGBColor(227, 230, 235)),
             Theme::Dark => (RGBColor(27, 30, 37), RGBColor(47, 52, 62)),
         };
-        let text = (FONT, 14).into_font().color(&Ink::GreyDashes.colour(self.theme));
+        let text = (FONT, 14).into_font().color(&Marker::GreyDashes.colour(self.theme));
         let area = SVGBackend::with_string(svg, self.size).into_drawing_area();
         area.fill(&ground)?;
         let shown = || lines.iter().filter(|line| !line.hidden);
@@ -128,10 +128,10 @@ impl Sheet<'_> {
             )?;
         }
         for line in shown().rev() {
-            let colour = line.ink.colour(self.theme);
+            let colour = line.marker.colour(self.theme);
             let points = || (0..).zip(line.values.iter().copied());
-            match line.ink {
-                Ink::GreyDashes => chart.draw_series(DashedLineSeries::new(
+            match line.marker {
+                Marker::GreyDashes => chart.draw_series(DashedLineSeries::new(
                     points(),
                     5,
                     4,
@@ -142,19 +142,19 @@ impl Sheet<'_> {
             let marked =
                 points().filter(|(_, value)| *value > 0 || line.values.len() <= MARKED_POINTS);
             for point in marked {
-                mark(&area, line.ink, colour, chart.backend_coord(&point))?;
+                mark(&area, line.marker, colour, chart.backend_coord(&point))?;
             }
         }
         if let Some(title) = self.title {
             area.draw_text(
                 title,
-                &(FONT, 20).into_font().color(&Ink::GreyDashes.colour(self.theme)),
+                &(FONT, 20).into_font().color(&Marker::GreyDashes.colour(self.theme)),
                 (16, 12),
             )?;
             for (x, line) in (16..).step_by(180).zip(shown()) {
-                let colour = line.ink.colour(self.theme);
+                let colour = line.marker.colour(self.theme);
                 area.draw(&PathElement::new([(x, 47), (x + 20, 47)], colour.stroke_width(2)))?;
-                mark(&area, line.ink, colour, (x + 10, 47))?;
+                mark(&area, line.marker, colour, (x + 10, 47))?;
                 area.draw_text(
                     line.name,
                     &text.pos(Pos::new(HPos::Left, VPos::Center)),
@@ -169,17 +169,17 @@ impl Sheet<'_> {
 
 fn mark(
     area: &DrawingArea<SVGBackend, plotters::coord::Shift>,
-    ink: Ink,
+    marker: Marker,
     colour: RGBColor,
     (x, y): (i32, i32),
 ) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
-    match ink {
-        Ink::GreenDot => area.draw(&Circle::new((x, y), 3, colour.filled())),
-        Ink::OrangeTriangle => area.draw(&TriangleMarker::new((x, y), 5, colour.filled())),
-        Ink::PinkSquare | Ink::BlueSquare => {
+    match marker {
+        Marker::GreenDot => area.draw(&Circle::new((x, y), 3, colour.filled())),
+        Marker::OrangeTriangle => area.draw(&TriangleMarker::new((x, y), 5, colour.filled())),
+        Marker::PinkSquare | Marker::BlueSquare => {
             area.draw(&Rectangle::new([(x - 3, y - 3), (x + 3, y + 3)], colour.filled()))
         }
-        Ink::VioletCross => area.draw(&Cross::new((x, y), 3, colour.stroke_width(2))),
-        Ink::GreyDashes => Ok(()),
+        Marker::VioletCross => area.draw(&Cross::new((x, y), 3, colour.stroke_width(2))),
+        Marker::GreyDashes => Ok(()),
     }
 }

@@ -14,7 +14,7 @@ use ts_rs::TS;
 use worktray_engine::{BacklogItem, Calendar, ForecastInput, Mode, RecentTry, Timestamp};
 
 const LEAST_TRIES: usize = 10;
-/// An agent is active for this long after its last sign, or for three tries' time if that is more.
+/// An agent is active for this long after it was last seen, or for three tries' time if that is more.
 const ACTIVE_MILLIS: i64 = 120_000;
 /// After hours, those are expected back who were active in this much of the last working time.
 const LAST_SHIFT_MILLIS: i64 = 4 * 3_600_000;
@@ -71,15 +71,16 @@ pub fn forecast(input: &ForecastInput) -> Forecast {
         return Forecast::NoActiveAgent;
     }
     let failures = recent.iter().filter(|attempt| attempt.application_exception).count();
-    let game = Game {
+    let simulation = Simulation {
         input,
         millis_per_try: handling + mean_gap(recent, active_millis),
         failure_rate: failures as f64 / recent.len() as f64,
     };
 
-    let (done_at, will_miss) = game.play(agents);
+    let (done_at, will_miss) = simulation.run(agents);
     let has_deadlines = input.backlog.iter().any(|item| item.deadline.is_some());
-    let beyond_saving = if will_miss == 0 { 0 } else { game.play(MOST_AGENTS).1.min(will_miss) };
+    let beyond_saving =
+        if will_miss == 0 { 0 } else { simulation.run(MOST_AGENTS).1.min(will_miss) };
     let (mut too_few, mut enough) = if will_miss > beyond_saving {
         (agents, MOST_AGENTS)
     } else {
@@ -87,9 +88,11 @@ pub fn forecast(input: &ForecastInput) -> Forecast {
     };
     while enough > too_few + 1 {
         let between = usize::midpoint(too_few, enough);
-        *(if game.play(between).1 > beyond_saving { &mut too_few } else { &mut enough }) = between;
+        *(if simulation.run(between).1 > beyond_saving { &mut too_few } else { &mut enough }) =
+            between;
     }
-    let (seconds_per_try, failure_rate) = (game.millis_per_try / 1e3, game.failure_rate);
+    let (seconds_per_try, failure_rate) =
+        (simulation.millis_per_try / 1e3, simulation.failure_rate);
     Forecast::Estimate(Estimate {
         done_at,
         agents,
@@ -163,13 +166,13 @@ fn mean_gap(recent: &[RecentTry], longest: i64) -> f64 {
 }
 
 /// Lets time pass only while the queue is worked.
-struct Timekeeper<'a> {
+struct WorkClock<'a> {
     hours: Option<&'a Calendar>,
     /// The stretch of them that was last looked up, in which most tries fall.
     open: Range<Timestamp>,
 }
 
-impl Timekeeper<'_> {
+impl WorkClock<'_> {
     fn next_open(&mut self, moment: Timestamp) -> Timestamp {
         let Some(hours) = self.hours.filter(|_| !self.open.contains(&moment)) else {
             return moment;
@@ -187,15 +190,15 @@ impl Timekeeper<'_> {
     }
 }
 
-struct Game<'a> {
+struct Simulation<'a> {
     input: &'a ForecastInput,
     millis_per_try: f64,
     failure_rate: f64,
 }
 
-impl Game<'_> {
+impl Simulation<'_> {
     /// When the last item ends, and how many miss their deadline.
-    fn play(&self, agents: usize) -> (Timestamp, usize) {
+    fn run(&self, agents: usize) -> (Timestamp, usize) {
         let ForecastInput { now, settings, backlog, .. } = self.input;
         let per_try = (self.millis_per_try.round() as i64).max(1);
         let mut items: Vec<BacklogItem> = backlog.clone();
@@ -213,7 +216,7 @@ impl Game<'_> {
         let mut ready = [BTreeSet::new(), BTreeSet::new()];
         let (mut done_at, mut missed, mut failing, mut side) = (*now, 0, 0.5, 0);
 
-        let mut time = Timekeeper { hours: self.input.hours.as_ref(), open: *now..*now };
+        let mut time = WorkClock { hours: self.input.hours.as_ref(), open: *now..*now };
 
         while let Some(Reverse(mut clock)) = free.pop() {
             let index = running.pop().or_else(|| {

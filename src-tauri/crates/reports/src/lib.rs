@@ -6,7 +6,7 @@ mod forecast;
 mod period;
 mod report;
 
-pub use chart::{Chart, FlowPoint, Look, Point, Series, draw_backlog, draw_flow, flow};
+pub use chart::{Chart, ChartStyle, FlowPoint, Point, Series, draw_backlog, draw_flow, flow};
 pub use drawing::{Drawing, Theme};
 pub use forecast::{Estimate, Forecast, forecast};
 pub use period::{Period, start_of_day};

@@ -10,7 +10,7 @@ use worktray_engine::{
     SetLog,
 };
 
-const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+const MAX_HEARTBEAT_INTERVAL: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Outcome {
@@ -41,28 +41,28 @@ pub struct Ran {
 }
 
 /// Says something to whoever watches the work.
-pub(crate) type Tell<'a> = &'a (dyn Fn(&str) + Send + Sync);
+pub(crate) type Notify<'a> = &'a (dyn Fn(&str) + Send + Sync);
 
 /// Repeats what is safe to repeat while the store or its server is out of reach, until `give_up`.
-pub(crate) async fn until_answered<T, Answer: Future<Output = Result<T>>>(
+pub(crate) async fn retry_transient<T, Answer: Future<Output = Result<T>>>(
     give_up: &CancellationToken,
     on_first_failure: impl FnOnce(&Error),
     ask: impl FnMut() -> Answer,
 ) -> Result<T> {
     let mut on_first_failure = Some(on_first_failure);
-    ask.retry(pauses().without_max_times())
-        .when(|error| is_passing(error) && !give_up.is_cancelled())
-        .notify(|error, _| on_first_failure.take().map_or((), |tell| tell(error)))
+    ask.retry(backoff().without_max_times())
+        .when(|error| is_transient(error) && !give_up.is_cancelled())
+        .notify(|error, _| on_first_failure.take().map_or((), |notify| notify(error)))
         .await
 }
 
-pub(crate) fn pauses() -> ExponentialBuilder {
+pub(crate) fn backoff() -> ExponentialBuilder {
     ExponentialBuilder::new()
         .with_min_delay(Duration::from_millis(250))
         .with_max_delay(Duration::from_secs(2))
 }
 
-pub(crate) fn is_passing(error: &Error) -> bool {
+pub(crate) fn is_transient(error: &Error) -> bool {
     matches!(error.code, Code::Storage | Code::Cancelled)
 }
 
@@ -70,7 +70,7 @@ pub(crate) struct Held<'a> {
     pub door: &'a dyn Door,
     pub item: &'a Item,
     pub lease: &'a str,
-    pub tell: Tell<'a>,
+    pub notify: Notify<'a>,
 }
 
 impl Held<'_> {
@@ -84,7 +84,7 @@ impl Held<'_> {
         };
         let notice =
             format!("Item {} is no longer held, but its work goes on. {lost}", self.item.id);
-        (self.tell)(&notice);
+        (self.notify)(&notice);
         let mut ran = work.await;
         ran.log += &format!("\n[{notice}]\n");
         ran
@@ -94,7 +94,7 @@ impl Held<'_> {
         // From the item's own times, since the store's clock may be another computer's.
         let times = self.item.lease_expires.zip(self.item.started);
         let millis = times.map_or(0, |(end, start)| end.0 - start.0);
-        let pause = Duration::from_millis(millis.max(300) as u64 / 3).min(LONGEST_SILENCE);
+        let pause = Duration::from_millis(millis.max(300) as u64 / 3).min(MAX_HEARTBEAT_INTERVAL);
         loop {
             tokio::time::sleep(pause).await;
             let heartbeat = Heartbeat { lease: self.lease.into(), progress: None };
@@ -114,14 +114,14 @@ impl Held<'_> {
         let logged = ran.log.is_empty() || send_log().await.is_ok();
         let id = self.item.id;
         let waits = |error: &Error| {
-            (self.tell)(&format!(
+            (self.notify)(&format!(
                 "Keeping the result of item {id} until it can be recorded. {error}"
             ))
         };
         let send = || report_once(self.door, self.lease.into(), ran);
-        let reported = until_answered(give_up, waits, send).await;
+        let reported = retry_transient(give_up, waits, send).await;
         if !logged {
-            let _ = send_log.retry(pauses()).when(is_passing).await;
+            let _ = send_log.retry(backoff()).when(is_transient).await;
         }
         reported
     }

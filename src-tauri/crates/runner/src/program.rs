@@ -19,7 +19,7 @@ use crate::{Outcome, Ran, launch};
 const BUSINESS_EXCEPTION_STATUS: i32 = 65;
 const LOG_BYTES: usize = 64 << 10;
 /// A helper that the program left running may keep its pipes open for ever.
-const LAST_WORDS: Duration = Duration::from_millis(500);
+const PIPE_DRAIN_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Default, Clone)]
 pub struct Program {
@@ -90,7 +90,7 @@ impl Program {
         let status = tokio::select! {
             _ = &mut pipes => ending.await,
             status = &mut ending => {
-                let _ = tokio::time::timeout(LAST_WORDS, pipes).await;
+                let _ = tokio::time::timeout(PIPE_DRAIN_TIMEOUT, pipes).await;
                 status
             }
         };

@@ -4,10 +4,10 @@ use std::net::IpAddr;
 
 use reqwest::Url;
 
-pub(crate) fn is_passed_by(url: &str) -> bool {
+pub(crate) fn is_bypassed(url: &str) -> bool {
     let Ok(url) = Url::parse(url) else { return false };
     let host = url.host_str().unwrap_or_default();
-    is_loopback(host) || !host.contains(['.', ':']) && passes_by_plain_names()
+    is_loopback(host) || !host.contains(['.', ':']) && bypasses_plain_names()
 }
 
 /// A proxy would reach its own computer in place of this one, and see the secrets on the way.
@@ -21,7 +21,7 @@ fn is_loopback(host: &str) -> bool {
 
 /// "Don't use the proxy server for local addresses", which reqwest takes for a host's name.
 #[cfg(windows)]
-fn passes_by_plain_names() -> bool {
+fn bypasses_plain_names() -> bool {
     const SETTINGS: &str = r"Software\Microsoft\Windows\CurrentVersion\Internet Settings";
     let listed = windows_registry::CURRENT_USER.open(SETTINGS).and_then(|settings| {
         let is_on = settings.get_u32("ProxyEnable")? != 0;
@@ -31,7 +31,7 @@ fn passes_by_plain_names() -> bool {
 }
 
 #[cfg(not(windows))]
-fn passes_by_plain_names() -> bool {
+fn bypasses_plain_names() -> bool {
     false
 }
 
@@ -47,9 +47,9 @@ fn loopback_is_known_in_every_spelling() {
         "[::ffff:127.0.0.1]",
     ];
     for host in here {
-        assert!(is_passed_by(&format!("http://{host}/")), "{host}");
+        assert!(is_bypassed(&format!("http://{host}/")), "{host}");
     }
     for host in ["localhost.example", "127.0.0.1.example", "192.0.2.1"] {
-        assert!(!is_passed_by(&format!("http://{host}/")), "{host}");
+        assert!(!is_bypassed(&format!("http://{host}/")), "{host}");
     }
 }

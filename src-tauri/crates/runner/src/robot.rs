@@ -6,14 +6,14 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 use worktray_engine::{Actor, Conduct, Ending, Engine, Started};
 
-use crate::attend::until_answered;
+use crate::attend::retry_transient;
 use crate::secrets::Secrets;
 use crate::triggers::{program_of, timeout_of};
 use crate::{Program, Stop};
 
 /// For logging out and the like, once a robot that gets no more items has finished its last.
 const LONGEST_WRAP_UP: Duration = Duration::from_secs(300);
-const LOOK_EVERY: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(crate) async fn run(
     engine: &Engine,
@@ -32,7 +32,7 @@ pub(crate) async fn run(
     tokio::pin!(running);
     let (exit, overstayed) = tokio::select! {
         exit = &mut running => (exit, false),
-        () = overstays(engine, run, stop) => {
+        () = exceeds_time_limit(engine, run, stop) => {
             kill.cancel();
             (running.await, true)
         }
@@ -63,15 +63,15 @@ pub(crate) async fn run(
 }
 
 /// At its time limit a robot gets no more items. The one in hand may then take as long again.
-async fn overstays(engine: &Engine, run: &Started, stop: &Stop) {
+async fn exceeds_time_limit(engine: &Engine, run: &Started, stop: &Stop) {
     let (id, limit, actor) = (run.id, timeout_of(&run.process), Actor::worktray());
     sleep(limit).await;
     let wind_down = || engine.write(&actor, async move |tx| tx.wind_down(Some(id)).await);
-    let _ = until_answered(&stop.now, |_| {}, wind_down).await;
+    let _ = retry_transient(&stop.now, |_| {}, wind_down).await;
     let (mut waited, mut last_busy) = (Duration::ZERO, Instant::now());
     while waited < limit && last_busy.elapsed() < LONGEST_WRAP_UP {
-        sleep(LOOK_EVERY).await;
-        waited += LOOK_EVERY;
+        sleep(POLL_INTERVAL).await;
+        waited += POLL_INTERVAL;
         let owes = async { engine.read(&actor).await?.owes_a_result(id).await };
         if owes.await != Ok(false) {
             last_busy = Instant::now();

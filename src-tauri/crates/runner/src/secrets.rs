@@ -7,7 +7,7 @@ use crate::{Outcome, Ran};
 
 const MASK: &str = "(secret)";
 /// How a word ends in the name of a header, variable, option or parameter that holds a secret.
-const TELLING: [&str; 17] = [
+const SECRET_SUFFIXES: [&str; 17] = [
     "auth",
     "authorization",
     "bearer",
@@ -28,7 +28,7 @@ const TELLING: [&str; 17] = [
 ];
 const SHORTEST: usize = 4;
 /// A shorter secret is hidden only where it stands alone, and not inside a longer word or number.
-const UNMISTAKABLE: usize = 8;
+const MIN_SUBSTRING_LENGTH: usize = 8;
 /// From this length, a mix of letters and digits is taken for a token under any name.
 const TOKEN_LENGTH: usize = 12;
 
@@ -42,7 +42,7 @@ impl Secrets {
             Target::Program { arguments, environment, .. } => {
                 for (option, value) in arguments.iter().zip(arguments.iter().skip(1)) {
                     if option.starts_with(['-', '/']) && !option.contains(['=', ':', '.']) {
-                        secrets.note_if_telling(option, value);
+                        secrets.note_if_secret_name(option, value);
                     }
                 }
                 arguments.iter().for_each(|argument| secrets.note_within(argument));
@@ -81,11 +81,11 @@ impl Secrets {
         }
     }
 
-    fn note_if_telling(&mut self, name: &str, value: &str) {
+    fn note_if_secret_name(&mut self, name: &str, value: &str) {
         let name = name.to_lowercase();
         let mut words = name.split(|letter: char| !letter.is_alphabetic());
-        let is_telling = words.any(|word| TELLING.iter().any(|end| word.ends_with(end)));
-        if is_telling && !value.starts_with("--") {
+        let names_secret = words.any(|word| SECRET_SUFFIXES.iter().any(|end| word.ends_with(end)));
+        if names_secret && !value.starts_with("--") {
             self.note(value);
             // It may be echoed without the "Bearer" or the "id=" in front.
             self.note(value.rsplit([' ', '=']).next().unwrap_or_default());
@@ -95,7 +95,7 @@ impl Secrets {
     fn note_pairs(&mut self, pairs: &[Pair]) {
         for Pair { name, value } in pairs {
             let value = value.as_deref().unwrap_or_default();
-            self.note_if_telling(name, value);
+            self.note_if_secret_name(name, value);
             self.note_within(value);
         }
     }
@@ -105,10 +105,10 @@ impl Secrets {
         let mut previous = "";
         for word in text.split([' ', '\n', ';', '&', '"', '\'']).filter(|word| !word.is_empty()) {
             if previous.starts_with('-') && !previous.contains('=') || previous == "Bearer" {
-                self.note_if_telling(previous, word);
+                self.note_if_secret_name(previous, word);
             }
             let (name, value) = word.split_once(['=', ':']).unwrap_or(("", word));
-            self.note_if_telling(name, value);
+            self.note_if_secret_name(name, value);
             if looks_like_a_token(value) {
                 self.note(value);
             }
@@ -134,7 +134,7 @@ impl Secrets {
     fn note_url_parts(&mut self, url: &Url) {
         url.path().split('/').filter(|part| looks_like_a_token(part)).for_each(|it| self.note(it));
         for (name, value) in url.query_pairs() {
-            self.note_if_telling(&name, &value);
+            self.note_if_secret_name(&name, &value);
             if looks_like_a_token(&value) {
                 self.note(&value);
             }
@@ -155,7 +155,7 @@ fn hide(text: &str, secret: &str) -> String {
         let end = start + secret.len();
         let is_part = text[..start].ends_with(char::is_alphanumeric)
             || text[end..].starts_with(char::is_alphanumeric);
-        if secret.len() >= UNMISTAKABLE || !is_part {
+        if secret.len() >= MIN_SUBSTRING_LENGTH || !is_part {
             shown.extend([&text[done..start], MASK]);
             done = end;
         }

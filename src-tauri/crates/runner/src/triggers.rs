@@ -9,7 +9,7 @@ use worktray_engine::{
     Actor, Conduct, Definition, Ending, Engine, Error, Item, Job, Result, Started, Target,
 };
 
-use crate::attend::{Held, until_answered};
+use crate::attend::{Held, retry_transient};
 use crate::secrets::Secrets;
 use crate::{Outcome, Program, Stop, robot, url};
 
@@ -83,7 +83,7 @@ async fn carry_out(engine: Engine, run: Started, api: Option<String>, stop: Stop
         engine.write(&Actor::worktray(), async move |tx| tx.end_run(id, ending).await)
     };
     let waits = |error: &Error| tracing::error!("Cannot record the end of run {id} yet: {error}");
-    if let Err(error) = until_answered(&stop.gently, waits, end).await {
+    if let Err(error) = retry_transient(&stop.gently, waits, end).await {
         tracing::error!("Could not record the end of run {id}: {error}");
     }
 }
@@ -96,12 +96,12 @@ async fn run_for_item(
     stop: &Stop,
 ) -> Ending {
     let door = Call::new(engine.clone(), run.actor.clone());
-    let tell = |notice: &str| {
+    let notify = |notice: &str| {
         tracing::warn!("{notice}");
         let (id, notice) = (run.id, notice.to_owned());
         drop(engine.write(&Actor::worktray(), async move |tx| tx.note_run(id, notice).await));
     };
-    let held = Held { door: &door, item, lease, tell: &tell };
+    let held = Held { door: &door, item, lease, notify: &notify };
     let secrets = Secrets::of(&run.process.target);
     let work = async {
         match &run.process.target {

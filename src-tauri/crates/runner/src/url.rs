@@ -47,8 +47,7 @@ pub(crate) async fn post(
 
     let exchange = async {
         // A client of its own, so that a connection gone stale never looks like a lost reply.
-        let client =
-            if proxy::is_passed_by(url) { http_client().no_proxy() } else { http_client() };
+        let client = if proxy::is_bypassed(url) { http_client().no_proxy() } else { http_client() };
         let client =
             client.connect_timeout(CONNECT_TIMEOUT.min(timeout / 2)).timeout(timeout).build()?;
         let mut request = client.post(url);

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use worktray_api::{Door, Nothing, op};
 use worktray_engine::{Claim, Claimed, Code, Condition, Error, Item, Result};
 
-use crate::attend::{Held, is_passing, pauses, until_answered};
+use crate::attend::{Held, backoff, is_transient, retry_transient};
 use crate::{Outcome, Program, Ran};
 
 /// A claim is never dropped halfway, as it might have taken an item. So it waits only briefly.
@@ -32,7 +32,7 @@ pub struct Work {
     pub until_empty: bool,
     pub stop: Stop,
     /// Is told of delays, and of items that were taken away.
-    pub tell: fn(&str),
+    pub notify: fn(&str),
 }
 
 /// The item as its report left it, or why that report was refused.
@@ -43,7 +43,7 @@ impl Work {
     pub async fn run(self, mut ended: impl FnMut(&Worked)) -> Result<()> {
         // An address that has never answered is more likely wrong than restarting.
         let greet = || self.door.ask::<op::whoami>(Nothing {});
-        greet.retry(pauses()).when(is_passing).await?;
+        greet.retry(backoff()).when(is_transient).await?;
         let work = Arc::new(self);
         let mut unfinished = BTreeSet::new();
         let mut running = JoinSet::new();
@@ -73,13 +73,13 @@ impl Work {
                     Ok(Claimed { why: Some(why), .. })
                         if work.until_empty && running.is_empty() =>
                     {
-                        (work.tell)(&why);
+                        (work.notify)(&why);
                         idle = true;
                     }
                     Ok(_) => idle = true,
                     // A repeat came after the lease of the first answer had run out.
-                    Err(error) if error.code == Code::LeaseLost => (work.tell)(&error.message),
-                    Err(error) if is_passing(&error) && work.stop.gently.is_cancelled() => {}
+                    Err(error) if error.code == Code::LeaseLost => (work.notify)(&error.message),
+                    Err(error) if is_transient(&error) && work.stop.gently.is_cancelled() => {}
                     Err(error) => failure = Some(error),
                 },
             }
@@ -95,13 +95,14 @@ impl Work {
             still_working: (!unfinished.is_empty()).then(|| unfinished.iter().copied().collect()),
             ..Claim::default()
         };
-        let waits = |error: &Error| (self.tell)(&format!("Trying again until it works. {error}"));
-        until_answered(&self.stop.gently, waits, || self.door.ask::<op::claim>(claim.clone())).await
+        let waits = |error: &Error| (self.notify)(&format!("Trying again until it works. {error}"));
+        retry_transient(&self.stop.gently, waits, || self.door.ask::<op::claim>(claim.clone()))
+            .await
     }
 
     /// The second part is a reason to stop the whole run.
     async fn attend(&self, item: &Item, lease: &str) -> (Worked, Option<Error>) {
-        let held = Held { door: &*self.door, item, lease, tell: &self.tell };
+        let held = Held { door: &*self.door, item, lease, notify: &self.notify };
         if self.stop.gently.is_cancelled() {
             let outcome = Outcome::CannotStart("Its worker was being stopped.".into());
             return (held.report(&Ran { outcome, log: String::new() }, &self.stop.now).await, None);

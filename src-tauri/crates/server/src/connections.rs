@@ -28,7 +28,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use worktray_engine::{Code, Error};
 
-use crate::pace::{Pace, Paced};
+use crate::stall_timer::{StallTimer, Timed};
 use crate::tls::Certificates;
 
 const MOST_CONNECTIONS: u64 = 2_048;
@@ -39,12 +39,12 @@ const GRACE: Duration = Duration::from_secs(10);
 const AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(20);
 
 /// What the connections of the TLS port share.
-pub(crate) struct Secure {
+pub(crate) struct TlsState {
     certificates: watch::Sender<Arc<Certificates>>,
     was_reached: AtomicBool,
 }
 
-impl Secure {
+impl TlsState {
     pub fn new(certificates: Certificates) -> Self {
         Self { certificates: watch::Sender::new(certificates.into()), was_reached: false.into() }
     }
@@ -78,22 +78,22 @@ pub(crate) struct Connections {
 #[derive(Default)]
 struct Open {
     last_id: u64,
-    paces: HashMap<u64, Arc<Pace>>,
+    timers: HashMap<u64, Arc<StallTimer>>,
 }
 
-/// A connection's place among them.
-struct Seat {
-    among: Arc<Connections>,
+/// Counts as open until it is dropped.
+struct Connection {
+    all: Arc<Connections>,
     id: u64,
-    pace: Arc<Pace>,
+    timer: Arc<StallTimer>,
     stopping: CancellationToken,
     /// It came when nearly all the others were waiting for an answer, and is only told so.
     is_surplus: bool,
 }
 
-impl Drop for Seat {
+impl Drop for Connection {
     fn drop(&mut self) {
-        self.among.open().paces.remove(&self.id);
+        self.all.open().timers.remove(&self.id);
     }
 }
 
@@ -113,7 +113,7 @@ impl Connections {
     pub async fn serve(
         self: Arc<Self>,
         listener: TcpListener,
-        tls: Option<Arc<Secure>>,
+        tls: Option<Arc<TlsState>>,
         routes: Router,
         stopping: CancellationToken,
     ) {
@@ -122,7 +122,7 @@ impl Connections {
             while tasks.try_join_next().is_some() {}
             match accepted {
                 Ok((stream, _)) => {
-                    tasks.spawn(self.seat(stopping.clone()).attend(
+                    tasks.spawn(self.register(stopping.clone()).run(
                         stream,
                         tls.clone(),
                         routes.clone(),
@@ -137,18 +137,18 @@ impl Connections {
         let _ = timeout(GRACE, async { while tasks.join_next().await.is_some() {} }).await;
     }
 
-    fn seat(self: &Arc<Self>, stopping: CancellationToken) -> Seat {
+    fn register(self: &Arc<Self>, stopping: CancellationToken) -> Connection {
         let mut open = self.open();
         let crowded = self.most / 8 * 7;
-        let is_surplus = open.paces.len() >= crowded
-            && open.paces.values().filter(|pace| pace.waiting().is_none()).count() >= crowded;
-        if open.paces.len() >= self.most {
+        let is_surplus = open.timers.len() >= crowded
+            && open.timers.values().filter(|timer| timer.waiting().is_none()).count() >= crowded;
+        if open.timers.len() >= self.most {
             open.make_room(self.most / 8);
         }
         open.last_id += 1;
-        let (id, pace) = (open.last_id, Arc::new(Pace::new()));
-        open.paces.insert(id, pace.clone());
-        Seat { among: self.clone(), id, pace, stopping, is_surplus }
+        let (id, timer) = (open.last_id, Arc::new(StallTimer::new()));
+        open.timers.insert(id, timer.clone());
+        Connection { all: self.clone(), id, timer, stopping, is_surplus }
     }
 }
 
@@ -156,45 +156,45 @@ impl Open {
     /// Closes the connection that has kept the server waiting longest. Strangers go first, unless
     /// they are so few that the oldest of them may be a robot that has only just come.
     fn make_room(&mut self, few: usize) {
-        let waiting = || self.paces.iter().filter_map(|(id, pace)| Some((pace.waiting()?, *id)));
+        let waiting = || self.timers.iter().filter_map(|(id, timer)| Some((timer.waiting()?, *id)));
         let strangers = || waiting().filter(|(waiting, _)| !waiting.is_known);
         let longest = if strangers().count() > few { strangers().min() } else { waiting().min() };
-        if let Some(pace) = longest.and_then(|(_, id)| self.paces.remove(&id)) {
-            pace.hang_up();
+        if let Some(timer) = longest.and_then(|(_, id)| self.timers.remove(&id)) {
+            timer.hang_up();
         }
     }
 }
 
-impl Seat {
-    async fn attend(self, stream: TcpStream, tls: Option<Arc<Secure>>, routes: Router) {
-        let talk = async {
+impl Connection {
+    async fn run(self, stream: TcpStream, tls: Option<Arc<TlsState>>, routes: Router) {
+        let exchange = async {
             stream.set_nodelay(true)?;
             let tls = tls.map(|secure| secure.acceptor_for(&stream)).transpose()?;
             let peer = stream.peer_addr()?;
-            let stream = Paced::new(stream, self.pace.clone());
+            let stream = Timed::new(stream, self.timer.clone());
             match tls {
-                Some(tls) => self.talk(tls.accept(stream, ()).await?.0, peer, routes).await,
-                None => self.talk(stream, peer, routes).await,
+                Some(tls) => self.serve_http(tls.accept(stream, ()).await?.0, peer, routes).await,
+                None => self.serve_http(stream, peer, routes).await,
             }
         };
         tokio::select! {
             biased;
-            _ = talk => {}
-            () = self.pace.given_up() => {}
+            _ = exchange => {}
+            () = self.timer.expired() => {}
         }
     }
 
-    async fn talk(
+    async fn serve_http(
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin,
         peer: SocketAddr,
         routes: Router,
     ) -> io::Result<()> {
         let routes = TowerToHyperService::new(routes);
-        let (pace, is_surplus) = (self.pace.clone(), self.is_surplus);
+        let (timer, is_surplus) = (self.timer.clone(), self.is_surplus);
         let service = service_fn(move |request: Request<Incoming>| {
-            let pace = pace.clone();
-            let mut request = request.map(|body| Body::new(Paced::body(body, pace.clone())));
+            let timer = timer.clone();
+            let mut request = request.map(|body| Body::new(Timed::body(body, timer.clone())));
             request.extensions_mut().insert(ConnectInfo(peer));
             let answer = (!is_surplus).then(|| routes.call(request));
             async move {
@@ -202,19 +202,19 @@ impl Seat {
                     Some(answer) => answer.await?,
                     None => too_many(),
                 };
-                pace.answered(response.status().is_success());
+                timer.answered(response.status().is_success());
                 Ok::<_, Infallible>(response)
             }
         });
         let mut http = http1::Builder::new();
-        let talking = http.max_buf_size(HEAD_BYTES).serve_connection(TokioIo::new(stream), service);
-        let mut talking = std::pin::pin!(talking);
+        let serving = http.max_buf_size(HEAD_BYTES).serve_connection(TokioIo::new(stream), service);
+        let mut serving = std::pin::pin!(serving);
         tokio::select! {
             biased;
-            ended = &mut talking => return ended.map_err(io::Error::other),
-            () = self.stopping.cancelled() => talking.as_mut().graceful_shutdown(),
+            ended = &mut serving => return ended.map_err(io::Error::other),
+            () = self.stopping.cancelled() => serving.as_mut().graceful_shutdown(),
         }
-        talking.await.map_err(io::Error::other)
+        serving.await.map_err(io::Error::other)
     }
 }
 

@@ -6,8 +6,8 @@ mod guard;
 mod network;
 mod open_pages;
 mod orchestrator;
-mod pace;
 mod port;
+mod stall_timer;
 mod tls;
 mod v1;
 
@@ -16,11 +16,11 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 use worktray_engine::{Engine, Hosting, Result, Settings};
 
-pub use app::{Page, carry_pages};
+pub use app::{Page, set_pages};
 use connections::Connections;
 use guard::Hosts;
 use network::Network;
-use port::{Opening, Port};
+use port::{Port, PortOptions};
 
 /// What every request handler of one port has.
 struct Shared {
@@ -48,7 +48,7 @@ impl Server {
     /// Fails only if the port on this workstation cannot be had.
     pub async fn start(engine: &Engine, settings: Settings) -> Result<Self> {
         let connections = Connections::new();
-        let opening = Opening {
+        let options = PortOptions {
             number: settings.api_port,
             hosts: Hosts::Loopback,
             secure: None,
@@ -57,7 +57,7 @@ impl Server {
         let mut server = Self {
             engine: engine.clone(),
             settings: settings.clone(),
-            loopback: Port::open(engine, &connections, opening)?,
+            loopback: Port::open(engine, &connections, options)?,
             connections,
             network: Network::default(),
         };

@@ -1,4 +1,4 @@
-//! What answers without a token or a sign-in: the sign of health, and how to trust this workstation.
+//! What answers without a token or a sign-in: the health check, and how to trust this workstation.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
 }
 
 /// Closed at once, since a connection that has had a good answer may otherwise rest for ever.
-fn once(status: StatusCode, kind: &'static str, body: String) -> Response {
+fn closing_response(status: StatusCode, kind: &'static str, body: String) -> Response {
     let headers = [
         (header::CONTENT_TYPE, kind),
         (header::CONNECTION, "close"),
@@ -37,7 +37,7 @@ async fn health(State(shared): State<Arc<Shared>>) -> Response {
         Ok(_) => (StatusCode::OK, "ok"),
         Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "failing"),
     };
-    once(status, "application/json", format!(r#"{{"status":"{word}"}}"#))
+    closing_response(status, "application/json", format!(r#"{{"status":"{word}"}}"#))
 }
 
 async fn guide(State(shared): State<Arc<Shared>>) -> Response {
@@ -54,9 +54,11 @@ async fn about_hosting(
     body: impl Fn(Hosting) -> Option<String>,
 ) -> Response {
     match shared.engine.hosting().await.ok().flatten().and_then(body) {
-        Some(body) => once(StatusCode::OK, kind, body),
-        None => {
-            once(StatusCode::NOT_FOUND, "text/plain", "There is nothing to set up here.".into())
-        }
+        Some(body) => closing_response(StatusCode::OK, kind, body),
+        None => closing_response(
+            StatusCode::NOT_FOUND,
+            "text/plain",
+            "There is nothing to set up here.".into(),
+        ),
     }
 }

@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use worktray_engine::{Code, Engine, Error, Result};
 
-use crate::connections::{Connections, Secure};
+use crate::connections::{Connections, TlsState};
 use crate::guard::{self, Hosts};
 use crate::{Shared, app, open_pages, orchestrator, v1};
 
@@ -22,16 +22,16 @@ pub(crate) struct Port {
     tasks: JoinSet<()>,
 }
 
-pub(crate) struct Opening {
+pub(crate) struct PortOptions {
     pub number: u16,
     pub hosts: Hosts,
     /// Without it, only this workstation can connect.
-    pub secure: Option<Arc<Secure>>,
+    pub secure: Option<Arc<TlsState>>,
     pub takes_tokens: bool,
 }
 
 impl Port {
-    pub fn open(engine: &Engine, connections: &Arc<Connections>, how: Opening) -> Result<Self> {
+    pub fn open(engine: &Engine, connections: &Arc<Connections>, how: PortOptions) -> Result<Self> {
         let stopping = CancellationToken::new();
         let shared = Shared::new(engine.clone(), stopping.clone());
         let robots = match how.takes_tokens {

@@ -49,7 +49,7 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
 
 const NOT_A_DATE: &str = "is not a date such as 2027-03-25 or 25 Mar 2027";
 
-/// Text with the shape of a date, before its column has settled the order of day and month.
+/// Text with the shape of a date, before its column has decided the order of day and month.
 #[derive(Debug, Clone, Copy)]
 pub struct Written {
     day_first: Option<NaiveDate>,

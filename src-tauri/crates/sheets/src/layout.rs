@@ -13,7 +13,7 @@ type IsKnown<'a> = &'a dyn Fn(&str) -> bool;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Header {
     pub row: Row,
-    /// If the file does not settle it, the lines that could be the header.
+    /// If the file does not decide it, the lines that could be the header.
     pub in_doubt: Vec<u32>,
 }
 
@@ -91,15 +91,15 @@ fn by_shape(rows: &[Row]) -> (usize, Vec<u32>) {
     let (width, extent) = (usual_width(rows), usual(rows.iter().map(Row::extent)));
     let below = |index: usize| &rows[index + 1..];
     let is_case = |index: usize| looks_like_data(&rows[index], below(index));
-    let set_apart =
+    let follows_gap =
         |index: usize| below(index).first().is_some_and(|next| next.line > rows[index].line + 1);
     let is_title = |index: usize| {
         let (row, filled) = (&rows[index], values(&rows[index]));
         let lone = filled == 1 && rows.iter().filter(|row| values(row) > 1).count() > 1;
-        let narrow = filled < width && row.extent() < extent && (filled <= 2 || set_apart(index));
+        let narrow = filled < width && row.extent() < extent && (filled <= 2 || follows_gap(index));
         let above_names = (index + 1..rows.len())
             .find(|later| values(&rows[*later]) * 2 > width)
-            .is_some_and(|later| !is_case(later) && heads_figures(&rows[later], below(later)));
+            .is_some_and(|later| !is_case(later) && labels_figures(&rows[later], below(later)));
         (lone || narrow || filled * 2 <= width && above_names) && !spans_two_rows(&rows[index..])
     };
     let untitled = (0..rows.len()).find(|index| !is_title(*index));
@@ -117,16 +117,16 @@ fn by_shape(rows: &[Row]) -> (usize, Vec<u32>) {
     }
     let first = after_titles.unwrap_or(0);
     let second = first + 1 + usize::from(spans_two_rows(&rows[first..]));
-    let gaps = (first..rows.len()).filter(|index| set_apart(*index)).count();
+    let gaps = (first..rows.len()).filter(|index| follows_gap(*index)).count();
     let rivals = (second..rows.len())
         .take_while(|later| *later < first + 2 || !are_two_cases(&rows[later - 2..*later], width))
         .filter(|later| {
             let after_only_gap =
-                gaps == 1 && set_apart(later - 1) && later - first < below(*later).len() + 1;
+                gaps == 1 && follows_gap(later - 1) && later - first < below(*later).len() + 1;
             values(&rows[*later]) * 2 > width
                 && !is_case(*later)
                 && (after_only_gap && !below(*later).is_empty()
-                    || heads_figures(&rows[*later], below(*later)))
+                    || labels_figures(&rows[*later], below(*later)))
                 && rows[*later].cells != rows[first].cells
         });
     let candidates: Vec<_> = std::iter::once(first).chain(rivals).collect();
@@ -157,7 +157,7 @@ pub fn spans_two_rows(rows: &[Row]) -> bool {
         && !looks_like_data(top, &rows[1..])
         && !looks_like_data(sub, below)
         && columns.clone().any(|column| in_a_group(&column) && !is_shared(&column))
-        && (merged_down || heads_figures(sub, below) && (left_to_top || !has_own_names(sub)))
+        && (merged_down || labels_figures(sub, below) && (left_to_top || !has_own_names(sub)))
 }
 
 /// The names under a header of two rows: "Amount" above "Net" is "Amount Net".
@@ -216,19 +216,19 @@ pub fn has_digit(cell: &Cell) -> bool {
 }
 
 /// Has words above the columns of figures and codes, and no such value itself.
-fn heads_figures(row: &Row, below: &[Row]) -> bool {
+fn labels_figures(row: &Row, below: &[Row]) -> bool {
     let of_figures = |column: &usize| {
         let cells = below.iter().filter_map(|row| row.cells.get(*column));
         let is_code = |cell: &Cell| has_digit(cell) && !cell.text().trim().contains(' ');
         cells.filter(|cell| is_code(cell) || cell.is_figure()).count() * 2 > below.len()
     };
-    let heads = || (0..row.extent()).filter(of_figures).map(|column| &row.cells[column]);
+    let labels = || (0..row.extent()).filter(of_figures).map(|column| &row.cells[column]);
     // "n/a", "-" and "#N/A" stand in for a figure, and name none.
     let is_name = |cell: &Cell| {
         let mut words = cell.text().split(|c: char| !c.is_alphabetic());
         matches!(cell, Cell::Text(_)) && words.any(|word| word.len() > 1)
     };
-    heads().any(is_name) && !heads().any(has_digit)
+    labels().any(is_name) && !labels().any(has_digit)
 }
 
 /// Holds a figure other than a year, or a code shaped like the one below it (`INV-1`, `INV-2`).

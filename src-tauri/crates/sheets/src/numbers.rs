@@ -14,7 +14,7 @@ pub enum DecimalMark {
 const CURRENCIES: [char; 7] = ['$', '€', '£', '¥', '₹', '₽', '₺'];
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
-/// Text with the shape of a number, before its column has settled the decimal mark.
+/// Text with the shape of a number, before its column has decided the decimal mark.
 #[derive(Debug, Clone, Copy)]
 pub struct Written<'a> {
     negative: bool,

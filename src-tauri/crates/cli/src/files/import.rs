@@ -14,7 +14,7 @@ use worktray_sheets::Separator;
 use worktray_sheets::dates::DateOrder;
 use worktray_sheets::numbers::DecimalMark;
 
-use super::{said, separator, write_rows};
+use super::{separator, summary, write_rows};
 use crate::shell::{Shell, named, request, say};
 
 #[derive(Args)]
@@ -187,10 +187,10 @@ impl Import {
             if let Some(question) = questions.first() {
                 return Err(with_flags(question.as_error(&layouts_offered)));
             }
-            let worded = |preview: &Preview| said::preview(preview, self.all_or_nothing, again);
-            shell.show(&reply, worded)?.problems.is_empty()
+            let render = |preview: &Preview| summary::preview(preview, self.all_or_nothing, again);
+            shell.show(&reply, render)?.problems.is_empty()
         } else {
-            let upload = shell.show(&reply, said::uploaded)?.upload;
+            let upload = shell.show(&reply, summary::uploaded)?.upload;
             if let Some(rejects) = self.rejects {
                 write_rows(shell, "upload_rejects", upload.id, &rejects).await?;
             }

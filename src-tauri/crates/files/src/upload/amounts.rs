@@ -1,4 +1,4 @@
-//! Adding up a column exactly, before its decimal mark is settled.
+//! Adding up a column exactly, before its decimal mark is known.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -160,9 +160,10 @@ pub(super) fn name_columns(headings: &[String], fields: &[Field]) -> Vec<Column>
             "" => format!("Column {}", columns.len() + 1),
             name => name.to_owned(),
         };
-        let alike =
+        let is_same =
             |field: &&Field| same_words(&field.name, &written) && !tidy.contains(&&*field.name);
-        let field = fields.iter().find(|field| field.name == written).or(fields.iter().find(alike));
+        let field =
+            fields.iter().find(|field| field.name == written).or(fields.iter().find(is_same));
         let wanted = field.map_or(written, |field| field.name.clone());
         let numbered = (2..).map(|number| format!("{wanted} ({number})"));
         let mut names =
@@ -285,7 +286,7 @@ pub(super) fn suggest(
     before: &[Column],
     sample: &[Row],
 ) -> Vec<Suggestion> {
-    const ALIKE: f64 = 0.3;
+    const MIN_SIMILARITY: f64 = 0.3;
     let mut pairs = Vec::new();
     for field in missing {
         let could_be = |column: &&Column| {
@@ -303,12 +304,14 @@ pub(super) fn suggest(
         let mut candidates: Vec<_> =
             columns.iter().filter(could_be).filter(|it| is_new(it)).collect();
         if candidates.iter().any(|column| has_decimals(column)) {
-            candidates.retain(|column| has_decimals(column) || likeness(column, field) >= ALIKE);
+            candidates.retain(|column| {
+                has_decimals(column) || similarity(column, field) >= MIN_SIMILARITY
+            });
         }
         for column in &candidates {
-            let alike = likeness(column, field);
-            if alike >= ALIKE || candidates.len() == 1 {
-                pairs.push((alike, column.label(), &field.name));
+            let score = similarity(column, field);
+            if score >= MIN_SIMILARITY || candidates.len() == 1 {
+                pairs.push((score, column.label(), &field.name));
             }
         }
     }
@@ -322,7 +325,7 @@ pub(super) fn suggest(
     suggestions
 }
 
-fn likeness(column: &Column, field: &Field) -> f64 {
+fn similarity(column: &Column, field: &Field) -> f64 {
     strsim::sorensen_dice(&joined(&column.name), &joined(&field.name))
 }
 

@@ -51,7 +51,7 @@ impl<'a> Converter<'a> {
 
     fn item(&self, row: &Row) -> Result<NewItem, Problem> {
         let whole_row = |cause: String| Problem { line: row.line, column: None, cause };
-        if let Some(cause) = self.plan.misshapen(row) {
+        if let Some(cause) = self.plan.shape_problem(row) {
             return Err(whole_row(cause));
         }
         let mut columns: Vec<_> = self.columns.iter().collect();

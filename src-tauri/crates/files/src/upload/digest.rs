@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use sha2::{Digest, Sha256};
 use worktray_engine::{ROWS_SAMPLED, fold};
 
+use super::classify::Line;
 use super::columns::Column;
-use super::shapes::Line;
 
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];

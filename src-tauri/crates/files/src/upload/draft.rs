@@ -131,7 +131,7 @@ impl Plan {
         let columns = self.layout.columns.iter().filter(|column| column.is_data());
         let mut columns: Vec<_> = columns.map(|column| (column, Common::default())).collect();
         self.each_row(job, Stage::Checking, |row, _| {
-            if self.misshapen(&row).is_none() && self.survey.apart(row.line).is_none() {
+            if self.shape_problem(&row).is_none() && self.survey.skip_reason(row.line).is_none() {
                 columns.iter_mut().for_each(|(column, common)| common.see(column.cell_in(&row)));
             }
             Ok(())

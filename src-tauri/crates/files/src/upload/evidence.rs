@@ -9,15 +9,15 @@ use super::columns::Column;
 
 const ORDERS: [DateOrder; 2] = [DateOrder::DayFirst, DateOrder::MonthFirst];
 
-/// How many values are of one sort, and the first of them.
+/// How many values are of one kind, and the first of them.
 #[derive(Default, Clone)]
-pub(super) struct Sort {
+pub(super) struct Tally {
     pub count: u32,
     text: String,
     line: u32,
 }
 
-impl Sort {
+impl Tally {
     fn see(&mut self, text: &str, line: u32) {
         if self.count == 0 {
             (self.text, self.line) = (text.trim().chars().take(40).collect(), line);
@@ -34,25 +34,25 @@ impl Sort {
     }
 }
 
-impl std::fmt::Display for Sort {
+impl std::fmt::Display for Tally {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "{} on line {}", self.text, self.line)
     }
 }
 
-/// What values show about two ways of reading them.
+/// What values show about two notations.
 #[derive(Clone)]
 pub(super) struct Evidence<T> {
-    ways: [T; 2],
-    /// Values that only the first way can read, and only the second.
-    only: [Sort; 2],
-    /// Values that the two ways read differently.
-    either: Sort,
+    notations: [T; 2],
+    /// Values that only the first notation can read, and only the second.
+    only: [Tally; 2],
+    /// Values that the two notations read differently.
+    either: Tally,
 }
 
 impl<T: Copy + PartialEq> Evidence<T> {
-    fn of(ways: [T; 2]) -> Self {
-        Self { ways, only: Default::default(), either: Sort::default() }
+    fn of(notations: [T; 2]) -> Self {
+        Self { notations, only: Default::default(), either: Tally::default() }
     }
 
     fn see<V: PartialEq>(&mut self, text: &str, line: u32, readings: [Option<V>; 2]) {
@@ -73,24 +73,25 @@ impl<T: Copy + PartialEq> Evidence<T> {
         self.either.count + self.only[0].count + self.only[1].count > 0
     }
 
-    /// A value that only the other way can read.
-    pub fn against(&self, way: T) -> Option<&Sort> {
-        let other = usize::from(way == self.ways[0]);
-        Some(&self.only[other]).filter(|sort| sort.count > 0 && self.ways.contains(&way))
+    /// A value that only the other notation can read.
+    pub fn against(&self, notation: T) -> Option<&Tally> {
+        let other = usize::from(notation == self.notations[0]);
+        Some(&self.only[other])
+            .filter(|tally| tally.count > 0 && self.notations.contains(&notation))
     }
 
-    /// The way that the values show, or why they show none.
-    pub fn way(&self) -> Result<T, String> {
+    /// The notation that the values show, or why they show none.
+    pub fn notation(&self) -> Result<T, String> {
         let Self { only: [first, second], either, .. } = self;
-        let (way, proof) = match (first.count, second.count) {
+        let (notation, proof) = match (first.count, second.count) {
             (0, 0) => return Err(format!("{either} can be read in two ways")),
-            (_, 0) => (self.ways[0], first),
-            (0, _) => (self.ways[1], second),
+            (_, 0) => (self.notations[0], first),
+            (0, _) => (self.notations[1], second),
             _ => return Err(format!("{first} and {second} are written in different ways")),
         };
         // A slip of the finger must not decide a long column.
         let outweighs = proof.count * if proof.count < 3 { 4 } else { 50 } >= either.count;
-        outweighs.then_some(way).ok_or_else(|| {
+        outweighs.then_some(notation).ok_or_else(|| {
             let count = either.count;
             format!(
                 "{count} values such as {either} can be read in two ways, and {proof} may be a slip"
@@ -102,7 +103,7 @@ impl<T: Copy + PartialEq> Evidence<T> {
 /// Dates such as `22.02.27`, whose year could be at either end.
 #[derive(Default, Clone)]
 struct ShortYears {
-    seen: Sort,
+    seen: Tally,
     /// The least and the most that the first and the last parts reach.
     spans: [(u8, u8); 2],
     dotted: bool,
@@ -112,14 +113,14 @@ struct ShortYears {
 }
 
 #[derive(Clone)]
-pub(super) struct Seen {
+pub(super) struct ColumnStats {
     pub filled: bool,
     pub dates: Evidence<DateOrder>,
     pub numbers: Evidence<DecimalMark>,
     short_years: ShortYears,
     /// Date cells whose day and month could have been swapped, and dates that are still text.
-    swappable: Sort,
-    text_dates: Sort,
+    swappable: Tally,
+    text_dates: Tally,
     pub currency: Option<String>,
     pub mixed_currencies: bool,
     pub sums: [Amount; 2],
@@ -129,15 +130,15 @@ pub(super) struct Seen {
     pub has_codes: bool,
 }
 
-impl Default for Seen {
+impl Default for ColumnStats {
     fn default() -> Self {
         Self {
             filled: false,
             dates: Evidence::of(ORDERS),
             numbers: Evidence::of(MARKS),
             short_years: ShortYears::default(),
-            swappable: Sort::default(),
-            text_dates: Sort::default(),
+            swappable: Tally::default(),
+            text_dates: Tally::default(),
             currency: None,
             mixed_currencies: false,
             sums: Default::default(),
@@ -164,7 +165,7 @@ pub(super) fn swapped(cell: &Cell) -> Option<Cell> {
     (day <= "12" && day != month).then(|| Cell::Date(format!("{year}-{day}-{month}{time}")))
 }
 
-impl Seen {
+impl ColumnStats {
     pub fn see(
         &mut self,
         column: &Column,
@@ -245,7 +246,7 @@ impl Seen {
     }
 
     /// A date whose year may come first. The years of a column lie closer together than its days.
-    pub fn may_start_with_year(&self) -> Option<&Sort> {
+    pub fn may_start_with_year(&self) -> Option<&Tally> {
         let ShortYears { seen, spans, dotted, not_first, not_last } = &self.short_years;
         let [first, last] = spans.map(|(least, most)| most - least);
         let likely = if *dotted { first < last } else { first <= last + 1 };
@@ -253,7 +254,7 @@ impl Seen {
     }
 
     /// A date cell and a text date, as a spreadsheet leaves them when it takes days for months.
-    pub fn half_converted(&self) -> Option<(&Sort, &Sort)> {
+    pub fn half_converted(&self) -> Option<(&Tally, &Tally)> {
         Some((&self.swappable, &self.text_dates))
             .filter(|(cells, texts)| cells.count > 0 && texts.count > 0)
     }

@@ -39,7 +39,7 @@ pub(super) fn text_of_line(cells: &[Cell]) -> String {
     text
 }
 
-/// The upload and line of the rejected row that a row is a second go at.
+/// The upload and line of the rejected row that a row corrects.
 type Fixes = Option<(i64, u32)>;
 
 impl Plan {
@@ -69,13 +69,13 @@ impl Plan {
             self.survey.rows + (self.survey.left_out.len() + self.layout.title_lines.len()) as u32;
         let total = (stage != Stage::Reading).then_some(lines);
         let header = self.layout.header_row..=self.layout.header_end();
-        let mut first_goes = self.origin.first_goes(job);
+        let mut original_rows = self.origin.original_rows(job);
         let mut step = |mut row: Row, done: u32| {
             if done.is_multiple_of(ROWS_PER_PROGRESS) {
                 job.progress(stage, done, total)?;
             }
             self.tidy(&mut row);
-            let fixes = first_goes.restore(&mut row, &self.layout.columns)?;
+            let fixes = original_rows.restore(&mut row, &self.layout.columns)?;
             visit(row, fixes)
         };
         let (mut done, mut outcome) = (0, Ok(()));
@@ -111,7 +111,7 @@ impl Plan {
     }
 
     /// Why a row's cells may not line up with the columns.
-    pub(super) fn misshapen(&self, row: &Row) -> Option<String> {
+    pub(super) fn shape_problem(&self, row: &Row) -> Option<String> {
         if let Some(flaw) = row.flaw {
             return Some(flaw.to_owned());
         }

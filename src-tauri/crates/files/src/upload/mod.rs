@@ -1,10 +1,11 @@
 //! From a file to items. The preview and the upload read the file by the same plan.
 //!
-//! `plan` and `table` find the columns. `survey` reads every row once, for `shapes` to tell the
-//! cases from the other lines and for `evidence` on dates and numbers, which `settle` turns into
+//! `plan` and `table` find the columns. `survey` reads every row once, for `classify` to tell the
+//! cases from the other lines and for `evidence` on dates and numbers, which `resolve` turns into
 //! answers or questions. `prepared` reads the rows again, and `convert` makes items of them.
 
 mod amounts;
+mod classify;
 mod columns;
 mod convert;
 mod digest;
@@ -17,11 +18,10 @@ mod orchestrator;
 mod plan;
 mod prepared;
 mod preview;
+mod resolve;
 mod resume;
+mod reupload;
 mod run;
-mod second_go;
-mod settle;
-mod shapes;
 mod subtotals;
 mod survey;
 mod table;
@@ -38,5 +38,5 @@ pub use options::{
 };
 pub(crate) use prepared::each_unreached;
 pub use preview::{Preview, PreviewRequest, preview};
+pub(crate) use reupload::{REJECTS_COLUMNS, as_in_csv, heading_for};
 pub use run::{Screen, UploadRequest, Uploaded, get, upload, upload_screened};
-pub(crate) use second_go::{REJECTS_COLUMNS, as_in_csv, heading_for};

@@ -6,10 +6,10 @@ use worktray_engine::{
 };
 use worktray_sheets::{Cell, Row};
 
+use super::classify::SkipReason;
 use super::columns::{Column, ColumnRole};
 use super::convert::{Converted, Converter, instant, problem_with};
 use super::plan::Plan;
-use super::shapes::Apart;
 use crate::{Job, Stage};
 
 const DATA: &str = "Specific Data";
@@ -99,12 +99,12 @@ impl Plan {
         self.recorded(row, name, |_, cell| Ok(cell.text().trim().to_owned())).ok().flatten()
     }
 
-    pub(super) fn apart_in_orchestrator(&self, row: &Row) -> Option<Apart> {
+    pub(super) fn orchestrator_skip_reason(&self, row: &Row) -> Option<SkipReason> {
         let [status, revision] = ["Status", "Revision"]
             .map(|name| word(&self.recorded_text(row, name).unwrap_or_default()));
         match (status.as_str(), revision.as_str()) {
-            ("retried", _) | ("failed" | "abandoned", "retried") => Some(Apart::EarlierTry),
-            ("deleted", _) => Some(Apart::DeletedThere),
+            ("retried", _) | ("failed" | "abandoned", "retried") => Some(SkipReason::EarlierTry),
+            ("deleted", _) => Some(SkipReason::DeletedThere),
             _ => None,
         }
     }
@@ -131,7 +131,7 @@ impl Plan {
         self.each_row(job, Stage::Reading, |mut row, _| {
             self.correct(&mut row)?;
             if let (None, Ok(Some(reference))) =
-                (self.survey.apart(row.line), converter.reference(&row))
+                (self.survey.skip_reason(row.line), converter.reference(&row))
             {
                 let rank = self.rank(&row);
                 ranks.resize(row.line as usize, 0);

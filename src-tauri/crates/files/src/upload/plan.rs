@@ -10,7 +10,7 @@ use worktray_sheets::{FileKind, Reading, Row, Source};
 use super::columns;
 use super::layout::{Answers, Layout};
 use super::options::{Question, Topic, UploadOptions, same_name};
-use super::second_go::Origin;
+use super::reupload::Origin;
 use super::survey::Survey;
 use crate::{Job, write};
 
@@ -129,7 +129,7 @@ impl Plan {
         self.give_names_and_roles(fields)?;
         self.place_corrections()?;
         self.survey = self.take_survey(job)?;
-        self.settle()
+        self.resolve()
     }
 
     /// False if it has to be asked.

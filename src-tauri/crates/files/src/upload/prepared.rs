@@ -125,7 +125,7 @@ impl Prepared {
                 (text_of(&row.cells), Verdict::LeftOut(ABOVE_THE_HEADER))
             } else {
                 let left_out =
-                    plan.survey.apart(row.line).map(|apart| Verdict::LeftOut(apart.reason()));
+                    plan.survey.skip_reason(row.line).map(|skip| Verdict::LeftOut(skip.reason()));
                 let cells = text_of(&plan.layout.original_cells(&row, plan.fields_in(&row)));
                 (cells, left_out.unwrap_or_else(|| converter.verdict(&row)))
             };
@@ -190,7 +190,7 @@ pub(crate) fn each_unreached(
             return Ok(());
         }
         let cells = layout.original_cells(&row, plan.fields_in(&row)).into_iter().cloned();
-        visit(cells.collect(), plan.survey.apart(row.line).map(|apart| apart.reason()))
+        visit(cells.collect(), plan.survey.skip_reason(row.line).map(|skip| skip.reason()))
     })?;
     Ok(true)
 }

@@ -123,9 +123,9 @@ pub fn preview(job: &Job, request: PreviewRequest) -> Result<Preview> {
         wait(job.view()?.find_clashes(&prepared.queue.name, &mut checked, on_clash))?;
         for (checked, row) in checked.iter().zip(&rows) {
             preview.count(checked, row);
-            let goes_in = checked.verdict.item().is_some()
+            let is_added = checked.verdict.item().is_some()
                 || matches!(checked.verdict, Verdict::Resubmits { .. });
-            for (((column, mark), _), added) in sums.iter_mut().filter(|_| goes_in) {
+            for (((column, mark), _), added) in sums.iter_mut().filter(|_| is_added) {
                 *added = *added + Amount::of(column.cell_in(row))[*mark].unwrap_or_default();
             }
         }

@@ -70,7 +70,7 @@ impl Subtotals {
         }
     }
 
-    /// A quick look, for every row: whether it adds up several rows, since the top or the last sum.
+    /// A quick test, for every row: whether it adds up several rows, since the top or the last sum.
     pub fn may_add_up_to(&self, amounts: &[Readings]) -> bool {
         let mut columns = amounts.iter().enumerate();
         columns.any(|(column, readings)| {

@@ -92,8 +92,8 @@ impl Plan {
         is_field: &dyn Fn(&str) -> bool,
     ) -> Option<u32> {
         let names_fields = found.row.filled().any(|cell| is_field(cell.text()));
-        let heads_cases = rows.iter().any(|row| looks_like_data(row, &[]));
-        if !found.in_doubt.is_empty() || !names_fields && !heads_cases {
+        let is_above_cases = rows.iter().any(|row| looks_like_data(row, &[]));
+        if !found.in_doubt.is_empty() || !names_fields && !is_above_cases {
             self.layout.took_over(Topic::HeaderRow, None);
             return None;
         }

@@ -3,7 +3,7 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use worktray_engine::ExceptionKind::{Application, Business};
 use worktray_engine::*;
-use worktray_reports::{Chart, Look, Period, ReportRow, Series};
+use worktray_reports::{Chart, ChartStyle, Period, ReportRow, Series};
 
 use crate::{Store, time};
 
@@ -102,8 +102,8 @@ async fn a_drawing_leaves_out_hidden_series_and_keeps_its_title_as_text() {
     let store = Store::at("2027-02-20T09:00:00Z", QueueSettings::default()).await;
     let edges = Period::Week.edges(store.now(), &Berlin);
     let chart = Chart::of(&store.view().await.stretches(Some("Q"), &edges).await.unwrap());
-    let look = Look { hidden: Some(vec![Series::AppExceptions]), ..Look::default() };
-    let drawing = chart.draw(Period::Week, &Berlin, &look, Some("<script>&")).unwrap();
+    let style = ChartStyle { hidden: Some(vec![Series::AppExceptions]), ..ChartStyle::default() };
+    let drawing = chart.draw(Period::Week, &Berlin, &style, Some("<script>&")).unwrap();
     let drawn: Vec<_> =
         drawing.colours.iter().map(|colour| drawing.svg.to_lowercase().contains(colour)).collect();
     assert_eq!((drawn, drawing.xs.len()), (vec![true, false, true, true, true], 7));

@@ -24,7 +24,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// One change would have every page read at the same moment, and each wait for all the others.
 const BETWEEN_PAGES: Duration = Duration::from_millis(150);
 /// Finds a browser that has vanished, and a session that has expired while nothing changed.
-const SIGN_OF_LIFE: Duration = Duration::from_secs(15);
+const KEEP_ALIVE: Duration = Duration::from_secs(15);
 
 /// A session, and a report on one of its calls.
 type Report = (Option<i64>, Arc<str>);
@@ -87,7 +87,7 @@ pub(super) async fn stream(State(shared): State<Arc<Shared>>, headers: HeaderMap
     tokio::spawn(async move {
         let stopping = shared.stopping.clone();
         tokio::select! {
-            () = Listener { shared, token, session, changes, reports }.tell(&out) => {}
+            () = Listener { shared, token, session, changes, reports }.forward(&out) => {}
             () = out.closed() => {}
             () = stopping.cancelled() => {}
         }
@@ -99,8 +99,8 @@ pub(super) async fn stream(State(shared): State<Arc<Shared>>, headers: HeaderMap
 }
 
 impl Listener {
-    async fn tell(mut self, out: &mpsc::Sender<Event>) {
-        let (mut signs_of_life, mut next_signal) = (interval(SIGN_OF_LIFE), Instant::now());
+    async fn forward(mut self, out: &mpsc::Sender<Event>) {
+        let (mut keep_alive, mut next_signal) = (interval(KEEP_ALIVE), Instant::now());
         loop {
             let changed = async {
                 sleep_until(next_signal).await;
@@ -115,7 +115,7 @@ impl Listener {
                     next_signal = Instant::now() + streams.pause();
                     named("changed", "{}")
                 }
-                _ = signs_of_life.tick() => Event::default().comment(""),
+                _ = keep_alive.tick() => Event::default().comment(""),
                 report = self.reports.recv() => {
                     if let Ok((session, report)) = report && session == self.session {
                         // A page that is behind needs only a later one.

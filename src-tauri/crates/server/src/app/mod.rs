@@ -23,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 use worktray_api::PickedFiles;
 use worktray_engine::{Code, Engine, Error, parse_request, text_of};
 
-pub use pages::{Page, carry_pages};
+pub use pages::{Page, set_pages};
 
 use crate::{Shared, v1};
 
@@ -36,7 +36,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'u
     img-src 'self' data:; font-src 'self' data:; connect-src 'self'; base-uri 'none'; \
     form-action 'none'; frame-ancestors 'none'";
 
-const SAFEGUARDS: [(&str, &str); 6] = [
+const SECURITY_HEADERS: [(&str, &str); 6] = [
     ("content-security-policy", POLICY),
     ("x-frame-options", "DENY"),
     ("x-content-type-options", "nosniff"),
@@ -78,7 +78,7 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
         .route("/app/files/{id}", get(files::download))
         .route("/app/downloads", post(files::reserve))
         .route("/app/{*rest}", any(nothing))
-        .route_layer(middleware::from_fn(attend))
+        .route_layer(middleware::from_fn(guard_request))
 }
 
 /// Cancelled when the browser hangs up or the server stops answering.
@@ -86,7 +86,7 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
 struct HungUp(CancellationToken);
 
 /// Every request runs to its end, even if the browser hangs up.
-async fn attend(mut request: Request, next: Next) -> Response {
+async fn guard_request(mut request: Request, next: Next) -> Response {
     let hung_up = CancellationToken::new();
     request.extensions_mut().insert(HungUp(hung_up.clone()));
     let _on_hanging_up = hung_up.drop_guard();
@@ -97,7 +97,7 @@ async fn attend(mut request: Request, next: Next) -> Response {
         Err(refused) => refused.into_response(),
     };
     let headers = response.headers_mut();
-    for (name, value) in SAFEGUARDS {
+    for (name, value) in SECURITY_HEADERS {
         headers.insert(HeaderName::from_static(name), HeaderValue::from_static(value));
     }
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));

@@ -19,7 +19,7 @@ static PAGES: OnceLock<fn(&str) -> Option<Page>> = OnceLock::new();
 
 /// Each program hands over the pages that it carries, by their paths, before it starts a server.
 /// Were they in this crate, every change to the UI would build the libraries again.
-pub fn carry_pages(find: fn(&str) -> Option<Page>) {
+pub fn set_pages(find: fn(&str) -> Option<Page>) {
     PAGES.get_or_init(|| find);
 }
 

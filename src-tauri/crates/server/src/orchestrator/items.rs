@@ -9,7 +9,7 @@ use worktray_engine::{
 use super::shapes::{
     self, ACTION, Body, COMMENT_COLUMNS, EVENT_COLUMNS, ITEM_COLUMNS, PRIORITY, REVIEW, row,
 };
-use super::{Answer, Answered, Asked, Refusal, invalid, not_found, queues};
+use super::{Answer, ODataRequest, ODataResult, Refusal, invalid, not_found, queues};
 
 const DELETED: &str = "Deleted through the Orchestrator API.";
 
@@ -21,13 +21,13 @@ fn any_of(property: Property, values: impl Iterator<Item = Scalar>) -> Criterion
     )
 }
 
-async fn list_within(asked: &Asked, scope: Criterion) -> Answered {
-    let users = asked.users().await?;
+async fn list_within(odata: &ODataRequest, scope: Criterion) -> ODataResult {
+    let users = odata.users().await?;
     let found =
-        asked.call.run::<op::item_find>(asked.query.find(scope, ITEM_COLUMNS, &users)?).await?;
-    let queues = queues::if_expanded(asked).await?;
+        odata.call.run::<op::item_find>(odata.query.find(scope, ITEM_COLUMNS, &users)?).await?;
+    let queues = queues::if_expanded(odata).await?;
     let rows = found.items.iter().map(|item| shapes::item(item, &users, &queues)).collect();
-    Ok(Answer::Ok(asked.query.list(
+    Ok(Answer::Ok(odata.query.list(
         "QueueItems",
         &shapes::item(&Item::default(), &[], &[]),
         rows,
@@ -35,40 +35,40 @@ async fn list_within(asked: &Asked, scope: Criterion) -> Answered {
     )?))
 }
 
-async fn one(asked: &Asked, item: &Item) -> Answered {
-    let row = shapes::item(item, &asked.users().await?, &queues::if_expanded(asked).await?);
-    asked.query.check_for_one(&row)?;
-    Ok(Answer::Ok(asked.query.shaped(row)?))
+async fn one(odata: &ODataRequest, item: &Item) -> ODataResult {
+    let row = shapes::item(item, &odata.users().await?, &queues::if_expanded(odata).await?);
+    odata.query.check_for_one(&row)?;
+    Ok(Answer::Ok(odata.query.shaped(row)?))
 }
 
-async fn all_tries(asked: &Asked) -> Result<Vec<Item>, Refusal> {
-    Ok(asked.call.run::<op::item_history>(ItemId { id: asked.id()? }).await?.tries)
+async fn all_tries(odata: &ODataRequest) -> Result<Vec<Item>, Refusal> {
+    Ok(odata.call.run::<op::item_history>(ItemId { id: odata.id()? }).await?.tries)
 }
 
-pub(super) async fn list(asked: &Asked) -> Answered {
-    list_within(asked, Criterion::All(Vec::new())).await
+pub(super) async fn list(odata: &ODataRequest) -> ODataResult {
+    list_within(odata, Criterion::All(Vec::new())).await
 }
 
-pub(super) async fn get(asked: &Asked) -> Answered {
-    one(asked, &asked.call.run::<op::item_get>(ItemId { id: asked.id()? }).await?).await
+pub(super) async fn get(odata: &ODataRequest) -> ODataResult {
+    one(odata, &odata.call.run::<op::item_get>(ItemId { id: odata.id()? }).await?).await
 }
 
-pub(super) async fn tries(asked: &Asked) -> Answered {
+pub(super) async fn tries(odata: &ODataRequest) -> ODataResult {
     list_within(
-        asked,
-        any_of(Property::Id, all_tries(asked).await?.iter().map(|item| Scalar::Number(item.id))),
+        odata,
+        any_of(Property::Id, all_tries(odata).await?.iter().map(|item| Scalar::Number(item.id))),
     )
     .await
 }
 
-pub(super) async fn last_retry(asked: &Asked) -> Answered {
-    one(asked, &all_tries(asked).await?.pop().unwrap_or_default()).await
+pub(super) async fn last_retry(odata: &ODataRequest) -> ODataResult {
+    one(odata, &all_tries(odata).await?.pop().unwrap_or_default()).await
 }
 
-pub(super) async fn edit(asked: &Asked) -> Answered {
-    asked.takes_no_options()?;
+pub(super) async fn edit(odata: &ODataRequest) -> ODataResult {
+    odata.takes_no_options()?;
     let (data, item) =
-        (&asked.body, asked.call.run::<op::item_get>(ItemId { id: asked.id()? }).await?);
+        (&odata.body, odata.call.run::<op::item_get>(ItemId { id: odata.id()? }).await?);
     for (name, current) in [("Reference", &item.reference), ("Progress", &item.progress)] {
         if data.text(name).is_some_and(|given| Some(&given) != current.as_ref()) {
             return Err(invalid(format!("Changing {name} is not supported.")));
@@ -86,19 +86,19 @@ pub(super) async fn edit(asked: &Asked) -> Answered {
         data: data.content("SpecificContent")?,
         ..Edit::default()
     };
-    one(asked, &asked.call.run::<op::item_edit>(edit).await?).await
+    one(odata, &odata.call.run::<op::item_edit>(edit).await?).await
 }
 
 fn is_stale(given: &Body, item: &Item) -> bool {
     given.text("RowVersion").is_some_and(|version| version != shapes::row_version(item))
 }
 
-pub(super) async fn delete(asked: &Asked) -> Answered {
-    asked.takes_no_options()?;
-    let outcome = asked
+pub(super) async fn delete(odata: &ODataRequest) -> ODataResult {
+    odata.takes_no_options()?;
+    let outcome = odata
         .call
         .run::<op::item_remove>(Remove {
-            ids: vec![asked.id()?],
+            ids: vec![odata.id()?],
             reason: DELETED.into(),
             successful: None,
         })
@@ -108,9 +108,9 @@ pub(super) async fn delete(asked: &Asked) -> Answered {
     })
 }
 
-pub(super) async fn bulk(asked: &Asked, action: &str) -> Answered {
-    asked.takes_no_options()?;
-    let (call, body) = (&asked.call, &asked.body);
+pub(super) async fn bulk(odata: &ODataRequest, action: &str) -> ODataResult {
+    odata.takes_no_options()?;
+    let (call, body) = (&odata.call, &odata.body);
     let (mut ids, mut stale) = (Vec::new(), Vec::new());
     for reference in body.required::<Vec<Json>>("queueItems")? {
         let reference = Body::of(&reference, "Each of queueItems")?;
@@ -126,7 +126,7 @@ pub(super) async fn bulk(asked: &Asked, action: &str) -> Answered {
         }
         "setitemreviewer" => {
             let id: i64 = body.required("userId")?;
-            let user = asked.users().await?.into_iter().find(|(known, _)| *known == id);
+            let user = odata.users().await?.into_iter().find(|(known, _)| *known == id);
             (
                 Revision::InReview,
                 Some(
@@ -161,22 +161,22 @@ pub(super) async fn bulk(asked: &Asked, action: &str) -> Answered {
     )))
 }
 
-pub(super) async fn reviewers(asked: &Asked) -> Answered {
-    let rows = asked.users().await?.iter().map(shapes::reviewer).collect();
+pub(super) async fn reviewers(odata: &ODataRequest) -> ODataResult {
+    let rows = odata.users().await?.iter().map(shapes::reviewer).collect();
     let like = shapes::blank(shapes::reviewer(&Default::default()));
-    Ok(Answer::Ok(asked.query.list_in_memory("Users", &like, rows)?))
+    Ok(Answer::Ok(odata.query.list_in_memory("Users", &like, rows)?))
 }
 
-pub(super) async fn add_comment(asked: &Asked) -> Answered {
-    asked.query.check_for_one(&shapes::comment(&Event::default(), &[]))?;
+pub(super) async fn add_comment(odata: &ODataRequest) -> ODataResult {
+    odata.query.check_for_one(&shapes::comment(&Event::default(), &[]))?;
     let comment =
-        Comment { id: asked.body.required("QueueItemId")?, text: asked.body.required("Text")? };
-    let event = asked.call.run::<op::item_comment>(comment).await?;
-    Ok(Answer::Created(asked.query.shaped(shapes::comment(&event, &asked.users().await?))?))
+        Comment { id: odata.body.required("QueueItemId")?, text: odata.body.required("Text")? };
+    let event = odata.call.run::<op::item_comment>(comment).await?;
+    Ok(Answer::Created(odata.query.shaped(shapes::comment(&event, &odata.users().await?))?))
 }
 
 /// All comments or events, or with `of_one_item` those of its tries.
-pub(super) async fn events(asked: &Asked, comments: bool, of_one_item: bool) -> Answered {
+pub(super) async fn events(odata: &ODataRequest, comments: bool, of_one_item: bool) -> ODataResult {
     let actions: Vec<&str> = if comments {
         vec!["commented"]
     } else {
@@ -189,7 +189,7 @@ pub(super) async fn events(asked: &Asked, comments: bool, of_one_item: bool) -> 
     if of_one_item {
         scope.push(any_of(
             Property::EventItemId,
-            all_tries(asked).await?.iter().map(|item| Scalar::Number(item.id)),
+            all_tries(odata).await?.iter().map(|item| Scalar::Number(item.id)),
         ));
     }
     let (set, columns) = if comments {
@@ -198,11 +198,11 @@ pub(super) async fn events(asked: &Asked, comments: bool, of_one_item: bool) -> 
         ("QueueItemEvents", EVENT_COLUMNS)
     };
     let shape = if comments { shapes::comment } else { shapes::event };
-    let users = asked.users().await?;
-    let found = asked
+    let users = odata.users().await?;
+    let found = odata
         .call
-        .run::<op::event_find>(asked.query.find(Criterion::All(scope), columns, &users)?)
+        .run::<op::event_find>(odata.query.find(Criterion::All(scope), columns, &users)?)
         .await?;
     let rows = found.events.iter().map(|event| shape(event, &users)).collect();
-    Ok(Answer::Ok(asked.query.list(set, &shape(&Event::default(), &[]), rows, found.total)?))
+    Ok(Answer::Ok(odata.query.list(set, &shape(&Event::default(), &[]), rows, found.total)?))
 }

@@ -80,10 +80,10 @@ enum Answer {
     NoContent,
 }
 
-type Answered = Result<Answer, Refusal>;
+type ODataResult = Result<Answer, Refusal>;
 
 /// One request to an endpoint under `/odata/`.
-struct Asked {
+struct ODataRequest {
     call: Call,
     query: Query,
     body: Body,
@@ -91,7 +91,7 @@ struct Asked {
     key: String,
 }
 
-impl Asked {
+impl ODataRequest {
     fn id(&self) -> Result<i64, Refusal> {
         self.key.trim().parse().map_err(|_| invalid(format!("\"{}\" is not an id.", self.key)))
     }
@@ -139,7 +139,7 @@ fn parsed_body(text: &str) -> Result<Body, Refusal> {
 }
 
 /// The secret or password is the agent's token, and comes back as the access token.
-async fn sign_in(shared: &Shared, request: Request, is_form: bool) -> Answered {
+async fn sign_in(shared: &Shared, request: Request, is_form: bool) -> ODataResult {
     const BODY_BYTES: usize = 16 << 10;
     let basic = basic_secret(request.headers());
     let bytes = axum::body::to_bytes(request.into_body(), BODY_BYTES)
@@ -181,7 +181,7 @@ fn basic_secret(headers: &HeaderMap) -> Option<String> {
     Some(percent_encoding::percent_decode(secret).decode_utf8_lossy().into_owned())
 }
 
-async fn odata(shared: &Shared, path: &str, request: Request) -> Answered {
+async fn odata(shared: &Shared, path: &str, request: Request) -> ODataResult {
     let (head, body) = request.into_parts();
     let mut call = shared.call_as(&head.headers).await?;
     call.actor.least_lease_seconds = LEAST_LEASE_SECONDS;
@@ -199,21 +199,21 @@ async fn odata(shared: &Shared, path: &str, request: Request) -> Answered {
             Err(refusal) => return Ok(Err(refusal)),
         };
         let keyed = !key.is_empty();
-        let asked = &Asked { call, query, body, key: if keyed { key } else { argument } };
+        let odata = &ODataRequest { call, query, body, key: if keyed { key } else { argument } };
         Ok(match (head.method.as_str(), set.as_str(), keyed, name.as_str()) {
-            ("POST", "queues", false, "addqueueitem") => transactions::add(asked).await,
-            ("POST", "queues", false, "bulkaddqueueitems") => transactions::add_bulk(asked).await,
-            ("POST", "queues", false, "starttransaction") => transactions::start(asked).await,
+            ("POST", "queues", false, "addqueueitem") => transactions::add(odata).await,
+            ("POST", "queues", false, "bulkaddqueueitems") => transactions::add_bulk(odata).await,
+            ("POST", "queues", false, "starttransaction") => transactions::start(odata).await,
             ("POST", "queues", true, "settransactionresult") => {
-                transactions::set_result(asked).await
+                transactions::set_result(odata).await
             }
             ("POST", "queueitems", true, "settransactionprogress") => {
-                transactions::set_progress(asked).await
+                transactions::set_progress(odata).await
             }
-            ("GET", "queueitems", false, "") => items::list(asked).await,
-            ("GET", "queueitems", true, "") => items::get(asked).await,
-            ("PUT", "queueitems", true, "") => items::edit(asked).await,
-            ("DELETE", "queueitems", true, "") => items::delete(asked).await,
+            ("GET", "queueitems", false, "") => items::list(odata).await,
+            ("GET", "queueitems", true, "") => items::get(odata).await,
+            ("PUT", "queueitems", true, "") => items::edit(odata).await,
+            ("DELETE", "queueitems", true, "") => items::delete(odata).await,
             (
                 "POST",
                 "queueitems",
@@ -222,30 +222,30 @@ async fn odata(shared: &Shared, path: &str, request: Request) -> Answered {
                 | "setitemreviewstatus"
                 | "setitemreviewer"
                 | "unsetitemreviewer"),
-            ) => items::bulk(asked, action).await,
-            ("GET", "queueitems", true, "getitemprocessinghistory") => items::tries(asked).await,
-            ("GET", "queueitems", true, "getitemlastretry") => items::last_retry(asked).await,
-            ("GET", "queueitems", false, "getreviewers") => items::reviewers(asked).await,
-            ("POST", "queueitemcomments", false, "") => items::add_comment(asked).await,
+            ) => items::bulk(odata, action).await,
+            ("GET", "queueitems", true, "getitemprocessinghistory") => items::tries(odata).await,
+            ("GET", "queueitems", true, "getitemlastretry") => items::last_retry(odata).await,
+            ("GET", "queueitems", false, "getreviewers") => items::reviewers(odata).await,
+            ("POST", "queueitemcomments", false, "") => items::add_comment(odata).await,
             ("GET", "queueitemcomments", false, "" | "getqueueitemcommentshistory") => {
-                items::events(asked, true, !name.is_empty()).await
+                items::events(odata, true, !name.is_empty()).await
             }
             ("GET", "queueitemevents", false, "" | "getqueueitemeventshistory") => {
-                items::events(asked, false, !name.is_empty()).await
+                items::events(odata, false, !name.is_empty()).await
             }
             ("GET", "queuedefinitions", false, "" | "getqueuesacrossfolders") => {
-                queues::list(asked).await
+                queues::list(odata).await
             }
-            ("POST", "queuedefinitions", false, "" | "createqueue") => queues::create(asked).await,
+            ("POST", "queuedefinitions", false, "" | "createqueue") => queues::create(odata).await,
             ("GET", "queuedefinitions", true, "")
-            | ("GET", "queuedefinitions", false, "getqueue") => queues::get(asked).await,
+            | ("GET", "queuedefinitions", false, "getqueue") => queues::get(odata).await,
             ("PUT", "queuedefinitions", true, "")
-            | ("POST", "queuedefinitions", false, "editqueue") => queues::update(asked).await,
-            ("DELETE", "queuedefinitions", true, "") => queues::delete(asked).await,
+            | ("POST", "queuedefinitions", false, "editqueue") => queues::update(odata).await,
+            ("DELETE", "queuedefinitions", true, "") => queues::delete(odata).await,
             ("GET", "queueprocessingrecords", false, "retrievequeuesprocessingstatus") => {
-                queues::statuses(asked).await
+                queues::statuses(odata).await
             }
-            ("GET", "folders", _, "") => queues::folders(asked),
+            ("GET", "folders", _, "") => queues::folders(odata),
             _ => Err(unknown),
         })
     });

@@ -7,25 +7,25 @@ use worktray_engine::{
 
 use super::query::Row;
 use super::shapes::{self, Body, blank, row};
-use super::{Answer, Answered, Asked, Refusal, invalid, not_found};
+use super::{Answer, ODataRequest, ODataResult, Refusal, invalid, not_found};
 
-async fn all(asked: &Asked) -> Result<Vec<Queue>, Refusal> {
-    let mut queues = asked.call.run::<op::queue_list>(QueueQuery::default()).await?.queues;
+async fn all(odata: &ODataRequest) -> Result<Vec<Queue>, Refusal> {
+    let mut queues = odata.call.run::<op::queue_list>(QueueQuery::default()).await?.queues;
     queues.sort_by_key(|queue| queue.id);
     Ok(queues)
 }
 
-pub(super) async fn if_expanded(asked: &Asked) -> Result<Vec<Queue>, Refusal> {
-    match asked.query.expansion("QueueDefinition") {
-        Some(_) => all(asked).await,
+pub(super) async fn if_expanded(odata: &ODataRequest) -> Result<Vec<Queue>, Refusal> {
+    match odata.query.expansion("QueueDefinition") {
+        Some(_) => all(odata).await,
         None => Ok(Vec::new()),
     }
 }
 
 /// `EditQueue` names it in the body.
-async fn keyed(asked: &Asked) -> Result<Queue, Refusal> {
-    let id = if asked.key.is_empty() { asked.body.required("Id")? } else { asked.id()? };
-    all(asked)
+async fn keyed(odata: &ODataRequest) -> Result<Queue, Refusal> {
+    let id = if odata.key.is_empty() { odata.body.required("Id")? } else { odata.id()? };
+    all(odata)
         .await?
         .into_iter()
         .find(|queue| queue.id == id)
@@ -65,47 +65,47 @@ fn settings(body: &Body) -> Result<Json, Refusal> {
     Ok(Json::of(&settings))
 }
 
-pub(super) async fn list(asked: &Asked) -> Answered {
-    let rows = all(asked).await?.iter().map(shapes::queue).collect();
-    Ok(Answer::Ok(asked.query.list_in_memory("QueueDefinitions", &like(), rows)?))
+pub(super) async fn list(odata: &ODataRequest) -> ODataResult {
+    let rows = all(odata).await?.iter().map(shapes::queue).collect();
+    Ok(Answer::Ok(odata.query.list_in_memory("QueueDefinitions", &like(), rows)?))
 }
 
-pub(super) async fn get(asked: &Asked) -> Answered {
-    asked.query.check_for_one(&like())?;
-    Ok(Answer::Ok(asked.query.shaped(shapes::queue(&keyed(asked).await?))?))
+pub(super) async fn get(odata: &ODataRequest) -> ODataResult {
+    odata.query.check_for_one(&like())?;
+    Ok(Answer::Ok(odata.query.shaped(shapes::queue(&keyed(odata).await?))?))
 }
 
-pub(super) async fn create(asked: &Asked) -> Answered {
-    asked.query.check_for_one(&like())?;
+pub(super) async fn create(odata: &ODataRequest) -> ODataResult {
+    odata.query.check_for_one(&like())?;
     let queue =
-        asked.call.run::<op::queue_create>(parse_request(settings(&asked.body)?.text())?).await?;
-    Ok(Answer::Created(asked.query.shaped(shapes::queue(&queue))?))
+        odata.call.run::<op::queue_create>(parse_request(settings(&odata.body)?.text())?).await?;
+    Ok(Answer::Created(odata.query.shaped(shapes::queue(&queue))?))
 }
 
-pub(super) async fn update(asked: &Asked) -> Answered {
-    asked.query.check_for_one(&like())?;
+pub(super) async fn update(odata: &ODataRequest) -> ODataResult {
+    odata.query.check_for_one(&like())?;
     let update = QueueUpdate {
-        queue: keyed(asked).await?.settings.name,
-        changes: settings(&asked.body)?,
+        queue: keyed(odata).await?.settings.name,
+        changes: settings(&odata.body)?,
         version: None,
     };
     Ok(Answer::Ok(
-        asked.query.shaped(shapes::queue(&asked.call.run::<op::queue_update>(update).await?))?,
+        odata.query.shaped(shapes::queue(&odata.call.run::<op::queue_update>(update).await?))?,
     ))
 }
 
-pub(super) async fn delete(asked: &Asked) -> Answered {
-    asked.takes_no_options()?;
-    asked
+pub(super) async fn delete(odata: &ODataRequest) -> ODataResult {
+    odata.takes_no_options()?;
+    odata
         .call
-        .run::<op::queue_delete>(QueueName { queue: keyed(asked).await?.settings.name })
+        .run::<op::queue_delete>(QueueName { queue: keyed(odata).await?.settings.name })
         .await?;
     Ok(Answer::NoContent)
 }
 
-pub(super) async fn statuses(asked: &Asked) -> Answered {
+pub(super) async fn statuses(odata: &ODataRequest) -> ODataResult {
     let mut rows = Vec::new();
-    for queue in all(asked).await? {
+    for queue in all(odata).await? {
         let latest = ItemQuery {
             queue: Some(queue.settings.name.clone()),
             ended_from: Some(Timestamp(0)),
@@ -116,21 +116,21 @@ pub(super) async fn statuses(asked: &Asked) -> Answered {
         };
         rows.push(shapes::status(
             &queue,
-            asked.call.run::<op::item_list>(latest).await?.items.pop().and_then(|item| item.ended),
+            odata.call.run::<op::item_list>(latest).await?.items.pop().and_then(|item| item.ended),
         ));
     }
-    Ok(Answer::Ok(asked.query.list_in_memory(
+    Ok(Answer::Ok(odata.query.list_in_memory(
         "QueueProcessingRecords",
         &blank(shapes::status(&Queue::default(), None)),
         rows,
     )?))
 }
 
-pub(super) fn folders(asked: &Asked) -> Answered {
+pub(super) fn folders(odata: &ODataRequest) -> ODataResult {
     let folder = shapes::folder();
-    Ok(Answer::Ok(match asked.key.as_str() {
-        "" => asked.query.list_in_memory("Folders", &blank(folder.clone()), vec![folder])?,
-        "1" => asked.query.check_for_one(&folder).and_then(|()| asked.query.shaped(folder))?,
+    Ok(Answer::Ok(match odata.key.as_str() {
+        "" => odata.query.list_in_memory("Folders", &blank(folder.clone()), vec![folder])?,
+        "1" => odata.query.check_for_one(&folder).and_then(|()| odata.query.shaped(folder))?,
         other => return Err(not_found(format!("There is no folder {other}."))),
     }))
 }

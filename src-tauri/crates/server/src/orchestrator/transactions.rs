@@ -8,7 +8,7 @@ use worktray_engine::{
 
 use super::in_store::Members;
 use super::shapes::{self, Body, EXCEPTION, PRIORITY, row};
-use super::{Answer, Answered, Asked, Refusal, invalid};
+use super::{Answer, ODataRequest, ODataResult, Refusal, invalid};
 
 const COMMIT_TYPE: Members = &[
     ("AllOrNothing", &["all_or_nothing"]),
@@ -37,31 +37,31 @@ fn refusal_for(add: &Add) -> impl FnOnce(Error) -> Refusal + use<> {
     }
 }
 
-pub(super) async fn add(asked: &Asked) -> Answered {
-    asked.query.check_for_one(&shapes::item(&Item::default(), &[], &[]))?;
-    let queues = super::queues::if_expanded(asked).await?;
-    let data = asked.body.inner("itemData")?;
+pub(super) async fn add(odata: &ODataRequest) -> ODataResult {
+    odata.query.check_for_one(&shapes::item(&Item::default(), &[], &[]))?;
+    let queues = super::queues::if_expanded(odata).await?;
+    let data = odata.body.inner("itemData")?;
     let add = Add { queue: Some(data.required("Name")?), ..item_data(&data)? };
     let refusal = refusal_for(&add);
-    let item = asked.call.run::<op::add>(add).await.map_err(refusal)?;
-    Ok(Answer::Created(asked.query.shaped(shapes::item(&item, &[], &queues))?))
+    let item = odata.call.run::<op::add>(add).await.map_err(refusal)?;
+    Ok(Answer::Created(odata.query.shaped(shapes::item(&item, &[], &queues))?))
 }
 
-pub(super) async fn add_bulk(asked: &Asked) -> Answered {
-    asked.takes_no_options()?;
-    let listed: Vec<Json> = asked.body.required("queueItems")?;
+pub(super) async fn add_bulk(odata: &ODataRequest) -> ODataResult {
+    odata.takes_no_options()?;
+    let listed: Vec<Json> = odata.body.required("queueItems")?;
     let request = AddBulk {
-        queue: asked.body.required("queueName")?,
+        queue: odata.body.required("queueName")?,
         items: listed
             .iter()
             .map(|item| item_data(&Body::of(item, "Each of queueItems")?))
             .collect::<Result<_, _>>()?,
         strategy: Some(
-            asked.body.choice("commitType", COMMIT_TYPE)?.unwrap_or(BulkStrategy::AllOrNothing),
+            odata.body.choice("commitType", COMMIT_TYPE)?.unwrap_or(BulkStrategy::AllOrNothing),
         ),
         request_id: None,
     };
-    let outcome = asked.call.run::<op::add_bulk>(request).await?;
+    let outcome = odata.call.run::<op::add_bulk>(request).await?;
     let failed: Vec<_> = (outcome.rejected.into_iter())
         .map(|rejected| {
             let code = if rejected.code == Code::DuplicateReference {
@@ -79,14 +79,14 @@ pub(super) async fn add_bulk(asked: &Asked) -> Answered {
     )))
 }
 
-pub(super) async fn start(asked: &Asked) -> Answered {
-    asked.query.check_for_one(&shapes::item(&Item::default(), &[], &[]))?;
-    let queues = super::queues::if_expanded(asked).await?;
-    let data = asked.body.inner("transactionData")?;
+pub(super) async fn start(odata: &ODataRequest) -> ODataResult {
+    odata.query.check_for_one(&shapes::item(&Item::default(), &[], &[]))?;
+    let queues = super::queues::if_expanded(odata).await?;
+    let data = odata.body.inner("transactionData")?;
     let (queue, add): (String, _) = (data.required("Name")?, item_data(&data)?);
     let claimed = if add.data.as_ref().is_some_and(|content| content.text() != "{}") {
         let refusal = refusal_for(&add);
-        asked
+        odata
             .call
             .run::<op::add_and_start>(Add { queue: Some(queue), ..add })
             .await
@@ -99,31 +99,31 @@ pub(super) async fn start(asked: &Asked) -> Answered {
             }
             _ => Claim { queue, reference: add.reference, ..Claim::default() },
         };
-        asked.call.run::<op::claim>(claim).await?
+        odata.call.run::<op::claim>(claim).await?
     };
     claimed.item.map_or(Ok(Answer::NoContent), |item| {
-        Ok(Answer::Ok(asked.query.shaped(shapes::item(&item, &[], &queues))?))
+        Ok(Answer::Ok(odata.query.shaped(shapes::item(&item, &[], &queues))?))
     })
 }
 
 /// The item's id, with the agent that took it, stands for the lease.
-async fn lease(asked: &Asked) -> Result<String, Refusal> {
-    asked.takes_no_options()?;
-    Ok(asked.call.run::<op::lease_get>(ItemId { id: asked.id()? }).await?.lease)
+async fn lease(odata: &ODataRequest) -> Result<String, Refusal> {
+    odata.takes_no_options()?;
+    Ok(odata.call.run::<op::lease_get>(ItemId { id: odata.id()? }).await?.lease)
 }
 
-pub(super) async fn set_progress(asked: &Asked) -> Answered {
+pub(super) async fn set_progress(odata: &ODataRequest) -> ODataResult {
     let heartbeat = Heartbeat {
-        lease: lease(asked).await?,
-        progress: Some(asked.body.text("progress").unwrap_or_default()),
+        lease: lease(odata).await?,
+        progress: Some(odata.body.text("progress").unwrap_or_default()),
     };
-    asked.call.run::<op::heartbeat>(heartbeat).await?;
+    odata.call.run::<op::heartbeat>(heartbeat).await?;
     Ok(Answer::Ok(Json::default()))
 }
 
-pub(super) async fn set_result(asked: &Asked) -> Answered {
+pub(super) async fn set_result(odata: &ODataRequest) -> ODataResult {
     let (call, lease, result) =
-        (&asked.call, lease(asked).await?, asked.body.inner("transactionResult")?);
+        (&odata.call, lease(odata).await?, odata.body.inner("transactionResult")?);
     let successful: bool = result.required("IsSuccessful")?;
     // Nothing that merely comes with a result may keep it from being recorded.
     let [output, analytics] = ["Output", "Analytics"].map(|name| result.content(name));

@@ -94,21 +94,21 @@ impl Certificates {
         Ok(Self { identities, names })
     }
 
-    fn place_for(&self, name: &str) -> Option<usize> {
+    fn index_for(&self, name: &str) -> Option<usize> {
         self.identities.iter().position(|it| it.covers(name))
     }
 
     /// A client that calls an address does not say which. It is the socket's, unless a router
     /// passes on one that is listed in Settings.
-    fn place_for_address(&self, local: &str) -> Option<usize> {
+    fn index_for_address(&self, local: &str) -> Option<usize> {
         let mut listed = self.names.required.iter().filter(|it| is_address(it) && !is_loopback(it));
-        self.place_for(local).or_else(|| listed.find_map(|it| self.place_for(it)))
+        self.index_for(local).or_else(|| listed.find_map(|it| self.index_for(it)))
     }
 
     fn served_at(&self, name: &str) -> Option<&Identity> {
-        let place =
-            if is_address(name) { self.place_for_address(name) } else { self.place_for(name) };
-        place.map(|place| &self.identities[place]).filter(|it| it.covers(name))
+        let index =
+            if is_address(name) { self.index_for_address(name) } else { self.index_for(name) };
+        index.map(|index| &self.identities[index]).filter(|it| it.covers(name))
     }
 
     /// The names that a request's Host may have, besides any address.
@@ -137,12 +137,12 @@ impl Certificates {
 
     /// For a connection that came in at this address.
     pub fn acceptor(self: Arc<Self>, local: IpAddr) -> Fallible<RustlsAcceptor> {
-        let chooser = Chooser { among: self, local: local.to_canonical().to_string() };
+        let resolver = Resolver { certificates: self, local: local.to_canonical().to_string() };
         let provider = rustls::crypto::aws_lc_rs::default_provider();
         let versions = ServerConfig::builder_with_provider(provider.into())
             .with_safe_default_protocol_versions()?;
-        let mut config = versions.with_no_client_auth().with_cert_resolver(Arc::new(chooser));
-        // One request at a time on a connection is what lets its pace be judged.
+        let mut config = versions.with_no_client_auth().with_cert_resolver(Arc::new(resolver));
+        // One request at a time on a connection is what lets a stall be timed.
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
         // Nothing outlives the connection to resume from.
         config.send_tls13_tickets = 0;
@@ -150,23 +150,23 @@ impl Certificates {
     }
 }
 
-struct Chooser {
-    among: Arc<Certificates>,
+struct Resolver {
+    certificates: Arc<Certificates>,
     local: String,
 }
 
-impl std::fmt::Debug for Chooser {
+impl std::fmt::Debug for Resolver {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "certificates at {}", self.local)
     }
 }
 
-impl ResolvesServerCert for Chooser {
+impl ResolvesServerCert for Resolver {
     fn resolve(&self, hello: ClientHello) -> Option<Arc<CertifiedKey>> {
-        let place = match hello.server_name() {
-            Some(name) => self.among.place_for(&name.to_lowercase()),
-            None => self.among.place_for_address(&self.local),
+        let index = match hello.server_name() {
+            Some(name) => self.certificates.index_for(&name.to_lowercase()),
+            None => self.certificates.index_for_address(&self.local),
         };
-        Some(self.among.identities[place.unwrap_or(0)].key.clone())
+        Some(self.certificates.identities[index.unwrap_or(0)].key.clone())
     }
 }

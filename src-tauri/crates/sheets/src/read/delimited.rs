@@ -5,7 +5,7 @@
 
 use std::io::{self, Read};
 
-use super::allowance::{MAX_ROW_BYTES, too_long, too_many_columns};
+use super::budget::{MAX_ROW_BYTES, too_long, too_many_columns};
 use super::decode::LineCounter;
 use super::{Separator, Visit};
 use crate::{Cell, Error, MAX_COLUMNS, Result, Row};

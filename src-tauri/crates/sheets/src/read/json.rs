@@ -9,7 +9,7 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::Visit;
-use super::allowance::{Allowance, MAX_ROW_BYTES, too_long, too_many_columns};
+use super::budget::{ByteBudget, MAX_ROW_BYTES, too_long, too_many_columns};
 use crate::{Cell, Error, MAX_COLUMNS, Result, Row};
 
 /// An object's fields in order, repeated names included.
@@ -31,7 +31,7 @@ pub(super) fn starts(text: &str) -> bool {
 
 pub(super) fn read<R: Read>(
     open: &dyn Fn() -> Result<R>,
-    mut allowance: Allowance,
+    mut budget: ByteBudget,
     visit: Visit,
 ) -> Result<()> {
     let mut names = IndexSet::new();
@@ -71,7 +71,7 @@ pub(super) fn read<R: Read>(
                 }
             }
         }
-        allowance.spend_on(&row)?;
+        budget.spend_on(&row)?;
         visit(row)
     })
 }

@@ -1,6 +1,6 @@
 //! Opening a file and going through its rows.
 
-mod allowance;
+mod budget;
 mod damage;
 mod decode;
 mod delimited;
@@ -19,7 +19,7 @@ use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
 use crate::{Error, MAX_BYTES, Result, Row};
-use allowance::Allowance;
+use budget::ByteBudget;
 pub(crate) use damage::CUT_NOTICE;
 use decode::Decoded;
 use workbook::Workbook;
@@ -150,8 +150,8 @@ impl Source {
                 trailing::without_trailing_separators(separator, read, &mut filled)
             }
             Content::Json(file) => {
-                let allowance = Allowance::for_rows(file.metadata()?.len());
-                json::read(&|| decoded(file, reading), allowance, &mut filled)
+                let budget = ByteBudget::for_rows(file.metadata()?.len());
+                json::read(&|| decoded(file, reading), budget, &mut filled)
             }
             Content::Workbook(workbook) => {
                 workbook.read(reading.sheet.as_deref().unwrap_or_default(), &mut filled)

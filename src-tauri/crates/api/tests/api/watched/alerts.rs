@@ -7,7 +7,7 @@ async fn uploading_a_problem_file_from_its_preview_settles_it_even_after_an_edit
     let site = Watched::with(json!({})).await;
     site.arrives("unclear.csv", UNCLEAR).await;
     site.file("in/problem/unclear.csv", UNCLEAR.replace("d,", "edited,"));
-    site.look().await;
+    site.poll().await;
     let problem = json!({"id": site.state().await["problems"][0]["id"]});
     let file = site.ask("watch_problem_open", problem.clone()).await["id"].clone();
     let options = json!({"date_order": {"*": "day_first"}});
@@ -16,7 +16,7 @@ async fn uploading_a_problem_file_from_its_preview_settles_it_even_after_an_edit
     assert!(site.try_ask("watch_problem_open", problem).await.is_err());
 
     site.work("complete", json!({})).await;
-    site.look().await;
+    site.poll().await;
     assert_eq!(site.files("problem"), NONE);
     assert_eq!(site.files("done"), ["unclear.csv", "unclear.csv - why.txt"]);
     assert!(site.text("results/unclear results.csv").contains("edited,03/04/2037,Successful"));
@@ -35,7 +35,7 @@ async fn a_problem_ends_when_it_is_dismissed_or_taken_away_and_a_later_one_is_an
         site.ask("watch_problem_dismiss", json!({"id": 1})).await;
     }
     site.rename("in/problem/b.csv", "b.csv");
-    site.look().await;
+    site.poll().await;
     assert_eq!(site.state().await["problem_count"], 1);
     site.ask("watch_problem_dismiss", json!({"id": 3})).await;
     assert_eq!(site.alerts().await, NONE);
@@ -152,12 +152,12 @@ async fn a_folder_that_has_gone_or_left_an_empty_mount_point_is_an_alert_until_i
     site.arrives("bad.csv", UNCLEAR).await;
     site.rename("in", "away");
     site.work("complete", json!({})).await;
-    site.look().await;
+    site.poll().await;
     assert!(site.alerts().await.contains(&"folder_unreachable".into()));
     std::fs::create_dir(site.path("in")).unwrap();
     let folder = site.state().await["folder"].clone();
     site.ask("watch_set", json!({"queue": "Q", "folder": folder, "expected_by": "23:00"})).await;
-    site.look().await;
+    site.poll().await;
     assert!(site.state().await["trouble"].as_str().unwrap().contains("may not be connected"));
 
     // Which fails unless it is still empty.
@@ -175,7 +175,7 @@ async fn a_file_is_overdue_from_its_time_on_a_working_day_until_one_comes() {
         .await;
     let is_overdue = async |day, hour| {
         site.clock.set(day, hour);
-        site.look().await;
+        site.poll().await;
         site.alerts().await == ["file_overdue"]
     };
     assert!(!is_overdue(4, 8).await);
@@ -205,16 +205,16 @@ async fn a_folder_is_an_alert_while_worktray_itself_fails_and_what_was_held_stil
     let site = Watched::with(json!({})).await;
     site.arrives("empty.csv", "").await;
     site.rename("in", "away");
-    site.look().await;
+    site.poll().await;
     assert_eq!(site.state().await["held"], json!(["empty.csv is empty."]));
     site.rename("away", "in");
-    site.look().await;
+    site.poll().await;
     assert_eq!(site.alerts().await, ["file_problem"]);
 
     site.file("in/day.csv", TWO);
     site.look_until("INSERT ON arrivals").await;
     assert_eq!(site.alerts().await, ["folder_unreachable", "file_problem"]);
-    site.look().await;
+    site.poll().await;
     assert_eq!((site.total().await, site.alerts().await), (json!(2), vec!["file_problem".into()]));
 }
 
@@ -225,7 +225,7 @@ async fn a_summary_of_a_day_on_which_no_file_could_come_says_so() {
     let notifier = json!({"name": "N", "target": target, "kinds": [], "summary": {"at": "17:00"}});
     let id = site.ask("notifier_add", notifier).await["id"].as_i64().unwrap();
     site.rename("in", "away");
-    site.look().await;
+    site.poll().await;
     site.alerts().await;
     site.clock.set(4, 17);
     let lines = site.call.engine.next_letter(id).await.unwrap().unwrap().lines;

@@ -21,12 +21,12 @@ async fn temporary_files_and_sub_folders_are_left_alone_without_a_word() {
 #[tokio::test]
 async fn a_file_must_be_seen_unchanged_whatever_its_own_time_says() {
     let quiet = Duration::from_secs(3_600);
-    let site = Watched::at(Pace { quiet, ..AT_ONCE }, json!({})).await;
+    let site = Watched::at(Timings { quiet, ..AT_ONCE }, json!({})).await;
     let file = File::options().write(true).open(site.file("in/old.csv", TWO)).unwrap();
     file.set_modified(std::time::UNIX_EPOCH).unwrap();
     drop(file);
-    site.look().await;
-    site.look().await;
+    site.poll().await;
+    site.poll().await;
     assert_eq!(site.total().await, 0);
 }
 
@@ -34,7 +34,7 @@ async fn a_file_must_be_seen_unchanged_whatever_its_own_time_says() {
 async fn a_file_that_is_empty_locked_or_open_in_a_spreadsheet_waits_and_is_reported() {
     let site = Watched::with(json!({})).await;
     let held = async || {
-        site.look().await;
+        site.poll().await;
         assert_eq!(site.total().await, 0);
         assert_eq!(site.alerts().await, ["file_problem"]);
         site.state().await["held"][0].as_str().unwrap().to_owned()
@@ -50,7 +50,7 @@ async fn a_file_that_is_empty_locked_or_open_in_a_spreadsheet_waits_and_is_repor
     file.lock().unwrap();
     assert!(held().await.contains("in use"));
     drop(file);
-    site.look().await;
+    site.poll().await;
     assert_eq!((site.total().await, site.alerts().await), (json!(2), vec![]));
 }
 
@@ -60,11 +60,11 @@ async fn a_copy_that_stalls_at_the_end_of_a_row_is_waited_for_while_it_is_open()
     let site = Watched::with(json!({})).await;
     let mut file = File::create(site.path("in/slow.csv")).unwrap();
     file.write_all(TWO.as_bytes()).unwrap();
-    site.look().await;
+    site.poll().await;
     assert_eq!(site.total().await, 0);
     file.write_all(b"c,z\n").unwrap();
     drop(file);
-    site.look().await;
+    site.poll().await;
     assert_eq!(site.references().await, ["a", "b", "c"]);
 }
 
@@ -75,7 +75,7 @@ async fn a_writer_that_could_not_be_seen_and_goes_on_in_done_is_a_problem() {
     let mut file = File::options().append(true).open(site.path("in/done/slow.csv")).unwrap();
     for row in ["c,z\n", "d,z\n"] {
         file.write_all(row.as_bytes()).unwrap();
-        site.look().await;
+        site.poll().await;
     }
     assert!(site.why().await.contains("may not have been complete"));
     assert_eq!((site.total().await, &site.state().await["problem_count"]), (json!(2), &json!(1)));

@@ -14,12 +14,15 @@ use std::time::Duration;
 use chrono::{Local, TimeZone};
 use serde_json::{Value, json};
 use worktray_engine::{Clock, Timestamp};
-use worktray_folders::{Pace, Watcher};
+use worktray_folders::{Timings, Watcher};
 
 use crate::support::*;
 
-const AT_ONCE: Pace =
-    Pace { quiet: Duration::ZERO, tending: Duration::ZERO, patience: Duration::ZERO };
+const AT_ONCE: Timings = Timings {
+    quiet: Duration::ZERO,
+    tray_interval: Duration::ZERO,
+    report_held_after: Duration::ZERO,
+};
 const TWO: &str = "Reference,Note\na,x\nb,y\n";
 /// Its dates can be read in two ways.
 const UNCLEAR: &str = "Reference,Deadline\nd,03/04/2037\n";
@@ -57,23 +60,28 @@ impl std::ops::Deref for Watched {
     }
 }
 
-async fn watch(desk: &Desk, queue: &str, folder: &str, pace: Pace) -> Arc<Mutex<Watcher>> {
+async fn watch(desk: &Desk, queue: &str, folder: &str, timings: Timings) -> Arc<Mutex<Watcher>> {
     std::fs::create_dir_all(desk.path(folder)).unwrap();
     let set = desk.ask("watch_set", json!({"queue": queue, "folder": desk.path(folder)})).await;
     let folder = set["watches"][0]["folder"].as_str().unwrap().to_owned();
-    Arc::new(Mutex::new(Watcher::new(desk.call.engine.clone(), folder, pace, Default::default())))
+    Arc::new(Mutex::new(Watcher::new(
+        desk.call.engine.clone(),
+        folder,
+        timings,
+        Default::default(),
+    )))
 }
 
-async fn look(watcher: &Arc<Mutex<Watcher>>) -> bool {
+async fn poll(watcher: &Arc<Mutex<Watcher>>) -> bool {
     let watcher = watcher.clone();
-    tokio::task::spawn_blocking(move || watcher.lock().unwrap().look()).await.unwrap().unwrap()
+    tokio::task::spawn_blocking(move || watcher.lock().unwrap().poll()).await.unwrap().unwrap()
 }
 
 /// Gives a queue a folder with a problem file, both of this name.
 pub async fn problem_file(desk: &Desk, queue: &str, name: &str) {
     let watcher = watch(desk, queue, name, AT_ONCE).await;
     desk.file(&format!("{name}/{name}.csv"), UNCLEAR);
-    look(&watcher).await;
+    poll(&watcher).await;
 }
 
 impl Watched {
@@ -81,20 +89,20 @@ impl Watched {
         Self::at(AT_ONCE, settings).await
     }
 
-    async fn at(pace: Pace, settings: Value) -> Self {
+    async fn at(timings: Timings, settings: Value) -> Self {
         let clock = Arc::new(SetClock::default());
         clock.set(4, 7);
         let desk = Desk::with_clock(clock.clone(), settings).await;
-        Self { watcher: watch(&desk, "Q", "in", pace).await, desk, clock }
+        Self { watcher: watch(&desk, "Q", "in", timings).await, desk, clock }
     }
 
-    async fn look(&self) -> bool {
-        look(&self.watcher).await
+    async fn poll(&self) -> bool {
+        poll(&self.watcher).await
     }
 
     async fn arrives(&self, name: &str, text: impl AsRef<[u8]>) -> PathBuf {
         let path = self.file(&format!("in/{name}"), text);
-        self.look().await;
+        self.poll().await;
         path
     }
 
@@ -147,16 +155,16 @@ async fn a_file_is_added_filed_and_answered_once_its_cases_have_ended_in_every_q
 
     site.work("complete", json!({})).await;
     site.work("fail", json!({"exception": "business", "reason": "No such customer"})).await;
-    site.look().await;
+    site.poll().await;
     assert_eq!(site.files("results"), NONE);
     let lease = site.ask("claim", json!({"queue": "Next"})).await["lease"].clone();
     site.ask("complete", json!({"lease": lease})).await;
-    site.look().await;
+    site.poll().await;
     let sheet = site.text("results/day results.csv");
     assert!(sheet.contains("a,x,Successful") && sheet.contains("No such customer"), "{sheet}");
 
     std::fs::remove_file(site.path("in/results/day results.csv")).unwrap();
-    site.look().await;
+    site.poll().await;
     assert_eq!([site.files("results"), site.files("")], [NONE; 2]);
     assert_eq!(site.alerts().await, NONE);
 }
@@ -206,12 +214,12 @@ async fn names_that_are_very_long_or_no_text_are_taken_too() {
         let path = site.path("in").join(std::ffi::OsStr::from_bytes(name));
         std::fs::write(path, format!("Reference\n{reference}\n")).unwrap();
     }
-    site.look().await;
+    site.poll().await;
     site.arrives(&long, UNCLEAR).await;
     for _ in 0..3 {
         site.work("complete", json!({})).await;
     }
-    site.look().await;
+    site.poll().await;
     let counts = ["", "done", "problem", "results"].map(|tray| site.files(tray).len());
     assert_eq!(counts, [0, 3, 2, 3]);
 }

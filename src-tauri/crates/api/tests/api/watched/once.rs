@@ -9,7 +9,7 @@ impl Watched {
             format!("CREATE TRIGGER cut BEFORE {when} BEGIN SELECT RAISE(ABORT, 'cut'); END");
         self.run_sql(trigger.leak()).await;
         let watcher = self.watcher.clone();
-        let looked = tokio::task::spawn_blocking(move || watcher.lock().unwrap().look());
+        let looked = tokio::task::spawn_blocking(move || watcher.lock().unwrap().poll());
         assert!(looked.await.unwrap().unwrap_err().message.contains("cut"), "{when}");
         self.run_sql("DROP TRIGGER cut").await;
     }
@@ -35,7 +35,7 @@ async fn a_file_is_added_once_wherever_its_work_is_cut_off() {
         let site = Watched::with(json!({})).await;
         site.file("in/day.csv", TWO);
         site.look_until(when).await;
-        site.look().await;
+        site.poll().await;
         assert_eq!(site.references().await, ["a", "b"], "{when}");
         assert_eq!(["", "done", "problem"].map(|it| site.files(it).len()), [0, 1, 0], "{when}");
         assert_eq!((site.uploads().await, site.alerts().await), (1, vec![]), "{when}");
@@ -57,7 +57,7 @@ async fn a_problem_file_and_a_result_sheet_appear_once_wherever_their_work_is_cu
         // Its reader takes what is there.
         let taken = site.files("results").len();
         site.rename("in/results", "taken");
-        site.look().await;
+        site.poll().await;
         assert_eq!((taken + site.files("results").len(), site.files("")), (1, vec![]), "{sheet}");
     }
 }
@@ -70,7 +70,7 @@ async fn half_an_upload_is_finished_although_the_next_file_has_replaced_it() {
     site.look_until("INSERT ON upload_rows WHEN new.line > 6400").await;
     assert_eq!(site.total().await, 6_000);
     site.arrives("day.csv", TWO).await;
-    site.look().await;
+    site.poll().await;
     assert_eq!((site.total().await, site.uploads().await), (json!(6_502), 2));
     assert_eq!(site.text("done/day.csv"), TWO);
 }
@@ -82,8 +82,8 @@ async fn a_file_that_cannot_be_moved_is_added_once_even_if_its_folder_passes_to_
     site.look_until(BEFORE_THE_MOVE).await;
     // Permissions would not stop an administrator's account, but this move fails for anybody.
     site.run_sql("UPDATE arrivals SET tray = 'done', filed_as = 'closed/day.csv'").await;
-    site.look().await;
-    site.look().await;
+    site.poll().await;
+    site.poll().await;
     let trouble = site.state().await["trouble"].to_string();
     assert!(trouble.contains("day.csv was added, and will not be added again"), "{trouble}");
     assert_eq!(site.alerts().await, ["folder_unreachable"]);
@@ -91,9 +91,9 @@ async fn a_file_that_cannot_be_moved_is_added_once_even_if_its_folder_passes_to_
     site.ask("watch_remove", json!({"queue": "Q"})).await;
     site.ask("queue_create", json!({"name": "Other"})).await;
     site.ask("watch_set", json!({"queue": "Other", "folder": site.path("in")})).await;
-    site.look().await;
+    site.poll().await;
     std::fs::create_dir(site.path("in/done/closed")).unwrap();
-    site.look().await;
+    site.poll().await;
     assert_eq!(site.ask("item_list", json!({})).await["total"], 2);
     assert_eq!((site.files(""), site.alerts().await), (vec![], vec![]));
 }
@@ -104,7 +104,7 @@ async fn a_file_that_changes_between_its_upload_and_its_move_is_not_filed_as_don
     site.file("in/day.csv", TWO);
     site.look_until(BEFORE_THE_MOVE).await;
     site.arrives("day.csv", format!("{TWO}c,z\n")).await;
-    site.look().await;
+    site.poll().await;
     assert_eq!((site.total().await, site.files("done")), (json!(2), vec![]));
     assert!(site.why().await.contains("starts with the whole of the file"));
 }
@@ -115,9 +115,9 @@ async fn a_queue_that_a_restore_has_paused_gets_no_result_sheet_until_it_is_resu
     site.arrives("day.csv", "Reference\na\n").await;
     site.work("complete", json!({})).await;
     site.run_sql("UPDATE queues SET paused = 1, just_restored = 1").await;
-    site.look().await;
+    site.poll().await;
     assert_eq!(site.files("results"), NONE);
     site.ask("queue_resume", json!({"queue": "Q"})).await;
-    site.look().await;
+    site.poll().await;
     assert_eq!(site.files("results"), ["day results.csv"]);
 }

@@ -60,7 +60,7 @@ async fn a_folder_follows_its_queue_through_renaming_deleting_restoring_and_eras
     site.ask("queue_create", json!({"name": "Q"})).await;
     site.ask("queue_delete", name.clone()).await;
     site.file("in/day.csv", TWO);
-    assert!(!site.look().await);
+    assert!(!site.poll().await);
     site.ask("queue_restore", id.clone()).await;
     site.arrives("bad.csv", UNCLEAR).await;
     assert_eq!(site.ask("item_list", name.clone()).await["total"], 2);
@@ -78,7 +78,7 @@ async fn no_path_is_shown_away_from_the_workstation() {
     let site = Watched::with(json!({})).await;
     site.arrives("letter.pdf", "%PDF-1.7").await;
     site.rename("in", "away");
-    site.look().await;
+    site.poll().await;
     let remote = Call::new(site.call.engine.clone(), Actor { remote: true, ..Actor::named("ada") });
     let home = site.path("");
     let home = home.file_name().unwrap().to_str().unwrap();

@@ -8,7 +8,7 @@ mod number_format;
 mod ods;
 mod package;
 mod rows;
-mod survey;
+mod sheet_info;
 mod value;
 mod xls;
 mod xlsb;
@@ -20,11 +20,11 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::Visit;
-use super::allowance::Allowance;
+use super::budget::ByteBudget;
 use crate::{Error, Result};
 use package::Package;
 use rows::Rows;
-use survey::Survey;
+use sheet_info::SheetInfo;
 use value::Value;
 
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -86,8 +86,8 @@ trait Book: Send + Sync {
 
 pub(super) struct Workbook {
     book: Box<dyn Book>,
-    surveys: Vec<OnceLock<Result<Survey>>>,
-    allowance: Allowance,
+    sheet_infos: Vec<OnceLock<Result<SheetInfo>>>,
+    budget: ByteBudget,
 }
 
 impl Workbook {
@@ -98,7 +98,7 @@ impl Workbook {
     pub fn open(mut file: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
-        let allowance = Allowance::for_rows(bytes.len() as u64);
+        let budget = ByteBudget::for_rows(bytes.len() as u64);
         let book: Box<dyn Book> = if bytes.starts_with(ZIP) {
             let package = Package::open(bytes)?;
             if package.has(ods::CONTENT) {
@@ -112,8 +112,8 @@ impl Workbook {
         } else {
             Box::new(xls::Xls::open(bytes)?)
         };
-        let surveys = book.sheets().iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { book, surveys, allowance })
+        let sheet_infos = book.sheets().iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { book, sheet_infos, budget })
     }
 
     pub fn sheets(&self) -> Vec<String> {
@@ -129,15 +129,15 @@ impl Workbook {
             let names = names.join("\", \"");
             return Err(Error::Unusable(format!("it has no sheet \"{sheet}\", only \"{names}\"")));
         };
-        let survey = self.surveys[index]
-            .get_or_init(|| Survey::of(&*self.book, index, self.allowance))
+        let sheet_info = self.sheet_infos[index]
+            .get_or_init(|| SheetInfo::of(&*self.book, index, self.budget))
             .as_ref()
             .map_err(Error::clone)?;
-        let mut rows = Rows::new(survey, self.allowance, visit);
+        let mut rows = Rows::new(sheet_info, self.budget, visit);
         let mut wanted = true;
         self.book.cells(index, &mut |found| {
             if let Found::Cell { at, value, .. } = found {
-                wanted = rows.put(at, survey.cell(at, value))?;
+                wanted = rows.put(at, sheet_info.cell(at, value))?;
             }
             Ok(wanted)
         })?;

@@ -8,7 +8,7 @@ use super::package::{Package, not_a_spreadsheet};
 use super::value::Value;
 use super::xml::{Attributes, Node, parsed};
 use super::{Area, Book, Found, Sheet, Take, add_sheet, is_flat, password};
-use crate::read::allowance::{MAX_ROW_BYTES, too_long};
+use crate::read::budget::{MAX_ROW_BYTES, too_long};
 use crate::{Error, Result};
 
 pub(super) const CONTENT: &str = "content.xml";
@@ -31,7 +31,7 @@ impl Ods {
         let calculated = mentions(&package, "meta.xml", "generator", "Office")?;
         let (mut sheets, mut filled, mut hiding_styles) = (Vec::new(), Vec::new(), HashSet::new());
         let (mut style, mut is_spreadsheet, mut depth) = (String::new(), false, 0);
-        let mut held = package.allowance_to_hold();
+        let mut held = package.memory_budget();
         package.walk(CONTENT, &mut |node, _| {
             match node {
                 Node::Open("spreadsheet", _) => is_spreadsheet = true,

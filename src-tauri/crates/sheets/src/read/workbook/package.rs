@@ -8,7 +8,7 @@ use zip::ZipArchive;
 
 use super::xml::{self, Node};
 use super::{Sheet, add_sheet};
-use crate::read::allowance::Allowance;
+use crate::read::budget::ByteBudget;
 use crate::{Error, MAX_BYTES, Result};
 
 pub(super) type Bytes = Cursor<Arc<[u8]>>;
@@ -25,9 +25,9 @@ pub(super) struct Link {
 }
 
 impl Package {
-    /// Refuses an archive that unpacks past its allowance, whatever sizes it declares.
+    /// Refuses an archive that unpacks past its budget, whatever sizes it declares.
     pub fn open(bytes: Vec<u8>) -> Result<Self> {
-        let mut allowance = Allowance::to_unpack(bytes.len() as u64);
+        let mut budget = ByteBudget::to_unpack(bytes.len() as u64);
         let bytes: Bytes = Cursor::new(Arc::from(bytes));
         let mut archive = ZipArchive::new(bytes.clone()).map_err(Error::damaged)?;
         let mut parts = HashMap::new();
@@ -36,8 +36,7 @@ impl Package {
             if parts.insert(normal(&name), index).is_some() {
                 return Err(Error::damaged("two of its parts have one name"));
             }
-            let (entry, left) =
-                (archive.by_index(index).map_err(Error::damaged)?, allowance.left());
+            let (entry, left) = (archive.by_index(index).map_err(Error::damaged)?, budget.left());
             let size = match entry.size() {
                 declared if declared > left => declared,
                 _ => {
@@ -47,13 +46,13 @@ impl Package {
             if size > MAX_BYTES {
                 return Err(Error::TooLarge("it unpacks to more than 1 GB".into()));
             }
-            allowance.spend(size as usize)?;
+            budget.spend(size as usize)?;
         }
         Ok(Self { bytes, archive, parts })
     }
 
-    pub fn allowance_to_hold(&self) -> Allowance {
-        Allowance::to_hold(self.bytes.get_ref().len() as u64)
+    pub fn memory_budget(&self) -> ByteBudget {
+        ByteBudget::to_hold(self.bytes.get_ref().len() as u64)
     }
 
     pub fn has(&self, part: &str) -> bool {
@@ -87,14 +86,14 @@ impl Package {
     /// The parts that one refers to, by id.
     pub fn links(&self, from: &str) -> Result<HashMap<String, Link>> {
         let (folder, name) = split(from);
-        let (mut links, mut allowance) = (HashMap::new(), self.allowance_to_hold());
+        let (mut links, mut budget) = (HashMap::new(), self.memory_budget());
         self.walk(&format!("{folder}_rels/{name}.rels"), &mut |node, _| {
             if let Node::Open("Relationship", attributes) = node
                 && let [Some(id), Some(kind), Some(to)] = attributes.get(["Id", "Type", "Target"])
             {
                 let path =
                     if to.starts_with('/') { to.into_owned() } else { format!("{folder}{to}") };
-                allowance.spend(256 + id.len() + kind.len() + path.len())?;
+                budget.spend(256 + id.len() + kind.len() + path.len())?;
                 let link = Link { kind: split(&kind).1.to_owned(), part: normal(&path) };
                 links.insert(id.into_owned(), link);
             }

@@ -4,15 +4,15 @@
 //! title across the sheet stays one cell. A row that holds nothing of its own is no row: a case
 //! whose cells are all two rows high is one case.
 
-use super::survey::Survey;
+use super::sheet_info::SheetInfo;
 use super::{Area, Position};
 use crate::read::Visit;
-use crate::read::allowance::{Allowance, MAX_ROW_BYTES, too_long, too_many_columns};
+use crate::read::budget::{ByteBudget, MAX_ROW_BYTES, too_long, too_many_columns};
 use crate::{Cell, Error, MAX_COLUMNS, Result, Row};
 
 pub(super) struct Rows<'a> {
-    survey: &'a Survey,
-    allowance: Allowance,
+    sheet_info: &'a SheetInfo,
+    budget: ByteBudget,
     visit: Visit<'a>,
     row: u32,
     cells: Vec<Cell>,
@@ -23,9 +23,9 @@ pub(super) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(survey: &'a Survey, allowance: Allowance, visit: Visit<'a>) -> Self {
-        let (cells, merges, merges_ahead) = (Vec::new(), Vec::new(), &survey.merges[..]);
-        Self { survey, allowance, visit, row: 0, cells, text_bytes: 0, merges_ahead, merges }
+    pub fn new(sheet_info: &'a SheetInfo, budget: ByteBudget, visit: Visit<'a>) -> Self {
+        let (cells, merges, merges_ahead) = (Vec::new(), Vec::new(), &sheet_info.merges[..]);
+        Self { sheet_info, budget, visit, row: 0, cells, text_bytes: 0, merges_ahead, merges }
     }
 
     /// Says whether more rows are wanted.
@@ -63,8 +63,8 @@ impl<'a> Rows<'a> {
         let merged = if has_own_value { self.repeat_merged_values()? } else { Vec::new() };
         let mut row = Row::new(self.row + 1, std::mem::take(&mut self.cells));
         row.merged_from_above = merged;
-        row.hidden = self.survey.is_hidden(self.row);
-        self.allowance.spend_on(&row)?;
+        row.hidden = self.sheet_info.is_hidden(self.row);
+        self.budget.spend_on(&row)?;
         self.text_bytes = 0;
         if has_own_value { (self.visit)(row) } else { Ok(true) }
     }
@@ -79,7 +79,7 @@ impl<'a> Rows<'a> {
         let in_reach = |area: &&Area| area.last.0 >= row && (area.first.1 as usize) < MAX_COLUMNS;
         for area in begun.iter().filter(in_reach) {
             let shown = self.cells.get(area.first.1 as usize).filter(|_| area.first.0 == row);
-            self.allowance.spend(shown.map_or(0, |cell| cell.text().len()))?;
+            self.budget.spend(shown.map_or(0, |cell| cell.text().len()))?;
             self.merges.push((*area, shown.cloned().unwrap_or(Cell::BLANK)));
             if self.merges.len() > MAX_COLUMNS {
                 return Err(Error::damaged("its merged cells overlap"));
@@ -90,7 +90,7 @@ impl<'a> Rows<'a> {
             let end = self.cells.len().min((area.last.1 as usize).saturating_add(1));
             let covered = self.cells.get_mut(first..end).unwrap_or_default();
             covered.fill(Cell::BLANK);
-            self.allowance.spend(1 + covered.len())?;
+            self.budget.spend(1 + covered.len())?;
         }
         Ok(())
     }

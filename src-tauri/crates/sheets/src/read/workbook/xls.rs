@@ -11,7 +11,7 @@ use super::number_format::Styles;
 use super::package::not_a_spreadsheet;
 use super::value::Value;
 use super::{Area, Book, Found, Position, Sheet, Take, add_sheet, password};
-use crate::read::allowance::Allowance;
+use crate::read::budget::ByteBudget;
 use crate::{Error, Result};
 
 const FORMULA: u16 = 0x0006;
@@ -65,11 +65,11 @@ impl Xls {
         let mut stream = Vec::new();
         found.take(size).read_to_end(&mut stream).map_err(Error::damaged)?;
         let mut book = Self::default();
-        book.read_globals(&stream, Allowance::to_hold(size))?;
+        book.read_globals(&stream, ByteBudget::to_hold(size))?;
         Ok(Self { stream, ..book })
     }
 
-    fn read_globals(&mut self, stream: &[u8], mut held: Allowance) -> Result<()> {
+    fn read_globals(&mut self, stream: &[u8], mut held: ByteBudget) -> Result<()> {
         let (mut custom, mut format_ids, mut from_1904) = (HashMap::new(), Vec::new(), false);
         for mut record in records(stream)? {
             let (fields, code_page) = (&mut record.fields, self.code_page);

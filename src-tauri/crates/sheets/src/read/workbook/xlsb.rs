@@ -8,7 +8,7 @@ use super::number_format::Styles;
 use super::package::{Package, SheetList, split};
 use super::value::Value;
 use super::{Area, Book, Found, Sheet, Take};
-use crate::read::allowance::MAX_ROW_BYTES;
+use crate::read::budget::MAX_ROW_BYTES;
 use crate::{Error, Result};
 
 const ROW: u32 = 0x00;
@@ -45,7 +45,7 @@ pub(super) struct Xlsb {
 
 impl Xlsb {
     pub fn open(package: Package, workbook: &str) -> Result<Self> {
-        let (links, mut held) = (package.links(workbook)?, package.allowance_to_hold());
+        let (links, mut held) = (package.links(workbook)?, package.memory_budget());
         let (mut list, mut strings, mut from_1904) = (SheetList::default(), Vec::new(), false);
         let (mut custom, mut format_ids, mut in_cell_styles) = (HashMap::new(), Vec::new(), false);
         let beside = |name| format!("{}{name}", split(workbook).0);

@@ -10,7 +10,7 @@ use super::package::{Package, SheetList, split};
 use super::value::Value;
 use super::xml::{Attributes, Node, is_true, parsed};
 use super::{Area, Book, Found, Position, Sheet, Take, is_flat};
-use crate::read::allowance::{Allowance, MAX_ROW_BYTES, too_long};
+use crate::read::budget::{ByteBudget, MAX_ROW_BYTES, too_long};
 use crate::{Error, Result};
 
 /// What calamine takes in memory for an element beyond its text, roughly.
@@ -26,7 +26,7 @@ pub(super) struct Xlsx {
 
 impl Xlsx {
     pub fn open(package: Package, workbook: &str) -> Result<Self> {
-        let (links, mut held) = (package.links(workbook)?, package.allowance_to_hold());
+        let (links, mut held) = (package.links(workbook)?, package.memory_budget());
         let (mut list, mut calculated, mut from_1904) = (SheetList::default(), false, false);
         weigh(&package, workbook, &mut held, &mut |node| {
             match node {
@@ -60,7 +60,7 @@ impl Xlsx {
 fn weigh(
     package: &Package,
     part: &str,
-    held: &mut Allowance,
+    held: &mut ByteBudget,
     see: &mut dyn FnMut(Node) -> Result<()>,
 ) -> Result<()> {
     if !package.has(part) {
@@ -80,7 +80,7 @@ fn weigh(
     })
 }
 
-fn styles(package: &Package, part: &str, from_1904: bool, held: &mut Allowance) -> Result<Styles> {
+fn styles(package: &Package, part: &str, from_1904: bool, held: &mut ByteBudget) -> Result<Styles> {
     let (mut custom, mut format_ids) = (HashMap::new(), Vec::new());
     let (mut in_formats, mut in_cell_styles, mut longest_text) = (false, false, 0);
     weigh(package, part, held, &mut |node| {

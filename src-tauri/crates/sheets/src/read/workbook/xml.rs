@@ -7,7 +7,7 @@ use std::str::FromStr;
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 
-use crate::read::allowance::MAX_ROW_BYTES;
+use crate::read::budget::MAX_ROW_BYTES;
 use crate::{Error, Result};
 
 const MAX_DEPTH: u32 = 256;

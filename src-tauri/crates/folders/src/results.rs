@@ -8,14 +8,15 @@ use std::path::Path;
 use worktray_engine::{Actor, Arrival, ArrivalStep, Upload};
 use worktray_files::write::{UploadFile, results};
 
-use crate::site::{Failure, Outcome, Site, failed};
+use crate::context::{Context, Failure, Outcome, failed};
 use crate::{disk, filing, inbox, names};
 
 const RESULTS: &str = "results";
 
-pub fn answer(site: &Site, arrival: &Arrival, upload: &Upload) -> Outcome {
-    let draft = site.folder().join(format!(".worktray-{}-{:x}.tmp", upload.id, upload.created.0));
-    let tray = site.folder().join(RESULTS);
+pub fn answer(context: &Context, arrival: &Arrival, upload: &Upload) -> Outcome {
+    let draft =
+        context.folder().join(format!(".worktray-{}-{:x}.tmp", upload.id, upload.created.0));
+    let tray = context.folder().join(RESULTS);
     let unwritten = failed(format!("The result sheet of {} cannot be written", arrival.name));
     let name = match arrival.sheet.clone() {
         Some(name) => name,
@@ -25,28 +26,28 @@ pub fn answer(site: &Site, arrival: &Arrival, upload: &Upload) -> Outcome {
                 format!("{stem} results.{}", if upload.from_workbook { "xlsx" } else { "csv" });
             // First, so that a read-only folder costs no sheet at each try.
             let mut out = filing::new_draft(&draft).map_err(&unwritten)?;
-            let scratch = site.scratch()?;
+            let scratch = context.scratch()?;
             let sheet = scratch.path().join(&name);
-            write_sheet(site, upload, &sheet)?;
-            let copied = File::open(sheet).and_then(|sheet| site.copy(sheet, &mut out));
+            write_sheet(context, upload, &sheet)?;
+            let copied = File::open(sheet).and_then(|sheet| context.copy(sheet, &mut out));
             copied.and_then(|_| out.sync_all()).map_err(&unwritten)?;
-            site.record(arrival, ArrivalStep::Answering(name.clone()))?;
+            context.record(arrival, ArrivalStep::Answering(name.clone()))?;
             name
         }
     };
     if disk::exists(&draft).map_err(&unwritten)? {
         let name = names::free_in(&tray, &name).map_err(&unwritten)?;
-        site.go_on()?;
+        context.check_running()?;
         disk::move_to(&draft, &tray.join(name)).map_err(&unwritten)?;
     }
-    inbox::must_be_there(site, RESULTS)?;
-    Ok(site.record(arrival, ArrivalStep::Answered).map(drop)?)
+    inbox::must_be_there(context, RESULTS)?;
+    Ok(context.record(arrival, ArrivalStep::Answered).map(drop)?)
 }
 
 /// On this disk, so that a slow share keeps no snapshot of the store open.
-fn write_sheet(site: &Site, upload: &Upload, file: &Path) -> Outcome {
+fn write_sheet(context: &Context, upload: &Upload, file: &Path) -> Outcome {
     let request = UploadFile { id: upload.id, file: file.to_owned() };
-    match site.job(&Actor::worktray(), |job| results(job, request)) {
+    match context.job(&Actor::worktray(), |job| results(job, request)) {
         // One sheet that cannot be made must be told of, and hold up no other.
         Err(error) if error.field.as_deref() == Some("file") => {
             let name = format!("the result sheet of {}", upload.file_name);

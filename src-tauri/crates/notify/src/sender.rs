@@ -7,7 +7,7 @@ use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::sleep;
 use worktray_engine::{Engine, Result};
 
-const ROUND: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const AFTER_STORE_TROUBLE: Duration = Duration::from_secs(20);
 
 /// Runs until it is dropped. Each notifier has one message on its way at most, and waits for no other.
@@ -17,24 +17,30 @@ pub async fn keep_sending(engine: &Engine) {
     loop {
         while tasks.try_join_next().is_some() {}
         busy.retain(|_, task| !task.is_finished());
-        for id in insist("list the notifiers", || engine.notifier_ids()).await {
+        for id in retry_forever("list the notifiers", || engine.notifier_ids()).await {
             busy.entry(id).or_insert_with(|| tasks.spawn(send_next(engine.clone(), id)));
         }
-        sleep(ROUND).await;
+        sleep(POLL_INTERVAL).await;
     }
 }
 
 async fn send_next(engine: Engine, id: i64) {
-    let Some(letter) = insist("write a message", || engine.next_letter(id)).await else { return };
+    let Some(letter) = retry_forever("write a message", || engine.next_letter(id)).await else {
+        return;
+    };
     let delivery = crate::send(&letter).await;
     if let Err(undelivered) = &delivery {
         tracing::warn!("The notifier \"{}\" could not send. {}", letter.notifier, undelivered.why);
     }
     // Giving up here, as on a full disk, would send the same message in every round.
-    insist("note a message", || engine.note_delivery(letter.clone(), delivery.clone())).await;
+    retry_forever("note a message", || engine.note_delivery(letter.clone(), delivery.clone()))
+        .await;
 }
 
-async fn insist<T, Step: Future<Output = Result<T>>>(what: &str, step: impl Fn() -> Step) -> T {
+async fn retry_forever<T, Step: Future<Output = Result<T>>>(
+    what: &str,
+    step: impl Fn() -> Step,
+) -> T {
     loop {
         match step().await {
             Ok(done) => return done,

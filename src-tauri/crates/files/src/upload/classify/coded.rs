@@ -4,23 +4,23 @@
 use worktray_sheets::Cell;
 
 use super::words::{has_totals_word, is_built_like, is_only_a_label};
-use super::{Amount, Apart, ColumnRole, Judged, Line, Readings, Shapes};
+use super::{Amount, Classification, ColumnRole, Line, Readings, RowClassifier, SkipReason};
 use crate::upload::digest::date_parts;
 
-impl Shapes<'_> {
+impl RowClassifier<'_> {
     /// Whether a column holds something that the row above does not have, and that `counts`.
     pub(super) fn has_own_code(
         &self,
         line: &Line,
         counts: impl Fn(&Cell, Option<&Cell>) -> bool,
     ) -> bool {
-        for (place, (column, usual)) in self.columns.iter().zip(&self.usual).enumerate() {
+        for (place, (column, profile)) in self.columns.iter().zip(&self.profile).enumerate() {
             let (cell, amount) = (column.cell_in(&line.row), &line.amounts[place]);
-            if !usual.digits || cell.is_blank() || matches!(cell, Cell::Broken { .. }) {
+            if !profile.digits || cell.is_blank() || matches!(cell, Cell::Broken { .. }) {
                 continue;
             }
             let is_reference = column.role == ColumnRole::Reference;
-            if !Self::fits(usual, cell) {
+            if !Self::fits(profile, cell) {
                 // With words in place of its code, a date beside them makes it no case.
                 if is_reference || place == 0 {
                     return false;
@@ -28,7 +28,7 @@ impl Shapes<'_> {
                 continue;
             }
             let is_code = is_reference
-                || *amount == [None; 2] && !usual.numbers
+                || *amount == [None; 2] && !profile.numbers
                 || place == 0 && !column.holds_numbers() && self.counts_on(place, amount);
             let above = self.cell_above(column);
             if is_code && above != Some(cell) && counts(cell, above) {
@@ -49,15 +49,15 @@ impl Shapes<'_> {
         self.keys.iter().any(|place| self.columns[*place].cell_in(&line.row).is_blank())
     }
 
-    pub(super) fn as_coded(&self, line: &Line, after_gap: bool) -> Judged {
+    pub(super) fn as_coded(&self, line: &Line, after_gap: bool) -> Classification {
         let (lacks_a_key, may_be_sum) =
             (self.lacks_a_key(line), self.subtotals.may_add_up_to(&line.amounts));
         if !after_gap && !lacks_a_key && !may_be_sum {
-            return Judged::CASE;
+            return Classification::CASE;
         }
         let case = match after_gap && line.row.filled().count() * 2 <= self.width {
-            true => Judged::at_the_end(Apart::Lone),
-            false => Judged::CASE,
+            true => Classification::at_the_end(SkipReason::Lone),
+            false => Classification::CASE,
         };
         // Such as the next invoice number.
         let is_sure = self.has_own_code(line, |cell, above| {
@@ -69,40 +69,43 @@ impl Shapes<'_> {
             return case;
         }
         let summed = self.summed(line);
-        let look = self.look(line, &summed);
+        let features = self.features(line, &summed);
         let adds_up = summed.amounts(&line.amounts).any(|amount| !amount.is_zero());
-        let (several, lacks) = (adds_up && summed.terms > 1, look.missing > 0);
+        let (several, lacks) = (adds_up && summed.terms > 1, features.missing > 0);
         let texts = || line.row.filled().map(Cell::text);
         let labelled = texts().any(is_only_a_label);
-        let apart = if is_sure {
+        let skip = if is_sure {
             if !(several && lacks && labelled) {
                 return case;
             }
-            Apart::SumOrName
+            SkipReason::SumOrName
         } else if labelled && (lacks_a_key || lacks && is_only_a_label(line.first_text())) {
             match (several, adds_up) {
-                (true, _) => Apart::Sum,
-                (_, true) => Apart::PerhapsSum,
-                _ if line.has_amount() => Apart::WrongSum,
-                _ => Apart::Lone,
+                (true, _) => SkipReason::Sum,
+                (_, true) => SkipReason::PerhapsSum,
+                _ if line.has_amount() => SkipReason::WrongSum,
+                _ => SkipReason::Lone,
             }
         } else if several
-            && (look.lacks_its_name()
-                || look.missing > 1
+            && (features.lacks_its_name()
+                || features.missing > 1
                 || lacks && summed.amounts(&line.amounts).any(Amount::is_distinctive)
                 || texts().any(has_totals_word))
         {
-            Apart::SumOrName
+            SkipReason::SumOrName
         } else if several && lacks_a_key && summed.is_from_the_top() {
-            return Judged { is_total: true, ..Judged::at_the_end(Apart::SumOrName) };
-        } else if self.follows_the_total(line, &look) {
-            return Judged::anywhere(Apart::AfterTotal);
+            return Classification {
+                is_total: true,
+                ..Classification::at_the_end(SkipReason::SumOrName)
+            };
+        } else if self.follows_the_total(line, &features) {
+            return Classification::anywhere(SkipReason::AfterTotal);
         } else {
-            let is_odd =
-                after_gap && look.foreign > 0 || line.row.filled().count() == 1 && look.missing > 1;
-            return if is_odd { Judged::at_the_end(Apart::Lone) } else { case };
+            let is_odd = after_gap && features.foreign > 0
+                || line.row.filled().count() == 1 && features.missing > 1;
+            return if is_odd { Classification::at_the_end(SkipReason::Lone) } else { case };
         };
-        let is_total = apart.is_totals() && (!adds_up || summed.is_from_the_top());
-        Judged { is_total, ..Judged::anywhere(apart) }
+        let is_total = skip.is_totals() && (!adds_up || summed.is_from_the_top());
+        Classification { is_total, ..Classification::anywhere(skip) }
     }
 }

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use super::value::Value;
 use super::{Area, Book, Found, Position};
-use crate::read::allowance::{Allowance, CELL_BYTES, too_many_columns};
+use crate::read::budget::{ByteBudget, CELL_BYTES, too_many_columns};
 use crate::{Cell, MAX_COLUMNS, Result};
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct SheetInfo {
     /// In order, as are the next two.
     pub merges: Vec<Area>,
     hidden: Vec<Range<u32>>,
@@ -18,12 +18,12 @@ pub(super) struct Survey {
     mixed_units: HashSet<u32>,
 }
 
-impl Survey {
-    pub fn of(book: &dyn Book, sheet: usize, mut allowance: Allowance) -> Result<Self> {
-        let mut survey = Self::default();
+impl SheetInfo {
+    pub fn of(book: &dyn Book, sheet: usize, mut budget: ByteBudget) -> Result<Self> {
+        let mut sheet_info = Self::default();
         let (mut formulas, mut units) = (Formulas::default(), HashMap::new());
         book.skim(sheet, &mut |found| {
-            allowance.spend(CELL_BYTES)?;
+            budget.spend(CELL_BYTES)?;
             match found {
                 Found::Cell { at, value, is_formula } => {
                     if at.1 as usize >= MAX_COLUMNS && matches!(value, Value::Number(..)) {
@@ -35,20 +35,20 @@ impl Survey {
                     if let Some(unit) = value.unit()
                         && units.entry(at.1).or_insert_with(|| unit.to_owned()).as_str() != unit
                     {
-                        survey.mixed_units.insert(at.1);
+                        sheet_info.mixed_units.insert(at.1);
                     }
                 }
-                Found::HiddenRows(rows) => survey.hidden.push(rows),
-                Found::Merge(area) => survey.merges.push(area),
+                Found::HiddenRows(rows) => sheet_info.hidden.push(rows),
+                Found::Merge(area) => sheet_info.merges.push(area),
                 Found::NoCalculation => formulas.in_doubt = true,
             }
             Ok(true)
         })?;
-        survey.never_computed = formulas.never_computed();
-        survey.hidden.sort_unstable_by_key(|rows| rows.start);
-        survey.merges.sort_unstable();
-        survey.merges.dedup();
-        Ok(survey)
+        sheet_info.never_computed = formulas.never_computed();
+        sheet_info.hidden.sort_unstable_by_key(|rows| rows.start);
+        sheet_info.merges.sort_unstable();
+        sheet_info.merges.dedup();
+        Ok(sheet_info)
     }
 
     pub fn is_hidden(&self, row: u32) -> bool {

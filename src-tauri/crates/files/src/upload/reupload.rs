@@ -59,8 +59,8 @@ impl Origin {
         headings.pop_if(|last| names_upload(last));
     }
 
-    pub fn first_goes<'a>(&'a self, job: &'a Job<'a>) -> FirstGoes<'a> {
-        FirstGoes { origin: self, job, page: BTreeMap::new(), furthest: 0 }
+    pub fn original_rows<'a>(&'a self, job: &'a Job<'a>) -> OriginalRows<'a> {
+        OriginalRows { origin: self, job, page: BTreeMap::new(), furthest: 0 }
     }
 }
 
@@ -107,14 +107,14 @@ fn place_in(first: &Layout, column: &Column) -> Option<usize> {
 }
 
 /// The rejected rows of the first upload, a page at a time.
-pub(super) struct FirstGoes<'a> {
+pub(super) struct OriginalRows<'a> {
     origin: &'a Origin,
     job: &'a Job<'a>,
     page: BTreeMap<u32, RowResult>,
     furthest: u32,
 }
 
-impl FirstGoes<'_> {
+impl OriginalRows<'_> {
     fn rejected(&mut self, upload: &Upload, line: u32) -> Result<Option<&RowResult>> {
         if !self.page.contains_key(&line) {
             // A file that was sorted would read a whole page for each row.

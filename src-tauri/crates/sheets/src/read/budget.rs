@@ -14,12 +14,12 @@ const GROWTH_IN_MEMORY: u64 = 40;
 pub(super) const CELL_BYTES: usize = 8;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Allowance {
+pub(super) struct ByteBudget {
     bytes: u64,
     spent: u64,
 }
 
-impl Allowance {
+impl ByteBudget {
     pub fn to_unpack(file_bytes: u64) -> Self {
         Self { bytes: (ALWAYS_ALLOWED_BYTES + GROWTH * file_bytes).min(MAX_BYTES), spent: 0 }
     }

@@ -28,8 +28,8 @@ pub(super) fn is_only_a_label(text: &str) -> bool {
 pub(super) fn is_built_like(one: &str, other: &str) -> bool {
     fn runs(text: &str) -> impl Iterator<Item = (bool, bool)> {
         let mut last = None;
-        let sorts = text.trim().chars().map(|c| (c.is_ascii_digit(), c.is_alphabetic()));
-        sorts.filter(move |sort| last.replace(*sort) != Some(*sort))
+        let kinds = text.trim().chars().map(|c| (c.is_ascii_digit(), c.is_alphabetic()));
+        kinds.filter(move |kind| last.replace(*kind) != Some(*kind))
     }
     runs(one).eq(runs(other))
 }

@@ -1,17 +1,16 @@
 //! Why a line is no case, or may not be one.
 
-/// What sets a line apart from the cases.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Apart {
+pub(crate) enum SkipReason {
     Sum,
     Footer,
     HeaderAgain,
     EarlierTry,
     DeletedThere,
     // The rest cannot be proved.
-    /// It adds up, as a case may by chance. A proved sum elsewhere in the file settles it.
+    /// It adds up, as a case may by chance. A proved sum elsewhere in the file confirms it.
     PerhapsSum,
-    /// It adds up, but has a name of its own. Only the file's closing total settles it.
+    /// It adds up, but has a name of its own. Only the file's closing total confirms it.
     SumOrName,
     WrongSum,
     AfterTotal,
@@ -23,9 +22,9 @@ pub(crate) enum Apart {
     SecondHeader,
 }
 
-impl Apart {
+impl SkipReason {
     pub fn is_doubtful(self) -> bool {
-        use Apart::*;
+        use SkipReason::*;
         !matches!(self, Sum | Footer | HeaderAgain | EarlierTry | DeletedThere)
     }
 

@@ -17,14 +17,14 @@ pub async fn backup(shell: &Shell, file: Option<PathBuf>) -> Result<()> {
 }
 
 pub async fn check(shell: &Shell) -> Result<ExitCode> {
-    let worded = |checked: &Checked| {
+    let render = |checked: &Checked| {
         if checked.faults.is_empty() {
             "The store is sound.".into()
         } else {
             checked.faults.join("\n")
         }
     };
-    let checked = shell.show(&shell.send("check", Json::default()).await?, worded)?;
+    let checked = shell.show(&shell.send("check", Json::default()).await?, render)?;
     Ok(if checked.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

@@ -49,9 +49,9 @@ pub fn cause(error: &io::Error) -> String {
 
 /// Since when a folder's thread has waited for the folder. None while it does other work.
 #[derive(Clone, Default)]
-pub struct Pulse(Arc<Mutex<Option<Instant>>>);
+pub struct Heartbeat(Arc<Mutex<Option<Instant>>>);
 
-impl Pulse {
+impl Heartbeat {
     fn set(&self, since: Option<Instant>) {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = since;
     }
@@ -70,11 +70,11 @@ impl Pulse {
     }
 }
 
-pub struct Site<'a> {
+pub struct Context<'a> {
     pub engine: &'a Engine,
     pub watch: &'a WatchRow,
     pub stop: &'a CancellationToken,
-    pub pulse: &'a Pulse,
+    pub heartbeat: &'a Heartbeat,
     /// For each arrival, the stamp at which its file had the digest on record.
     pub verified: &'a RefCell<HashMap<i64, Stamp>>,
 }
@@ -83,7 +83,7 @@ pub fn wait<T>(future: impl Future<Output = T>) -> T {
     tokio::runtime::Handle::current().block_on(future)
 }
 
-impl Site<'_> {
+impl Context<'_> {
     pub fn folder(&self) -> &Path {
         Path::new(&self.watch.folder)
     }
@@ -93,7 +93,7 @@ impl Site<'_> {
     }
 
     /// A thread that a share let go of only after Worktray had stopped must touch nothing more.
-    pub fn go_on(&self) -> Result<()> {
+    pub fn check_running(&self) -> Result<()> {
         if self.stop.is_cancelled() {
             return Err(Error::new(Code::Cancelled, "Worktray is stopping."));
         }
@@ -101,14 +101,14 @@ impl Site<'_> {
     }
 
     pub fn view(&self) -> Result<View> {
-        self.go_on()?;
-        self.pulse.beat();
+        self.check_running()?;
+        self.heartbeat.beat();
         wait(self.engine.read(&Actor::worktray()))
     }
 
     /// Gives the arrival as it is afterwards.
     pub fn record(&self, arrival: &Arrival, step: ArrivalStep) -> Result<Arrival> {
-        self.go_on()?;
+        self.check_running()?;
         let id = arrival.id;
         wait(
             self.engine.write(&Actor::worktray(), async move |tx| tx.arrival_step(id, step).await),
@@ -123,9 +123,10 @@ impl Site<'_> {
 
     /// For work on private copies, which may take long without the folder being at fault.
     pub fn job<T>(&self, actor: &Actor, work: impl FnOnce(&Job) -> T) -> T {
-        self.pulse.rest();
-        let done = work(&Job { engine: self.engine, actor, on_progress: &|_, _, _| self.go_on() });
-        self.pulse.beat();
+        self.heartbeat.rest();
+        let done =
+            work(&Job { engine: self.engine, actor, on_progress: &|_, _, _| self.check_running() });
+        self.heartbeat.beat();
         done
     }
 
@@ -139,8 +140,8 @@ impl Site<'_> {
     pub fn copy(&self, mut from: impl Read, mut to: impl Write) -> io::Result<String> {
         let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 18]);
         loop {
-            self.go_on().map_err(io::Error::other)?;
-            self.pulse.beat();
+            self.check_running().map_err(io::Error::other)?;
+            self.heartbeat.beat();
             let count = from.read(&mut buffer)?;
             if count == 0 {
                 return Ok(format!("{:x}", hasher.finalize()));
@@ -172,7 +173,7 @@ impl Site<'_> {
     }
 
     pub fn compare(&self, arrival: &Arrival, path: &Path) -> io::Result<Found> {
-        self.pulse.beat();
+        self.heartbeat.beat();
         let Some(stamp) = disk::stamp(path)?.filter(|stamp| stamp.is_plain) else {
             return Ok(Found::Nothing);
         };

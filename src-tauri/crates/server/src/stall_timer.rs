@@ -12,7 +12,7 @@ use tokio::net::TcpStream;
 use tokio_util::sync::CancellationToken;
 
 /// How long a client may stall partway through a request or a reply.
-const PATIENCE: Duration = Duration::from_secs(15);
+const STALL_TIMEOUT: Duration = Duration::from_secs(15);
 /// Each byte earns some of that back, so a large request may take long at 8 KB a second or more.
 const EARNED_BY_A_BYTE: Duration = Duration::from_micros(125);
 const TICK: Duration = Duration::from_secs(1);
@@ -31,7 +31,7 @@ enum Phase {
 struct State {
     phase: Phase,
     since: Instant,
-    patience: Duration,
+    time_left: Duration,
     /// The socket had nothing to read, or no room to write, when it was last tried.
     is_stalled: bool,
     is_known: bool,
@@ -39,7 +39,7 @@ struct State {
 
 impl State {
     fn enter(&mut self, phase: Phase) {
-        (self.phase, self.since, self.patience) = (phase, Instant::now(), PATIENCE);
+        (self.phase, self.since, self.time_left) = (phase, Instant::now(), STALL_TIMEOUT);
     }
 
     /// A stranger gets no time to rest.
@@ -51,7 +51,7 @@ impl State {
     fn moved(&mut self, bytes: Poll<usize>) {
         self.is_stalled = bytes.is_pending();
         if let Poll::Ready(bytes) = bytes {
-            self.patience = (self.patience + EARNED_BY_A_BYTE * bytes as u32).min(PATIENCE);
+            self.time_left = (self.time_left + EARNED_BY_A_BYTE * bytes as u32).min(STALL_TIMEOUT);
         }
     }
 }
@@ -64,17 +64,17 @@ pub(crate) struct Waiting {
 }
 
 /// Of one connection.
-pub(crate) struct Pace {
+pub(crate) struct StallTimer {
     state: Mutex<State>,
     hung_up: CancellationToken,
 }
 
-impl Pace {
+impl StallTimer {
     pub fn new() -> Self {
         let state = State {
             phase: Phase::Receiving,
             since: Instant::now(),
-            patience: PATIENCE,
+            time_left: STALL_TIMEOUT,
             is_stalled: false,
             is_known: false,
         };
@@ -103,30 +103,30 @@ impl Pace {
 
     /// It counts ticks and not the clock, so that the time for which the server itself was busy is
     /// not held against the client.
-    pub async fn given_up(&self) {
+    pub async fn expired(&self) {
         while self.hung_up.run_until_cancelled(tokio::time::sleep(TICK)).await.is_some() {
             let mut state = self.state();
             if state.is_stalled && matches!(state.phase, Phase::Receiving | Phase::Sending) {
-                let Some(left) = state.patience.checked_sub(TICK) else { return };
-                state.patience = left;
+                let Some(left) = state.time_left.checked_sub(TICK) else { return };
+                state.time_left = left;
             }
         }
     }
 }
 
-/// A socket or a request's body, which tells the connection's [`Pace`] how it moves.
-pub(crate) struct Paced<T> {
+/// A socket or a request's body, which tells the connection's [`StallTimer`] how it moves.
+pub(crate) struct Timed<T> {
     inner: T,
-    pace: Arc<Pace>,
+    timer: Arc<StallTimer>,
 }
 
-impl Paced<TcpStream> {
-    pub fn new(inner: TcpStream, pace: Arc<Pace>) -> Self {
-        Self { inner, pace }
+impl Timed<TcpStream> {
+    pub fn new(inner: TcpStream, timer: Arc<StallTimer>) -> Self {
+        Self { inner, timer }
     }
 }
 
-impl AsyncRead for Paced<TcpStream> {
+impl AsyncRead for Timed<TcpStream> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
@@ -134,7 +134,7 @@ impl AsyncRead for Paced<TcpStream> {
     ) -> Poll<io::Result<()>> {
         let before = buffer.filled().len();
         let read = Pin::new(&mut self.inner).poll_read(context, buffer);
-        let mut state = self.pace.state();
+        let mut state = self.timer.state();
         if state.phase == Phase::Idle && read.is_ready() {
             state.enter(Phase::Receiving);
         }
@@ -146,7 +146,7 @@ impl AsyncRead for Paced<TcpStream> {
     }
 }
 
-impl AsyncWrite for Paced<TcpStream> {
+impl AsyncWrite for Timed<TcpStream> {
     fn poll_write(
         self: Pin<&mut Self>,
         context: &mut Context<'_>,
@@ -161,7 +161,7 @@ impl AsyncWrite for Paced<TcpStream> {
         parts: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
         let written = Pin::new(&mut self.inner).poll_write_vectored(context, parts)?;
-        let mut state = self.pace.state();
+        let mut state = self.timer.state();
         if written.is_pending() && matches!(state.phase, Phase::Idle | Phase::Receiving) {
             state.enter(Phase::Sending);
         }
@@ -177,7 +177,7 @@ impl AsyncWrite for Paced<TcpStream> {
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
         let flushed = Pin::new(&mut self.inner).poll_flush(context);
-        let mut state = self.pace.state();
+        let mut state = self.timer.state();
         if state.phase == Phase::Sending && !state.is_stalled {
             state.rest();
         }
@@ -189,14 +189,18 @@ impl AsyncWrite for Paced<TcpStream> {
     }
 }
 
-impl Paced<Incoming> {
-    pub fn body(inner: Incoming, pace: Arc<Pace>) -> Self {
-        pace.state().enter(if inner.is_end_stream() { Phase::Answering } else { Phase::Receiving });
-        Self { inner, pace }
+impl Timed<Incoming> {
+    pub fn body(inner: Incoming, timer: Arc<StallTimer>) -> Self {
+        timer.state().enter(if inner.is_end_stream() {
+            Phase::Answering
+        } else {
+            Phase::Receiving
+        });
+        Self { inner, timer }
     }
 }
 
-impl Body for Paced<Incoming> {
+impl Body for Timed<Incoming> {
     type Data = <Incoming as Body>::Data;
     type Error = <Incoming as Body>::Error;
 
@@ -206,7 +210,7 @@ impl Body for Paced<Incoming> {
     ) -> Poll<Option<Result<Frame<Self::Data>, Self::Error>>> {
         let frame = Pin::new(&mut self.inner).poll_frame(context);
         if matches!(frame, Poll::Ready(None)) {
-            self.pace.state().enter(Phase::Answering);
+            self.timer.state().enter(Phase::Answering);
         }
         frame
     }

@@ -5,55 +5,56 @@ use worktray_engine::{Error, Result};
 use worktray_sheets::dates::DateOrder;
 
 use super::amounts::{ColumnSum, MARKS, StatedSum};
+use super::classify::SkipReason;
 use super::columns::{Column, ColumnRole};
-use super::evidence::{Evidence, Seen};
+use super::evidence::{ColumnStats, Evidence};
 use super::lines::LeftOut;
 use super::options::{Question, Topic};
 use super::plan::Plan;
-use super::shapes::Apart;
 
-/// How a column comes to be read one way.
-enum Settled<T> {
-    NothingToSettle,
+/// Which notation a column is read in, and how that was found.
+enum Resolution<T> {
+    NotNeeded,
     Known(T),
-    TakenOver(T),
-    Open(String),
+    FromLayout(T),
+    Ambiguous(String),
 }
 
-/// The two sorts of value that can be written in two ways.
-struct Ways<'a, T> {
+/// What is known of the notation of dates, or of numbers, in each column.
+struct Notations<'a, T> {
     chosen: &'a IndexMap<String, T>,
     saved: &'a IndexMap<String, T>,
     /// For each column. None where it holds other values.
     evidence: Vec<Option<&'a Evidence<T>>>,
 }
 
-impl<T: Copy + PartialEq> Ways<'_, T> {
+impl<T: Copy + PartialEq> Notations<'_, T> {
     /// A sender writes all columns alike, unless the saved answers show otherwise.
     fn saved_for(&self, column: &Column) -> Option<T> {
         let first = self.saved.values().next().copied();
-        let alike = first.filter(|first| self.saved.values().all(|way| way == first));
+        let alike = first.filter(|first| self.saved.values().all(|notation| notation == first));
         column.choice(self.saved).or(alike)
     }
 
-    /// `doubt` is a further reason why the column's values cannot settle it.
-    fn settle(&self, plan: &Plan, place: usize, doubt: Option<String>) -> Settled<T> {
+    /// `doubt` is a further reason why the column's values cannot decide it.
+    fn resolve(&self, plan: &Plan, place: usize, doubt: Option<String>) -> Resolution<T> {
         let (columns, column) = (&plan.layout.columns, &plan.layout.columns[place]);
         let Some(own) = self.evidence[place].filter(|own| own.matters() || doubt.is_some()) else {
-            return Settled::NothingToSettle;
+            return Resolution::NotNeeded;
         };
-        if let Some(way) = column.choice(self.chosen) {
-            return Settled::Known(way);
+        if let Some(notation) = column.choice(self.chosen) {
+            return Resolution::Known(notation);
         }
-        let shown = doubt.map_or_else(|| own.way(), Err);
+        let shown = doubt.map_or_else(|| own.notation(), Err);
         let saved = match (self.saved_for(column), shown) {
-            (None, Ok(way)) => return Settled::Known(way),
-            (None, Err(open)) => return Settled::Open(open),
-            (Some(saved), Ok(way)) if saved == way => return Settled::Known(way),
+            (None, Ok(notation)) => return Resolution::Known(notation),
+            (None, Err(open)) => return Resolution::Ambiguous(open),
+            (Some(saved), Ok(notation)) if saved == notation => return Resolution::Known(notation),
             (Some(saved), _) => saved,
         };
-        let alike = (0..columns.len())
-            .filter(|other| self.saved_for(&columns[*other]).is_none_or(|way| way == saved));
+        let alike = (0..columns.len()).filter(|other| {
+            self.saved_for(&columns[*other]).is_none_or(|notation| notation == saved)
+        });
         let contradiction = std::iter::once(place).chain(alike).find_map(|other| {
             let value = self.evidence[other]?.against(saved)?;
             let beside = if other == place {
@@ -64,22 +65,22 @@ impl<T: Copy + PartialEq> Ways<'_, T> {
             let source = plan.layout.source_of_answers();
             Some(format!("{value}{beside} is not written as {source} has it"))
         });
-        contradiction.map_or(Settled::TakenOver(saved), Settled::Open)
+        contradiction.map_or(Resolution::FromLayout(saved), Resolution::Ambiguous)
     }
 }
 
 impl Plan {
-    pub(super) fn settle(&mut self) -> Result<()> {
+    pub(super) fn resolve(&mut self) -> Result<()> {
         let seen = std::mem::take(&mut self.survey.seen);
-        self.settle_dates(&seen);
-        self.settle_numbers(&seen);
+        self.resolve_dates(&seen);
+        self.resolve_numbers(&seen);
         self.survey.seen = seen;
         self.drop_empty_columns();
         self.ask_about_doubtful_rows();
         let is_case = |line: &u32| {
             *line > self.layout.header_end()
                 && *line <= self.survey.last_line
-                && self.survey.apart(*line).is_none()
+                && self.survey.skip_reason(*line).is_none()
         };
         if let Some(line) = self
             .corrections
@@ -98,31 +99,31 @@ impl Plan {
         Ok(())
     }
 
-    /// Takes note of how a column was settled, and gives the way unless it has to be asked.
+    /// Takes note of how a column was resolved, and gives its notation unless it has to be asked.
     fn conclude<T>(
         &mut self,
         place: usize,
         topic: Topic,
-        settled: Settled<T>,
+        resolution: Resolution<T>,
         request: &str,
     ) -> Option<T> {
         let label = self.layout.columns[place].label().to_owned();
-        match settled {
-            Settled::NothingToSettle => None,
-            Settled::Known(way) => Some(way),
-            Settled::TakenOver(way) => {
+        match resolution {
+            Resolution::NotNeeded => None,
+            Resolution::Known(notation) => Some(notation),
+            Resolution::FromLayout(notation) => {
                 self.layout.took_over(topic, Some(&label));
-                Some(way)
+                Some(notation)
             }
             // One program wrote all of an export's dates, so one answer does for them.
-            Settled::Open(open) if self.layout.orchestrator => {
+            Resolution::Ambiguous(open) if self.layout.orchestrator => {
                 if self.questions.iter().all(|question| question.topic != topic) {
                     self.questions
                         .push(Question::new(topic, format!("In this export, {open}. {request}")));
                 }
                 None
             }
-            Settled::Open(open) => {
+            Resolution::Ambiguous(open) => {
                 let message = format!("In the column \"{label}\", {open}. {request}");
                 self.questions
                     .push(Question { column: Some(label), ..Question::new(topic, message) });
@@ -131,8 +132,8 @@ impl Plan {
         }
     }
 
-    fn settle_dates(&mut self, seen: &[Seen]) {
-        let mut pooled = Seen::default().dates;
+    fn resolve_dates(&mut self, seen: &[ColumnStats]) {
+        let mut pooled = ColumnStats::default().dates;
         seen.iter().for_each(|seen| pooled.join(&seen.dates));
         let (chosen, saved) = (self.chosen.clone(), self.answers.options.date_order.clone());
         let evidence = self.layout.columns.iter().zip(seen).map(|(column, seen)| {
@@ -142,7 +143,8 @@ impl Plan {
                 &seen.dates
             })
         });
-        let ways = Ways { chosen: &chosen.date_order, saved: &saved, evidence: evidence.collect() };
+        let notations =
+            Notations { chosen: &chosen.date_order, saved: &saved, evidence: evidence.collect() };
         for (place, seen) in seen.iter().enumerate() {
             let doubt = seen
                 .may_start_with_year()
@@ -154,8 +156,8 @@ impl Plan {
                 Some(_) => "Say whether the day, the month or the year comes first.",
             };
             let asked = self.questions.len();
-            let settled = ways.settle(self, place, doubt);
-            let order = self.conclude(place, Topic::DateOrder, settled, request);
+            let resolution = notations.resolve(self, place, doubt);
+            let order = self.conclude(place, Topic::DateOrder, resolution, request);
             self.questions[asked..]
                 .iter_mut()
                 .for_each(|question| question.orders = orders.clone());
@@ -164,41 +166,41 @@ impl Plan {
                 order.or(column.choice(&chosen.date_order).filter(|_| seen.has_short_years()));
 
             let is_used = column.role != ColumnRole::LeaveOut && self.layout.rejects_of.is_none();
-            let settled = match (
+            let resolution = match (
                 seen.half_converted().filter(|_| is_used),
                 column.choice(&chosen.date_cells),
             ) {
-                (None, _) => Settled::NothingToSettle,
-                (_, Some(choice)) => Settled::Known(choice),
-                (Some((cell, text)), None) => Settled::Open(format!(
+                (None, _) => Resolution::NotNeeded,
+                (_, Some(choice)) => Resolution::Known(choice),
+                (Some((cell, text)), None) => Resolution::Ambiguous(format!(
                     "{cell} is a date cell, but {text} is text. A spreadsheet leaves such a mix when it \
                      takes days for months"
                 )),
             };
             let request = "Say whether the date cells are right, or have day and month swapped.";
-            let cells = self.conclude(place, Topic::DateCells, settled, request);
+            let cells = self.conclude(place, Topic::DateCells, resolution, request);
             let column = &mut self.layout.columns[place];
             (column.date_order, column.date_cells) = (order, cells);
         }
     }
 
-    fn settle_numbers(&mut self, seen: &[Seen]) {
+    fn resolve_numbers(&mut self, seen: &[ColumnStats]) {
         let (chosen, saved) =
             (self.chosen.decimal_mark.clone(), self.answers.options.decimal_mark.clone());
         let evidence = self.layout.columns.iter().zip(seen).map(|(column, seen)| {
             (column.holds_numbers() || seen.is_of_numbers()).then_some(&seen.numbers)
         });
-        let ways = Ways { chosen: &chosen, saved: &saved, evidence: evidence.collect() };
+        let notations = Notations { chosen: &chosen, saved: &saved, evidence: evidence.collect() };
         for (place, seen) in seen.iter().enumerate() {
-            let settled = match ways.settle(self, place, None) {
+            let resolution = match notations.resolve(self, place, None) {
                 // Its cells stay text, and only its sum depends on the mark.
-                Settled::Open(_) if !self.layout.columns[place].holds_numbers() => {
-                    Settled::NothingToSettle
+                Resolution::Ambiguous(_) if !self.layout.columns[place].holds_numbers() => {
+                    Resolution::NotNeeded
                 }
-                settled => settled,
+                resolution => resolution,
             };
             let request = "Say whether a point or a comma starts the decimals.";
-            let mark = self.conclude(place, Topic::DecimalMark, settled, request);
+            let mark = self.conclude(place, Topic::DecimalMark, resolution, request);
             let column = &mut self.layout.columns[place];
             column.decimal_mark = mark;
             column.currency = column.currency.take().or(seen.currency.clone());
@@ -223,25 +225,25 @@ impl Plan {
 
     fn ask_about_doubtful_rows(&mut self) {
         const LINES_NAMED: usize = 5;
-        let mut sorts: Vec<(Apart, Vec<u32>)> = Vec::new();
-        for &(line, apart) in self.survey.left_out.iter().filter(|(_, apart)| apart.is_doubtful()) {
-            match sorts.iter_mut().find(|(sort, _)| *sort == apart) {
+        let mut groups: Vec<(SkipReason, Vec<u32>)> = Vec::new();
+        for &(line, skip) in self.survey.left_out.iter().filter(|(_, skip)| skip.is_doubtful()) {
+            match groups.iter_mut().find(|(other, _)| *other == skip) {
                 Some((_, lines)) => lines.push(line),
-                None => sorts.push((apart, vec![line])),
+                None => groups.push((skip, vec![line])),
             }
         }
-        if sorts.is_empty() || self.layout.doubtful_rows.is_some() {
+        if groups.is_empty() || self.layout.doubtful_rows.is_some() {
             return;
         }
-        let count: usize = sorts.iter().map(|(_, lines)| lines.len()).sum();
+        let count: usize = groups.iter().map(|(_, lines)| lines.len()).sum();
         let (file, them) = (&self.file_name, if count == 1 { "it" } else { "them" });
         let mut message = match count {
             1 => format!("A row of {file} may not be a case."),
             _ => format!("{count} rows of {file} may not be cases."),
         };
-        for (apart, lines) in sorts {
+        for (skip, lines) in groups {
             let named: Vec<_> = lines.iter().take(LINES_NAMED).map(u32::to_string).collect();
-            let (named, reason) = (named.join(", "), apart.reason());
+            let (named, reason) = (named.join(", "), skip.reason());
             message += &match lines.len() {
                 1 => format!(" Line {named}: {reason}"),
                 ..=LINES_NAMED => format!(" Each of lines {named}: {reason}"),
@@ -259,7 +261,7 @@ impl Plan {
 
     pub(super) fn rows_in_doubt(&self) -> Vec<LeftOut> {
         let listed = self.survey.in_doubt.iter().filter_map(|(line, text)| {
-            let reason = self.survey.apart(*line).filter(|apart| apart.is_doubtful())?.reason();
+            let reason = self.survey.skip_reason(*line).filter(|skip| skip.is_doubtful())?.reason();
             Some(LeftOut { line: *line, reason: reason.into(), text: text.clone() })
         });
         listed.collect()
