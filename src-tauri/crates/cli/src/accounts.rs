@@ -1,7 +1,8 @@
 //! `worktray agent` and `worktray person`.
 
 use clap::{Args, Subcommand};
-use worktray_engine::{Account, Accounts, Json, NewAgent, Result, Role, Session, Sessions};
+use worktray_api::op;
+use worktray_engine::{Account, Accounts, Json, Result, Role, Session, Sessions};
 
 use crate::shell::{Shell, named, request};
 use crate::table;
@@ -66,32 +67,23 @@ impl PersonCommand {
         match self {
             Self::Add { grant: Grant { name, role, queues }, must_change } => {
                 let request = request! { name: name, role: role, queues: queues, password: password()?, must_change: must_change };
-                change(shell, "person_add", request, "Added").await
+                shell.run(op::person_add, request, done("Added")).await
             }
-            Self::List => {
-                shell.show(&shell.send("person_list", Json::default()).await?, list).map(drop)
-            }
-            Self::Edit(grant) => change(shell, "person_update", grant.request(), "Saved").await,
+            Self::List => shell.run(op::person_list, Json::default(), list).await,
+            Self::Edit(grant) => shell.run(op::person_update, grant.request(), done("Saved")).await,
             Self::Password { name, must_change } => {
-                change(
-                    shell,
-                    "person_set_password",
-                    request! { name: name, password: password()?, must_change: must_change },
-                    "Set the password of",
-                )
-                .await
+                let request =
+                    request! { name: name, password: password()?, must_change: must_change };
+                shell.run(op::person_set_password, request, done("Set the password of")).await
             }
             Self::Remove { name } => {
-                change(shell, "person_remove", request! { name: name }, "Removed").await
+                shell.run(op::person_remove, request! { name: name }, done("Removed")).await
             }
-            Self::Sessions => {
-                shell.show(&shell.send("session_list", Json::default()).await?, sessions).map(drop)
-            }
+            Self::Sessions => shell.run(op::session_list, Json::default(), sessions).await,
             Self::EndSession { id } => {
-                let reply = shell.send("session_end", request! { id: id }).await?;
                 let render =
                     |it: &Session| format!("Signed \"{}\" out at {}.", it.name, it.address);
-                shell.show(&reply, render).map(drop)
+                shell.run(op::session_end, request! { id: id }, render).await
             }
         }
     }
@@ -120,16 +112,12 @@ impl AgentCommand {
     pub async fn run(self, shell: &Shell) -> Result<()> {
         match self {
             Self::Add(grant) => {
-                let reply = shell.send("agent_create", grant.request()).await?;
-                shell.show(&reply, |new: &NewAgent| new.token.clone()).map(drop)
+                shell.run(op::agent_create, grant.request(), |new| new.token.clone()).await
             }
-            Self::List => {
-                shell.show(&shell.send("agent_list", Json::default()).await?, list).map(drop)
-            }
-            Self::Edit(grant) => change(shell, "agent_update", grant.request(), "Saved").await,
+            Self::List => shell.run(op::agent_list, Json::default(), list).await,
+            Self::Edit(grant) => shell.run(op::agent_update, grant.request(), done("Saved")).await,
             Self::Revoke { name } => {
-                let reply = shell.send("agent_revoke", request! { name: name }).await?;
-                shell.show(&reply, revoked).map(drop)
+                shell.run(op::agent_revoke, request! { name: name }, revoked).await
             }
         }
     }
@@ -141,9 +129,8 @@ fn revoked(Account { name, processes, .. }: &Account) -> String {
     })
 }
 
-async fn change(shell: &Shell, operation: &str, request: Json, done: &str) -> Result<()> {
-    let reply = shell.send(operation, request).await?;
-    shell.show(&reply, |account: &Account| format!("{done} \"{}\".", account.name)).map(drop)
+fn done(verb: &str) -> impl Fn(&Account) -> String {
+    move |account| format!("{verb} \"{}\".", account.name)
 }
 
 fn list(list: &Accounts) -> String {

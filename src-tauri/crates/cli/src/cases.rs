@@ -1,12 +1,13 @@
 //! `worktray case`, and where an upload's cases are.
 
+use worktray_api::op;
 use worktray_engine::{CaseHistory, Item, Place, Result, Upload};
 
 use crate::shell::{Shell, request};
 use crate::table;
 
 pub async fn show(shell: &Shell, id: i64) -> Result<()> {
-    shell.show(&shell.send("case_history", request! { id: id }).await?, history).map(drop)
+    shell.run(op::case_history, request! { id: id }, history).await
 }
 
 fn history(case: &CaseHistory) -> String {

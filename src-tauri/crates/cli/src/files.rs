@@ -6,6 +6,7 @@ mod summary;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
+use worktray_api::{Operation, op};
 use worktray_engine::{Code, Error, Json, Result, SavedLayouts, Uploads, Withdrawn};
 use worktray_files::write::{ExportFormat, Written};
 use worktray_sheets::Separator;
@@ -23,11 +24,16 @@ fn separator(text: &str) -> Result<Separator, String> {
     literal.map_or_else(|| named(text), Ok)
 }
 
-async fn write_rows(shell: &Shell, operation: &str, id: i64, file: &Path) -> Result<Json> {
+async fn write_rows(
+    shell: &Shell,
+    operation: impl Operation<Reply = Written>,
+    id: i64,
+    file: &Path,
+) -> Result<Json> {
     let reply =
         shell.send_long(operation, request! { id: id, file: file.to_string_lossy() }).await?;
-    say(&format!("Rows written to {}: {}.", file.display(), reply.decode::<Written>()?.rows));
-    Ok(reply)
+    say(&format!("Rows written to {}: {}.", file.display(), reply.decode()?.rows));
+    Ok(reply.0)
 }
 
 #[derive(Subcommand)]
@@ -50,30 +56,26 @@ impl UploadCommand {
     pub async fn run(self, shell: &Shell) -> Result<()> {
         let reply = match self {
             Self::List { queue } => {
-                let reply = shell.send("upload_list", request! { queue: queue }).await?;
-                return shell.show(&reply, uploads).map(drop);
+                return shell.run(op::upload_list, request! { queue: queue }, uploads).await;
             }
             Self::Withdraw { id } => {
-                let reply = shell.send("upload_withdraw", request! { id: id }).await?;
                 let withdrawn = |Withdrawn { removed, kept, kept_items }: &Withdrawn| match kept {
                     0 => format!("Removed {removed}."),
                     _ => format!("Removed {removed}. Kept {kept}:\n{}", cases::kept(kept_items)),
                 };
-                return shell.show(&reply, withdrawn).map(drop);
+                return shell.run(op::upload_withdraw, request! { id: id }, withdrawn).await;
             }
             Self::Layouts { queue } => {
-                let reply = shell.send("layout_list", request! { queue: queue }).await?;
-                return shell.show(&reply, layouts).map(drop);
+                return shell.run(op::layout_list, request! { queue: queue }, layouts).await;
             }
             Self::RemoveLayout { queue, name } => {
-                let reply =
-                    shell.send("layout_remove", request! { queue: queue, name: name }).await?;
+                let request = request! { queue: queue, name: name };
                 return shell
-                    .show(&reply, |_: &SavedLayouts| format!("Removed \"{name}\"."))
-                    .map(drop);
+                    .run(op::layout_remove, request, |_| format!("Removed \"{name}\"."))
+                    .await;
             }
-            Self::Results { id, file } => write_rows(shell, "upload_results", id, &file).await?,
-            Self::Rejects { id, file } => write_rows(shell, "upload_rejects", id, &file).await?,
+            Self::Results { id, file } => write_rows(shell, op::upload_results, id, &file).await?,
+            Self::Rejects { id, file } => write_rows(shell, op::upload_rejects, id, &file).await?,
         };
         if shell.json {
             crate::shell::print(reply.text());
@@ -160,7 +162,7 @@ impl Export {
             separator: self.separator,
             file: file.to_string_lossy(),
         };
-        let reply = shell.send_long("export", request).await?;
+        let reply = shell.send_long(op::export, request).await?;
         if self.output.is_some() {
             let render = |written: &Written| {
                 format!("Rows written to {}: {}.", file.display(), written.rows)

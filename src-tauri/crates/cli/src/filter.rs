@@ -1,6 +1,7 @@
 //! The flags that say which transactions a command is about, and in which order.
 
 use clap::Args;
+use worktray_api::op;
 use worktray_engine::{
     Condition, Error, ExceptionKind, ItemQuery, Json, ListColumn, Op, Priority, Result, SavedView,
     SavedViews, SortBy, Status, SystemColumn, fold,
@@ -128,7 +129,7 @@ pub async fn view(
     shared: Option<bool>,
 ) -> Result<SavedView> {
     let SavedViews { views } =
-        shell.send("view_list", request! { queue: queue }).await?.decode()?;
+        shell.send(op::view_list, request! { queue: queue }).await?.decode()?;
     let fitting = views.into_iter().filter(|view| {
         fold(&view.name) == fold(name.trim())
             && view.queue.is_some() == queue.is_some()

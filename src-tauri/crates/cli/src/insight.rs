@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use chrono::{Days, Local, NaiveDate};
 use clap::Args;
+use worktray_api::op;
 use worktray_engine::{Backlogs, Result};
 use worktray_reports::{
     Chart, Estimate, Forecast, Period, ReportRow, Theme, detail_columns, start_of_day,
@@ -31,9 +32,8 @@ impl ChartArguments {
         let draw = self.theme.map(|theme| request! { theme: theme });
         let chart = request! { queue: self.queue, period: self.period, draw: draw };
         if let Some(file) = self.output {
-            shell
-                .send("chart_save", request! { chart: chart, file: file.to_string_lossy() })
-                .await?;
+            let request = request! { chart: chart, file: file.to_string_lossy() };
+            shell.send(op::chart_save, request).await?;
             say(&format!("Saved {}.", file.display()));
             return Ok(());
         }
@@ -68,7 +68,7 @@ impl ChartArguments {
                 rows.chain([averages]),
             )
         };
-        shell.show(&shell.send("chart", chart).await?, as_table).map(drop)
+        shell.run(op::chart, chart, as_table).await
     }
 }
 
@@ -95,7 +95,7 @@ pub async fn forecast(shell: &Shell, queue: String) -> Result<()> {
             ("Agents needed", agents_needed.to_string()),
         ]),
     };
-    shell.show(&shell.send("forecast", request! { queue: queue }).await?, render).map(drop)
+    shell.run(op::forecast, request! { queue: queue }, render).await
 }
 
 pub async fn backlog(shell: &Shell, queue: Option<String>) -> Result<()> {
@@ -111,7 +111,7 @@ pub async fn backlog(shell: &Shell, queue: Option<String>) -> Result<()> {
         });
         table::of(["Queue", "", "Items", "Amount"], rows)
     };
-    shell.show(&shell.send("backlog_list", request! { queue: queue }).await?, as_table).map(drop)
+    shell.run(op::backlog_list, request! { queue: queue }, as_table).await
 }
 
 #[derive(Args)]
@@ -135,19 +135,19 @@ impl ReportArguments {
         let [from, to] = [self.from, after].map(|day| start_of_day(day, &Local));
         let report = request! { queue: self.queue, from: from, to: to };
         if let Some(file) = self.output {
-            shell
-                .send("report_save", request! { report: report, file: file.to_string_lossy() })
-                .await?;
+            let request = request! { report: report, file: file.to_string_lossy() };
+            shell.send(op::report_save, request).await?;
             say(&format!("Saved {}.", file.display()));
             return Ok(());
         }
         let as_table = |report: &worktray_api::Report| {
             table::of(ReportRow::HEADINGS, report.rows.iter().map(ReportRow::cells))
         };
-        let report = shell.show(&shell.send("report", report).await?, as_table)?;
+        let report = shell.show(&shell.send(op::report, report).await?, as_table)?;
         for row in report.rows.iter().filter(|_| !shell.json) {
             let period = request! { queue_id: row.queue_id, from: from, to: to };
-            let columns = detail_columns(&[shell.send("report_detail", period).await?.decode()?]);
+            let columns =
+                detail_columns(&[shell.send(op::report_detail, period).await?.decode()?]);
             if !columns.is_empty() {
                 let lines = columns.into_iter().map(|(heading, cells)| [heading, cells.concat()]);
                 print(&printable(&format!("\n{}", table::of([row.queue.as_str(), ""], lines))));

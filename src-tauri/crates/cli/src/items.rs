@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
+use worktray_api::{Operation, op};
 use worktray_engine::{
     Changed, History, Item, ItemPage, ItemQuery, Json, ListColumn, Loads, Priority, Result,
     Timestamp, Totals, TotalsQuery,
@@ -186,96 +187,87 @@ pub struct Fields {
 
 impl Command {
     pub async fn run(self, shell: &Shell) -> Result<ExitCode> {
-        let one = async |operation, request| {
-            shell.show(&shell.send(operation, request).await?, details).map(|_| ExitCode::SUCCESS)
-        };
-        let many = async |operation, request| {
-            let outcome = shell.show(&shell.send(operation, request).await?, changed)?;
-            Ok(if outcome.skipped.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-        };
-        match self {
-            Self::Add { queue, reference, lock_key, fields: Fields { data, priority, deadline, postpone },
-            } => {
-                one(
-                    "add",
-                    request! {
-                        queue: queue, reference: reference, lock_key: lock_key, data: data, priority: priority,
-                        deadline: deadline, postpone: postpone,
-                    },
-                )
-                .await
+        let shown = match self {
+            Self::Add { queue, reference, lock_key, fields } => {
+                let Fields { data, priority, deadline, postpone } = fields;
+                let request = request! {
+                    queue: queue, reference: reference, lock_key: lock_key, data: data, priority: priority,
+                    deadline: deadline, postpone: postpone,
+                };
+                shell.run(op::add, request, details).await
             }
             Self::List { queue, filter, layout, limit, offset } => {
                 let List { filter, columns, .. } = filter.list(shell, queue, layout).await?;
                 let query = ItemQuery { limit: Some(limit), offset, ..filter };
-                let reply = shell.send("item_list", Json::of(&query)).await?;
                 let page = |ItemPage { items, total, .. }: &ItemPage| {
-                    let rows = if columns.is_empty() { list(items) } else { in_columns(items, &columns) };
+                    let rows =
+                        if columns.is_empty() { list(items) } else { in_columns(items, &columns) };
                     format!("{rows}\n{} of {total}", items.len())
                 };
-                shell.show(&reply, page).map(|_| ExitCode::SUCCESS)
+                shell.run(op::item_list, Json::of(&query), page).await
             }
             Self::Totals { queue, sum, by, filter } => {
-                let List { filter, split_by, .. } = filter.list(shell, queue, Layout::default()).await?;
+                let List { filter, split_by, .. } =
+                    filter.list(shell, queue, Layout::default()).await?;
                 let query = TotalsQuery { filter, sum, by: by.or(split_by) };
-                let reply = shell.send("item_totals", Json::of(&query)).await?;
-                shell.show(&reply, |it| totals(it, &query)).map(|_| ExitCode::SUCCESS)
+                shell.run(op::item_totals, Json::of(&query), |it| totals(it, &query)).await
             }
-            Self::Show { id } => one("item_get", request! { id: id }).await,
+            Self::Show { id } => shell.run(op::item_get, request! { id: id }, details).await,
             Self::Controls { id } => {
-                let reply = shell.send("item_controls", request! { id: id }).await?;
-                shell.show(&reply, crate::flow::controls).map(|_| ExitCode::SUCCESS)
+                shell.run(op::item_controls, request! { id: id }, crate::flow::controls).await
             }
-            Self::History { id } => {
-                let reply = shell.send("item_history", request! { id: id }).await?;
-                shell.show(&reply, history).map(|_| ExitCode::SUCCESS)
-            }
+            Self::History { id } => shell.run(op::item_history, request! { id: id }, history).await,
             Self::Edit { id, fields: Fields { data, priority, deadline, postpone }, reason } => {
-                let current: Item = shell.send("item_get", request! { id: id }).await?.decode()?;
-                one(
-                    "item_edit",
-                    request! {
-                        id: id, version: current.version, data: data, priority: priority,
-                        deadline: deadline, postpone: postpone, reason: reason,
-                    },
-                )
-                .await
+                let current = shell.send(op::item_get, request! { id: id }).await?.decode()?;
+                let request = request! {
+                    id: id, version: current.version, data: data, priority: priority,
+                    deadline: deadline, postpone: postpone, reason: reason,
+                };
+                shell.run(op::item_edit, request, details).await
             }
             Self::Clone { id, reference } => {
-                one("item_clone", request! { id: id, reference: reference }).await
-            }
-            Self::Move { items, to } => {
-                many("item_move", request! { ids: items.ids, queue: to }).await
-            }
-            Self::Assign { items, to } => {
-                many("item_assign", to.added_to(request! { ids: items.ids })).await
-            }
-            Self::HandOver { items, to } => {
-                many("item_hand_over", request! { ids: items.ids, to: to }).await
+                shell.run(op::item_clone, request! { id: id, reference: reference }, details).await
             }
             Self::Loads { queue } => {
-                let reply = shell.send("load_list", request! { queue: queue }).await?;
-                shell.show(&reply, loads).map(|_| ExitCode::SUCCESS)
+                shell.run(op::load_list, request! { queue: queue }, loads).await
+            }
+            Self::Move { items, to } => {
+                return bulk(shell, op::item_move, request! { ids: items.ids, queue: to }).await;
+            }
+            Self::Assign { items, to } => {
+                return bulk(shell, op::item_assign, to.added_to(request! { ids: items.ids }))
+                    .await;
+            }
+            Self::HandOver { items, to } => {
+                return bulk(shell, op::item_hand_over, request! { ids: items.ids, to: to }).await;
             }
             Self::MoveLoad { from, to, held } => {
-                many("load_move", to.added_to(request! { from: from, held: held })).await
+                let request = to.added_to(request! { from: from, held: held });
+                return bulk(shell, op::load_move, request).await;
             }
             Self::Resubmit { items, even_if_work_done } => {
-                many(
-                    "item_resubmit",
-                    request! { ids: items.ids, even_if_work_done: even_if_work_done },
-                )
-                .await
+                let request = request! { ids: items.ids, even_if_work_done: even_if_work_done };
+                return bulk(shell, op::item_resubmit, request).await;
             }
             Self::Done { items, note, decision } => {
-                many("item_done_by_hand", request! { ids: items.ids, note: note, decision: decision }).await
+                let request = request! { ids: items.ids, note: note, decision: decision };
+                return bulk(shell, op::item_done_by_hand, request).await;
             }
             Self::Remove { items, reason } => {
-                many("item_remove", request! { ids: items.ids, reason: reason }).await
+                let request = request! { ids: items.ids, reason: reason };
+                return bulk(shell, op::item_remove, request).await;
             }
-            Self::Restore(items) => many("item_restore", request! { ids: items.ids }).await,
-        }
+            Self::Restore(items) => {
+                return bulk(shell, op::item_restore, request! { ids: items.ids }).await;
+            }
+        };
+        shown.map(|()| ExitCode::SUCCESS)
     }
+}
+
+async fn bulk(shell: &Shell, op: impl Operation<Reply = Changed>, json: Json) -> Result<ExitCode> {
+    let outcome = shell.show(&shell.send(op, json).await?, changed)?;
+    Ok(if outcome.skipped.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 pub fn list(items: &[Item]) -> String {

@@ -3,17 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use worktray_engine::{Backup, Checked, Code, Error, Json, Restored, Result};
+use worktray_api::op;
+use worktray_engine::{Checked, Code, Error, Json, Restored, Result};
 
 use crate::remote::Remote;
 use crate::shell::{Shell, print, printable, request};
 
 pub async fn backup(shell: &Shell, file: Option<PathBuf>) -> Result<()> {
-    let reply =
-        shell.send("backup", request! { file: file.as_deref().map(Path::to_string_lossy) }).await?;
-    shell
-        .show(&reply, |backup: &Backup| format!("Backed up and verified: {}", backup.file))
-        .map(drop)
+    let request = request! { file: file.as_deref().map(Path::to_string_lossy) };
+    shell.run(op::backup, request, |it| format!("Backed up and verified: {}", it.file)).await
 }
 
 pub async fn check(shell: &Shell) -> Result<ExitCode> {
@@ -24,7 +22,7 @@ pub async fn check(shell: &Shell) -> Result<ExitCode> {
             checked.faults.join("\n")
         }
     };
-    let checked = shell.show(&shell.send("check", Json::default()).await?, render)?;
+    let checked = shell.show(&shell.send(op::check, Json::default()).await?, render)?;
     Ok(if checked.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

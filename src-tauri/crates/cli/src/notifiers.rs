@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
-use worktray_api::TestSent;
+use worktray_api::{Operation, op};
 use worktray_engine::{
     AlertKind, Email, Error, Json, MailSecurity, Notifier, NotifierTarget, Notifiers, Result,
     Secret, fold,
@@ -97,21 +97,23 @@ pub struct Mail {
 
 impl Command {
     pub async fn run(self, shell: &Shell) -> Result<()> {
-        let (operation, request, done) = match self {
+        let (reply, done) = match self {
             Self::List => {
-                let reply = shell.send("notifier_list", Json::default()).await?;
-                return shell.show(&reply, list).map(drop);
+                return shell.run(op::notifier_list, Json::default(), list).await;
             }
             Self::Test { name } => {
-                let reply = shell.send("notifier_test", request! { name: name }).await?;
-                return shell.show(&reply, |sent: &TestSent| sent.message.clone()).map(drop);
+                return shell
+                    .run(op::notifier_test, request! { name: name }, |it| it.message.clone())
+                    .await;
             }
-            Self::Remove { name } => ("notifier_remove", json!({"name": name}), "Removed"),
+            Self::Remove { name } => {
+                (shell.send(op::notifier_remove, request! { name: name }).await?, "Removed")
+            }
             Self::Add { name, what, mail } => {
-                shell.local("notifier_add")?;
+                shell.local(op::notifier_add::NAME)?;
                 let mut request = what.request(name);
                 request["target"] = json!(mail.over(NotifierTarget::Webhook { url: None }, true)?);
-                ("notifier_add", request, "Added")
+                (shell.send(op::notifier_add, Json::of(&request)).await?, "Added")
             }
             Self::Edit {
                 name,
@@ -123,8 +125,7 @@ impl Command {
                 what,
                 mail,
             } => {
-                let all: Notifiers =
-                    shell.send("notifier_list", Json::default()).await?.decode()?;
+                let all = shell.send(op::notifier_list, Json::default()).await?.decode()?;
                 let before =
                     all.notifiers.into_iter().find(|it| fold(&it.name) == fold(name.trim()));
                 let mut request = what.request(name);
@@ -137,10 +138,9 @@ impl Command {
                 for (field, _) in cleared.into_iter().filter(|(_, is_cleared)| *is_cleared) {
                     request[field] = Value::Null;
                 }
-                ("notifier_update", request, "Saved")
+                (shell.send(op::notifier_update, Json::of(&request)).await?, "Saved")
             }
         };
-        let reply = shell.send(operation, Json::of(&request)).await?;
         shell.show(&reply, |notifier: &Notifier| format!("{done} \"{}\".", notifier.name)).map(drop)
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use serde::Deserialize;
+use worktray_api::op;
 use worktray_engine::{FieldList, Figures, Json, Mode, Result};
 
 use crate::shell::{Shell, named, request};
@@ -139,8 +140,8 @@ impl Settings {
             None => Ok::<_, worktray_engine::Error>(None),
             Some(file) => {
                 let read =
-                    shell.send("schema_read", request! { file: file.to_string_lossy() }).await?;
-                Ok(read.entries().shift_remove("schema"))
+                    shell.send(op::schema_read, request! { file: file.to_string_lossy() }).await?;
+                Ok(read.0.entries().shift_remove("schema"))
             }
         };
         Ok(request! {
@@ -170,6 +171,7 @@ impl Settings {
     }
 }
 
+/// Part of a `Queue`, which cannot be deserialized: serde cannot flatten the raw JSON of its schemas.
 #[derive(Deserialize)]
 struct Listed {
     id: i64,
@@ -187,43 +189,42 @@ struct List {
 
 impl Command {
     pub async fn run(self, shell: &Shell) -> Result<()> {
-        let (operation, request, done) = match self {
+        let of = |queue: String| request! { queue: queue };
+        let (reply, done) = match self {
             Self::List { search, deleted } => {
-                let reply =
-                    shell.send("queue_list", request! { search: search, deleted: deleted }).await?;
-                return shell.show(&reply, list).map(drop);
+                let request = request! { search: search, deleted: deleted };
+                let reply = shell.send(op::queue_list, request).await?;
+                return shell.show(&reply.0.into(), list).map(drop);
             }
             Self::Show { queue } => {
-                let reply = shell.send("queue_get", request! { queue: queue }).await?;
+                let reply = shell.send(op::queue_get, of(queue)).await?.0;
                 let pairs = reply.entries().into_iter().map(|(name, value)| (name, value.plain()));
-                return shell.show(&reply, |_: &Listed| table::pairs(pairs)).map(drop);
+                return shell.show(&reply.into(), |_: &Listed| table::pairs(pairs)).map(drop);
             }
-            Self::Fields { queue } => {
-                let reply = shell.send("field_list", request! { queue: queue }).await?;
-                return shell.show(&reply, fields).map(drop);
+            Self::Fields { queue } => return shell.run(op::field_list, of(queue), fields).await,
+            Self::Create { name, unique_reference, settings } => {
+                let request = settings.request(shell, Some(name), Some(unique_reference)).await?;
+                (shell.send(op::queue_create, request).await?, "Created")
             }
-            Self::Create { name, unique_reference, settings } => (
-                "queue_create",
-                settings.request(shell, Some(name), Some(unique_reference)).await?,
-                "Created",
-            ),
             Self::Edit { queue, name, settings } => {
                 let changes = settings.request(shell, name, None).await?;
-                ("queue_update", request! { queue: queue, changes: changes }, "Saved")
+                let request = request! { queue: queue, changes: changes };
+                (shell.send(op::queue_update, request).await?, "Saved")
             }
-            Self::Pause { queue } => ("queue_pause", request! { queue: queue }, "Paused"),
-            Self::Resume { queue } => ("queue_resume", request! { queue: queue }, "Resumed"),
+            Self::Pause { queue } => (shell.send(op::queue_pause, of(queue)).await?, "Paused"),
+            Self::Resume { queue } => (shell.send(op::queue_resume, of(queue)).await?, "Resumed"),
             Self::Trial { queue } => {
-                ("queue_trial", request! { queue: queue }, "One item may go through")
+                (shell.send(op::queue_trial, of(queue)).await?, "One item may go through")
             }
-            Self::Delete { queue } => ("queue_delete", request! { queue: queue }, "Deleted"),
-            Self::Erase { id } => ("queue_erase", request! { id: id }, "Erased"),
+            Self::Delete { queue } => (shell.send(op::queue_delete, of(queue)).await?, "Deleted"),
+            Self::Erase { id } => {
+                (shell.send(op::queue_erase, request! { id: id }).await?, "Erased")
+            }
             Self::Restore { id, name } => {
-                ("queue_restore", request! { id: id, name: name }, "Restored")
+                (shell.send(op::queue_restore, request! { id: id, name: name }).await?, "Restored")
             }
         };
-        let reply = shell.send(operation, request).await?;
-        shell.show(&reply, |queue: &Listed| format!("{done} \"{}\".", queue.name)).map(drop)
+        shell.show(&reply.0.into(), |it: &Listed| format!("{done} \"{}\".", it.name)).map(drop)
     }
 }
 

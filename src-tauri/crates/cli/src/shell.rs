@@ -1,11 +1,12 @@
 //! What every subcommand needs: a way to the operations, and a way to print.
 
 use std::io::Write;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::de::DeserializeOwned;
-use worktray_api::{Call, Door, Progress, Stage};
+use worktray_api::{Call, Door, Operation, Progress, Stage};
 use worktray_engine::{Actor, Json, Result};
 
 /// A request from `name: value` pairs. Those that are None are left out.
@@ -20,6 +21,21 @@ pub(crate) use request;
 pub fn without_nulls<const N: usize>(fields: [(&str, Json); N]) -> Json {
     let given = fields.into_iter().filter(|(_, value)| value.text() != "null");
     Json::of(&given.collect::<indexmap::IndexMap<_, _>>())
+}
+
+/// A reply of type `T`, kept as it came for `--json`.
+pub struct Reply<T>(pub Json, PhantomData<T>);
+
+impl<T> From<Json> for Reply<T> {
+    fn from(json: Json) -> Self {
+        Self(json, PhantomData)
+    }
+}
+
+impl<T: DeserializeOwned> Reply<T> {
+    pub fn decode(&self) -> Result<T> {
+        self.0.decode()
+    }
 }
 
 pub struct Shell {
@@ -55,12 +71,22 @@ impl Shell {
             .ok_or_else(|| worktray_engine::Error::new(worktray_engine::Code::Forbidden, message))
     }
 
-    pub async fn send(&self, operation: &str, request: Json) -> Result<Json> {
-        self.door.send(operation, request.text()).await
+    pub async fn send<O: Operation>(&self, _: O, request: Json) -> Result<Reply<O::Reply>> {
+        self.door.send(O::NAME, request.text()).await.map(Reply::from)
+    }
+
+    /// Sends a request and shows its reply.
+    pub async fn run<O: Operation<Reply: DeserializeOwned>>(
+        &self,
+        operation: O,
+        request: Json,
+        render: impl FnOnce(&O::Reply) -> String,
+    ) -> Result<()> {
+        self.show(&self.send(operation, request).await?, render).map(drop)
     }
 
     /// For an operation on files: shows its progress, and lets Ctrl+C cancel it cleanly.
-    pub async fn send_long(&self, operation: &str, request: Json) -> Result<Json> {
+    pub async fn send_long<O: Operation>(&self, _: O, request: Json) -> Result<Reply<O::Reply>> {
         let bar = ProgressBar::no_length();
         if let Ok(style) = ProgressStyle::with_template("{msg} {wide_bar} {human_pos} rows") {
             bar.set_style(style);
@@ -78,7 +104,7 @@ impl Shell {
             total.inspect(|total| shown.set_length((*total).into()));
             shown.set_position(done.into());
         });
-        let call = Call { on_progress, ..self.local(operation)?.clone() };
+        let call = Call { on_progress, ..self.local(O::NAME)?.clone() };
         let mut interrupts = Interrupts::listen()?;
         let cancel = async {
             interrupts.next().await;
@@ -86,21 +112,21 @@ impl Shell {
             std::future::pending().await
         };
         let reply = tokio::select! {
-            reply = call.send(operation, request.text()) => reply,
+            reply = call.send(O::NAME, request.text()) => reply,
             never = cancel => never,
         };
         bar.finish_and_clear();
-        reply
+        reply.map(Reply::from)
     }
 
-    /// Prints a reply: as it is with `--json`, and otherwise as `for_people` words it.
+    /// Prints a reply: as it is with `--json`, and otherwise as `render` words it.
     pub fn show<T: DeserializeOwned>(
         &self,
-        reply: &Json,
-        for_people: impl FnOnce(&T) -> String,
+        reply: &Reply<T>,
+        render: impl FnOnce(&T) -> String,
     ) -> Result<T> {
         let decoded = reply.decode()?;
-        print(&if self.json { reply.text().to_owned() } else { printable(&for_people(&decoded)) });
+        print(&if self.json { reply.0.text().to_owned() } else { printable(&render(&decoded)) });
         Ok(decoded)
     }
 }

@@ -1,6 +1,7 @@
 //! `worktray view`.
 
 use clap::Subcommand;
+use worktray_api::op;
 use worktray_engine::{Code, Result, SavedView, SavedViews};
 
 use crate::filter::{self, Filter, Layout, List};
@@ -43,8 +44,7 @@ impl Command {
     pub async fn run(self, shell: &Shell) -> Result<()> {
         let (reply, done) = match self {
             Self::List { queue } => {
-                let reply = shell.send("view_list", request! { queue: queue }).await?;
-                return shell.show(&reply, list).map(drop);
+                return shell.run(op::view_list, request! { queue: queue }, list).await;
             }
             Self::Save { queue, name, shared, replace, by, filter, layout } => {
                 let queue = Some(queue);
@@ -56,11 +56,11 @@ impl Command {
                 let request = request! {
                     id: id, name: name, shared: shared, filter: filter, columns: columns, split_by: by.or(split_by),
                 };
-                (shell.send("view_save", request).await?, "Saved")
+                (shell.send(op::view_save, request).await?, "Saved")
             }
             Self::Remove { queue, name, shared } => {
                 let view = filter::view(shell, &Some(queue), &name, Some(shared)).await?;
-                (shell.send("view_remove", request! { id: view.id }).await?, "Removed")
+                (shell.send(op::view_remove, request! { id: view.id }).await?, "Removed")
             }
         };
         shell.show(&reply, |view: &SavedView| format!("{done} \"{}\".", view.name)).map(drop)

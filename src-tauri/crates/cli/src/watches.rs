@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use worktray_engine::{Json, Result, Watch, Watches};
+use worktray_api::op;
+use worktray_engine::{Result, Watch, Watches};
 
 use crate::shell::{Shell, request};
 use crate::table;
@@ -35,16 +36,15 @@ impl Command {
             Self::Set { queue, folder, layout, expected_by } => {
                 let folder = folder.to_string_lossy();
                 let request = request! { queue: queue, folder: folder, layout: layout, expected_by: expected_by };
-                shell.send("watch_set", request).await?
+                shell.send(op::watch_set, request).await?
             }
-            Self::List { queue } => shell.send("watch_list", request! { queue: queue }).await?,
+            Self::List { queue } => shell.send(op::watch_list, request! { queue: queue }).await?,
             Self::Dismiss { id } => {
-                shell.send("watch_problem_dismiss", request! { id: id }).await?
+                shell.send(op::watch_problem_dismiss, request! { id: id }).await?
             }
             Self::Remove { queue } => {
-                let reply = shell.send("watch_remove", request! { queue: queue }).await?;
-                let render = |_: &Json| format!("\"{queue}\" no longer watches a folder.");
-                return shell.show(&reply, render).map(drop);
+                let render = |_: &_| format!("\"{queue}\" no longer watches a folder.");
+                return shell.run(op::watch_remove, request! { queue: queue }, render).await;
             }
         };
         shell.show(&reply, list).map(drop)

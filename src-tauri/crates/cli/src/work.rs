@@ -76,7 +76,7 @@ impl Arguments {
             *counts.entry(ending).or_insert(0_u64) += 1;
         })
         .await?;
-        shell.show(&Json::of(&counts), |counts: &BTreeMap<String, u64>| {
+        shell.show(&Json::of(&counts).into(), |counts: &BTreeMap<String, u64>| {
             let parts: Vec<_> =
                 counts.iter().map(|(ending, count)| format!("{count} {ending}")).collect();
             if parts.is_empty() {

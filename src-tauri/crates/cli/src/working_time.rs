@@ -2,8 +2,10 @@
 
 use chrono::NaiveDate;
 use clap::Subcommand;
-use serde::Deserialize;
-use worktray_engine::{Error, Holiday, Json, Result, Schedule, SiteCalendar, TimeOfDay, Weekday};
+use worktray_api::op;
+use worktray_engine::{
+    Error, Holiday, Json, Process, Result, Schedule, SiteCalendar, TimeOfDay, Weekday,
+};
 
 use crate::shell::{Shell, json, named, request};
 use crate::table;
@@ -38,7 +40,7 @@ pub enum CalendarCommand {
 
 impl CalendarCommand {
     pub async fn run(self, shell: &Shell) -> Result<()> {
-        let present = shell.send("calendar_get", request! {}).await?;
+        let present = shell.send(op::calendar_get, request! {}).await?;
         let SiteCalendar { calendar, version, .. } = present.decode()?;
         let mut holidays = calendar.holidays;
         let changes = match self {
@@ -54,7 +56,7 @@ impl CalendarCommand {
                 request! { holidays: holidays, version: version }
             }
         };
-        shell.show(&shell.send("calendar_set", changes).await?, in_words).map(drop)
+        shell.run(op::calendar_set, changes, in_words).await
     }
 }
 
@@ -90,30 +92,18 @@ pub enum ScheduleCommand {
     Remove { process: String },
 }
 
-#[derive(Deserialize)]
-struct Process {
-    name: String,
-    schedule: Option<Schedule>,
-}
-
-#[derive(Deserialize)]
-struct Processes {
-    processes: Vec<Process>,
-}
-
 impl ScheduleCommand {
     pub async fn run(self, shell: &Shell) -> Result<()> {
         let reply = match self {
             Self::List => {
-                let reply = shell.send("process_list", request! {}).await?;
-                return shell.show(&reply, |all: &Processes| list(&all.processes)).map(drop);
+                return shell.run(op::process_list, request! {}, |all| list(&all.processes)).await;
             }
             Self::Set { process, at, days, data } => {
                 let request = request! { process: process, times: at, days: days, data: data };
-                shell.send("schedule_set", request).await?
+                shell.send(op::schedule_set, request).await?
             }
             Self::Remove { process } => {
-                shell.send("schedule_remove", request! { process: process }).await?
+                shell.send(op::schedule_remove, request! { process: process }).await?
             }
         };
         let render = |process: &Process| match process.schedule {
@@ -125,7 +115,7 @@ impl ScheduleCommand {
 }
 
 fn list(processes: &[Process]) -> String {
-    let rows = processes.iter().filter_map(|Process { name, schedule }| {
+    let rows = processes.iter().filter_map(|Process { name, schedule, .. }| {
         let Schedule { summary, next, note, .. } = schedule.as_ref()?;
         Some([name.clone(), summary.clone(), table::time(*next), note.clone().unwrap_or_default()])
     });

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use clap::Args;
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
+use worktray_api::op;
 use worktray_engine::{Error, Result, Strategy, UploadState};
 use worktray_files::upload::{
     ColumnRole, Correction, DateCells, DoubtfulRows, EVERY_COLUMN, Preview, UploadOptions,
@@ -171,7 +172,7 @@ impl Import {
         };
         if self.make_fields {
             let request = request! { queue: queue, file: file.to_string_lossy(), options: options };
-            shell.send_long("fields_make", request).await.map_err(with_flags)?;
+            shell.send_long(op::fields_make, request).await.map_err(with_flags)?;
             say("The queue now has fields, so --make-fields is not needed again.");
         }
         let strategy =
@@ -180,9 +181,8 @@ impl Import {
             queue: queue, file: file.to_string_lossy(), options: options, again: again, strategy: strategy,
             resubmit_failed: resubmit_failed, save_layout: reading.save_layout,
         };
-        let operation = if self.dry_run { "upload_preview" } else { "upload" };
-        let reply = shell.send_long(operation, request).await.map_err(with_flags)?;
         let all_good = if self.dry_run {
+            let reply = shell.send_long(op::upload_preview, request).await.map_err(with_flags)?;
             let Preview { questions, layouts_offered, .. } = reply.decode()?;
             if let Some(question) = questions.first() {
                 return Err(with_flags(question.as_error(&layouts_offered)));
@@ -190,9 +190,10 @@ impl Import {
             let render = |preview: &Preview| summary::preview(preview, self.all_or_nothing, again);
             shell.show(&reply, render)?.problems.is_empty()
         } else {
+            let reply = shell.send_long(op::upload, request).await.map_err(with_flags)?;
             let upload = shell.show(&reply, summary::uploaded)?.upload;
             if let Some(rejects) = self.rejects {
-                write_rows(shell, "upload_rejects", upload.id, &rejects).await?;
+                write_rows(shell, op::upload_rejects, upload.id, &rejects).await?;
             }
             upload.rejected == 0 && upload.state == UploadState::Complete
         };

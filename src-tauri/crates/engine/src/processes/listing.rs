@@ -1,7 +1,7 @@
 //! Processes as callers see them.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::accounts::grants::Named;
@@ -17,7 +17,7 @@ use crate::store::tables::{processes, queues};
 use crate::store::tx::View;
 
 /// What anyone may know of a process.
-#[derive(Debug, Serialize, TS, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Process {
     pub id: i64,
     pub name: String,
@@ -36,7 +36,7 @@ pub struct Process {
     pub schedule: Option<Schedule>,
 }
 
-#[derive(Debug, Serialize, TS, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Processes {
     pub processes: Vec<Process>,
 }
