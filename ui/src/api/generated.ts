@@ -296,7 +296,12 @@ export type ChartRequest = { queue: string, period: Period,
 /**
  * If given, the reply has the chart as SVG too.
  */
-draw?: Look | null, };
+draw?: ChartStyle | null, };
+
+/**
+ * How a chart is to be drawn.
+ */
+export type ChartStyle = { theme?: Theme | null, width?: number | null, hidden?: Array<Series> | null, };
 
 export type Checked = {
 /**
@@ -848,10 +853,6 @@ local_browser_url: string | null,
  */
 desk_certificate: DeskCertificate | null,
 /**
- * The names at which an earlier version's certificate is served until it is replaced.
- */
-earlier_certificate_names: Array<string>,
-/**
  * When the team's own certificate runs out.
  */
 certificate_expires: Timestamp | null,
@@ -1132,11 +1133,6 @@ export type LockBy = "reference" | { "field": string };
 export type Log = { item_id: number, at: Timestamp, text: string, };
 
 /**
- * How a chart is to be drawn.
- */
-export type Look = { theme?: Theme | null, width?: number | null, hidden?: Array<Series> | null, };
-
-/**
  * An item as the replaced store had it.
  */
 export type LostWork = { id: number, queue: string, reference: string | null,
@@ -1212,7 +1208,7 @@ export type MonitorRequest = {
 /**
  * Left out, it covers all queues.
  */
-queue?: string | null, period: Period, draw?: Look | null, };
+queue?: string | null, period: Period, draw?: ChartStyle | null, };
 
 export type Move = { ids: Array<number>,
 /**
@@ -1762,7 +1758,7 @@ successful?: boolean | null, };
 
 export type ReplaceCertificate = {
 /**
- * Also gives up the authority, so that every desk and robot must trust a new one.
+ * Must be true: it gives up the authority, so that every desk and robot must trust a new one.
  */
 authority?: boolean | null, };
 

@@ -1,9 +1,8 @@
 import { Button, Code, Group, Stack, TagsInput, Text } from "@mantine/core";
 import { call, pickPath } from "../api/backend";
 import type { Hosting } from "../api/generated";
-import { notifySuccess, useRead } from "../api/hooks";
+import { useRead } from "../api/hooks";
 import { fileName } from "../base/words";
-import { FormDialog, useOpen } from "../components/dialogs";
 import { Notice } from "../components/feedback";
 import { WholeInput } from "../components/inputs";
 import { useSaveFile } from "../components/SaveFile";
@@ -72,7 +71,6 @@ function Firewall({ hosting }: { hosting: Hosting }) {
 }
 
 function Certificate({ settings, set, hosting }: SettingsSectionProps & { hosting: Hosting | null }) {
-  const open = useOpen();
   const saveFile = useSaveFile();
   const choose = async () => {
     const pem = (title: string) => pickPath({ title, kind: "PEM files", extensions: [] });
@@ -82,7 +80,6 @@ function Certificate({ settings, set, hosting }: SettingsSectionProps & { hostin
   };
   const save = () =>
     saveFile("Export certificate", "worktray.pem", (file) => call("certificate_export", { file }));
-  const earlier = hosting?.earlier_certificate_names ?? [];
   const expires = hosting?.certificate_expires;
   const left = expires ? Date.parse(expires) - Date.now() : Number.POSITIVE_INFINITY;
   return (
@@ -110,30 +107,6 @@ function Certificate({ settings, set, hosting }: SettingsSectionProps & { hostin
           over it, and it is served within seconds.
         </Notice>
       )}
-      {earlier.length > 0 && (
-        <Notice color="blue" title="Robots still get the certificate that they trust">
-          It is served at {earlier.join(", ")}, where browsers will warn of it. Give each robot the exported
-          file, which holds both certificates, and then replace it.
-          <Group mt={6}>
-            <Button variant="default" onClick={() => open(<Replace />)}>
-              Replace it…
-            </Button>
-          </Group>
-        </Notice>
-      )}
     </Stack>
-  );
-}
-
-function Replace() {
-  const replace = () =>
-    call("certificate_replace", {}).then(() => notifySuccess("The certificate is replaced."));
-  return (
-    <FormDialog title="Replace the earlier certificate?" confirm="Replace" danger onSubmit={replace}>
-      <Text>
-        A robot on another computer then connects only if it has the file from “Export for robots…”. This
-        cannot be undone.
-      </Text>
-    </FormDialog>
   );
 }
