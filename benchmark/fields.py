@@ -10,7 +10,7 @@ from scale import with_longest_wait
 
 TIMES = 5
 NOTES = 17
-ROWS = "FROM items WHERE queue_id = (SELECT id FROM queues WHERE name = 'Cases')"
+ROWS = "FROM tries WHERE queue_id = (SELECT id FROM queues WHERE name = 'Cases')"
 LARGE = [{"field": "Amount", "op": "more", "value": 9000}]
 # Each with its operation, its request, and the shell's query.
 QUERIES: dict[str, tuple[str, dict[str, object], str]] = {

@@ -104,7 +104,7 @@ class Store:
         """Spreads successes over the last 30 days. Working them would take too long."""
         at = f"{int(time.time() * 1000)} - max({rows} - id, 0) * {30 * 86_400_000 // rows}"
         update = f"""PRAGMA cache_size = -1000000;
-            UPDATE items SET status = 'successful', agent = 'robot',
+            UPDATE tries SET status = 'successful', agent = 'robot',
                 started = {at} - 900, ended = {at}, changed = {at} WHERE status = 'new'"""
         self.sql(update)
 

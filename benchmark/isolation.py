@@ -117,7 +117,7 @@ def among_few(store: Store) -> Iterator[tuple[str, Felt]]:
         )
         behind_a_lock(robot, "Impatient", 10_000, 600)
         earlier = "changed = changed - 60000, started = started - 60000"
-        store.sql(f"UPDATE items SET {earlier} WHERE lock_key = 'Impatient'")
+        store.sql(f"UPDATE tries SET {earlier} WHERE lock_key = 'Impatient'")
         yield (
             "10,000 lock timeouts fall due",
             felt(robot, lambda: time_out(store, robot, "Impatient", 10_000)),

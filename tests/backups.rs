@@ -20,7 +20,7 @@ pub fn tamper(home: &Home, sql: &'static str) {
 
 #[test]
 fn check_passes_a_sound_store_and_fails_one_whose_figures_and_rows_disagree() {
-    for damage in ["DELETE FROM items WHERE id = 1", "DELETE FROM tallies"] {
+    for damage in ["DELETE FROM tries WHERE id = 1", "DELETE FROM tallies"] {
         let home = Home::with(json!({}));
         home.fill(3);
         home.run(&["check"]).succeeded();

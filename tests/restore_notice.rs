@@ -118,7 +118,7 @@ fn a_restore_does_not_call_an_item_worked_that_only_its_deadline_stopped() {
     let home = Home::with(json!({"stop_at_deadline": true}));
     home.fill(2);
     home.run(&["backup", "copy.db"]).succeeded();
-    tamper(&home, "UPDATE items SET deadline = 1");
+    tamper(&home, "UPDATE tries SET deadline = 1");
     assert_eq!(home.column("/status"), ["failed", "failed"]);
     home.api("item_done_by_hand", json!({"ids": [2], "note": "Posted"}));
     home.run(&["restore", "copy.db"]).succeeded();
@@ -132,7 +132,7 @@ fn a_restore_does_not_call_an_item_worked_that_only_its_deadline_stopped() {
 fn a_restore_names_a_waiting_retry_whose_first_try_has_since_succeeded() {
     let home = Home::with(json!({"retry_abandoned": true, "max_retries": 1}));
     let lease = &home.api("add_and_start", json!({"queue": "Q", "reference": "A"}))["lease"];
-    tamper(&home, "UPDATE items SET lease_expires = 1");
+    tamper(&home, "UPDATE tries SET lease_expires = 1");
     assert_eq!(home.column("/status"), ["retried", "new"]);
     home.run(&["backup", "copy.db"]).succeeded();
     home.api("complete", json!({"lease": lease}));
@@ -218,7 +218,7 @@ fn a_restore_names_what_was_closed_without_being_taken() {
     let home = Home::with(json!({"stop_at_deadline": true}));
     home.fill(4);
     home.run(&["backup", "copy.db"]).succeeded();
-    tamper(&home, "UPDATE items SET deadline = 1 WHERE id < 4");
+    tamper(&home, "UPDATE tries SET deadline = 1 WHERE id < 4");
     assert_eq!(home.column("/status"), ["failed", "failed", "failed", "new"]);
     home.api("item_remove", json!({"ids": [1, 4], "reason": "Cancelled"}));
     home.api("item_review", json!({"ids": [2], "revision": "verified"}));

@@ -90,8 +90,9 @@ fn every_operation_allows_exactly_the_roles_and_doors_in_the_table() {
         home.person(role.name(), role.name());
         let browser = server.session(role.name());
         let account = browser.call("whoami", json!({}))["account"].as_i64();
-        let at_window = runtime.block_on(engine.window_actor(account, Actor::worktray())).unwrap();
-        let local = [at_window, Actor { role, ..Actor::named("command line") }];
+        let is_interactive =
+            runtime.block_on(engine.window_actor(account, Actor::worktray())).unwrap();
+        let local = [is_interactive, Actor { role, ..Actor::named("command line") }];
         for (name, (least, reach)) in &expected {
             let has_role = role >= *least;
             for actor in &local {

@@ -12,7 +12,10 @@ fn a_missed_run_is_made_up_once_by_two_hosts_and_through_a_kill() {
     home.run(&["calendar", "set", "--days", every_day]).succeeded();
     let set = home.run(&["schedule", "set", "P", "--at", &time, "--data", r#"{"mark": "once"}"#]);
     assert!(set.succeeded().out.contains(&format!("Working days at {time}")));
-    crate::backups::tamper(&home, "UPDATE schedules SET settled = settled - 3 * 86400000");
+    crate::backups::tamper(
+        &home,
+        "UPDATE schedules SET handled_until = handled_until - 3 * 86400000",
+    );
 
     let runs = || home.api("item_list", json!({"queue": "Standard"}))["items"].clone();
     let host = || Running::quietly(&mut home.command(&["serve", "--port", "0"]));

@@ -46,14 +46,14 @@ fn an_approver_sees_a_changed_iban_decides_and_cannot_approve_their_own_change()
             json!({"queue": "Q", "reference": reference, "data": {"IBAN": "DE01", "Amount": 9}});
         as_anna(&["add", &add.to_string()]);
     }
-    let edit = json!({"id": 1, "version": 1, "data": {"IBAN": "DE02", "Amount": 9}, "reason": "Letter of 3 May"});
+    let edit = json!({"id": 1, "version": 1, "data": {"IBAN": "DE02", "Amount": 9}, "reason": "Message of 3 May"});
     as_anna(&["item_edit", &edit.to_string()]);
 
     let window = Window::open(&home);
     window.click("Work").click("Take next item: Q");
     window
         .sees("Changed from DE01 to DE02 by Anna")
-        .sees("Reason: Letter of 3 May")
+        .sees("Reason: Message of 3 May")
         .look("work-decisions");
     window.click("Send back").sees("\"Send back\" needs a reason.");
     window.fill("Reason", "Ring the supplier").click("Send back").sees("A-1: Send back.");

@@ -27,7 +27,7 @@ export type AccountKind = "agent" | "person";
 
 export type Accounts = { accounts: Array<Account>, };
 
-export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "superseded" | "done_by_hand" | "edited" | "changed_by_output" | "moved" | "assigned" | "handed_over" | "reviewed" | "removed" | "restored" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "trial_opened" | "queue_deleted" | "queue_restored" | "settings_edited" | "calendar_edited" | "purged" | "queue_erased" | "store_restored" | "commented" | "password_changed" | "signed_in" | "sign_in_failed" | "signed_out" | "session_ended" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "notifier_created" | "notifier_edited" | "notifier_deleted" | "process_created" | "process_edited" | "process_deleted" | "run_left_out" | "trigger_edited";
+export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "superseded" | "done_by_hand" | "edited" | "changed_by_output" | "moved" | "assigned" | "handed_over" | "reviewed" | "removed" | "restored" | "stopped" | "continued" | "case_erased" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "trial_opened" | "queue_deleted" | "queue_restored" | "settings_edited" | "calendar_edited" | "purged" | "queue_erased" | "store_restored" | "commented" | "password_changed" | "signed_in" | "sign_in_failed" | "signed_out" | "session_ended" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "notifier_created" | "notifier_edited" | "notifier_deleted" | "process_created" | "process_edited" | "process_deleted" | "run_left_out" | "trigger_edited";
 
 export type Activities = { activities: Array<Activity>, total: number, };
 
@@ -77,6 +77,12 @@ filter: ItemQuery, items: number,
  * One for each currency, and none if the queue has no amount field.
  */
 money: Array<Total>, };
+
+export type AgentRate = { agent: string, tries: number, in_progress: number,
+/**
+ * From the start of its first try in the period to the end of its last.
+ */
+per_hour: number | null, average_seconds: number | null, last_sign: Timestamp, };
 
 export type Alert = { id: number,
 /**
@@ -250,11 +256,11 @@ parent_id: number | null, queue: string, reference: string | null, status: Statu
 /**
  * The case has gone on from here.
  */
-passed_on: boolean,
+passed_on: boolean, stopped: Stop | null,
 /**
- * It was removed automatically, so only its history is left.
+ * It was removed automatically or erased, so only its history is left.
  */
-removed: boolean, };
+removed: boolean, erased: boolean, };
 
 export type Cause = {
 /**
@@ -620,6 +626,37 @@ username?: string | null, password?: Secret | null, from: string, to: Array<stri
  */
 authority?: string | null, };
 
+export type Erase = {
+/**
+ * Of any of the case's items.
+ */
+id: number,
+/**
+ * It stays in the audit log, so it should not repeat what is erased.
+ */
+reason: string, };
+
+/**
+ * What erasing a case takes away.
+ */
+export type Erasure = { case: number, references: Array<string>,
+/**
+ * Where it has been.
+ */
+queues: Array<string>, items: number,
+/**
+ * Those of them that are stopped first, and how many of those somebody is working on.
+ */
+unfinished: number, in_progress: number, tries: number,
+/**
+ * Entries of its history. They keep who did what and when, and lose their values and reasons.
+ */
+events: number, comments: number, attachments: number, logs: number, upload_rows: number,
+/**
+ * Items that were cloned from it. Each is a case of its own, and stays.
+ */
+clones: Array<number>, };
+
 export type Estimate = { done_at: Timestamp,
 /**
  * How many items are being worked at once.
@@ -894,7 +931,23 @@ previous_id: number | null, data: Json, output: Json | null, analytics: Json | n
 /**
  * The named ending that it succeeded with, in a queue that has decisions.
  */
-decision: string | null, progress: string | null, agent: string | null,
+decision: string | null,
+/**
+ * Why `agent` gave that decision.
+ */
+decision_reason: string | null,
+/**
+ * It succeeded, and its case has gone on to a later item.
+ */
+passed_on: boolean,
+/**
+ * Where that case is now. Lists, `item_get` and `item_history` give it.
+ */
+now_at: Array<Place>,
+/**
+ * Why its case goes no further. A result is still recorded, but work that was done goes to review.
+ */
+stopped: Stop | null, progress: string | null, agent: string | null,
 /**
  * The only person or agent who may claim it.
  */
@@ -1198,7 +1251,7 @@ wait: Spread | null, handling: Spread | null,
 /**
  * If the period has more tries, how many of its latest those two come from.
  */
-tries_sampled: number | null, agents: Array<Pace>, causes: Array<Cause>,
+tries_sampled: number | null, agents: Array<AgentRate>, causes: Array<Cause>,
 /**
  * The numeric analytics fields of successful tries.
  */
@@ -1349,12 +1402,6 @@ in_flight: Array<Holding>, };
  * An upload's own items, each by the status of its latest try.
  */
 export type Outcomes = { new: number, in_progress: number, successful: number, failed: number, abandoned: number, deleted: number, };
-
-export type Pace = { agent: string, tries: number, in_progress: number,
-/**
- * From the start of its first try in the period to the end of its last.
- */
-per_hour: number | null, average_seconds: number | null, last_sign: Timestamp, };
 
 export type Pair = { name: string,
 /**
@@ -1754,7 +1801,11 @@ export type Remove = { ids: Array<number>, reason: string,
 /**
  * If false, an item that has a successful try is skipped.
  */
-successful?: boolean | null, };
+successful?: boolean | null,
+/**
+ * Stops its case where that is unfinished further on. Without this, such an item is skipped.
+ */
+stop?: boolean | null, };
 
 export type ReplaceCertificate = {
 /**
@@ -1770,7 +1821,7 @@ closed: boolean, rows: Array<ReportRow>, };
 
 export type ReportDetail = { amount_field: string | null,
 /**
- * By currency, over the rows of each figure that are still there.
+ * By currency. A correction counts as received, by its difference, when it is made.
  */
 money: { [key in FigureName]?: Array<Total> },
 /**
@@ -1779,8 +1830,8 @@ money: { [key in FigureName]?: Array<Total> },
 workers: Array<Worker>, decisions: Array<Decided>, };
 
 /**
- * One figure of a period report. Its rows may have moved to another queue since. An item of a
- * backlog is listed by its latest try.
+ * One figure of a period report. Its rows may have moved to another queue since. An item is listed
+ * by the try that ended it, or else by its current one.
  */
 export type ReportFigure = { queue_id: number, from: Timestamp, to: Timestamp, name: FigureName, };
 
@@ -1805,7 +1856,7 @@ export type ReportRow = { queue_id: number, queue: string,
  */
 deleted: boolean, opening: number, received: number, reopened: number, successful: number, failed: number, removed: number, closing: number,
 /**
- * The successes that an agent claimed and completed, and those marked done by hand.
+ * The successes of robots, and those of people: taken and finished, or marked done by hand.
  */
 by_agents: number, by_hand: number,
 /**
@@ -1896,7 +1947,7 @@ to: string | null, };
 /**
  * Parts of an item, under the same names. Long texts are cut at 200 characters.
  */
-export type Row = { id: number, queue: string, status: Status, reference: string | null, priority: Priority, deadline: Timestamp | null, postpone: Timestamp | null, created: Timestamp, started: Timestamp | null, ended: Timestamp | null, retry_number: number, progress: string | null, agent: string | null, owner: string | null,
+export type Row = { id: number, queue: string, status: Status, reference: string | null, priority: Priority, deadline: Timestamp | null, postpone: Timestamp | null, created: Timestamp, started: Timestamp | null, ended: Timestamp | null, retry_number: number, decision: string | null, decision_reason: string | null, passed_on: boolean, now_at: Array<Place>, stopped: Stop | null, progress: string | null, agent: string | null, owner: string | null,
 /**
  * Without its details.
  */
@@ -2157,7 +2208,11 @@ until: TimeOfDay,
  */
 holidays: Array<Holiday>, };
 
-export type Skipped = { id: number, code: Code, reason: string, };
+export type Skipped = { id: number, code: Code, reason: string,
+/**
+ * The field of the request that it was skipped over, such as `stop`.
+ */
+field?: string, };
 
 /**
  * That of a queue's most urgent unfinished item.
@@ -2187,6 +2242,11 @@ export type Standing = { ready: number, postponed: number, blocked: number, in_p
 export type StatedSum = { line: number, sum: string, agrees: boolean, };
 
 export type Status = "new" | "in_progress" | "successful" | "failed" | "abandoned" | "retried" | "deleted";
+
+/**
+ * Why a case goes no further.
+ */
+export type Stop = "withdrawn" | "deleted" | "erased";
 
 export type Strategy = "independent" | "all_or_nothing";
 
@@ -2601,7 +2661,7 @@ version: string, };
 
 export type Withdrawn = { removed: number,
 /**
- * Cases that are under way or done, and own items that somebody has edited or moved.
+ * Cases that are under way, have failed or are done, and own items that somebody has edited or moved.
  */
 kept: number,
 /**
@@ -2611,7 +2671,7 @@ kept_items: Array<Item>, };
 
 export type Worker = {
 /**
- * Null for items that nobody held, or whose rows are gone.
+ * Null for items that nobody held.
  */
 name: string | null, kind: WorkerKind | null, successful: number, failed: number,
 /**
@@ -2708,6 +2768,8 @@ export interface Operations {
   item_take_back: { request: TakeBack; reply: Changed };
   item_remove: { request: Remove; reply: Changed };
   item_restore: { request: Ids; reply: Changed };
+  case_erase_preview: { request: ItemId; reply: Erasure };
+  case_erase: { request: Erase; reply: Erasure };
   export: { request: Export; reply: Written };
   view_list: { request: ViewQuery; reply: SavedViews };
   view_get: { request: ViewId; reply: SavedView };
@@ -2855,6 +2917,8 @@ export const RIGHTS = {
   item_take_back: "editor",
   item_remove: "manager",
   item_restore: "manager",
+  case_erase_preview: "admin",
+  case_erase: "admin",
   export: "viewer",
   view_list: "viewer",
   view_get: "viewer",
@@ -3002,6 +3066,8 @@ export const REACH = {
   item_take_back: "anywhere",
   item_remove: "anywhere",
   item_restore: "anywhere",
+  case_erase_preview: "anywhere",
+  case_erase: "anywhere",
   export: "person",
   view_list: "anywhere",
   view_get: "anywhere",

@@ -26,11 +26,11 @@ pub(crate) async fn update(call: &Call, update: NotifierUpdate) -> Result<Notifi
 
 /// A test is tried once. One that is accepted also ends the pause of a notifier that was failing.
 pub(crate) async fn test(call: &Call, request: Named) -> Result<TestSent> {
-    let letter = call.read().await?.test_letter(request).await?;
-    if let Err(undelivered) = worktray_notify::send(&letter).await {
+    let notification = call.read().await?.test_notification(request).await?;
+    if let Err(undelivered) = worktray_notify::send(&notification).await {
         return Err(Error::conflict(format!("The test failed. {}", undelivered.why)));
     }
-    let mut message = match &letter.target {
+    let mut message = match &notification.target {
         NotifierTarget::Webhook { .. } => {
             "The webhook accepted the test. Check that it shows where you expect it.".to_owned()
         }
@@ -39,7 +39,7 @@ pub(crate) async fn test(call: &Call, request: Named) -> Result<TestSent> {
             email.to.join(", ")
         ),
     };
-    call.engine.note_delivery(letter, Ok(())).await?;
+    call.engine.note_delivery(notification, Ok(())).await?;
     if call.engine.hosting().await?.is_none() {
         message += " Alerts are sent only while the window or `worktray serve` runs, and neither does now.";
     }

@@ -20,7 +20,7 @@ pub struct Listed {
     pub schemas: fn(&mut schemars::SchemaGenerator) -> [schemars::Schema; 2],
 }
 
-/// `read` and `write` call the engine's method of the operation's name. `glance` is a read of a row
+/// `read` and `write` call the engine's method of the operation's name. `quick_read` is a read of a row
 /// or two, and `report` a write whose refusal is committed too. `view::` names a read that takes no
 /// request, `engine::` work of several steps, and `on_files::` a function of the `files` crate.
 /// Anything else names a function of this crate.
@@ -28,7 +28,7 @@ macro_rules! perform {
     ($call:ident, $request:ident, $name:ident, read) => {
         $call.read().await?.$name($request).await
     };
-    ($call:ident, $request:ident, $name:ident, glance) => {
+    ($call:ident, $request:ident, $name:ident, quick_read) => {
         $call.engine.read_briefly(&$call.actor).await?.$name($request).await
     };
     ($call:ident, $request:ident, $name:ident, write) => {
@@ -192,6 +192,14 @@ async fn upload_withdraw(call: &Call, request: UploadId) -> Result<Withdrawn> {
     call.engine.withdraw_upload(&call.actor, request, progress).await
 }
 
+async fn case_erase_preview(call: &Call, request: ItemId) -> Result<Erasure> {
+    call.read().await?.erasure(request, write::reference_in).await
+}
+
+async fn case_erase(call: &Call, request: Erase) -> Result<Erasure> {
+    call.engine.erase_case(&call.actor, request, write::reference_in).await
+}
+
 async fn queue_defaults(_: &Call, _: Nothing) -> Result<QueueSettings> {
     Ok(QueueSettings::default())
 }
@@ -267,7 +275,7 @@ operations! {
     /// Takes the next item, with the lease to report on it.
     claim(Claim) -> Claimed, Worker, Anywhere, claim::claim;
     /// The lease of the caller's own latest claim of an item.
-    lease_get(ItemId) -> Lease, Worker, Anywhere, glance;
+    lease_get(ItemId) -> Lease, Worker, Anywhere, quick_read;
     /// The items that the person holds, with what they have typed for them.
     held_list(Nothing) -> HeldItems, Worker, Person, view::held;
     /// What is assigned to the caller, their review requests, and the queues that they can take from.
@@ -296,9 +304,9 @@ operations! {
     attachment_get(AttachmentId) -> AttachedFile, Viewer, Anywhere, read;
 
     /// One transaction.
-    item_get(ItemId) -> Item, Viewer, Anywhere, glance;
+    item_get(ItemId) -> Item, Viewer, Anywhere, quick_read;
     /// An item's protected fields and their changes, the decision that sent it, and whether the caller may work it.
-    item_controls(ItemId) -> Controls, Viewer, Anywhere, glance;
+    item_controls(ItemId) -> Controls, Viewer, Anywhere, quick_read;
     /// A page of transactions.
     item_list(ItemQuery) -> ItemPage, Viewer, Anywhere, read;
     /// A page of transactions, each with only what a list shows.
@@ -345,7 +353,7 @@ operations! {
     item_resubmit(Resubmit) -> Changed, Editor, Anywhere, engine::item_resubmit;
     /// Sets the revision of Failed and Abandoned items.
     item_review(Review) -> Changed, Editor, Anywhere, engine::item_review;
-    /// Settles a failure that the caller has been asked to look into.
+    /// Answers for a failure that the caller has been asked to look into.
     review_answer(ReviewAnswer) -> Item, Worker, Anywhere, write;
     /// Records that a person did the work. A Failed or Abandoned item gets a new, Successful try.
     item_done_by_hand(DoneByHand) -> Changed, Editor, Anywhere, engine::item_done_by_hand;
@@ -353,8 +361,12 @@ operations! {
     item_take_back(TakeBack) -> Changed, Editor, Anywhere, engine::item_take_back;
     /// Deletes items with all their tries.
     item_remove(Remove) -> Changed, Manager, Anywhere, engine::item_remove;
-    /// Brings deleted items back.
+    /// Brings deleted items back, and lets stopped cases go on.
     item_restore(Ids) -> Changed, Manager, Anywhere, engine::item_restore;
+    /// What erasing the case of an item would take away.
+    case_erase_preview(ItemId) -> Erasure, Admin, Anywhere, case_erase_preview;
+    /// Erases a case's data for good, in every queue and upload. An unfinished case is stopped first.
+    case_erase(Erase) -> Erasure, Admin, Anywhere, case_erase;
     /// Writes a filtered list of transactions to a file.
     export(write::Export) -> write::Written, Viewer, Person, on_files::write::export;
 
@@ -375,7 +387,7 @@ operations! {
     upload_list(QueueName) -> Uploads, Viewer, Anywhere, read;
     /// One upload and its first rejected rows.
     upload_get(UploadId) -> upload::Uploaded, Viewer, Anywhere, on_files::upload::get;
-    /// Removes an upload's untouched items and what waits of it in later queues, and lists the rest.
+    /// Stops an upload's cases in every queue. It deletes what waits, and lists the rest.
     upload_withdraw(UploadId) -> Withdrawn, Manager, Anywhere, upload_withdraw;
     /// Writes an upload's rejected rows to a file that can be fixed and uploaded.
     upload_rejects(write::UploadFile) -> write::Written, Viewer, Person, on_files::write::rejects;
@@ -473,7 +485,7 @@ operations! {
     certificate_export(files::Destination) -> Nothing, Admin, Local, certificates::export;
     /// Saves a page that leads a desk through trusting this workstation.
     desk_guide_save(files::Destination) -> Nothing, Admin, Local, certificates::save_guide;
-    /// Stops serving the certificate that an earlier version generated.
+    /// Gives up the certificate authority, so that a new one is made.
     certificate_replace(ReplaceCertificate) -> Nothing, Admin, Local, certificate_replace;
 
     /// Copies the store while work goes on, and verifies the copy.

@@ -60,17 +60,17 @@ fn list(Watches { watches }: &Watches) -> String {
 
 fn describe(watch: &Watch) -> String {
     let text = |value: &Option<String>| value.clone().unwrap_or_default();
-    let overdue = if watch.sight.overdue { ", and overdue" } else { "" };
+    let overdue = if watch.status.overdue { ", and overdue" } else { "" };
     let facts = [
         ("Queue", watch.queue.clone()),
         ("Folder", text(&watch.folder)),
         ("Layout", text(&watch.layout)),
         ("Expected by", text(&watch.expected_by) + overdue),
         ("Last file", table::time(watch.last_file)),
-        ("Trouble", text(&watch.sight.trouble)),
+        ("Trouble", text(&watch.status.trouble)),
     ];
     let facts = facts.into_iter().map(|(name, value)| (name.to_owned(), value));
-    let held = watch.sight.held.iter().map(|sentence| ("Left alone".to_owned(), sentence.clone()));
+    let held = watch.status.held.iter().map(|sentence| ("Left alone".to_owned(), sentence.clone()));
     let problems = watch.problems.iter().map(|file| {
         let rejected = || {
             let upload = file.upload.unwrap_or_default();

@@ -10,6 +10,7 @@ use crate::items::due;
 use crate::model::actor::Actor;
 use crate::store::handle::Engine;
 use crate::store::hooks::Hooks;
+use crate::store::opening::OnUpgrade;
 use crate::store::shared::Batching;
 use crate::upkeep::restore::notice::Restored;
 use crate::upkeep::{regroup, restore};
@@ -22,7 +23,13 @@ const HOOKS: Hooks = Hooks {
 
 impl Engine {
     pub async fn open(folder: &Path) -> Result<Self> {
-        Self::open_with(folder, Arc::new(SystemClock), Arc::new(FairCoin)).await
+        Self::open_reporting(folder, Arc::new(drop)).await
+    }
+
+    /// The same for a caller who shows the progress of an upgrade, which can take minutes.
+    pub async fn open_reporting(folder: &Path, on_upgrade: OnUpgrade) -> Result<Self> {
+        let (clock, chance) = (Arc::new(SystemClock), Arc::new(FairCoin));
+        recovered(Self::start(folder, clock, chance, HOOKS, Batching::On, on_upgrade).await?).await
     }
 
     pub async fn open_with(
@@ -30,7 +37,8 @@ impl Engine {
         clock: Arc<dyn Clock>,
         chance: Arc<dyn Chance>,
     ) -> Result<Self> {
-        recovered(Self::start(folder, clock, chance, HOOKS, Batching::On).await?).await
+        recovered(Self::start(folder, clock, chance, HOOKS, Batching::On, Arc::new(drop)).await?)
+            .await
     }
 
     /// For tests: a commit for each job, a statement for each write, and nothing read ahead.
@@ -39,7 +47,8 @@ impl Engine {
         clock: Arc<dyn Clock>,
         chance: Arc<dyn Chance>,
     ) -> Result<Self> {
-        recovered(Self::start(folder, clock, chance, HOOKS, Batching::Off).await?).await
+        recovered(Self::start(folder, clock, chance, HOOKS, Batching::Off, Arc::new(drop)).await?)
+            .await
     }
 }
 
@@ -47,6 +56,7 @@ impl Engine {
 async fn recovered(engine: Engine) -> Result<Engine> {
     engine.recover_uploads().await?;
     engine.finish_withdrawals().await?;
+    engine.finish_erasures().await?;
     regroup::old_failures(&engine).await?;
     Ok(engine)
 }

@@ -52,6 +52,7 @@ pub use items::comment::Comment;
 pub use items::controls::Controls;
 pub use items::done_by_hand::DoneByHand;
 pub use items::edit::{Edit, EditMany, Move};
+
 pub use items::hand_over::{HandOver, MoveLoad};
 pub use items::held::{HeldItem, HeldItems, SaveDraft};
 pub use items::lease::Lease;
@@ -67,13 +68,14 @@ pub use model::account::{Account, AccountKind, Holding};
 pub use model::actor::{Actor, Purpose, Role, Whoami};
 pub use model::alert::{AlertKind, Trouble};
 pub use model::calendar::{Calendar, Holiday, TimeOfDay, Weekday};
+pub use model::case::Stop;
 pub use model::column::{ListColumn, SystemColumn};
 pub use model::condition::{Condition, Op};
 pub use model::differences::Difference;
 pub use model::event::{Action, Event};
 pub use model::flow::{Decision, Route};
 pub use model::item::{
-    Exception, ExceptionKind, Item, ItemId, Priority, Revision, Source, SourceKind, Status,
+    Exception, ExceptionKind, Item, ItemId, Place, Priority, Revision, Source, SourceKind, Status,
 };
 pub use model::lifecycle::{ItemCommand, LIFECYCLE, Precondition, Transition};
 pub use model::notifier::{DailySummary, FailedSending, Undelivered};
@@ -107,7 +109,7 @@ pub use queries::forecast_input::{BacklogItem, ForecastInput, RecentTry};
 pub use queries::history::{History, Log};
 pub use queries::ledger::{Movements, ReportedQueue, Stretch};
 pub use queries::loads::{Load, LoadQuery, Loads, MyWork, QueueLoad};
-pub use queries::monitor::{FieldTotal, Health, Pace, Spread, Standing};
+pub use queries::monitor::{AgentRate, FieldTotal, Health, Spread, Standing};
 pub use queries::pages::{ItemPage, NextUp, Selection};
 pub use queries::queue_list::{Queue, QueueQuery, Queues};
 pub use queries::report_detail::{ReportDetail, ReportPeriod, Worker, WorkerKind};
@@ -122,7 +124,8 @@ pub use queues::views::{SaveView, SavedView, SavedViews, ViewId, ViewQuery};
 pub use store::folder::{STORE_FILE, create_folder, lock_file, try_lock};
 pub use store::handle::Engine;
 pub use store::opening::store_format;
-pub use store::tables::origins::Sent;
+pub use store::opening::{OnUpgrade, Upgrade};
+pub use store::tables::notes::Sent;
 pub use store::tx::{Tx, View};
 pub use store::waiters::Waiting;
 pub use upkeep::alerts::{Alert, Alerts};
@@ -130,14 +133,14 @@ pub use upkeep::backup::{Backup, BackupRequest, Backups};
 pub use upkeep::calendar::{CalendarChanges, SiteCalendar};
 pub use upkeep::certificates::{AUTHORITIES_FOLDER, ReplaceCertificate, TRUSTED_CERTIFICATES};
 pub use upkeep::check::Checked;
+pub use upkeep::erase::{Erase, Erasure, ReferenceIn};
 pub use upkeep::hosting::Outage;
 pub use upkeep::notifiers::edit::{NewNotifier, Notifier, NotifierUpdate, Notifiers};
-pub use upkeep::notifiers::letters::Letter;
+pub use upkeep::notifiers::messages::Notification;
 pub use upkeep::own_files::check_destination;
 pub use upkeep::restore::check_backup;
 pub use upkeep::restore::notice::{LostWork, Missing, Restored};
 pub use upkeep::settings::SettingsChanges;
-pub use uploads::arrivals::{Arrival, ArrivalState, ArrivalStep, NewArrival, Tray};
 pub use uploads::check::{
     CheckedRow, Corrected, FileRow, Holder, Past, Problem, RowChecker, Verdict,
 };
@@ -145,12 +148,15 @@ pub use uploads::clash::OnClash;
 pub use uploads::endings::{CaseEnding, LastStage};
 pub use uploads::layouts::{LayoutName, SavedLayout, SavedLayouts};
 pub use uploads::overlap::ROWS_SAMPLED;
-pub use uploads::places::Place;
+pub use uploads::watched_files::{
+    NewWatchedFile, Tray, WatchedFile, WatchedFileState, WatchedFileStep,
+};
+
 pub use uploads::record::{
     Earlier, Fingerprints, Outcomes, Strategy, Upload, UploadId, UploadState, Uploads,
 };
-pub use uploads::results::RowResult;
+pub use uploads::results::{Purged, RowResult};
 pub use uploads::run::{NewUpload, RunningUpload};
 pub use uploads::watch_state::{ProblemFile, ProblemId, Watch, WatchQuery, Watches};
-pub use uploads::watches::{SetWatch, Sight, TRAYS, WatchRow};
+pub use uploads::watches::{FolderStatus, SetWatch, TRAYS, WatchRow};
 pub use uploads::withdraw::Withdrawn;

@@ -17,44 +17,48 @@ use worktray_engine::*;
 mod support;
 use support::*;
 
-const LARGE_TABLES: &str = "items|events|reports|upload_rows";
+const LARGE_TABLES: &str = "items|tries|backlog_spans|events|leases|upload_rows";
 /// Walking these is cheap: they hold only what is in progress, or flagged for a person.
-const SMALL_INDEXES: [&str; 3] = ["items_leased", "items_holding_locks", "items_double_work"];
+const SMALL_INDEXES: [&str; 3] = ["tries_leased", "tries_holding_locks", "tries_double_work"];
 
 /// This one runs on a reader, where it holds nobody up, and may walk the parked rows.
-const SHORTLIST: &str = "INDEXED BY items_parked WHERE status = 'new' AND held = 2 AND queue_id";
+const SHORTLIST: &str =
+    "INDEXED BY tries_parked WHERE status = 'new' AND ready_state = 'parked' AND queue_id";
 
 /// A part of each statement that must have been met, so that the work below keeps reaching them.
 const HOT: [(&str, &str); 29] = [
     ("what is due", "AS lock_times_out"),
-    ("the front by deadline", "INDEXED BY items_ready_by_deadline"),
+    ("the front by deadline", "INDEXED BY tries_ready_by_deadline"),
     ("the newest at the front", "ORDER BY arrival DESC"),
-    ("a claim by id", "FROM items NOT INDEXED WHERE status = 'new'"),
+    ("a claim by id", "FROM tries NOT INDEXED WHERE status = 'new'"),
     ("a claim by reference", "AND reference_folded BETWEEN ? AND ? ORDER BY"),
     ("a claim by a crowded prefix", SHORTLIST),
-    ("a claim beside a running try", "worked.first_id = items.first_id"),
+    ("a claim beside a running try", "worked.item_id = tries.item_id"),
     ("waking waiters", "SELECT w.key FROM json_each(?) w"),
     ("a claim's own rows", "AND owner_id = 0 + ?"),
-    ("a claim with conditions", "SELECT item_id FROM events WHERE id >"),
-    ("freeing an owner's work", "INDEXED BY items_to_review"),
-    ("parking", "SET held = 2"),
-    ("the trigger lock_freed", "INDEXED BY items_parked_by_deadline"),
-    ("overdue items", "CROSS JOIN items overdue"),
+    ("a claim with conditions", "SELECT try_id FROM events WHERE id >"),
+    ("freeing an owner's work", "INDEXED BY tries_to_review"),
+    ("parking", "SET ready_state = 'parked'"),
+    ("unparking", "INDEXED BY tries_parked_by_deadline"),
+    ("overdue items", "CROSS JOIN tries overdue"),
     ("lock timeouts", "SELECT w.id FROM queues q"),
-    ("postponements", "INDEXED BY items_held WHERE status = 'new' AND held = 1 AND postpone <="),
-    ("one queue's postponements", "INDEXED BY items_postponed"),
+    (
+        "postponements",
+        "INDEXED BY tries_by_postponement WHERE status = 'new' AND ready_state = 'postponed' AND postpone <=",
+    ),
+    ("one queue's postponements", "INDEXED BY tries_postponed"),
     ("leases that ran out", "AND lease_expires <= ?"),
-    ("withdrawal", "AS untouched_id"),
+    ("withdrawal", "WHERE status <> 'deleted' OR passed_on"),
     ("new lock keys", "SET lock_folded = keys.value"),
     ("tokens", "WHERE secret"),
-    ("reports by lease", "taken_back_by FROM reports"),
-    ("merged writes of items", "FROM jsonb_each(?) WHERE items.id ="),
-    ("merged writes of results", "FROM jsonb_each(?) WHERE reports.item_id ="),
+    ("reports by lease", "taken_back_by FROM leases"),
+    ("merged writes of items", "FROM jsonb_each(?) WHERE tries.id ="),
+    ("merged writes of results", "FROM jsonb_each(?) WHERE leases.try_id ="),
     ("choosing what to purge", "WITH finished AS"),
-    ("purging", "DELETE FROM items WHERE"),
-    ("the items that a person holds", "UNION SELECT item_id, lease FROM drafts"),
+    ("purging", "DELETE FROM tries WHERE"),
+    ("the items that a person holds", "UNION SELECT try_id, lease FROM drafts"),
     ("uploads after a crash", "SELECT upload_id FROM staged_batches"),
-    ("items in flight at a crash", "INDEXED BY items_by_end WHERE queue_id IN"),
+    ("items in flight at a crash", "INDEXED BY tries_by_end WHERE queue_id IN"),
 ];
 
 static LOGGED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
@@ -101,7 +105,7 @@ async fn change(store: &Store, changes: serde_json::Value) {
 
 async fn claim_in_every_way(store: &Store) {
     add_many(store, 400, json!({"reference": "crowd"})).await;
-    store.world.heads.store(true, std::sync::atomic::Ordering::SeqCst);
+    store.world.from_newest.store(true, std::sync::atomic::Ordering::SeqCst);
     for (mode, urgent_first) in [("lifo", true), ("random", true), ("fifo", false), ("fifo", true)]
     {
         change(store, json!({"mode": mode, "urgent_first": urgent_first})).await;
@@ -178,7 +182,7 @@ async fn work_as_a_robot_and_a_person(store: &Store) {
     }
     let id = store.add(json!({})).await;
     let (person, claim) = (
-        Actor { at_window: true, ..Actor::named("P") },
+        Actor { is_interactive: true, ..Actor::named("P") },
         Claim { queue: "Q".into(), id: Some(id), ..Claim::default() },
     );
     store.engine.wait_to_claim(&claim).turn().await;
@@ -216,20 +220,6 @@ async fn clear_away_and_crash(store: &Store) {
     next.close().await;
 }
 
-/// SQLite shows no plan for a trigger, so its condition and statements are asked about one by one.
-async fn statements_of_triggers(db: &mut SqliteConnection) -> Vec<String> {
-    let parts = Regex::new(r"(?s)(?:\bWHEN (.*?))?\bBEGIN\b(.*)\bEND").unwrap();
-    let changed_row = Regex::new(r"\b(old|new)\.\w+").unwrap();
-    let triggers =
-        sqlx::query_scalar::<_, String>("SELECT sql FROM sqlite_schema WHERE type = 'trigger'");
-    let script = |trigger: &String| {
-        let trigger = changed_row.replace_all(trigger, "?");
-        let found = parts.captures(&trigger).unwrap();
-        format!("SELECT {}; {}", found.get(1).map_or("1", |when| when.as_str()), &found[2])
-    };
-    triggers.fetch_all(db).await.unwrap().iter().map(script).collect()
-}
-
 /// The steps of a statement's plan that walk a large table, under whichever name it has there.
 async fn walks(db: &mut SqliteConnection, statement: &str) -> Vec<String> {
     let named = Regex::new(&format!(r"\b({LARGE_TABLES})\b(?: (?:AS )?([a-z_]+))?")).unwrap();
@@ -241,7 +231,7 @@ async fn walks(db: &mut SqliteConnection, statement: &str) -> Vec<String> {
     let is_walk = |step: &String| {
         let words: Vec<_> = step.split(' ').collect();
         let is_whole = match words[0] {
-            "SCAN" if statement.contains(SHORTLIST) && words.contains(&"items_parked") => false,
+            "SCAN" if statement.contains(SHORTLIST) && words.contains(&"tries_parked") => false,
             "SCAN" => !words.iter().any(|word| SMALL_INDEXES.contains(word)),
             // The least or greatest of a column is a search too, even without an index.
             "SEARCH" => {
@@ -266,10 +256,10 @@ async fn no_hot_statement_walks_a_large_table() {
     let store = Store::with(json!({})).await;
     let db = &mut connect(&store).await;
     for walking in [
-        "SELECT 1 FROM items i WHERE i.agent = ?",
+        "SELECT 1 FROM tries i WHERE i.agent = ?",
         "SELECT max(at) FROM events",
-        "SELECT count(*) FROM items",
-        "DELETE FROM reports WHERE agent = ?",
+        "SELECT count(*) FROM tries",
+        "DELETE FROM leases WHERE agent = ?",
     ] {
         assert_eq!(walks(db, walking).await.len(), 1, "{walking}");
     }
@@ -282,8 +272,7 @@ async fn no_hot_statement_walks_a_large_table() {
     take_own_items(&store).await;
     clear_away_and_crash(&store).await;
 
-    let mut scripts = statements_of_triggers(db).await;
-    scripts.extend(LOGGED.lock().unwrap().iter().cloned());
+    let scripts = LOGGED.lock().unwrap().clone();
     let comment = Regex::new("--.*").unwrap();
     let mut statements = BTreeSet::new();
     for script in &scripts {

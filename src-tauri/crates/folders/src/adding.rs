@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use worktray_engine::{
-    Actor, Arrival, ArrivalState, ArrivalStep, Code, Error, NewArrival, UploadState,
+    Actor, Code, Error, NewWatchedFile, UploadState, WatchedFile, WatchedFileState, WatchedFileStep,
 };
 use worktray_files::upload::{UploadOptions, UploadRequest, upload_screened};
 
@@ -23,62 +23,65 @@ pub fn take(context: &Context, file: &ListedFile) -> Outcome<bool> {
     let scratch = context.scratch()?;
     let copy = scratch.path().join(&file.name);
     let Some(digest) = copy_in(context, file, &copy)? else { return Ok(false) };
-    let new = NewArrival { name: file.name.clone(), digest, bytes: file.stamp.bytes as i64 };
+    let new = NewWatchedFile { name: file.name.clone(), digest, bytes: file.stamp.bytes as i64 };
     let watch = context.watch.clone();
     context.check_running()?;
-    let add =
-        context.engine.write(&Actor::worktray(), async move |tx| tx.arrival_add(watch, new).await);
-    let Some(arrival) = wait(add)? else { return Ok(false) };
-    context.verified.borrow_mut().insert(arrival.id, file.stamp);
-    let arrival = decide(context, &arrival, &copy)?;
-    filing::file_away(context, arrival, &file.path).map(|()| true)
+    let add = context
+        .engine
+        .write(&Actor::worktray(), async move |tx| tx.watched_file_add(watch, new).await);
+    let Some(watched) = wait(add)? else { return Ok(false) };
+    context.verified.borrow_mut().insert(watched.id, file.stamp);
+    let watched = decide(context, &watched, &copy)?;
+    filing::file_away(context, watched, &file.path).map(|()| true)
 }
 
 /// Goes on with a file that a kill, or a move that failed, left unfinished.
-pub fn resume(context: &Context, mut arrival: Arrival, files: &[ListedFile]) -> Outcome {
-    if filing::was_moved(context, &arrival)? {
+pub fn resume(context: &Context, mut watched: WatchedFile, files: &[ListedFile]) -> Outcome {
+    if filing::was_moved(context, &watched)? {
         return Ok(());
     }
     let mut original = None;
-    for file in files.iter().filter(|file| file.name == arrival.name) {
-        match context.compare(&arrival, &file.path).map_err(unreadable(file))? {
+    for file in files.iter().filter(|file| file.name == watched.name) {
+        match context.compare(&watched, &file.path).map_err(unreadable(file))? {
             Found::Same => original = Some(file),
             Found::Changing => return Ok(()),
             Found::Other(_) | Found::Nothing => {}
         }
     }
-    let Some(file) = original else { return give_up(context, arrival) };
-    if arrival.state == ArrivalState::Adding {
-        if arrival.queue_id != context.watch.queue_id && !has_added(context, &arrival)? {
+    let Some(file) = original else { return give_up(context, watched) };
+    if watched.state == WatchedFileState::Adding {
+        if watched.queue_id != context.watch.queue_id && !has_added(context, &watched)? {
             // The folder's new queue takes it.
-            return Ok(context.record(&arrival, ArrivalStep::Gone).map(drop)?);
+            return Ok(context.record(&watched, WatchedFileStep::Gone).map(drop)?);
         }
         let scratch = context.scratch()?;
         let copy = scratch.path().join(&file.name);
-        if copy_in(context, file, &copy)?.as_ref() != Some(&arrival.digest) {
+        if copy_in(context, file, &copy)?.as_ref() != Some(&watched.digest) {
             return Ok(());
         }
-        arrival = decide(context, &arrival, &copy)?;
+        watched = decide(context, &watched, &copy)?;
     }
-    filing::file_away(context, arrival, &file.path)
+    filing::file_away(context, watched, &file.path)
 }
 
 /// The file has gone. An upload that had begun is finished from the copy that it keeps.
-fn give_up(context: &Context, mut arrival: Arrival) -> Outcome {
+fn give_up(context: &Context, mut watched: WatchedFile) -> Outcome {
     inbox::must_be_there(context, "done")?;
-    let begun = wait(context.view()?.arrival_upload(&arrival))?;
-    if let Some(begun) = begun.filter(|it| it.added > 0 && arrival.state == ArrivalState::Adding) {
+    let begun = wait(context.view()?.watched_file_upload(&watched))?;
+    if let Some(begun) =
+        begun.filter(|it| it.added > 0 && watched.state == WatchedFileState::Adding)
+    {
         let copy = context.engine.upload_copy(&begun);
-        arrival = if matches!(context.compare(&arrival, &copy), Ok(Found::Same)) {
-            decide(context, &arrival, &copy)?
+        watched = if matches!(context.compare(&watched, &copy), Ok(Found::Same)) {
+            decide(context, &watched, &copy)?
         } else {
-            refuse(context, &arrival, "The file has left the folder.".into())?
+            refuse(context, &watched, "The file has left the folder.".into())?
         };
-        if arrival.state == ArrivalState::Adding {
+        if watched.state == WatchedFileState::Adding {
             return Ok(());
         }
     }
-    Ok(context.record(&arrival, ArrivalStep::Gone).map(drop)?)
+    Ok(context.record(&watched, WatchedFileStep::Gone).map(drop)?)
 }
 
 fn unreadable(file: &ListedFile) -> impl Fn(io::Error) -> Failure {
@@ -90,17 +93,17 @@ fn copy_in(context: &Context, file: &ListedFile, copy: &Path) -> Outcome<Option<
     context.read(&file.path, file.stamp, to).map_err(unreadable(file))
 }
 
-fn has_added(context: &Context, arrival: &Arrival) -> Outcome<bool> {
-    Ok(wait(context.view()?.arrival_upload(arrival))?.is_some_and(|upload| upload.added > 0))
+fn has_added(context: &Context, watched: &WatchedFile) -> Outcome<bool> {
+    Ok(wait(context.view()?.watched_file_upload(watched))?.is_some_and(|upload| upload.added > 0))
 }
 
-/// The arrival is still being added afterwards only if a later try may do better.
-fn decide(context: &Context, arrival: &Arrival, copy: &Path) -> Outcome<Arrival> {
-    if let Some(why) = refusal_reason(context, arrival, copy)? {
-        return refuse(context, arrival, why);
+/// The watched file is still being added afterwards only if a later try may do better.
+fn decide(context: &Context, watched: &WatchedFile, copy: &Path) -> Outcome<WatchedFile> {
+    if let Some(why) = refusal_reason(context, watched, copy)? {
+        return refuse(context, watched, why);
     }
     // The queue's name may pass to another queue at any moment.
-    let actor = Actor { queues: Some([arrival.queue_id].into()), ..Actor::named(ACTOR) };
+    let actor = Actor { queues: Some([watched.queue_id].into()), ..Actor::named(ACTOR) };
     let request = UploadRequest {
         queue: context.watch.queue.clone(),
         file: copy.to_owned(),
@@ -111,15 +114,15 @@ fn decide(context: &Context, arrival: &Arrival, copy: &Path) -> Outcome<Arrival>
         save_layout: None,
         previewed: None,
     };
-    let screen = |references: &[String]| validation::screen(context, arrival, references);
+    let screen = |references: &[String]| validation::screen(context, watched, references);
     let uploaded = context.job(&actor, |job| {
         catch_unwind(AssertUnwindSafe(|| upload_screened(job, request, Some(&screen))))
     });
     match uploaded {
-        Ok(Ok(_)) => Ok(context.reload(arrival)?),
+        Ok(Ok(_)) => Ok(context.reload(watched)?),
         Ok(Err(error)) if is_transient(&error) => Err(error.into()),
-        Ok(Err(error)) => refuse(context, arrival, error.message),
-        Err(_) => refuse(context, arrival, "The file could not be read. It may be damaged.".into()),
+        Ok(Err(error)) => refuse(context, watched, error.message),
+        Err(_) => refuse(context, watched, "The file could not be read. It may be damaged.".into()),
     }
 }
 
@@ -135,26 +138,34 @@ fn is_transient(error: &Error) -> bool {
 }
 
 /// What stops a file before its rows are read.
-fn refusal_reason(context: &Context, arrival: &Arrival, copy: &Path) -> Outcome<Option<String>> {
-    let begun = wait(context.view()?.arrival_upload(arrival))?;
+fn refusal_reason(
+    context: &Context,
+    watched: &WatchedFile,
+    copy: &Path,
+) -> Outcome<Option<String>> {
+    let begun = wait(context.view()?.watched_file_upload(watched))?;
     let why = match begun.map(|upload| upload.state) {
-        _ if arrival.queue_id != context.watch.queue_id => {
+        _ if watched.queue_id != context.watch.queue_id => {
             "The folder has passed to another queue."
         }
         Some(UploadState::Withdrawing | UploadState::Withdrawn) => "Its upload was withdrawn.",
         Some(_) => return Ok(None),
-        None if arrival.bytes as u64 > worktray_sheets::MAX_BYTES => {
+        None if watched.bytes as u64 > worktray_sheets::MAX_BYTES => {
             "The file is larger than 1 GB."
         }
-        None if arrival.digest == UNREAD => "Worktray is not allowed to read the file.",
-        None => return continues_earlier(context, arrival, copy),
+        None if watched.digest == UNREAD => "Worktray is not allowed to read the file.",
+        None => return continues_earlier(context, watched, copy),
     };
     Ok(Some(why.into()))
 }
 
-fn continues_earlier(context: &Context, arrival: &Arrival, copy: &Path) -> Outcome<Option<String>> {
-    let earlier = wait(context.view()?.arrival_before(arrival))?;
-    let Some(earlier) = earlier.filter(|it| it.bytes < arrival.bytes) else { return Ok(None) };
+fn continues_earlier(
+    context: &Context,
+    watched: &WatchedFile,
+    copy: &Path,
+) -> Outcome<Option<String>> {
+    let earlier = wait(context.view()?.watched_file_before(watched))?;
+    let Some(earlier) = earlier.filter(|it| it.bytes < watched.bytes) else { return Ok(None) };
     let start =
         File::open(copy).and_then(|it| context.copy(it.take(earlier.bytes as u64), io::sink()));
     let upload = earlier.upload_id.unwrap_or_default();
@@ -166,12 +177,12 @@ fn continues_earlier(context: &Context, arrival: &Arrival, copy: &Path) -> Outco
     }))
 }
 
-fn refuse(context: &Context, arrival: &Arrival, mut why: String) -> Outcome<Arrival> {
-    let arrival = context.reload(arrival)?;
-    let begun = wait(context.view()?.arrival_upload(&arrival))?;
+fn refuse(context: &Context, watched: &WatchedFile, mut why: String) -> Outcome<WatchedFile> {
+    let watched = context.reload(watched)?;
+    let begun = wait(context.view()?.watched_file_upload(&watched))?;
     if let Some(upload) = begun.filter(|it| it.added > 0) {
         let (id, added, rows) = (upload.id, upload.added, upload.rows);
         why += &format!(" Upload {id} had added {added} of its {rows} rows when it was stopped.");
     }
-    Ok(context.record(&arrival, ArrivalStep::Refused(why))?)
+    Ok(context.record(&watched, WatchedFileStep::Refused(why))?)
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use sha2::{Digest, Sha256};
 use tokio_util::sync::CancellationToken;
 use worktray_engine::{
-    Actor, Arrival, ArrivalStep, Code, Engine, Error, Result, Tray, View, WatchRow,
+    Actor, Code, Engine, Error, Result, Tray, View, WatchRow, WatchedFile, WatchedFileStep,
 };
 use worktray_files::Job;
 
@@ -75,7 +75,7 @@ pub struct Context<'a> {
     pub watch: &'a WatchRow,
     pub stop: &'a CancellationToken,
     pub heartbeat: &'a Heartbeat,
-    /// For each arrival, the stamp at which its file had the digest on record.
+    /// For each watched, the stamp at which its file had the digest on record.
     pub verified: &'a RefCell<HashMap<i64, Stamp>>,
 }
 
@@ -106,18 +106,19 @@ impl Context<'_> {
         wait(self.engine.read(&Actor::worktray()))
     }
 
-    /// Gives the arrival as it is afterwards.
-    pub fn record(&self, arrival: &Arrival, step: ArrivalStep) -> Result<Arrival> {
+    /// Gives the watched file as it is afterwards.
+    pub fn record(&self, watched: &WatchedFile, step: WatchedFileStep) -> Result<WatchedFile> {
         self.check_running()?;
-        let id = arrival.id;
+        let id = watched.id;
         wait(
-            self.engine.write(&Actor::worktray(), async move |tx| tx.arrival_step(id, step).await),
+            self.engine
+                .write(&Actor::worktray(), async move |tx| tx.watched_file_step(id, step).await),
         )?;
-        self.reload(arrival)
+        self.reload(watched)
     }
 
-    pub fn reload(&self, arrival: &Arrival) -> Result<Arrival> {
-        let found = wait(self.view()?.arrival_get(arrival.id))?;
+    pub fn reload(&self, watched: &WatchedFile) -> Result<WatchedFile> {
+        let found = wait(self.view()?.watched_file_get(watched.id))?;
         found.ok_or_else(|| Error::not_found("The queue has been erased."))
     }
 
@@ -172,26 +173,26 @@ impl Context<'_> {
         Ok((disk::stamp(path)? == Some(stamp)).then_some(digest))
     }
 
-    pub fn compare(&self, arrival: &Arrival, path: &Path) -> io::Result<Found> {
+    pub fn compare(&self, watched: &WatchedFile, path: &Path) -> io::Result<Found> {
         self.heartbeat.beat();
         let Some(stamp) = disk::stamp(path)?.filter(|stamp| stamp.is_plain) else {
             return Ok(Found::Nothing);
         };
-        if self.verified.borrow().get(&arrival.id) == Some(&stamp) {
+        if self.verified.borrow().get(&watched.id) == Some(&stamp) {
             return Ok(Found::Same);
         }
         Ok(match self.read(path, stamp, io::sink())? {
             None => Found::Changing,
-            Some(digest) if digest != arrival.digest => Found::Other(digest),
+            Some(digest) if digest != watched.digest => Found::Other(digest),
             Some(_) => {
-                self.verified.borrow_mut().insert(arrival.id, stamp);
+                self.verified.borrow_mut().insert(watched.id, stamp);
                 Found::Same
             }
         })
     }
 }
 
-/// What a path holds, compared with an arrival.
+/// What a path holds, compared with an watched.
 #[derive(PartialEq)]
 pub enum Found {
     Same,

@@ -4,49 +4,49 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use worktray_engine::{Arrival, ArrivalState, ArrivalStep, Tray};
+use worktray_engine::{Tray, WatchedFile, WatchedFileState, WatchedFileStep};
 
 use crate::context::{Context, Found, Outcome, failed};
 use crate::{disk, inbox, names};
 
 /// Records the move of a file that Worktray had made when it was killed.
-pub fn was_moved(context: &Context, arrival: &Arrival) -> Outcome<bool> {
-    let (Some(tray), Some(name)) = (arrival.tray, &arrival.filed_as) else { return Ok(false) };
+pub fn was_moved(context: &Context, watched: &WatchedFile) -> Outcome<bool> {
+    let (Some(tray), Some(name)) = (watched.tray, &watched.filed_as) else { return Ok(false) };
     let found = disk::exists(&context.tray(tray).join(name));
     let is_there =
         found.map_err(failed(format_args!("\"{}\" cannot be opened", tray.folder_name())))?;
     if is_there {
-        context.record(arrival, ArrivalStep::Filed(tray, name.clone()))?;
+        context.record(watched, WatchedFileStep::Filed(tray, name.clone()))?;
     }
     Ok(is_there)
 }
 
 /// A file that has changed since it was read stays, and arrives anew.
-pub fn file_away(context: &Context, arrival: Arrival, path: &Path) -> Outcome {
-    let (tray, fate) = match arrival.state {
-        ArrivalState::Adding => return Ok(()),
-        ArrivalState::Added => (Tray::Done, "was added, and will not be added again, but"),
-        ArrivalState::Refused => (Tray::Problem, "was not added, and"),
+pub fn file_away(context: &Context, watched: WatchedFile, path: &Path) -> Outcome {
+    let (tray, fate) = match watched.state {
+        WatchedFileState::Adding => return Ok(()),
+        WatchedFileState::Added => (Tray::Done, "was added, and will not be added again, but"),
+        WatchedFileState::Refused => (Tray::Problem, "was not added, and"),
     };
-    let (name, to) = (&arrival.name, tray.folder_name());
+    let (name, to) = (&watched.name, tray.folder_name());
     let unmoved = failed(format!("{name} {fate} cannot be moved to \"{to}\""));
-    let name = match arrival.filed_as.clone().filter(|_| arrival.tray == Some(tray)) {
+    let name = match watched.filed_as.clone().filter(|_| watched.tray == Some(tray)) {
         Some(name) => name,
         None => {
             let name = names::free_in(&context.tray(tray), name).map_err(&unmoved)?;
-            context.record(&arrival, ArrivalStep::Filing(tray, name.clone()))?;
+            context.record(&watched, WatchedFileStep::Filing(tray, name.clone()))?;
             name
         }
     };
-    if context.compare(&arrival, path).map_err(&unmoved)? != Found::Same {
+    if context.compare(&watched, path).map_err(&unmoved)? != Found::Same {
         return Ok(());
     }
-    if let Some(why) = &arrival.problem {
-        write_note(context, &arrival.name, &name, why).map_err(&unmoved)?;
+    if let Some(why) = &watched.problem {
+        write_note(context, &watched.name, &name, why).map_err(&unmoved)?;
     }
     context.check_running()?;
     disk::move_to(path, &context.tray(tray).join(&name)).map_err(&unmoved)?;
-    Ok(context.record(&arrival, ArrivalStep::Filed(tray, name)).map(drop)?)
+    Ok(context.record(&watched, WatchedFileStep::Filed(tray, name)).map(drop)?)
 }
 
 fn write_note(context: &Context, came_as: &str, filed_as: &str, why: &str) -> io::Result<()> {
@@ -76,33 +76,33 @@ pub fn new_draft(path: &Path) -> io::Result<File> {
 }
 
 /// Follows what people and stalled writers do to a file in a tray.
-pub fn reconcile(context: &Context, arrival: &Arrival) -> Outcome {
-    let (Some(tray), Some(name)) = (arrival.tray, &arrival.filed_as) else { return Ok(()) };
+pub fn reconcile(context: &Context, watched: &WatchedFile) -> Outcome {
+    let (Some(tray), Some(name)) = (watched.tray, &watched.filed_as) else { return Ok(()) };
     // Somebody may have it open, which is no trouble of the folder's.
-    let Ok(found) = context.compare(arrival, &context.tray(tray).join(name)) else { return Ok(()) };
-    let is_added = arrival.state == ArrivalState::Added;
+    let Ok(found) = context.compare(watched, &context.tray(tray).join(name)) else { return Ok(()) };
+    let is_added = watched.state == WatchedFileState::Added;
     let step = match found {
         Found::Nothing => {
             inbox::must_be_there(context, tray.folder_name())?;
-            ArrivalStep::Gone
+            WatchedFileStep::Gone
         }
         Found::Same | Found::Other(_) if is_added && tray == Tray::Problem => {
             context.check_running()?;
             let Ok(name) = move_to_done(context, name) else { return Ok(()) };
-            ArrivalStep::Filed(Tray::Done, name)
+            WatchedFileStep::Filed(Tray::Done, name)
         }
         Found::Other(digest) if is_added => {
-            let upload = arrival.upload_id.unwrap_or_default();
+            let upload = watched.upload_id.unwrap_or_default();
             let why = format!(
                 "It changed in \"done\" after it was added as upload {upload}, so it may not have \
                  been complete. Compare it with that upload, and add only the rows that are missing."
             );
-            ArrivalStep::ChangedAfterwards { digest, why }
+            WatchedFileStep::ChangedAfterwards { digest, why }
         }
-        Found::Other(digest) => ArrivalStep::Edited(digest),
+        Found::Other(digest) => WatchedFileStep::Edited(digest),
         Found::Same | Found::Changing => return Ok(()),
     };
-    Ok(context.record(arrival, step).map(drop)?)
+    Ok(context.record(watched, step).map(drop)?)
 }
 
 /// For a problem file that a person has uploaded. Its note goes along.

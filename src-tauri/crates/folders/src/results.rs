@@ -5,7 +5,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use worktray_engine::{Actor, Arrival, ArrivalStep, Upload};
+use worktray_engine::{Actor, Upload, WatchedFile, WatchedFileStep};
 use worktray_files::write::{UploadFile, results};
 
 use crate::context::{Context, Failure, Outcome, failed};
@@ -13,15 +13,15 @@ use crate::{disk, filing, inbox, names};
 
 const RESULTS: &str = "results";
 
-pub fn answer(context: &Context, arrival: &Arrival, upload: &Upload) -> Outcome {
+pub fn answer(context: &Context, watched: &WatchedFile, upload: &Upload) -> Outcome {
     let draft =
         context.folder().join(format!(".worktray-{}-{:x}.tmp", upload.id, upload.created.0));
     let tray = context.folder().join(RESULTS);
-    let unwritten = failed(format!("The result sheet of {} cannot be written", arrival.name));
-    let name = match arrival.sheet.clone() {
+    let unwritten = failed(format!("The result sheet of {} cannot be written", watched.name));
+    let name = match watched.sheet.clone() {
         Some(name) => name,
         None => {
-            let (stem, _) = names::split(arrival.filed_as.as_ref().unwrap_or(&arrival.name));
+            let (stem, _) = names::split(watched.filed_as.as_ref().unwrap_or(&watched.name));
             let name =
                 format!("{stem} results.{}", if upload.from_workbook { "xlsx" } else { "csv" });
             // First, so that a read-only folder costs no sheet at each try.
@@ -31,7 +31,7 @@ pub fn answer(context: &Context, arrival: &Arrival, upload: &Upload) -> Outcome 
             write_sheet(context, upload, &sheet)?;
             let copied = File::open(sheet).and_then(|sheet| context.copy(sheet, &mut out));
             copied.and_then(|_| out.sync_all()).map_err(&unwritten)?;
-            context.record(arrival, ArrivalStep::Answering(name.clone()))?;
+            context.record(watched, WatchedFileStep::Answering(name.clone()))?;
             name
         }
     };
@@ -41,7 +41,7 @@ pub fn answer(context: &Context, arrival: &Arrival, upload: &Upload) -> Outcome 
         disk::move_to(&draft, &tray.join(name)).map_err(&unwritten)?;
     }
     inbox::must_be_there(context, RESULTS)?;
-    Ok(context.record(arrival, ArrivalStep::Answered).map(drop)?)
+    Ok(context.record(watched, WatchedFileStep::Answered).map(drop)?)
 }
 
 /// On this disk, so that a slow share keeps no snapshot of the store open.

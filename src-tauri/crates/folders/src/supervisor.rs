@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
-use worktray_engine::{Actor, Engine, Error, Result, Sight};
+use worktray_engine::{Actor, Engine, Error, FolderStatus, Result};
 
 use crate::context::{Heartbeat, SCRATCH, wait};
 use crate::watcher::{Timings, Watcher};
@@ -49,9 +49,9 @@ async fn supervise(engine: &Engine, stop: &CancellationToken, threads: &mut Thre
         if heartbeat.waited() > HUNG {
             let overdue = engine.read(&actor).await?.watch_is_overdue(&watch).await?;
             let trouble = Some("The folder does not answer.".to_owned());
-            let sight = Sight { trouble, overdue, ..watch.sight.clone() };
-            if sight != watch.sight {
-                engine.write(&actor, async move |tx| tx.watch_saw(watch, sight).await).await?;
+            let status = FolderStatus { trouble, overdue, ..watch.status.clone() };
+            if status != watch.status {
+                engine.write(&actor, async move |tx| tx.watch_saw(watch, status).await).await?;
             }
         }
     }

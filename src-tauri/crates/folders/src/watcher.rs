@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
-use worktray_engine::{Actor, Engine, Result, Sight};
+use worktray_engine::{Actor, Engine, FolderStatus, Result};
 
 use crate::context::{Context, Failure, Heartbeat, Outcome, wait};
 use crate::disk::Stamp;
@@ -66,7 +66,7 @@ struct PollFindings {
 impl PollFindings {
     /// For a poll that came to nothing, after which the files that were left alone still are.
     fn only(context: &Context, trouble: Option<String>) -> Self {
-        Self { trouble, held: context.watch.sight.held.clone(), awaits_file: false }
+        Self { trouble, held: context.watch.status.held.clone(), awaits_file: false }
     }
 
     /// Keeps the folder's first trouble and goes on, so that one file holds up no other.
@@ -124,9 +124,9 @@ impl PollState {
             return Ok(PollFindings::only(context, findings.trouble));
         };
         let readiness = inbox::readiness(context, self.timings.quiet);
-        let unfiled = wait(context.view()?.arrivals_unfiled(&context.watch.folder))?;
-        for arrival in &unfiled {
-            findings.absorb(adding::resume(context, arrival.clone(), &files))?;
+        let unfiled = wait(context.view()?.watched_files_unfiled(&context.watch.folder))?;
+        for watched in &unfiled {
+            findings.absorb(adding::resume(context, watched.clone(), &files))?;
         }
         let began = Instant::now();
         let mut has_taken = false;
@@ -164,7 +164,7 @@ impl PollState {
     ) {
         let sentence = format!("{} {why}.", file.name);
         if file.first_seen.elapsed() >= self.timings.report_held_after
-            || context.watch.sight.held.contains(&sentence)
+            || context.watch.status.held.contains(&sentence)
         {
             findings.held.push(sentence);
         }
@@ -175,26 +175,26 @@ impl PollState {
         context: &Context,
         PollFindings { trouble, mut held, awaits_file }: PollFindings,
     ) -> Result<()> {
-        let before = &context.watch.sight;
+        let before = &context.watch.status;
         self.troubled_since = trouble.as_ref().and(self.troubled_since.or(Some(Instant::now())));
         let has_lasted =
             self.troubled_since.is_some_and(|since| since.elapsed() >= self.timings.quiet);
         held.truncate(HELD_LISTED);
         let is_overdue = wait(context.view()?.watch_is_overdue(context.watch))?;
-        let sight = Sight {
+        let status = FolderStatus {
             trouble: trouble.filter(|_| has_lasted || before.trouble.is_some()),
             held,
             // A file that came while Worktray was off is not late for being taken only now.
             overdue: is_overdue && (before.overdue || !awaits_file),
         };
-        if sight == *before {
+        if status == *before {
             return Ok(());
         }
         let watch = context.watch.clone();
         wait(
             context
                 .engine
-                .write(&Actor::worktray(), async move |tx| tx.watch_saw(watch, sight).await),
+                .write(&Actor::worktray(), async move |tx| tx.watch_saw(watch, status).await),
         )
     }
 }
@@ -202,16 +202,16 @@ impl PollState {
 /// Gives the first trouble that it found.
 fn check_trays(context: &Context) -> Result<Option<String>> {
     let mut findings = PollFindings::default();
-    let in_trays = wait(context.view()?.arrivals_to_tend(context.watch))?;
-    let unfiled = wait(context.view()?.arrivals_unfiled(&context.watch.folder))?;
-    let matters = |id: &i64| in_trays.iter().chain(&unfiled).any(|arrival| arrival.id == *id);
+    let in_trays = wait(context.view()?.watched_files_to_tend(context.watch))?;
+    let unfiled = wait(context.view()?.watched_files_unfiled(&context.watch.folder))?;
+    let matters = |id: &i64| in_trays.iter().chain(&unfiled).any(|watched| watched.id == *id);
     context.verified.borrow_mut().retain(|id, _| matters(id));
-    for arrival in &in_trays {
-        findings.absorb(filing::reconcile(context, arrival))?;
+    for watched in &in_trays {
+        findings.absorb(filing::reconcile(context, watched))?;
     }
-    let due = wait(context.view()?.arrivals_to_answer(context.watch))?;
-    for (arrival, upload) in &due {
-        findings.absorb(results::answer(context, arrival, upload))?;
+    let due = wait(context.view()?.watched_files_to_answer(context.watch))?;
+    for (watched, upload) in &due {
+        findings.absorb(results::answer(context, watched, upload))?;
     }
     Ok(findings.trouble)
 }

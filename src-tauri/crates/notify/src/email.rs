@@ -6,7 +6,7 @@ use lettre::transport::smtp::authentication::Credentials;
 use lettre::transport::smtp::client::{Certificate, Tls, TlsParameters};
 use lettre::transport::smtp::{self, AsyncSmtpTransport};
 use lettre::{AsyncTransport, Message, Tokio1Executor};
-use worktray_engine::{Email, Error, Letter, MailSecurity, Result};
+use worktray_engine::{Email, Error, MailSecurity, Notification, Result};
 
 pub(crate) fn check(email: &Email) -> Result<()> {
     mailbox("from", &email.from)?;
@@ -21,8 +21,8 @@ pub(crate) fn check(email: &Email) -> Result<()> {
     Ok(())
 }
 
-pub(crate) async fn send(email: &Email, letter: &Letter) -> Result<(), String> {
-    let message = message(email, letter).map_err(|error| error.message)?;
+pub(crate) async fn send(email: &Email, notification: &Notification) -> Result<(), String> {
+    let message = message(email, notification).map_err(|error| error.message)?;
     let tls = tls(email).map_err(|error| explained(&error))?;
     let tls = match email.security {
         MailSecurity::Starttls => Tls::Required(tls),
@@ -60,19 +60,19 @@ fn mailbox(field: &str, typed: &str) -> Result<Mailbox> {
     Ok(Mailbox::new((field == "from").then(|| "Worktray".into()), address))
 }
 
-fn message(email: &Email, letter: &Letter) -> Result<Message> {
+fn message(email: &Email, notification: &Notification) -> Result<Message> {
     // Keeps out-of-office replies away.
     let automatic = HeaderName::new_from_ascii_str("Auto-Submitted");
     let mut message = Message::builder()
         .from(mailbox("from", &email.from)?)
-        .subject(&letter.subject)
+        .subject(&notification.subject)
         .message_id(None)
         .raw_header(HeaderValue::new(automatic, "auto-generated".into()))
         .header(ContentType::TEXT_PLAIN);
     for to in &email.to {
         message = message.to(mailbox("to", to)?);
     }
-    let text = format!("{}\n\n{}\n", letter.lines.join("\n"), letter.footer);
+    let text = format!("{}\n\n{}\n", notification.lines.join("\n"), notification.footer);
     message
         .body(text)
         .map_err(|error| Error::invalid("to", format!("Cannot write the email: {error}.")))

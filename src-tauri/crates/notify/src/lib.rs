@@ -6,7 +6,7 @@ mod webhook;
 
 use std::time::Duration;
 
-use worktray_engine::{Letter, NotifierTarget, Result, Undelivered};
+use worktray_engine::{Notification, NotifierTarget, Result, Undelivered};
 
 pub use sender::keep_sending;
 
@@ -21,13 +21,13 @@ pub fn check(target: &NotifierTarget) -> Result<()> {
 }
 
 /// One try. It succeeds once the server has accepted the message.
-pub async fn send(letter: &Letter) -> Result<(), Undelivered> {
+pub async fn send(notification: &Notification) -> Result<(), Undelivered> {
     let exchange = async {
-        match &letter.target {
+        match &notification.target {
             NotifierTarget::Webhook { url } => {
-                webhook::post(url.as_ref().map_or("", |url| url.expose()), letter).await
+                webhook::post(url.as_ref().map_or("", |url| url.expose()), notification).await
             }
-            NotifierTarget::Email(email) => Ok(email::send(email, letter).await?),
+            NotifierTarget::Email(email) => Ok(email::send(email, notification).await?),
         }
     };
     tokio::time::timeout(TIMEOUT, exchange).await.unwrap_or_else(|_| {

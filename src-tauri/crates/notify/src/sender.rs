@@ -25,16 +25,24 @@ pub async fn keep_sending(engine: &Engine) {
 }
 
 async fn send_next(engine: Engine, id: i64) {
-    let Some(letter) = retry_forever("write a message", || engine.next_letter(id)).await else {
+    let Some(notification) =
+        retry_forever("write a message", || engine.next_notification(id)).await
+    else {
         return;
     };
-    let delivery = crate::send(&letter).await;
+    let delivery = crate::send(&notification).await;
     if let Err(undelivered) = &delivery {
-        tracing::warn!("The notifier \"{}\" could not send. {}", letter.notifier, undelivered.why);
+        tracing::warn!(
+            "The notifier \"{}\" could not send. {}",
+            notification.notifier,
+            undelivered.why
+        );
     }
     // Giving up here, as on a full disk, would send the same message in every round.
-    retry_forever("note a message", || engine.note_delivery(letter.clone(), delivery.clone()))
-        .await;
+    retry_forever("note a message", || {
+        engine.note_delivery(notification.clone(), delivery.clone())
+    })
+    .await;
 }
 
 async fn retry_forever<T, Step: Future<Output = Result<T>>>(

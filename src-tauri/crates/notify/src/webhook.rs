@@ -7,15 +7,15 @@ use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::redirect::Policy;
 use reqwest::{Client, Response, Url};
 use serde_json::{Value, json};
-use worktray_engine::{Letter, Undelivered};
+use worktray_engine::{Notification, Undelivered};
 
 /// Slack advises 4,000 characters at most, and Teams refuses a body of over 28 KB.
 const MOST_BYTES: usize = 3_500;
 
-pub(crate) async fn post(url: &str, letter: &Letter) -> Result<(), Undelivered> {
+pub(crate) async fn post(url: &str, notification: &Notification) -> Result<(), Undelivered> {
     let url = Url::parse(url).map_err(|error| format!("The address is not valid: {error}."))?;
     let host = url.host_str().unwrap_or_default().to_owned();
-    let body = body(&host, &letter.lines, &letter.footer, letter.link.as_deref());
+    let body = body(&host, &notification.lines, &notification.footer, notification.link.as_deref());
     let exchange = async {
         let client = Client::builder().redirect(Policy::none());
         // A proxy would reach its own computer in place of this one.

@@ -95,7 +95,7 @@ impl Chart {
         Self {
             points: points.collect(),
             average_successful_seconds: average(|moved| {
-                (moved.success_millis, moved.done_by_agents)
+                (moved.success_millis, moved.success_timed)
             }),
             average_app_exception_seconds: average(|moved| (moved.app_millis, moved.app_timed)),
             average_biz_exception_seconds: average(|moved| {

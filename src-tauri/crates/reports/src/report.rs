@@ -22,7 +22,7 @@ pub struct ReportRow {
     pub failed: i64,
     pub removed: i64,
     pub closing: i64,
-    /// The successes that an agent claimed and completed, and those marked done by hand.
+    /// The successes of robots, and those of people: taken and finished, or marked done by hand.
     pub by_agents: i64,
     pub by_hand: i64,
     /// Of the successes that had a deadline, the share that met it, from 0 to 1.

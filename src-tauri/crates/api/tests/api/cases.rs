@@ -70,7 +70,7 @@ async fn decisions_are_counted_in_reports_and_uploads_even_after_removal() {
     assert_eq!((&rows["total"], &rows["items"][0]["reference"]), (&json!(1), &json!("b")));
 
     desk.run_sql(
-        "UPDATE items SET ended = ended - 120000, started = started - 120000, changed = 0",
+        "UPDATE tries SET ended = ended - 120000, started = started - 120000, changed = 0",
     )
     .await;
     while desk.call.engine.purge_step().await.unwrap() {}

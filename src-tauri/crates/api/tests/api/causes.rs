@@ -89,8 +89,8 @@ async fn the_failures_of_an_upgraded_store_are_grouped_anew() {
     let desk = Desk::with(json!({})).await;
     fail_invoices(&desk).await;
     desk.run_sql(
-        "UPDATE items SET cause = 'business: ' || exception_reason;
-         INSERT INTO ungrouped SELECT id FROM items UNION VALUES (0), (999)",
+        "UPDATE tries SET cause = 'business: ' || exception_reason;
+         INSERT INTO ungrouped SELECT id FROM tries UNION VALUES (0), (999)",
     )
     .await;
     assert_eq!(groups(&desk).await.len(), 12);

@@ -11,6 +11,7 @@ use crate::base::text::{self, fold};
 use crate::model::account::{Account, AccountKind};
 use crate::model::actor::{Actor, Role};
 use crate::model::event::{Action, Change, Subject};
+use crate::store::tables::owners;
 use crate::store::tables::{accounts, events, queues};
 use crate::store::tx::Tx;
 
@@ -76,6 +77,7 @@ pub(super) async fn regrant(tx: &mut Tx, kind: AccountKind, grant: Grant) -> Res
     let queue_ids = granted_queues(tx, &grant).await?;
     let update = sqlx::query("UPDATE accounts SET role = ?, queue_ids = ? WHERE id = ?");
     update.bind(grant.role).bind(queue_ids).bind(before.id).execute(tx.db().await?).await?;
+    owners::check_account_later(tx, before.id);
     let after = accounts::named(tx, &grant.name, kind).await?;
     let change = Change::between(&before.rights(), &after.rights());
     events::record(tx, Action::AccountEdited, Subject::named(&after.name), change, None);
@@ -86,6 +88,7 @@ pub(super) async fn revoke(tx: &mut Tx, kind: AccountKind, name: &str) -> Result
     let account = Account { revoked: Some(tx.now), ..accounts::named(tx, name, kind).await? };
     let update = sqlx::query("UPDATE accounts SET revoked = ? WHERE id = ?").bind(tx.now);
     update.bind(account.id).execute(tx.db().await?).await?;
+    owners::check_account_later(tx, account.id);
     let change = Change::of("revoked", None, account.revoked);
     events::record(tx, Action::AccountRevoked, Subject::named(&account.name), change, None);
     Ok(account)

@@ -120,7 +120,7 @@ impl View {
 }
 
 async fn address_of(engine: &Engine, actor: &Actor) -> Result<String> {
-    let mut view = engine.glance(actor).await?;
+    let mut view = engine.quick_snapshot(actor).await?;
     let query = sqlx::query_scalar("SELECT address FROM sessions WHERE id = ?").bind(actor.session);
     let address: Option<String> = query.fetch_optional(view.db().await?).await?;
     Ok(address.unwrap_or_else(|| sign_in::WORKSTATION.to_owned()))

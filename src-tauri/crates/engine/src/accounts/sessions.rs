@@ -48,7 +48,7 @@ pub struct SessionId {
 impl Engine {
     /// Refuses, in words for whoever opened the address, while browsers are not served.
     pub async fn must_serve_browsers(&self) -> Result<()> {
-        must_be_served(&mut self.glance(&Actor::worktray()).await?).await
+        must_be_served(&mut self.quick_snapshot(&Actor::worktray()).await?).await
     }
 
     /// Signs a person in, and gives the session's token. Only its hash is stored.
@@ -80,7 +80,7 @@ impl Engine {
     /// The session's person, with the rights that they have now. What a page does by itself is no
     /// use, and does not keep the session from expiring.
     pub async fn session_actor(&self, token: &str, is_use: bool) -> Result<Actor> {
-        let mut view = self.glance(&Actor::worktray()).await?;
+        let mut view = self.quick_snapshot(&Actor::worktray()).await?;
         let live = sessions::live(&mut view, None, Some(&token_hash(token))).await?;
         if is_use && live.last_used.plus_seconds(USE_RECORDED_SECONDS) <= view.now {
             let (session, account) = (live.session, live.rights.id);

@@ -46,14 +46,14 @@ impl Engine {
 
     /// Who the window acts as: the person signed in, or `unasked` while there are no people.
     pub async fn window_actor(&self, signed_in: Option<i64>, unasked: Actor) -> Result<Actor> {
-        let mut view = self.glance(&unasked).await?;
+        let mut view = self.quick_snapshot(&unasked).await?;
         if let Some(actor) = accounts::actor_of(&mut view, signed_in.unwrap_or(0)).await? {
-            return Ok(Actor { at_window: true, ..actor });
+            return Ok(Actor { is_interactive: true, ..actor });
         }
         if accounts::has_people(&mut view).await? {
             return Err(Error::new(Code::Unauthorized, "Sign in first."));
         }
-        Ok(Actor { at_window: true, ..unasked })
+        Ok(Actor { is_interactive: true, ..unasked })
     }
 }
 
@@ -108,7 +108,7 @@ async fn guessing(
     name: &str,
     address: &str,
 ) -> Result<(Guesser, Option<Person>, bool)> {
-    let mut view = engine.glance(&Actor::worktray()).await?;
+    let mut view = engine.quick_snapshot(&Actor::worktray()).await?;
     let query = sqlx::query_as(
         "SELECT id, name, secret FROM accounts
          WHERE name_folded = ? AND kind = 'person' AND revoked IS NULL",

@@ -13,7 +13,7 @@ const LAST_SEEN_SECONDS: i64 = 20;
 impl Engine {
     /// The actor as its token stands now, if it came with one.
     pub async fn identify(&self, actor: &Actor) -> Result<Actor> {
-        let mut view = self.glance(actor).await?;
+        let mut view = self.quick_snapshot(actor).await?;
         if let Some(account) = look_token_up(&mut view).await? {
             // Not awaited: it joins the commit of the call itself.
             drop(self.write(&Actor::worktray(), async move |tx| {

@@ -70,13 +70,13 @@ impl Clock for SystemClock {
 
 /// The coin that Random mode tosses.
 pub trait Chance: Send + Sync {
-    fn heads(&self) -> bool;
+    fn flip(&self) -> bool;
 }
 
 pub struct FairCoin;
 
 impl Chance for FairCoin {
-    fn heads(&self) -> bool {
+    fn flip(&self) -> bool {
         rand::random()
     }
 }

@@ -12,10 +12,10 @@ use crate::items::admit::{self, NewItem, Origin};
 use crate::items::attachments::{self, NewAttachment};
 use crate::items::tries::{self, Claimed};
 use crate::items::{one_off, second_person};
+use crate::model::case::Link;
 use crate::model::item::{Item, Priority, Source, SourceKind};
 use crate::model::lock_key;
 use crate::model::queue::QueueRow;
-use crate::store::tables::origins::Link;
 use crate::store::tables::requests::{self, Repeatable};
 use crate::store::tables::{items, locks, processes, queues};
 use crate::store::tx::Tx;
@@ -110,16 +110,11 @@ impl Tx {
         };
         one_off::check_process_data(self, &original, &item.data).await?;
         let origin = Origin {
-            source: Source {
-                kind: SourceKind::Item,
-                description: format!("Clone of item {}", original.id),
-            },
-            made_from: Some((original.clone(), Link::Cloned)),
-            lock_key: original.lock_key.filter(|_| original.internal.lock_is_own),
-            process: original.internal.process_id.zip(original.process),
-            ..Origin::default()
+            lock_key: original.lock_key.clone().filter(|_| original.internal.lock_is_own),
+            process: original.internal.process_id.zip(original.process.clone()),
+            ..Origin::made_from(&original, Link::Cloned)
         };
-        admit::into_queue(self, &queue, item, origin).await
+        admit::add(self, &queue, item, origin).await
     }
 }
 
@@ -160,7 +155,7 @@ pub(crate) async fn as_requested(
         }
         _ => return Err(Error::invalid("queue", "Name either a `queue` or a `process`.")),
     };
-    let item = admit::into_queue(tx, &queue, item, origin).await?;
+    let item = admit::add(tx, &queue, item, origin).await?;
     for attachment in request.attachments.into_iter().flatten() {
         attachments::keep(tx, &item, attachment).await?;
     }

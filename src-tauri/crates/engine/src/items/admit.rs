@@ -1,4 +1,4 @@
-//! The one way for a new item into a queue, and the rules that it must meet there.
+//! The one way into a queue, for items that are added, uploaded, cloned, passed on or moved.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,14 +9,15 @@ use crate::base::json::Json;
 use crate::base::schema;
 use crate::base::time::Timestamp;
 use crate::items::protection;
+use crate::model::case::Link;
 use crate::model::event::Action;
 use crate::model::item::{Internal, Item, Priority, Source, SourceKind};
 use crate::model::protected::FieldChange;
 use crate::model::queue::QueueRow;
 use crate::model::queue_settings::QueueSettings;
 use crate::model::reference;
-use crate::store::tables::origins::{self, Link, Notes, Sent};
-use crate::store::tables::{items, references};
+use crate::store::tables::notes::{self, Notes, Sent};
+use crate::store::tables::{item_writes, references};
 use crate::store::tx::Tx;
 
 /// What a caller decides about any item.
@@ -38,17 +39,35 @@ impl NewItem {
     }
 }
 
+impl NewItem {
+    /// As the first try of a case of its own, which has yet to [`enter`] a queue.
+    pub(crate) fn with_id(self, id: i64, source: Source) -> Item {
+        let Self { reference, priority, deadline, postpone, data } = self;
+        let internal = Internal { item_id: id, latest: true, arrival: id, ..Internal::default() };
+        let key = uuid::Uuid::new_v4().to_string();
+        Item {
+            id,
+            key,
+            case: id,
+            reference,
+            priority,
+            deadline,
+            postpone,
+            data,
+            source,
+            version: 1,
+            internal,
+            ..Item::default()
+        }
+    }
+}
+
 /// Where an item comes from, and what only some items bring along.
 #[derive(Default)]
 pub(crate) struct Origin {
     pub source: Source,
-    /// The queue that the source's description names.
-    pub queue_id: Option<i64>,
-    /// The case that it continues, and the try that passes it on.
-    pub follows: Option<(i64, i64)>,
     pub made_from: Option<(Item, Link)>,
     pub sent: Option<Sent>,
-    pub case_upload_id: Option<i64>,
     pub lock_key: Option<String>,
     pub progress: Option<String>,
     pub process: Option<(i64, String)>,
@@ -56,16 +75,15 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    pub fn following(item: &Item) -> Self {
-        let description = format!("Passed on from item {} of {}", item.id, item.queue);
-        Self {
-            source: Source { kind: SourceKind::Item, description },
-            queue_id: Some(item.internal.queue_id),
-            follows: Some((item.case, item.id)),
-            made_from: Some((item.clone(), Link::Added)),
-            case_upload_id: item.case_upload(),
-            ..Self::default()
-        }
+    pub fn made_from(item: &Item, link: Link) -> Self {
+        let description = match link {
+            Link::Cloned => format!("Clone of item {}", item.id),
+            Link::Passed | Link::Added => {
+                format!("Passed on from item {} of {}", item.id, item.queue)
+            }
+        };
+        let source = Source { kind: SourceKind::Item, description };
+        Self { source, made_from: Some((item.clone(), link)), ..Self::default() }
     }
 }
 
@@ -74,66 +92,61 @@ pub(super) fn check_data(data: &Json, queue: &QueueSettings) -> Result<()> {
     schema::check(&queue.specific_schema, "data", data)
 }
 
-pub(crate) fn new_key() -> String {
-    uuid::Uuid::new_v4().to_string()
+/// Puts items that have been [`NewItem::checked`] into a queue, or refuses them all and writes nothing.
+/// An item that is moved comes with how it was.
+pub(crate) async fn enter(
+    tx: &mut Tx,
+    queue: &QueueRow,
+    mut items: Vec<Item>,
+    moved_from: Option<&Item>,
+) -> Result<Vec<Item>> {
+    let settings = &queue.settings;
+    let sla_deadline = settings.deadline(None, tx.now, &tx.calendar);
+    for item in &mut items {
+        item.queue.clone_from(&settings.name);
+        (item.internal.queue_id, item.internal.queue_deleted) = (queue.id, queue.is_deleted());
+        item.internal.risk = settings.risk();
+        item.relock(settings);
+        if !item.internal.from_history {
+            item.created = tx.now;
+            item.deadline = item.deadline.or(sla_deadline);
+        }
+    }
+    references::take(tx, queue, &items).await?;
+    let written = items.into_iter().map(|item| match moved_from {
+        Some(before) => item_writes::save(tx, before, item, Action::Moved, None),
+        None => item_writes::insert(tx, item, Action::Added),
+    });
+    written.collect()
 }
 
-/// Writes nothing if it refuses an item that is not made from another.
-pub(super) async fn into_queue(
+/// Writes nothing if it refuses.
+pub(super) async fn add(
     tx: &mut Tx,
     queue: &QueueRow,
     item: NewItem,
     origin: Origin,
 ) -> Result<Item> {
-    let item = item.checked(&queue.settings)?;
-    let has_own_deadline = item.deadline.is_some();
-    let id = tx.take_number();
-    let (process_id, process) = origin.process.unzip();
-    let (run_as_id, run_as) = origin.run_as.unzip();
-    let (case, parent_id) = origin.follows.unzip();
-    let mut item = Item {
-        id,
-        key: new_key(),
-        case: case.unwrap_or(id),
-        queue: queue.settings.name.clone(),
-        reference: item.reference,
-        priority: item.priority,
-        deadline: queue.settings.deadline(item.deadline, tx.now, &tx.calendar),
-        postpone: item.postpone,
-        created: tx.now,
-        data: item.data,
-        progress: origin.progress,
-        source: origin.source,
-        process,
-        run_as,
-        version: 1,
-        internal: Internal {
-            queue_id: queue.id,
-            first_id: id,
-            parent_id,
-            case_upload_id: origin.case_upload_id,
-            latest: true,
-            arrival: id,
-            lock_is_own: origin.lock_key.is_some(),
-            process_id,
-            run_as_id,
-            source_queue_id: origin.queue_id,
-            risk: queue.settings.risk(),
-            ..Internal::default()
-        },
-        lock_key: origin.lock_key,
-        ..Item::default()
-    };
+    let mut item = item.checked(&queue.settings)?.with_id(tx.take_number(), origin.source);
+    (item.internal.process_id, item.process) = origin.process.unzip();
+    (item.internal.run_as_id, item.run_as) = origin.run_as.unzip();
+    item.internal.lock_is_own = origin.lock_key.is_some();
+    (item.lock_key, item.progress) = (origin.lock_key, origin.progress);
+    let mut notes = Notes { sent: origin.sent, changes: Vec::new() };
     if let Some((earlier, link)) = &origin.made_from {
-        if *link != Link::Cloned && !has_own_deadline {
-            item.deadline = item.deadline.into_iter().chain(earlier.deadline).min();
+        notes.changes = protected_changes(tx, earlier, *link, &item.data, &queue.settings).await?;
+        item.internal.parent = Some((earlier.internal.item_id, *link));
+        if *link != Link::Cloned {
+            item.case = earlier.case;
+            item.internal.case_upload_id = earlier.internal.case_upload_id;
+            item.internal.source_queue_id = Some(earlier.queue_id());
+            let by_sla = queue.settings.deadline(None, tx.now, &tx.calendar);
+            item.deadline = item.deadline.or(by_sla.into_iter().chain(earlier.deadline).min());
         }
-        let changes = protected_changes(tx, earlier, *link, &item.data, &queue.settings).await?;
-        origins::insert(tx, id, earlier, *link, Notes { sent: origin.sent, changes });
     }
-    item.relock(&queue.settings);
-    references::take(tx, queue, &item).await?;
-    items::insert(tx, item, Action::Added)
+    let item = enter(tx, queue, vec![item], None).await?.remove(0);
+    notes::keep(tx, &item, &notes);
+    Ok(item)
 }
 
 /// Refuses data that differs in a protected field from the item that it is made from, and gives

@@ -15,7 +15,8 @@ use crate::model::event::Action;
 use crate::model::item::{Item, Revision, Status};
 use crate::model::lifecycle::ItemCommand;
 use crate::store::handle::Engine;
-use crate::store::tables::{accounts, items, owners};
+use crate::store::tables::item_writes;
+use crate::store::tables::{accounts, owners};
 use crate::store::tx::{Tx, View};
 
 /// Give either `to` or `among`.
@@ -35,7 +36,7 @@ pub struct Assign {
 impl Engine {
     pub async fn item_assign(&self, actor: &Actor, request: Assign) -> Result<Changed> {
         let Assign { ids, to, among } = request;
-        let mut shares = Shares::of(&mut self.glance(actor).await?, to, among).await?;
+        let mut shares = Shares::of(&mut self.quick_snapshot(actor).await?, to, among).await?;
         bulk::each_item(self, actor, ids, async move |tx, item| {
             let account = shares.next_for(tx, &item).await?;
             give(tx, &item, account.as_ref(), None)?;
@@ -88,7 +89,7 @@ pub(super) fn give(
         return Err(Error::conflict(format!("Item {id} is verified, so it needs nobody.")));
     }
     if given != *item {
-        items::save(tx, item, given, Action::Assigned, reason)?;
+        item_writes::save(tx, item, given, Action::Assigned, reason)?;
     }
     Ok(())
 }

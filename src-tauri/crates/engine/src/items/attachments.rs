@@ -12,7 +12,7 @@ use crate::items::lease;
 use crate::model::event::{Action, Change};
 use crate::model::item::{Item, Status};
 use crate::queries::attached::{self, Attachment};
-use crate::store::tables::{events, items};
+use crate::store::tables::events;
 use crate::store::tx::Tx;
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
@@ -56,9 +56,13 @@ impl Tx {
                 format!("The lease on item {} has ended.", item.id),
             ));
         }
-        let tries = items::ids_of(&items::tries(self, &item).await?);
-        let sql = "DELETE FROM attachments WHERE name = ? AND item_id IN (SELECT value FROM json_each(?))";
-        if sqlx::query(sql).bind(&name).bind(tries).execute(self.db().await?).await?.rows_affected()
+        let sql = "DELETE FROM attachments WHERE name = ? AND item_id = ?";
+        if sqlx::query(sql)
+            .bind(&name)
+            .bind(item.internal.item_id)
+            .execute(self.db().await?)
+            .await?
+            .rows_affected()
             > 0
         {
             events::record(
@@ -78,18 +82,17 @@ pub(super) async fn keep(tx: &mut Tx, item: &Item, file: NewAttachment) -> Resul
     let not_base64 =
         |error| Error::invalid("content", format!("The content is not base64: {error}"));
     let content = BASE64_STANDARD.decode(file.content).map_err(not_base64)?;
-    let mut others = attached::to_tries(tx, std::slice::from_ref(item)).await?;
-    others.retain(|other| other.name != name);
+    let mut others = attached::to_items(tx, &[item.internal.item_id], None).await?;
+    others.retain(|other| other.item_id == item.id && other.name != name);
     if content.len() > limits::ATTACHMENT_BYTES || others.len() >= limits::ATTACHMENTS_PER_TRY {
         let message = "A try can have up to 100 files, of up to 10 MB each.";
         return Err(Error::new(Code::TooLarge, message).at("content"));
     }
     let attachment = sqlx::query_as(
-        "INSERT OR REPLACE INTO attachments (item_id, name, actor, at, content) VALUES (?, ?, ?, ?, ?)
-         RETURNING id, item_id, name, length(content) AS bytes, actor, at",
+        "INSERT OR REPLACE INTO attachments (item_id, try_id, name, actor, at, content) VALUES (?, ?, ?, ?, ?, ?)
+         RETURNING id, try_id, name, length(content) AS bytes, actor, at",
     )
-    .bind(item.id)
-    .bind(&name)
+    .bind(item.internal.item_id).bind(item.id).bind(&name)
     .bind(tx.actor.name.clone())
     .bind(tx.now)
     .bind(content)

@@ -34,15 +34,19 @@ pub struct Skipped {
     pub id: i64,
     pub code: Code,
     pub reason: String,
+    /// The field of the request that it was skipped over, such as `stop`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub field: Option<String>,
 }
 
 /// A bulk action between two of its commits.
-struct Underway<A> {
+struct BulkRun<A> {
     action: A,
     ids: VecDeque<i64>,
 }
 
-impl<A: AsyncFnMut(&mut Tx, Item) -> Result<()>> Underway<A> {
+impl<A: AsyncFnMut(&mut Tx, Item) -> Result<()>> BulkRun<A> {
     async fn go_on(mut self, tx: &mut Tx, budget: Budget) -> Result<(Self, Changed)> {
         let mut outcome = Changed::default();
         while let Some(id) = self.ids.pop_front() {
@@ -52,8 +56,8 @@ impl<A: AsyncFnMut(&mut Tx, Item) -> Result<()>> Underway<A> {
             };
             match tx.attempt(act).await? {
                 Ok(()) => outcome.changed += 1,
-                Err(Error { code, message, .. }) => {
-                    outcome.skipped.push(Skipped { id, code, reason: message });
+                Err(Error { code, message, field }) => {
+                    outcome.skipped.push(Skipped { id, code, reason: message, field });
                 }
             }
             if budget.is_spent() {
@@ -73,7 +77,7 @@ pub(super) async fn each_item(
 ) -> Result<Changed> {
     limits::check_bulk("ids", ids.len())?;
     let ids = IndexSet::<i64>::from_iter(ids);
-    let all = Underway { action, ids: ids.iter().copied().collect() };
+    let all = BulkRun { action, ids: ids.iter().copied().collect() };
     let first = engine.write(actor, async |tx| all.go_on(tx, Budget::brief()).await);
     let (mut rest, mut outcome) = first.await?;
     while !rest.ids.is_empty() {
@@ -85,7 +89,8 @@ pub(super) async fn each_item(
                 outcome.skipped.extend(skipped);
             }
             Err(Error { code, message, .. }) => {
-                let unreached = |id: &i64| Skipped { id: *id, code, reason: message.clone() };
+                let unreached =
+                    |id: &i64| Skipped { id: *id, code, reason: message.clone(), field: None };
                 outcome.skipped.extend(ids[reached..].iter().map(unreached));
                 break;
             }

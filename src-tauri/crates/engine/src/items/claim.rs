@@ -14,17 +14,17 @@ use crate::items::next::{Next, Search};
 use crate::items::second_person;
 use crate::items::tries::{self, Claimed};
 use crate::model::actor::Actor;
+use crate::model::claim_filter::{ClaimFilter, StillWorked, Taker};
 use crate::model::condition::{self, Condition};
-use crate::model::narrowing::{Narrowing, StillWorked, Taker};
 use crate::model::queue::QueueRow;
 use crate::queries::trials;
 use crate::store::handle::Engine;
-use crate::store::sieves::Sieves;
+use crate::store::match_cache::MatchCache;
 use crate::store::steps::Budget;
 use crate::store::tables::requests::{self, Repeatable};
 use crate::store::tables::{queues, runs};
 use crate::store::tx::Tx;
-use crate::store::waiters::{Waiting, Wish};
+use crate::store::waiters::{WaitKey, Waiting};
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -53,13 +53,13 @@ impl Claim {
         self.conditions.as_deref().unwrap_or_default()
     }
 
-    fn narrowing(&self) -> Narrowing {
+    fn filter(&self) -> ClaimFilter {
         let exact = self.reference.as_deref().map(|text| fold(text.trim()));
         let prefix = self.reference_prefix.as_deref().map(fold);
         let ranges = exact.map(|text| (text.clone(), text)).into_iter();
         let ranges =
             ranges.chain(prefix.map(|text| (text.clone(), format!("{text}{}", char::MAX))));
-        Narrowing {
+        ClaimFilter {
             ids: self.id.map(|id| vec![id]),
             beside: StillWorked(self.still_working.clone().unwrap_or_default()),
             not_made_by: None,
@@ -95,7 +95,7 @@ impl Engine {
         waiting: Option<&Arc<Waiting>>,
         has_left: impl Fn() -> bool + Clone + Send + 'static,
     ) -> Result<Claimed> {
-        let (mut search, mut is_obstructed) = (Search::narrowed(request.narrowing()), false);
+        let (mut search, mut is_obstructed) = (Search::filtered(request.filter()), false);
         let mut is_shortlisted = false;
         loop {
             let (asked, waiting, has_left) = (request.clone(), waiting.cloned(), has_left.clone());
@@ -114,7 +114,7 @@ impl Engine {
                 self.step(actor, job).await?
             } else {
                 let job = async move |tx: &mut Tx| job(tx, Budget::brief()).await;
-                match request.narrowing().is_none() && request.conditions().is_empty() {
+                match request.filter().is_none() && request.conditions().is_empty() {
                     true => self.write_to_claim(actor, &request.queue, job).await?,
                     false => self.write(actor, job).await?,
                 }
@@ -124,13 +124,14 @@ impl Engine {
                 // Others took all that were shortlisted.
                 Attempt::Answered(claimed) if claimed.item.is_none() && is_shortlisted => {
                     is_shortlisted = false;
-                    Search::narrowed(request.narrowing())
+                    Search::filtered(request.filter())
                 }
                 Attempt::Answered(claimed) => return Ok(*claimed),
                 Attempt::Obstructed(search) => search,
                 Attempt::Crowded(queue, search) => {
-                    let (view, sieves) = (&mut self.read(actor).await?, &self.shared.sieves);
-                    let found = search.shortlisted(view, sieves, &queue, request.conditions());
+                    let (view, match_cache) =
+                        (&mut self.read(actor).await?, &self.shared.match_cache);
+                    let found = search.shortlisted(view, match_cache, &queue, request.conditions());
                     let Some(search) = found.await? else {
                         let why = second_person::why_nothing(view, &queue, request.id).await?;
                         return Ok(Claimed { why, ..Claimed::default() });
@@ -144,9 +145,9 @@ impl Engine {
 
     /// Joins the claims that wait for the same. Do so before the first try, or an item may slip by.
     pub fn wait_to_claim(&self, request: &Claim) -> Arc<Waiting> {
-        Arc::new(self.join_waiters(Wish {
+        Arc::new(self.join_waiters(WaitKey {
             folded_queue: fold(request.queue.trim()),
-            narrowing: request.narrowing(),
+            filter: request.filter(),
             conditions: text_of(request.conditions()),
             taker: None,
         }))
@@ -177,10 +178,10 @@ async fn attempt(
     if trials::is_shut(tx, &queue).await? {
         return Ok(Attempt::Answered(Box::default()));
     }
-    search.narrowing.beside =
+    search.filter.beside =
         runs::still_worked_for(tx, request.still_working.as_deref().unwrap_or(&[])).await?;
     search.taker = Taker::of(&tx.actor);
-    search.narrowing.not_made_by = queue.settings.different_person.then(|| (&tx.actor).into());
+    search.filter.not_made_by = queue.settings.different_person.then(|| (&tx.actor).into());
     if search.needs_shortlist(tx, &queue, request.conditions()).await? {
         search.toss(tx, &queue);
         return Ok(Attempt::Crowded(Box::new(queue), search));
@@ -201,15 +202,18 @@ async fn attempt(
 impl Tx {
     /// A claim within a larger job, however long that takes.
     pub async fn claim(&mut self, request: Claim) -> Result<Claimed> {
-        let mut search = Search::narrowed(request.narrowing());
+        let mut search = Search::filtered(request.filter());
         loop {
             search = match attempt(self, request.clone(), search, Budget::brief()).await? {
                 Attempt::Answered(claimed) => return Ok(*claimed),
                 Attempt::Obstructed(search) => search,
                 Attempt::Crowded(queue, search) => {
                     // What this job has changed may yet be undone, so nothing is remembered.
-                    let sieves = Sieves::default();
-                    match search.shortlisted(self, &sieves, &queue, request.conditions()).await? {
+                    let match_cache = MatchCache::default();
+                    match search
+                        .shortlisted(self, &match_cache, &queue, request.conditions())
+                        .await?
+                    {
                         Some(search) => search,
                         None => return Ok(Claimed::default()),
                     }

@@ -10,7 +10,8 @@ use crate::model::item::ItemId;
 use crate::model::protected::FieldChange;
 use crate::model::somebody::Somebody;
 use crate::store::tables::items;
-use crate::store::tables::origins::{self, Sent};
+use crate::store::tables::notes;
+use crate::store::tables::notes::Sent;
 use crate::store::tx::View;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
@@ -30,14 +31,14 @@ impl View {
     pub async fn item_controls(&mut self, ItemId { id }: ItemId) -> Result<Controls> {
         let item = items::get(self, id).await?;
         let caller = Somebody::from(&self.actor);
-        let bar = second_person::bar(self, &item, &caller).await?;
+        let exclusion = second_person::exclusion(self, &item, &caller).await?;
         let protected = protection::of(self, &item).await?;
         Ok(Controls {
-            may_edit: bar.as_ref().is_none_or(|bar| bar.may_edit),
-            barred: bar.map(|bar| bar.why.message),
+            may_edit: exclusion.as_ref().is_none_or(|exclusion| exclusion.may_edit),
+            barred: exclusion.map(|exclusion| exclusion.why.message),
             changes: protection::changes(self, &item, &protected, false).await?,
             protected_fields: protected.0,
-            sent: origins::notes(self, &item).await?.sent,
+            sent: notes::of(self, &item).await?.sent,
         })
     }
 }

@@ -15,7 +15,8 @@ use crate::model::flow::Choice;
 use crate::model::item::{Item, Status};
 use crate::model::lifecycle::ItemCommand;
 use crate::store::handle::Engine;
-use crate::store::tables::{items, queues};
+use crate::store::tables::item_writes;
+use crate::store::tables::queues;
 use crate::store::tx::Tx;
 
 #[derive(Debug, Default, Deserialize, TS, JsonSchema)]
@@ -37,7 +38,7 @@ impl Engine {
         output.as_ref().map_or(Ok(()), |output| output.check_as_data("output"))?;
         let decision = text::filled(request.decision.as_deref(), limits::REASON_CHARS);
         // The form for many items shows none of their fields.
-        let is_unseen = actor.at_window && request.ids.len() > 1;
+        let is_unseen = actor.is_interactive && request.ids.len() > 1;
         let mark = async move |tx: &mut Tx, item: Item| {
             if is_unseen {
                 must_be_unchanged(tx, &item).await?;
@@ -74,6 +75,7 @@ pub(crate) async fn mark(
     let choice = Choice { decision, reason: Some(note.to_owned()), in_output: false };
     let decided = pass_on::check(tx, &queue, &item, output.as_ref(), &choice).await?;
     let may_pass_on = match &decided {
+        _ if item.stopped.is_some() => false,
         Some(decided) => queue.links.decision_ids[decided.place].is_some(),
         None => queue.links.automatic().next().is_some(),
     };
@@ -88,18 +90,18 @@ pub(crate) async fn mark(
     if item.status != Status::New {
         let next = retry::next_try(tx, &item);
         retry::supersede(tx, &item, Action::Superseded)?;
-        item = items::insert(tx, next, Action::RetryAdded)?;
+        item = item_writes::insert(tx, next, Action::RetryAdded)?;
     }
-    let done = Item {
+    let mut done = Item {
         status: Status::Successful,
         manual: true,
         agent: Some(tx.actor.name.clone()),
         ended: Some(tx.now),
         output,
-        decision: decided.as_ref().map(|it| it.name.clone()),
         ..item.clone()
     };
-    pass_on::to_next_queue(tx, &queue, &done, decided.as_ref()).await?;
-    items::save(tx, &item, done, Action::DoneByHand, Some(note))?;
+    done.internal.by_person = true;
+    pass_on::to_next_queue(tx, &queue, &mut done, decided.as_ref()).await?;
+    item_writes::save(tx, &item, done, Action::DoneByHand, Some(note))?;
     Ok(())
 }

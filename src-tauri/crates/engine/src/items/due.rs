@@ -18,7 +18,7 @@ pub(crate) async fn end_leases(tx: &mut Tx, has_stalled: bool) -> Result<()> {
     // A lease starts afresh if it was given under a clock that was ahead, or could not be renewed.
     // Any that ran out before a stall was ended by the last commit, whichever process made it.
     sqlx::query(
-        "UPDATE items INDEXED BY items_leased
+        "UPDATE tries INDEXED BY tries_leased
          SET lease_expires = ?1 + lease_expires - changed, changed = ?1, started = min(started, ?1)
          WHERE status = 'in_progress' AND (changed > ?1 OR ?2 AND lease_expires <= ?3)",
     )
@@ -27,7 +27,7 @@ pub(crate) async fn end_leases(tx: &mut Tx, has_stalled: bool) -> Result<()> {
     .bind(now.plus_seconds(STALL_GRACE_SECONDS))
     .execute(tx.db().await?)
     .await?;
-    let sql = "SELECT id, lease_expires FROM items INDEXED BY items_leased
+    let sql = "SELECT id, lease_expires FROM tries INDEXED BY tries_leased
                WHERE status = 'in_progress' AND lease_expires <= ? ORDER BY lease_expires, id";
     let ended: Vec<(i64, Timestamp)> =
         sqlx::query_as(sql).bind(now).fetch_all(tx.db().await?).await?;
@@ -69,7 +69,7 @@ async fn end_lock_waits(tx: &mut Tx, budget: Budget) -> Result<bool> {
     // They end now, not when they fell due: a retry stamped in the past would time out at once.
     let timed_out = sqlx::query_scalar(
         "SELECT w.id FROM queues q
-         CROSS JOIN items h INDEXED BY items_holding_locks CROSS JOIN items w INDEXED BY items_wanting_locks
+         CROSS JOIN tries h INDEXED BY tries_holding_locks CROSS JOIN tries w INDEXED BY tries_wanting_locks
          WHERE q.lock_timeout_minutes > 0 AND NOT q.paused AND q.deleted IS NULL
            AND h.status = 'in_progress' AND h.lock_folded IS NOT NULL
            AND max(h.started, q.waits_from) <= ?1 - q.lock_timeout_minutes * 60000

@@ -8,16 +8,17 @@ use crate::base::error::{Error, Result};
 use crate::base::json::Json;
 use crate::base::time::Timestamp;
 use crate::base::{limits, text};
-use crate::items::admit::check_data;
+use crate::items::admit::{self, NewItem, check_data};
 use crate::items::bulk::{self, Changed};
+use crate::items::{amounts, stop};
 use crate::items::{one_off, protection, second_person};
 use crate::model::actor::Actor;
 use crate::model::event::Action;
 use crate::model::item::{Item, Priority};
 use crate::model::lifecycle::ItemCommand;
-use crate::model::reference;
 use crate::store::handle::Engine;
-use crate::store::tables::{items, queues, references};
+use crate::store::tables::item_writes;
+use crate::store::tables::{items, queues};
 use crate::store::tx::Tx;
 
 /// What is left out stays as it is. A null deadline or postpone clears it.
@@ -90,8 +91,7 @@ impl Tx {
         if edited == item {
             return Ok(item);
         }
-        edited.internal.touched = true;
-        items::save(self, &item, edited, Action::Edited, reason.as_deref())
+        save_edit(self, &item, edited, reason.as_deref()).await
     }
 }
 
@@ -107,7 +107,7 @@ impl Engine {
     }
 
     pub async fn item_move(&self, actor: &Actor, request: Move) -> Result<Changed> {
-        let target = queues::named(&mut self.glance(actor).await?, &request.queue).await?;
+        let target = queues::named(&mut self.quick_snapshot(actor).await?, &request.queue).await?;
         target.must_be_ordinary()?;
         bulk::each_item(self, actor, request.ids, async move |tx, item| {
             let target = queues::with_id(tx, target.id).await?;
@@ -125,28 +125,35 @@ impl Engine {
                     item.id
                 )));
             }
+            stop::must_go_on(&item)?;
             second_person::must_allow_move(tx, &item, &target).await?;
-            reference::checked(item.reference.as_deref(), settings)?;
-            check_data(&item.data, settings)?;
-            let mut moved = Item {
-                queue: settings.name.clone(),
-                created: tx.now,
-                deadline: settings.deadline(item.deadline, tx.now, &tx.calendar),
-                retry_number: 0,
-                owner: None,
-                ..item.clone()
-            };
-            moved.internal.queue_id = target.id;
+            let Item { reference, data, .. } = item.clone();
+            NewItem { reference, data, ..NewItem::default() }.checked(settings)?;
+
+            let mut moved = Item { retry_number: 0, owner: None, ..item.clone() };
             moved.internal.arrival = tx.take_number();
-            moved.internal.touched = true;
-            moved.relock(settings);
-            references::take(tx, &target, &moved).await?;
-            references::free(tx, &item).await?;
-            items::save(tx, &item, moved, Action::Moved, None)?;
-            Ok(())
+            (moved.internal.touched, moved.internal.adjusted) = (true, true);
+            admit::enter(tx, &target, vec![moved], Some(&item)).await.map(drop)
         })
         .await
     }
+}
+
+/// The one way by which a try's data changes. The books keep what it was worth until now.
+pub(super) async fn save_edit(
+    tx: &mut Tx,
+    before: &Item,
+    mut edited: Item,
+    reason: Option<&str>,
+) -> Result<Item> {
+    (edited.internal.touched, edited.internal.adjusted) = (true, true);
+    if edited.data != before.data {
+        if before.is_in_backlog() {
+            item_writes::split_span(tx, before, &mut edited);
+        }
+        amounts::keep(tx, &[before.id]).await?;
+    }
+    item_writes::save(tx, before, edited, Action::Edited, reason)
 }
 
 pub(super) async fn replace_data(tx: &mut Tx, item: &mut Item, data: Json) -> Result<()> {

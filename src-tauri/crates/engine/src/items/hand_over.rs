@@ -20,7 +20,8 @@ use crate::model::item::{Item, Revision, Status};
 use crate::model::lifecycle::ItemCommand;
 use crate::queries::loads;
 use crate::store::handle::Engine;
-use crate::store::tables::{accounts, drafts, items, leases, locks, owners, queues};
+use crate::store::tables::item_writes;
+use crate::store::tables::{accounts, drafts, leases, locks, owners, queues};
 use crate::store::tx::Tx;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
@@ -56,7 +57,7 @@ impl Engine {
         actor: &Actor,
         HandOver { ids, to, from }: HandOver,
     ) -> Result<Changed> {
-        let to = assign::worker_named(&mut self.glance(actor).await?, "to", &to).await?;
+        let to = assign::worker_named(&mut self.quick_snapshot(actor).await?, "to", &to).await?;
         bulk::each_item(self, actor, ids, async move |tx, item| {
             if let Some(from) = &from
                 && item.agent.as_deref().map(fold) != Some(fold(from))
@@ -125,7 +126,7 @@ async fn move_one(
     if owns && item.needs_attention() {
         let mut moved = Item { owner: to.map(|it| it.name.clone()), ..item.clone() };
         moved.internal.owner_id = to.and_then(|it| it.account);
-        item = items::save(tx, &item, moved, Action::Assigned, None)?;
+        item = item_writes::save(tx, &item, moved, Action::Assigned, None)?;
     } else if !waits {
         return Err(no_longer_with(&from.name, &item));
     }
@@ -175,14 +176,14 @@ async fn hand_over(tx: &mut Tx, item: &Item, to: &Actor) -> Result<()> {
         ..handed
     };
     handed.internal.lease = Some(lease.clone());
-    handed.internal.data_edited = false;
+    (handed.internal.data_edited, handed.internal.by_person) = (false, true);
     if item.owner.is_some() {
         (handed.owner, handed.internal.owner_id) = (Some(to.name.clone()), to.account);
     }
     leases::note_taken_back(tx, item);
-    leases::insert_for(tx, &Actor { at_window: true, ..to.clone() }, item, &lease);
+    leases::insert_for(tx, &Actor { is_interactive: true, ..to.clone() }, item, &lease);
     drafts::pass_on(tx, item, &lease).await?;
-    items::save(tx, item, handed, Action::HandedOver, None).map(drop)
+    item_writes::save(tx, item, handed, Action::HandedOver, None).map(drop)
 }
 
 /// The new holder may not be at their desk, nor come to it before a weekend.

@@ -38,11 +38,11 @@ impl View {
     pub async fn held(&mut self) -> Result<HeldItems> {
         // What was taken before anybody had to sign in is the administrators'.
         let query = sqlx::query_as(
-            "SELECT item_id, lease, (SELECT text FROM drafts d WHERE d.item_id = r.item_id AND d.lease = r.lease)
-             FROM (SELECT id AS item_id, lease FROM items INDEXED BY items_leased WHERE status = 'in_progress'
-                   UNION SELECT item_id, lease FROM drafts)
-             CROSS JOIN reports r USING (item_id, lease)
-             WHERE at_window AND digest IS NULL AND (account_id IS ? OR account_id IS NULL AND ?)",
+            "SELECT try_id, lease, (SELECT text FROM drafts d WHERE d.try_id = r.try_id AND d.lease = r.lease)
+             FROM (SELECT id AS try_id, lease FROM tries INDEXED BY tries_leased WHERE status = 'in_progress'
+                   UNION SELECT try_id, lease FROM drafts)
+             CROSS JOIN leases r USING (try_id, lease)
+             WHERE is_interactive AND digest IS NULL AND (account_id IS ? OR account_id IS NULL AND ?)",
         );
         let query = query.bind(self.actor.account).bind(self.actor.role == Role::Admin);
         let leases: Vec<(i64, String, Option<String>)> = query.fetch_all(self.db().await?).await?;
@@ -54,7 +54,7 @@ impl View {
                 Err(error) => return Err(error),
             }
         }
-        held.retain(|_| self.actor.at_window);
+        held.retain(|_| self.actor.is_interactive);
         held.sort_by_key(|held| (held.item.started, held.item.id));
         Ok(HeldItems { held })
     }

@@ -5,13 +5,14 @@ use crate::items::outcome::Report;
 use crate::items::retry;
 use crate::model::event::{Action, Change};
 use crate::model::item::{ExceptionKind, Item, Revision, Status};
+use crate::store::tables::item_writes;
 use crate::store::tables::{events, items, leases, locks, queues};
 use crate::store::tx::Tx;
 
 /// Whether a report on an abandoned try still counts. A success withdraws the waiting retry.
 pub(super) async fn is_accepted(
     tx: &mut Tx,
-    item: &Item,
+    item: &mut Item,
     lease: &str,
     report: &Report,
     is_taken_back: bool,
@@ -65,7 +66,7 @@ pub(super) async fn refuse(
     }
     leases::note_refusal(tx, item.id, lease, digest);
     if is_doubled {
-        let flag = sqlx::query("UPDATE items SET double_work = 1 WHERE id = ?").bind(item.id);
+        let flag = sqlx::query("UPDATE tries SET double_work = 1 WHERE id = ?").bind(item.id);
         flag.execute(tx.db().await?).await?;
     }
     let reason = match is_doubled {
@@ -94,5 +95,5 @@ pub(super) async fn resume(tx: &mut Tx, item: &Item) -> Result<Item> {
     // Nobody else has worked on it, whatever a refused heartbeat suggested.
     resumed.double_work = false;
     resumed.relock(&queues::with_id(tx, item.internal.queue_id).await?.settings);
-    items::save(tx, item, resumed, Action::Resumed, None)
+    item_writes::save(tx, item, resumed, Action::Resumed, None)
 }

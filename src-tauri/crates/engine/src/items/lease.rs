@@ -7,6 +7,8 @@ use ts_rs::TS;
 use crate::base::error::{Code, Error, Result};
 use crate::items::tries;
 use crate::model::item::{self, Item, ItemId};
+use crate::store::lineage;
+use crate::store::tables::item_writes;
 use crate::store::tables::leases::{self, Reported};
 use crate::store::tables::{items, queues};
 use crate::store::tx::{Tx, View};
@@ -20,8 +22,8 @@ impl View {
     /// The lease of the caller's own latest claim of an item, whether or not it has ended.
     pub async fn lease_get(&mut self, ItemId { id }: ItemId) -> Result<Lease> {
         items::get(self, id).await?;
-        let sql = "SELECT lease FROM reports WHERE item_id = ? AND agent = ? AND run_id IS ?
-             AND (run_id IS NOT NULL OR account_id IS ?) ORDER BY item_version DESC";
+        let sql = "SELECT lease FROM leases WHERE try_id = ? AND agent = ? AND run_id IS ?
+             AND (run_id IS NOT NULL OR account_id IS ?) ORDER BY try_version DESC";
         let lease = sqlx::query_scalar(sql)
             .bind(id)
             .bind(self.actor.name.clone())
@@ -45,6 +47,14 @@ pub(super) async fn look_up(tx: &mut Tx, lease: &str) -> Result<(Item, Reported)
         || Error::new(Code::LeaseLost, "This lease was not given by any claim.").at("lease");
     let id = item::leased_id(lease);
     let item = items::leased(tx, id).await?;
+    if item.is_none()
+        && lineage::stage_of_try(tx, id)
+            .await?
+            .is_some_and(|it| it.erased && tx.actor.may_see(it.queue_id))
+    {
+        let message = format!("The case of item {id} has been erased, so stop working on it.");
+        return Err(Error::new(Code::LeaseLost, message).at("lease"));
+    }
     let item = item.filter(|item| tx.actor.may_see(item.internal.queue_id)).ok_or_else(unknown)?;
     if item.is_held_by(lease) {
         // Any report but a heartbeat would have ended the lease.
@@ -57,9 +67,9 @@ pub(super) async fn look_up(tx: &mut Tx, lease: &str) -> Result<(Item, Reported)
 pub(super) async fn renew(tx: &mut Tx, mut item: Item, progress: Option<String>) -> Result<Item> {
     let queue = queues::with_id(tx, item.internal.queue_id).await?;
     // A page beats even if its person has not yet seen what was handed to them, with a longer lease.
-    let longer = item.lease_expires.filter(|_| tx.actor.at_window);
+    let longer = item.lease_expires.filter(|_| tx.actor.is_interactive);
     item.lease_expires = Some(tries::lease_end(tx, &queue)).max(longer);
     item.progress = progress.or(item.progress);
-    items::renew_lease(tx, &item);
+    item_writes::renew_lease(tx, &item);
     Ok(item)
 }

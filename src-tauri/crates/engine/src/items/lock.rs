@@ -7,7 +7,7 @@ use crate::items::tries;
 use crate::model::event::Action;
 use crate::model::item::{Exception, ExceptionKind, Item, Status};
 use crate::model::queue::QueueRow;
-use crate::store::tables::items;
+use crate::store::tables::item_writes;
 use crate::store::tx::Tx;
 
 /// Ends a waiting row that has been blocked for too long. It never pauses a queue.
@@ -27,6 +27,6 @@ pub(crate) fn refresh_key(tx: &mut Tx, queue: &QueueRow, item: &Item) -> bool {
     if relocked.lock_key == item.lock_key {
         return false;
     }
-    items::set_lock_key(tx, &relocked);
+    item_writes::set_lock_key(tx, item, &relocked);
     true
 }

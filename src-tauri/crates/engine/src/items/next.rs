@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use crate::base::error::Result;
 use crate::items::{lock, overdue, withdrawal};
+use crate::model::claim_filter::{ClaimFilter, StillWorked, Taker};
 use crate::model::condition::Condition;
 use crate::model::item::Item;
-use crate::model::narrowing::{Narrowing, StillWorked, Taker};
 use crate::model::order::Order;
 use crate::model::queue::QueueRow;
 use crate::model::queue_settings::Mode;
-use crate::queries::sifting;
+use crate::queries::matching;
 use crate::store::field_test::FieldTest;
-use crate::store::sieves::Sieves;
+use crate::store::match_cache::MatchCache;
 use crate::store::steps::Budget;
 use crate::store::tables::owners;
-use crate::store::tables::ready::{self, Front};
+use crate::store::tables::ready::{self, ReadyQuery};
 use crate::store::tx::{Tx, View};
 
 /// Enough for robots that race for the same references to get one each.
@@ -31,24 +31,24 @@ pub(crate) enum Next {
 /// One claim's search, which may last several commits.
 #[derive(Default, Clone)]
 pub(crate) struct Search {
-    pub narrowing: Narrowing,
+    pub filter: ClaimFilter,
     pub taker: Taker,
     /// Some once a reader has shortlisted. An item may be edited before the writer comes to it.
     tests: Option<Arc<[FieldTest]>>,
-    heads: Option<bool>,
+    from_newest: Option<bool>,
     /// The first id that was given out after the search began.
     began_at_id: Option<i64>,
 }
 
 impl Search {
-    pub fn narrowed(narrowing: Narrowing) -> Self {
-        Self { narrowing, ..Self::default() }
+    pub fn filtered(filter: ClaimFilter) -> Self {
+        Self { filter, ..Self::default() }
     }
 
     /// Tosses the coin of Random mode, once for the whole search.
     pub fn toss(&mut self, tx: &Tx, queue: &QueueRow) -> bool {
-        let toss = || queue.settings.mode == Mode::Random && tx.shared.chance.heads();
-        *self.heads.get_or_insert_with(toss)
+        let toss = || queue.settings.mode == Mode::Random && tx.shared.chance.flip();
+        *self.from_newest.get_or_insert_with(toss)
     }
 
     /// Whether finding the next item could hold the writer up, so that a reader must shortlist.
@@ -58,11 +58,11 @@ impl Search {
         queue: &QueueRow,
         conditions: &[Condition],
     ) -> Result<bool> {
-        let passes_over = self.narrowing.not_made_by.is_some() && self.narrowing.ids.is_none();
+        let passes_over = self.filter.not_made_by.is_some() && self.filter.ids.is_none();
         if self.tests.is_some() || !conditions.is_empty() || passes_over {
             return Ok(self.tests.is_none());
         }
-        if let Narrowing { ids: None, references: Some(references), .. } = &self.narrowing {
+        if let ClaimFilter { ids: None, references: Some(references), .. } = &self.filter {
             for owner in owners::in_turn(tx, queue, &self.taker).await? {
                 if ready::is_crowded(tx, queue.id, owner, references).await? {
                     return Ok(true);
@@ -76,19 +76,22 @@ impl Search {
     pub async fn shortlisted(
         mut self,
         view: &mut View,
-        sieves: &Sieves,
+        match_cache: &MatchCache,
         queue: &QueueRow,
         conditions: &[Condition],
     ) -> Result<Option<Self>> {
-        let order = Order::of(&queue.settings, self.heads == Some(true));
+        let order = Order::of(&queue.settings, self.from_newest == Some(true));
         for owner in owners::in_turn(view, queue, &self.taker).await? {
-            let front = Front { owner, ..Front::new(queue, &order, &self.narrowing) };
+            let ready_query = ReadyQuery { owner, ..ReadyQuery::new(queue, &order, &self.filter) };
             let (ids, tests) = match conditions {
-                [] => (front.first_ids(view, SHORTLIST).await?, Arc::default()),
-                _ => sifting::first_ids(view, sieves, &front, conditions, SHORTLIST).await?,
+                [] => (ready_query.first_ids(view, SHORTLIST).await?, Arc::default()),
+                _ => {
+                    matching::first_ids(view, match_cache, &ready_query, conditions, SHORTLIST)
+                        .await?
+                }
             };
             if !ids.is_empty() {
-                (self.narrowing.ids, self.tests) = (Some(ids), Some(tests));
+                (self.filter.ids, self.tests) = (Some(ids), Some(tests));
                 return Ok(Some(self));
             }
         }
@@ -98,7 +101,7 @@ impl Search {
     pub async fn next(&mut self, tx: &mut Tx, queue: &QueueRow, budget: Budget) -> Result<Next> {
         let order = Order::of(&queue.settings, self.toss(tx, queue));
         let never_waits = queue.settings.lock_timeout_minutes == Some(0);
-        let blocked_below = match (never_waits, self.narrowing.is_none()) {
+        let blocked_below = match (never_waits, self.filter.is_none()) {
             // Being passed over fails a row, but not yet the retry that it gets.
             (true, _) => *self.began_at_id.get_or_insert(tx.next_number),
             // Parked calls could wait for ever behind one whose process has stopped.
@@ -106,20 +109,20 @@ impl Search {
             (false, _) => 0,
         };
         let tests = self.tests.as_deref().unwrap_or_default();
-        let mut front =
-            Front { tests, blocked_below, ..Front::new(queue, &order, &self.narrowing) };
+        let mut ready_query =
+            ReadyQuery { tests, blocked_below, ..ReadyQuery::new(queue, &order, &self.filter) };
         loop {
             if !(tx.is_behind && ready::end_postponements(tx, Some(queue.id)).await?) {
                 let mut found = None;
                 for owner in owners::in_turn(tx, queue, &self.taker).await? {
                     if found.is_none() {
-                        front.owner = owner;
-                        found = front.first(tx).await?;
+                        ready_query.owner = owner;
+                        found = ready_query.first(tx).await?;
                     }
                 }
                 let Some(item) = found else { return Ok(Next::Nothing) };
-                if let Some(upload_id) = item.case_upload().filter(|_| item.internal.is_withdrawn) {
-                    withdrawal::remove_chunk(tx, upload_id).await?;
+                if let Some(upload_id) = item.internal.withdrawing {
+                    withdrawal::stop_some(tx, upload_id).await?;
                 } else if queue.settings.stops(&item, tx.now) {
                     overdue::stop(tx, &item).await?;
                 } else if lock::refresh_key(tx, queue, &item) {
@@ -129,7 +132,7 @@ impl Search {
                 } else if never_waits {
                     lock::time_out(tx, &item).await?;
                 } else {
-                    front.park_blocked(tx).await?;
+                    ready_query.park_blocked(tx).await?;
                 }
             }
             if budget.is_spent() {
@@ -146,8 +149,8 @@ pub(crate) async fn next_ready(
     agent: Option<i64>,
     beside: StillWorked,
 ) -> Result<Option<Item>> {
-    let narrowing = Narrowing { beside, ..Narrowing::default() };
-    let mut search = Search { taker: Taker::account(agent), ..Search::narrowed(narrowing) };
+    let filter = ClaimFilter { beside, ..ClaimFilter::default() };
+    let mut search = Search { taker: Taker::account(agent), ..Search::filtered(filter) };
     Ok(match search.next(tx, queue, Budget::brief()).await? {
         Next::Item(item) => Some(*item),
         Next::Nothing | Next::Obstructed => None,

@@ -8,11 +8,14 @@ use crate::base::schema;
 use crate::base::time::Timestamp;
 use crate::items::add::{self, Add};
 use crate::items::admit::Origin;
+use crate::items::stop;
 use crate::items::{lease, pass_on, self_pause, tries};
+use crate::model::case::Link;
 use crate::model::event::Action;
 use crate::model::flow::Choice;
 use crate::model::item::{Exception, ExceptionKind, Item, Status};
-use crate::store::tables::{events, items, queues};
+use crate::store::tables::item_writes;
+use crate::store::tables::{events, queues};
 use crate::store::tx::Tx;
 
 #[derive(Serialize)]
@@ -87,17 +90,17 @@ pub(super) async fn apply(tx: &mut Tx, item: Item, report: Report) -> Result<Ite
         Report::Postponement { until, deadline } => {
             let deadline = deadline.or(item.deadline);
             let waiting = Item { postpone: Some(until), deadline, ..released(&item) };
-            items::save(tx, &item, waiting, Action::Postponed, None)
+            item_writes::save(tx, &item, waiting, Action::Postponed, None)
         }
         Report::HandBack { .. } if events::was_handed_over(tx, &item).await? => {
             let why = "It was handed back after a hand-over, so some of the work may be done.";
             tries::end_unknown(tx, &item, why, false).await
         }
         Report::HandBack { reason } => {
-            items::save(tx, &item, released(&item), Action::HandedBack, reason.as_deref())
+            item_writes::save(tx, &item, released(&item), Action::HandedBack, reason.as_deref())
         }
         // A person who gives up has asked for a review.
-        Report::Unknown { reason } if tx.actor.at_window => {
+        Report::Unknown { reason } if tx.actor.is_interactive => {
             tries::end_unknown(tx, &item, &reason, false).await
         }
         Report::Unknown { reason } => tries::abandon(tx, &item, &reason).await,
@@ -119,23 +122,26 @@ async fn succeed(
     };
     let decided = match pass_on::check(tx, &queue, item, ended.output.as_ref(), &choice).await {
         // A person still has the form open, and can put it right.
-        Err(error) if tx.actor.at_window => return Err(error),
+        Err(error) if tx.actor.is_interactive && item.stopped.is_none() => return Err(error),
         decided => decided,
     };
     let accepted = async {
+        stop::must_not_have_been_worked(item)?;
         let decided = decided?;
         check(&queue.settings.output_schema, "output", &ended.output)?;
         check(&queue.settings.analytics_schema, "analytics", &ended.analytics)?;
-        pass_on::to_next_queue(tx, &queue, &ended, decided.as_ref()).await.map(|()| decided)
+        pass_on::to_next_queue(tx, &queue, &mut ended, decided.as_ref()).await.map(|()| decided)
     }
     .await;
     match accepted {
         Ok(decided) => {
+            ended.passed_on |= !further.is_empty();
             for (index, request) in further.into_iter().enumerate() {
-                let added = add::as_requested(tx, request, Origin::following(item)).await;
+                let added =
+                    add::as_requested(tx, request, Origin::made_from(item, Link::Added)).await;
                 added.map_err(|error| error.at(&format!("items[{index}]")))?;
             }
-            ended.decision = decided.as_ref().map(|it| it.name.clone());
+
             let reason = decided.and_then(|it| it.reason).or(choice.reason);
             tries::end_because(tx, item, ended, Action::Completed, None, reason).await
         }
@@ -156,7 +162,7 @@ async fn succeed(
 /// The row waiting again, with no retry spent.
 fn released(item: &Item) -> Item {
     let mut waiting = Item { status: Status::New, agent: None, started: None, ..item.clone() };
-    waiting.internal.lease = None;
+    (waiting.internal.lease, waiting.internal.by_person) = (None, false);
     // The lock that it held is free again.
     waiting.internal.holder_queue_id = None;
     waiting

@@ -3,13 +3,15 @@
 //! `model/sla.rs` says which items those are. A claim stops the ones that it meets (`next.rs`), and
 //! `due.rs` all the others.
 
+use const_format::concatcp;
+
 use crate::base::error::Result;
 use crate::items::{tries, withdrawal};
 use crate::model::actor::Actor;
 use crate::model::event::Action;
 use crate::model::item::{Exception, ExceptionKind, Item, Status};
 use crate::store::steps::{CHUNK_ROWS, chunk_of};
-use crate::store::tables::due::{stoppable_items, stopping_queues};
+use crate::store::tables::due::{STOPPABLE_ITEMS, STOPPING_QUEUES};
 use crate::store::tables::{items, queues};
 use crate::store::tx::Tx;
 
@@ -30,11 +32,11 @@ pub(super) async fn stop(tx: &mut Tx, item: &Item) -> Result<()> {
 
 /// Stops a few overdue items of each queue. False if there were none.
 pub(super) async fn stop_some(tx: &mut Tx) -> Result<bool> {
-    let query = sqlx::query_as(concat!(
+    let query = sqlx::query_as(concatcp!(
         "SELECT overdue.id, octet_length(overdue.data) FROM (SELECT id ",
-        stopping_queues!(),
-        ") q CROSS JOIN items overdue WHERE overdue.id IN (SELECT id ",
-        stoppable_items!(),
+        STOPPING_QUEUES,
+        ") q CROSS JOIN tries overdue WHERE overdue.id IN (SELECT id ",
+        STOPPABLE_ITEMS,
         " AND deadline < ? ORDER BY deadline LIMIT ?) LIMIT ?"
     ));
     let query = query.bind(tx.now).bind(TURN_ROWS).bind(CHUNK_ROWS);
@@ -44,8 +46,8 @@ pub(super) async fn stop_some(tx: &mut Tx) -> Result<bool> {
     }
     for item in items::in_order(tx, ids).await? {
         // Its withdrawal would leave a Failed item behind. The other rows may be stale after this.
-        if let Some(upload_id) = item.case_upload().filter(|_| item.internal.is_withdrawn) {
-            withdrawal::remove_chunk(tx, upload_id).await?;
+        if let Some(upload_id) = item.internal.withdrawing {
+            withdrawal::stop_some(tx, upload_id).await?;
             break;
         }
         stop(tx, &item).await?;

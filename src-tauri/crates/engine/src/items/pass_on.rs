@@ -6,11 +6,14 @@ use crate::base::error::{Code, Error, Result};
 use crate::base::json::Json;
 use crate::items::admit::{self, NewItem, Origin};
 use crate::items::{protection, replaced, second_person};
+use crate::model::case::Link;
 use crate::model::flow::{Choice, Decided};
 use crate::model::item::Item;
 use crate::model::queue::QueueRow;
 use crate::model::routing::Facts;
-use crate::store::tables::origins::{self, Link, Sent};
+use crate::store::lineage;
+use crate::store::tables::notes;
+use crate::store::tables::notes::Sent;
 use crate::store::tables::queues;
 use crate::store::tx::Tx;
 
@@ -29,16 +32,28 @@ pub(super) async fn check(
     choice.among(&queue.settings.decisions, output)
 }
 
-/// Writes nothing if it refuses. The error says why, without naming what the caller may not see.
+/// Notes the decision on `done`, and whether it went on. If it refuses, it changes and writes nothing,
+/// and the error says why without naming what the caller may not see.
 pub(super) async fn to_next_queue(
+    tx: &mut Tx,
+    queue: &QueueRow,
+    done: &mut Item,
+    decided: Option<&Decided>,
+) -> Result<()> {
+    let goes_on = done.stopped.is_none() && queue.links.destinations().next().is_some();
+    done.passed_on = goes_on && add_next(tx, queue, done, decided).await?;
+    done.decision = decided.map(|it| it.name.clone());
+    done.decision_reason = decided.and_then(|it| it.reason.clone());
+    Ok(())
+}
+
+/// False if the case ends here.
+async fn add_next(
     tx: &mut Tx,
     queue: &QueueRow,
     done: &Item,
     decided: Option<&Decided>,
-) -> Result<()> {
-    if queue.links.destinations().next().is_none() {
-        return Ok(());
-    }
+) -> Result<bool> {
     let mut output = done.output.as_ref().map(Json::entries).unwrap_or_default();
     output.retain(|field, value| !decided.is_some_and(|it| it.is_stated_by(field, value)));
     let mut data = done.data.entries();
@@ -47,12 +62,12 @@ pub(super) async fn to_next_queue(
         Some(decided) => queue.links.decision_ids[decided.place],
         None if queue.settings.routes.is_empty() => queue.links.next_queue_id,
         None => {
-            let stale = left_over(origins::earlier_visits(tx, done).await?, &data, &output);
+            let stale = left_over(lineage::earlier_visits(tx, done).await?, &data, &output);
             let met = Facts { values: &data, stale: &stale }.first_met(&queue.settings.routes)?;
             met.map_or(queue.links.next_queue_id, |place| queue.links.route_ids[place])
         }
     };
-    let Some(next_id) = next_id else { return Ok(()) };
+    let Some(next_id) = next_id else { return Ok(false) };
     let next = queues::with_id(tx, next_id).await?;
     let item = NewItem {
         reference: done.reference.clone(),
@@ -67,18 +82,17 @@ pub(super) async fn to_next_queue(
         at: tx.now,
     });
     // An approver who gets a case again must see why it was sent back.
-    if sent.is_none() && done.internal.parent_id.is_some() {
-        sent = origins::notes(tx, done).await?.sent;
+    if sent.is_none() && done.case != done.internal.item_id {
+        sent = notes::of(tx, done).await?.sent;
     }
-    let origin =
-        Origin { made_from: Some((done.clone(), Link::Passed)), sent, ..Origin::following(done) };
+    let origin = Origin { sent, ..Origin::made_from(done, Link::Passed) };
     let refused =
         |code, cause: &str| Error::new(code, format!("The next queue refused the item. {cause}"));
     let admit = async |tx: &mut Tx| {
         replaced::record(tx, done, &data);
-        admit::into_queue(tx, &next, item, origin).await
+        admit::add(tx, &next, item, origin).await
     };
-    tx.attempt(admit).await?.map(drop).map_err(|error| match error.code {
+    tx.attempt(admit).await?.map(|_| true).map_err(|error| match error.code {
         // This reason is kept on an item that people may read without seeing the next queue.
         Code::DuplicateReference => refused(error.code, "Its reference is already used there."),
         Code::Invalid => refused(error.code, "It needs a reference there."),

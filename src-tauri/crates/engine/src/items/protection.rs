@@ -5,14 +5,16 @@ use crate::base::value;
 use crate::model::event::{Action, Event};
 use crate::model::item::Item;
 use crate::model::protected::{FieldChange, Protected};
-use crate::store::tables::{origins, queues};
+use crate::store::lineage;
+use crate::store::tables::notes;
+use crate::store::tables::queues;
 use crate::store::tx::View;
 
 const BY_OUTPUT: &str = "Output replaced it, before it was protected.";
 
 pub(super) async fn of(view: &mut View, item: &Item) -> Result<Protected> {
     match queues::with_id(view, item.internal.queue_id).await?.protection_in_use {
-        true => origins::protected(view, item).await,
+        true => lineage::protected(view, item).await,
         false => Ok(Protected::default()),
     }
 }
@@ -28,9 +30,9 @@ pub(super) async fn changes(
     if protected.0.is_empty() {
         return Ok(Vec::new());
     }
-    let mut changes = origins::notes(view, item).await?.changes;
+    let mut changes = notes::of(view, item).await?.changes;
     let noted = changes.len();
-    for event in origins::data_changes(view, item, goes_on).await? {
+    for event in lineage::changes_before(view, item, goes_on).await? {
         let Event { action, before, after, actor, at, reason, .. } = event;
         let by_output = action == Action::ChangedByOutput;
         let reason = if by_output { Some(BY_OUTPUT.to_owned()) } else { reason };

@@ -9,11 +9,19 @@ use ts_rs::TS;
 use crate::base::error::{Error, Result};
 use crate::base::{limits, text};
 use crate::items::bulk::{self, Changed, Ids};
+use crate::items::stop;
 use crate::model::actor::Actor;
+use crate::model::case::Stop;
 use crate::model::event::Action;
+use crate::model::event::Change;
+use crate::model::item::Internal;
 use crate::model::item::{Item, Status};
 use crate::model::lifecycle::ItemCommand;
 use crate::store::handle::Engine;
+use crate::store::lineage;
+use crate::store::steps::CHUNK_ROWS;
+use crate::store::tables::events;
+use crate::store::tables::item_writes;
 use crate::store::tables::{items, queues, references};
 use crate::store::tx::Tx;
 
@@ -25,15 +33,24 @@ pub struct Remove {
     pub reason: String,
     /// If false, an item that has a successful try is skipped.
     pub successful: Option<bool>,
+    /// Stops its case where that is unfinished further on. Without this, such an item is skipped.
+    pub stop: Option<bool>,
 }
 
 impl Engine {
     pub async fn item_remove(&self, actor: &Actor, request: Remove) -> Result<Changed> {
         let reason = text::required("reason", &request.reason, limits::REASON_CHARS)?;
         let even_successful = request.successful.unwrap_or(true);
-        let remove =
-            async move |tx: &mut Tx, item: &Item| remove(tx, item, &reason, even_successful).await;
-        each_chain(self, actor, request.ids, remove).await
+        let stops = request.stop.unwrap_or(false);
+        let remove = async move |tx: &mut Tx, item: &Item| {
+            remove(tx, item, &reason, even_successful, stops).await
+        };
+        // The later items of a case go first, so that they do not hold back the earlier ones.
+        let mut ids = request.ids;
+        ids.sort_unstable_by(|one, other| other.cmp(one));
+        let mut outcome = each_chain(self, actor, ids, remove).await?;
+        outcome.skipped.reverse();
+        Ok(outcome)
     }
 
     pub async fn item_restore(&self, actor: &Actor, Ids { ids }: Ids) -> Result<Changed> {
@@ -50,63 +67,105 @@ async fn each_chain(
 ) -> Result<Changed> {
     let mut done = HashSet::new();
     bulk::each_item(engine, actor, ids, async move |tx, item| {
-        if !done.contains(&item.internal.first_id) {
+        if !done.contains(&item.internal.item_id) {
             action(tx, &item).await?;
-            done.insert(item.internal.first_id);
+            done.insert(item.internal.item_id);
         }
         Ok(())
     })
     .await
 }
 
-async fn remove(tx: &mut Tx, item: &Item, reason: &str, even_successful: bool) -> Result<()> {
-    if item.status == Status::Deleted {
-        return Err(Error::conflict(format!("Item {} is already deleted.", item.id)));
-    }
-    for attempt in items::tries(tx, item).await? {
-        if attempt.internal.latest && !tx.actor.may_see(attempt.internal.queue_id) {
-            return Err(Error::conflict(format!(
-                "Item {} has moved on to another queue.",
-                item.id
-            )));
-        }
-        match attempt.status {
-            Status::Deleted => continue,
-            Status::InProgress => {
-                let message =
-                    format!("Item {} is being worked on, so it cannot be deleted.", item.id);
-                return Err(Error::conflict(message));
-            }
-            Status::Successful if !even_successful => {
-                let message = format!("Item {} has succeeded, so it was not deleted.", item.id);
-                return Err(Error::conflict(message));
-            }
-            // Work that was done keeps its reference for good.
-            Status::Successful | Status::Retried => {}
-            Status::Failed if attempt.work_done => {}
-            Status::New | Status::Failed | Status::Abandoned => {
-                references::free(tx, &attempt).await?
-            }
-        }
-        let mut deleted = Item { status: Status::Deleted, ..attempt.clone() };
-        deleted.internal.status_before_removal = Some(attempt.status);
-        items::save(tx, &attempt, deleted, Action::Removed, Some(reason))?;
-    }
-    Ok(())
+/// Work that was done keeps its reference for good.
+pub(crate) fn frees_reference(current: &Item) -> bool {
+    matches!(current.status, Status::New | Status::Failed | Status::Abandoned) && !current.work_done
 }
 
+async fn current_try(tx: &mut Tx, item: &Item) -> Result<Item> {
+    if item.internal.latest {
+        return Ok(item.clone());
+    }
+    let current = items::tries(tx, item).await?.into_iter().find(|it| it.internal.latest);
+    current
+        .filter(|it| tx.actor.may_see(it.queue_id()))
+        .ok_or_else(|| Error::conflict(format!("Item {} has moved on to another queue.", item.id)))
+}
+
+async fn remove(
+    tx: &mut Tx,
+    item: &Item,
+    reason: &str,
+    even_successful: bool,
+    stops: bool,
+) -> Result<()> {
+    let refuse = |why: &str| Err(Error::conflict(format!("Item {} {why}.", item.id)));
+    if item.status == Status::Deleted {
+        return refuse("is already deleted");
+    }
+    let current = current_try(tx, item).await?;
+    match current.status {
+        Status::InProgress => return refuse("is being worked on, so it cannot be deleted"),
+        Status::Successful if !even_successful => {
+            return refuse("has succeeded, so it was not deleted");
+        }
+        _ if current.passed_on => stop_further_on(tx, &current, stops).await?,
+        _ if frees_reference(&current) => references::free(tx, [&current]).await?,
+        _ => {}
+    }
+    stop::delete(tx, &current, reason).await
+}
+
+/// Only what follows from this item is stopped, and not the other branches of its case.
+async fn stop_further_on(tx: &mut Tx, item: &Item, is_wanted: bool) -> Result<()> {
+    let mut later = lineage::ends(tx, &[item.internal.item_id], None).await?;
+    later.retain(stop::applies_to);
+    if is_wanted {
+        for few in later.chunks(CHUNK_ROWS as usize) {
+            let tries = items::in_order(tx, few.iter().map(|it| it.try_id).collect()).await?;
+            stop::all(tx, &tries, Stop::Deleted, Stop::Deleted.sentence()).await?;
+        }
+        return Ok(());
+    }
+    later.retain(|stage| stage.is_unfinished);
+    if later.is_empty() {
+        return Ok(());
+    }
+    let (id, whereabouts) = (item.id, lineage::in_words(tx, &later));
+    let message = format!(
+        "Item {id} was passed on. {whereabouts} To delete the item, stop the case there too."
+    );
+    Err(Error::conflict(message).at("stop"))
+}
+
+/// Also lets a stopped case go on, whether or not its item was deleted.
 async fn restore(tx: &mut Tx, item: &Item) -> Result<()> {
+    if item.stopped == Some(Stop::Erased) {
+        return Err(Error::conflict(format!("Item {} is being erased.", item.id)));
+    }
+    if item.stopped.is_some() {
+        stop::lift(tx, item);
+        if item.status != Status::Deleted {
+            events::record(tx, Action::Continued, item.as_subject(), Change::default(), None);
+            return Ok(());
+        }
+    }
     ItemCommand::Restore.must_apply_to(item)?;
     let mut restored_any = false;
     for attempt in items::tries(tx, item).await? {
         let Some(status) = attempt.internal.status_before_removal else { continue };
         if attempt.internal.latest {
-            let queue = queues::with_id(tx, attempt.internal.queue_id).await?;
-            references::take(tx, &queue, &attempt).await?;
+            for queue_id in lineage::own_queues(tx, &attempt).await? {
+                let queue = queues::with_id(tx, queue_id).await?;
+                let there = Item {
+                    internal: Internal { queue_id, ..attempt.internal.clone() },
+                    ..attempt.clone()
+                };
+                references::take(tx, &queue, &[there]).await?;
+            }
         }
         let mut restored = Item { status, ..attempt.clone() };
         restored.internal.status_before_removal = None;
-        items::save(tx, &attempt, restored, Action::Restored, None)?;
+        item_writes::save(tx, &attempt, restored, Action::Restored, None)?;
         restored_any = true;
     }
     if restored_any {

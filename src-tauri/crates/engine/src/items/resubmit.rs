@@ -7,13 +7,14 @@ use ts_rs::TS;
 use crate::base::error::{Error, Result};
 use crate::base::json::Json;
 use crate::items::bulk::{self, Changed};
+use crate::items::stop;
 use crate::items::{edit, overdue, protection, retry, second_person};
 use crate::model::actor::Actor;
 use crate::model::event::Action;
 use crate::model::item::{Item, Status};
 use crate::model::lifecycle::ItemCommand;
 use crate::store::handle::Engine;
-use crate::store::tables::items;
+use crate::store::tables::item_writes;
 use crate::store::tx::Tx;
 
 #[derive(Debug, Default, Deserialize, TS, JsonSchema)]
@@ -58,6 +59,7 @@ impl Engine {
 
 pub(crate) async fn again(tx: &mut Tx, item: Item, data: Option<Json>) -> Result<()> {
     ItemCommand::Resubmit.must_apply_to(&item)?;
+    stop::must_go_on(&item)?;
     let waiting_retry = item.status == Status::New;
     let mut next = if waiting_retry {
         Item { retry_number: 0, postpone: None, ..item.clone() }
@@ -70,20 +72,19 @@ pub(crate) async fn again(tx: &mut Tx, item: Item, data: Option<Json>) -> Result
         second_person::must_allow_edit(tx, &item).await?;
         protection::of(tx, &item).await?.must_stay(&item.data, &data)?;
         edit::replace_data(tx, &mut next, data).await?;
-        next.internal.touched = true;
     }
     // The correction is an edit of the new try, so that history shows before and after.
     let mut uncorrected =
         Item { data: item.data.clone(), owner: item.owner.clone(), ..next.clone() };
     uncorrected.internal.owner_id = item.internal.owner_id;
     let uncorrected = if waiting_retry {
-        items::save(tx, &item, uncorrected, Action::Resubmitted, None)?
+        item_writes::save(tx, &item, uncorrected, Action::Resubmitted, None)?
     } else {
         retry::supersede(tx, &item, Action::Resubmitted)?;
-        items::insert(tx, uncorrected, Action::RetryAdded)?
+        item_writes::insert(tx, uncorrected, Action::RetryAdded)?
     };
     if next.data != uncorrected.data {
-        items::save(tx, &uncorrected, next, Action::Edited, None)?;
+        edit::save_edit(tx, &uncorrected, next, None).await?;
     }
     Ok(())
 }

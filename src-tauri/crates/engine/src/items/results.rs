@@ -10,6 +10,7 @@ use crate::base::time::Timestamp;
 use crate::base::{limits, text};
 use crate::items::add::Add;
 use crate::items::outcome::{self, Report};
+use crate::items::stop;
 use crate::items::{late, lease};
 use crate::model::flow::Choice;
 use crate::model::item::{Exception, ExceptionKind, Item};
@@ -146,7 +147,7 @@ impl Tx {
 
     pub async fn postpone(&mut self, Postpone { lease, until, deadline }: Postpone) -> Answer {
         // A robot's clock may differ from ours, but a person has made a slip.
-        if self.actor.at_window && until <= self.now {
+        if self.actor.is_interactive && until <= self.now {
             return Err(Error::invalid("until", "This time has passed. Choose a later one."));
         }
         receive(self, &lease, Report::Postponement { until, deadline }).await
@@ -195,7 +196,7 @@ async fn receive(tx: &mut Tx, lease: &str, report: Report) -> Answer {
         if is_heartbeat && taken_back_by.is_some() {
             return Ok(Err(lost(&item)));
         }
-        if !late::is_accepted(tx, &item, lease, &report, taken_back_by.is_some()).await? {
+        if !late::is_accepted(tx, &mut item, lease, &report, taken_back_by.is_some()).await? {
             let is_repeated = refused_digest.as_ref() == Some(&digest);
             late::refuse(tx, &item, lease, &report, &digest, is_repeated).await?;
             let mut refusal = lost(&item);
@@ -212,12 +213,13 @@ async fn receive(tx: &mut Tx, lease: &str, report: Report) -> Answer {
         item = late::resume(tx, &item).await?;
     }
     if !matches!(report, Report::Heartbeat { .. }) {
-        if tx.actor.at_window {
+        if tx.actor.is_interactive {
             drafts::discard(tx, item.id, lease).await?;
         }
         leases::note_result(tx, item.id, lease, digest);
     }
-    outcome::apply(tx, item, report).await.map(Ok)
+    let item = outcome::apply(tx, item, report).await?;
+    stop::enforce(tx, item).await.map(Ok)
 }
 
 fn check_results(output: &Option<Json>, analytics: &Option<Json>) -> Result<()> {

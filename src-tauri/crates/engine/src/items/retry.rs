@@ -2,8 +2,10 @@
 
 use crate::base::error::Result;
 use crate::base::limits;
+use crate::model::backlog::Movement;
 use crate::model::event::Action;
 use crate::model::item::{Internal, Item, Revision, Status};
+use crate::store::tables::item_writes;
 use crate::store::tables::{events, items, processes, queues};
 use crate::store::tx::Tx;
 
@@ -14,7 +16,7 @@ pub(super) async fn automatic(tx: &mut Tx, item: &Item, least_delay: u32) -> Res
         Some(id) => processes::with_id(tx, id).await?.definition.max_attempts - 1,
         None => settings.max_retries,
     };
-    if item.retry_number >= max_retries || settings.stops(item, tx.now) {
+    if item.retry_number >= max_retries || item.stopped.is_some() || settings.stops(item, tx.now) {
         return Ok(None);
     }
     // Its first holder may have done part of the work, and the next would not be told.
@@ -37,15 +39,20 @@ pub(super) async fn automatic(tx: &mut Tx, item: &Item, least_delay: u32) -> Res
 pub(super) fn supersede(tx: &mut Tx, item: &Item, action: Action) -> Result<()> {
     let mut retried = Item { status: Status::Retried, revision: Revision::Retried, ..item.clone() };
     retried.internal.latest = false;
-    items::save(tx, item, retried, action, None).map(drop)
+    item_writes::save(tx, item, retried, action, None).map(drop)
 }
 
 pub(super) fn next_try(tx: &mut Tx, item: &Item) -> Item {
     let id = tx.take_number();
     let took = item.started.map(|started| item.ended.unwrap_or(tx.now).0 - started.0);
+    let (entered, entered_as) = match item.is_in_backlog() {
+        true => (item.internal.entered, item.internal.entered_as),
+        false => (tx.now, Movement::Reopened),
+    };
     Item {
         id,
         key: item.key.clone(),
+        stopped: item.stopped,
         case: item.case,
         queue: item.queue.clone(),
         reference: item.reference.clone(),
@@ -65,8 +72,13 @@ pub(super) fn next_try(tx: &mut Tx, item: &Item) -> Item {
         version: 1,
         internal: Internal {
             queue_id: item.internal.queue_id,
-            first_id: item.internal.first_id,
-            parent_id: item.internal.parent_id,
+            item_id: item.internal.item_id,
+            parent: item.internal.parent,
+            upload_line: item.internal.upload_line,
+            adjusted: item.internal.adjusted,
+            queue_deleted: item.internal.queue_deleted,
+            entered,
+            entered_as,
             case_upload_id: item.internal.case_upload_id,
             latest: true,
             arrival: id,
@@ -84,8 +96,9 @@ pub(super) fn next_try(tx: &mut Tx, item: &Item) -> Item {
     }
 }
 
-/// Deletes the retry of `item` if nobody has touched it, and says whether it did.
-pub(super) async fn withdraw(tx: &mut Tx, item: &Item) -> Result<bool> {
+/// Deletes the retry of `item` if nobody has touched it, and says whether it did. `item` then takes
+/// its place in the backlog.
+pub(super) async fn withdraw(tx: &mut Tx, item: &mut Item) -> Result<bool> {
     let untouched = items::tries(tx, item).await?.into_iter().find(|retry| {
         retry.previous_id == Some(item.id)
             && matches!(retry.status, Status::New | Status::Failed)
@@ -96,11 +109,13 @@ pub(super) async fn withdraw(tx: &mut Tx, item: &Item) -> Result<bool> {
     // A deadline or a lock timeout has failed it, which took the case out of the backlog.
     if retry.status == Status::Failed {
         let waiting = Item { status: Status::New, exception: None, ended: None, ..retry.clone() };
-        retry = items::save(tx, &retry, waiting, Action::Resumed, None)?;
+        retry = item_writes::save(tx, &retry, waiting, Action::Resumed, None)?;
     }
+    (item.internal.entered, item.internal.entered_as) =
+        (retry.internal.entered, retry.internal.entered_as);
     let mut deleted = Item { status: Status::Deleted, ..retry.clone() };
     deleted.internal.latest = false;
     let reason = "The try before it turned out to have succeeded.";
-    items::save(tx, &retry, deleted, Action::Removed, Some(reason))?;
+    item_writes::save(tx, &retry, deleted, Action::Removed, Some(reason))?;
     Ok(true)
 }

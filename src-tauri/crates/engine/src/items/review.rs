@@ -13,7 +13,7 @@ use crate::model::event::Action;
 use crate::model::item::{Item, Revision};
 use crate::model::lifecycle::ItemCommand;
 use crate::store::handle::Engine;
-use crate::store::tables::items;
+use crate::store::tables::item_writes;
 use crate::store::tx::View;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
@@ -35,13 +35,15 @@ impl Engine {
             return Err(Error::invalid("revision", "Resubmitting an item marks it Retried."));
         }
         let reviewer = match reviewer {
-            Some(name) => Some(reviewer_named(&mut self.glance(actor).await?, &name).await?),
+            Some(name) => {
+                Some(reviewer_named(&mut self.quick_snapshot(actor).await?, &name).await?)
+            }
             None => None,
         };
         bulk::each_item(self, actor, ids, async move |tx, item| {
             if revision == Revision::Verified && ItemCommand::ClearDoubleWork.applies_to(&item) {
                 let cleared = Item { double_work: false, ..item.clone() };
-                return items::save(tx, &item, cleared, Action::Reviewed, None).map(drop);
+                return item_writes::save(tx, &item, cleared, Action::Reviewed, None).map(drop);
             }
             ItemCommand::Review.must_apply_to(&item)?;
             if let Some(reviewer) = &reviewer {
@@ -59,7 +61,7 @@ impl Engine {
             if reviewed == item {
                 return Err(Error::conflict(format!("Item {} is already marked so.", item.id)));
             }
-            items::save(tx, &item, reviewed, Action::Reviewed, None)?;
+            item_writes::save(tx, &item, reviewed, Action::Reviewed, None)?;
             Ok(())
         })
         .await

@@ -9,6 +9,7 @@ use crate::items::comment::Comment;
 use crate::items::{assign, resubmit};
 use crate::model::event::Action;
 use crate::model::item::{Item, Revision};
+use crate::store::tables::item_writes;
 use crate::store::tables::items;
 use crate::store::tx::Tx;
 
@@ -68,7 +69,7 @@ impl Tx {
             Finding::Verify => {
                 let verified =
                     Item { revision: Revision::Verified, double_work: false, ..item.clone() };
-                items::save(self, &item, verified, Action::Reviewed, None)?;
+                item_writes::save(self, &item, verified, Action::Reviewed, None)?;
             }
             Finding::GiveBack => assign::give(self, &item, None, None)?,
         }

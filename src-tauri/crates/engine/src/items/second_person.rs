@@ -7,9 +7,10 @@ use crate::model::event::Action;
 use crate::model::item::Item;
 use crate::model::queue::QueueRow;
 use crate::model::somebody::Somebody;
-use crate::queries::ways;
-use crate::store::tables::makers::{self, Hand};
-use crate::store::tables::{items, origins, queues};
+use crate::queries::queue_graph;
+use crate::store::lineage;
+use crate::store::tables::makers::{self, Involvement};
+use crate::store::tables::{items, queues};
 use crate::store::tx::View;
 
 /// A case that nobody can take is soon among the oldest, so the alert looks no further.
@@ -26,24 +27,28 @@ const WORKERS: &str = "
         WHERE NOT EXISTS (SELECT 1 FROM accounts WHERE kind = 'person' AND revoked IS NULL)";
 
 /// Why somebody may not work an item.
-pub(super) struct Bar {
+pub(super) struct Exclusion {
     pub why: Error,
     /// All that they did was in this queue, so they may still correct it for somebody else to work.
     pub may_edit: bool,
 }
 
-pub(super) async fn bar(view: &mut View, item: &Item, somebody: &Somebody) -> Result<Option<Bar>> {
+pub(super) async fn exclusion(
+    view: &mut View,
+    item: &Item,
+    somebody: &Somebody,
+) -> Result<Option<Exclusion>> {
     let queue = queues::with_id(view, item.internal.queue_id).await?;
     if !queue.settings.different_person {
         return Ok(None);
     }
-    let hand = makers::hand_in(view, item.id, queue.id, somebody).await?;
-    Ok(hand.map(|Hand { action, in_this_queue }| {
+    let involved = makers::involvement(view, item.id, queue.id, somebody).await?;
+    Ok(involved.map(|Involvement { action, in_this_queue }| {
         let (name, did, queue) = (&somebody.name, in_words(action), &item.queue);
         let place = if in_this_queue { "" } else { " in another queue" };
         let message =
             format!("{name} {did} this case{place}, and \"{queue}\" needs a different person.");
-        Bar { why: Error::new(Code::Forbidden, message), may_edit: in_this_queue }
+        Exclusion { why: Error::new(Code::Forbidden, message), may_edit: in_this_queue }
     }))
 }
 
@@ -64,7 +69,7 @@ pub(crate) async fn must_allow(
     name: &str,
 ) -> Result<()> {
     let somebody = Somebody { account, name: name.to_owned() };
-    bar(view, item, &somebody).await?.map_or(Ok(()), |bar| Err(bar.why))
+    exclusion(view, item, &somebody).await?.map_or(Ok(()), |exclusion| Err(exclusion.why))
 }
 
 pub(crate) async fn must_allow_caller(view: &mut View, item: &Item) -> Result<()> {
@@ -74,20 +79,23 @@ pub(crate) async fn must_allow_caller(view: &mut View, item: &Item) -> Result<()
 
 pub(super) async fn must_allow_edit(view: &mut View, item: &Item) -> Result<()> {
     let caller = Somebody::from(&view.actor);
-    bar(view, item, &caller).await?.filter(|bar| !bar.may_edit).map_or(Ok(()), |bar| Err(bar.why))
+    exclusion(view, item, &caller)
+        .await?
+        .filter(|exclusion| !exclusion.may_edit)
+        .map_or(Ok(()), |exclusion| Err(exclusion.why))
 }
 
 /// Moving a case past such a queue is as good as approving it there, in however many moves.
 pub(super) async fn must_allow_move(view: &mut View, item: &Item, to: &QueueRow) -> Result<()> {
-    let (caller, from) = (Somebody::from(&view.actor), origins::own_queues(view, item).await?);
-    for skipped in ways::checks_skipped(view, &from, to.id).await? {
+    let (caller, from) = (Somebody::from(&view.actor), lineage::own_queues(view, item).await?);
+    for skipped in queue_graph::checks_skipped(view, &from, to.id).await? {
         if skipped == item.internal.queue_id {
             must_allow_caller(view, item).await?;
-        } else if let Some(hand) = makers::hand_in(view, item.id, skipped, &caller).await? {
+        } else if let Some(involved) = makers::involvement(view, item.id, skipped, &caller).await? {
             let message = format!(
                 "{} {} this case, and moving it to \"{}\" would skip a queue that needs a different person.",
                 caller.name,
-                in_words(hand.action),
+                in_words(involved.action),
                 to.settings.name
             );
             return Err(Error::new(Code::Forbidden, message));
@@ -111,7 +119,7 @@ pub(super) async fn why_nothing(
         let Some(item) = named.filter(|item| item.internal.queue_id == queue.id) else {
             return Ok(None);
         };
-        return Ok(bar(view, &item, &caller).await?.map(|bar| bar.why.message));
+        return Ok(exclusion(view, &item, &caller).await?.map(|exclusion| exclusion.why.message));
     }
     let waiting = makers::oldest_waiting(view, queue.id, OLDEST_EXPLAINED).await?;
     Ok((!makers::made_by(view, &waiting, &caller).await?.is_empty()).then(|| {

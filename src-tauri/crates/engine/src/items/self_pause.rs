@@ -33,6 +33,7 @@ pub(super) async fn count_result(tx: &mut Tx, queue: &QueueRow, is_fault: bool) 
 pub(crate) async fn pause_because(tx: &mut Tx, queue_id: i64, why: &str) -> Result<()> {
     let update = sqlx::query("UPDATE queues SET paused = 1, paused_reason = ? WHERE id = ?");
     queues::change(tx, update.bind(why).bind(queue_id)).await?;
+    trial::end(tx, queue_id).await?;
     let actor = std::mem::replace(&mut tx.actor, Actor::worktray());
     let (subject, change) = (Subject::queue(queue_id), Change::of("paused", false, true));
     events::record(tx, Action::QueuePaused, subject, change, Some(why));

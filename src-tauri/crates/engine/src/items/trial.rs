@@ -3,11 +3,13 @@
 //! Only a success shows that the fault is gone. A business exception may have been raised before the
 //! broken system was reached, so after that too, as after any other ending, the queue stays paused.
 
+use const_format::concatcp;
+
 use crate::base::error::Result;
 use crate::model::actor::Actor;
 use crate::model::event::{Action, Change, Subject};
 use crate::model::item::{Item, Status};
-use crate::store::tables::due::trial_due;
+use crate::store::tables::due::TRIAL_DUE;
 use crate::store::tables::{events, queues};
 use crate::store::tx::Tx;
 
@@ -18,9 +20,15 @@ pub(super) async fn allow(tx: &mut Tx, queue_id: i64) -> Result<()> {
     Ok(())
 }
 
+/// For whatever ends that pause, or gives it another reason.
+pub(crate) async fn end(tx: &mut Tx, queue_id: i64) -> Result<()> {
+    let delete = sqlx::query("DELETE FROM trials WHERE queue_id = ?").bind(queue_id);
+    Ok(delete.execute(tx.db().await?).await.map(drop)?)
+}
+
 /// Opens those whose interval is over. As a change to the store, that wakes waiting claims and triggers.
 pub(super) async fn open_due(tx: &mut Tx) -> Result<()> {
-    let sql = concat!("UPDATE trials SET is_open = 1 WHERE ", trial_due!(), " <= ?");
+    let sql = concatcp!("UPDATE trials SET is_open = 1 WHERE ", TRIAL_DUE, " <= ?");
     sqlx::query(sql).bind(tx.now).execute(tx.db().await?).await?;
     Ok(())
 }
@@ -28,7 +36,7 @@ pub(super) async fn open_due(tx: &mut Tx) -> Result<()> {
 /// For an item that starts in a paused queue. It uses the trial up, in the commit of its claim.
 pub(super) async fn begin(tx: &mut Tx, item: &Item) -> Result<()> {
     let sql =
-        "UPDATE trials SET (is_open, item_id, since) = (0, ?, ?) WHERE queue_id = ? AND is_open";
+        "UPDATE trials SET (is_open, try_id, since) = (0, ?, ?) WHERE queue_id = ? AND is_open";
     let update = sqlx::query(sql).bind(item.id).bind(tx.now).bind(item.internal.queue_id);
     update.execute(tx.db().await?).await?;
     Ok(())
@@ -40,7 +48,7 @@ pub(super) async fn judge(tx: &mut Tx, ended: &Item) -> Result<()> {
     if queues::with_id(tx, queue_id).await?.paused_reason.is_none() {
         return Ok(());
     }
-    let update = sqlx::query("UPDATE trials SET since = ? WHERE queue_id = ? AND item_id = ?");
+    let update = sqlx::query("UPDATE trials SET since = ? WHERE queue_id = ? AND try_id = ?");
     let noted = update.bind(tx.now).bind(queue_id).bind(ended.id).execute(tx.db().await?).await?;
     if noted.rows_affected() == 0 || ended.status != Status::Successful {
         return Ok(());
@@ -51,6 +59,7 @@ pub(super) async fn judge(tx: &mut Tx, ended: &Item) -> Result<()> {
     );
     let resume = resume.bind(tx.now).bind(queue_id);
     queues::change(tx, resume).await?;
+    end(tx, queue_id).await?;
     let why = format!("Item {} was let through as a trial, and succeeded.", ended.id);
     let actor = std::mem::replace(&mut tx.actor, Actor::worktray());
     let (subject, change) = (Subject::queue(queue_id), Change::of("paused", true, false));

@@ -10,6 +10,8 @@ use crate::items::{retry, self_pause, trial};
 use crate::model::event::Action;
 use crate::model::item::{Item, Status};
 use crate::model::queue::QueueRow;
+use crate::store::tables::accounts;
+use crate::store::tables::item_writes;
 use crate::store::tables::{items, leases, queues};
 use crate::store::tx::Tx;
 
@@ -51,11 +53,12 @@ pub(crate) async fn start(tx: &mut Tx, queue: &QueueRow, item: &Item) -> Result<
     started.started = Some(tx.now);
     started.lease_expires = Some(lease_end(tx, queue));
     started.internal.lease = Some(lease.clone());
+    started.internal.by_person = accounts::is_person_acting(tx).await?;
     started.internal.touched = true;
     started.internal.data_edited = false;
     leases::insert(tx, item, &lease);
 
-    let item = items::save(tx, item, started, Action::Claimed, None)?;
+    let item = item_writes::save(tx, item, started, Action::Claimed, None)?;
     Ok(Claimed { item: Some(item), lease: Some(lease), ..Claimed::default() })
 }
 
@@ -122,12 +125,12 @@ pub(super) async fn end_because(
         ended.status = Status::Retried;
         ended.internal.latest = false;
     }
-    let ended = items::save(tx, before, ended, action, reason.as_deref())?;
+    let ended = item_writes::save(tx, before, ended, action, reason.as_deref())?;
     if before.status == Status::InProgress {
         trial::judge(tx, &ended).await?;
     }
     if let Some(retry) = retry {
-        items::insert(tx, retry, Action::RetryAdded)?;
+        item_writes::insert(tx, retry, Action::RetryAdded)?;
     }
     Ok(ended)
 }

@@ -62,7 +62,7 @@ pub struct Actor {
     /// For clients that send no heartbeat: their leases last at least this long.
     pub least_lease_seconds: u32,
     /// A person at Worktray's pages, in its own window or a browser's. Work shows what they hold.
-    pub at_window: bool,
+    pub is_interactive: bool,
     /// The browser session that it came with. Each of its writes looks its rights up anew.
     pub session: Option<i64>,
     pub must_change_password: bool,
@@ -82,7 +82,7 @@ impl Actor {
             account: None,
             run: None,
             least_lease_seconds: 0,
-            at_window: false,
+            is_interactive: false,
             session: None,
             must_change_password: false,
             purpose: Purpose { name: "upkeep", right: Role::Viewer },

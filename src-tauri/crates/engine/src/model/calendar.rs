@@ -239,12 +239,12 @@ impl Calendar {
 
 /// An SLA or a Risk SLA.
 #[derive(Debug, Clone, Copy, PartialEq, sqlx::FromRow)]
-pub(crate) struct Allowance {
+pub(crate) struct SlaDuration {
     minutes: u32,
     pub in_working_time: bool,
 }
 
-impl Allowance {
+impl SlaDuration {
     pub fn of(minutes: Option<u32>, in_working_time: bool) -> Option<Self> {
         minutes.map(|minutes| Self { minutes, in_working_time })
     }

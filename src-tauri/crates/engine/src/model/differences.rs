@@ -40,9 +40,16 @@ pub(super) fn action_in_words(name: &str) -> String {
 }
 
 pub(super) fn between(before: Option<&Json>, after: Option<&Json>) -> Vec<Difference> {
-    let mut told = Told::default();
-    told.object("", [before, after]);
-    told.0
+    let mut found = Collector::default();
+    found.object("", [before, after]);
+    found.0
+}
+
+/// The same for two versions of an item's data.
+pub(crate) fn of_data(before: Option<&Json>, after: Option<&Json>) -> Vec<Difference> {
+    let mut found = Collector::default();
+    found.users_own("", [before, after]);
+    found.0
 }
 
 /// Before and after.
@@ -63,9 +70,9 @@ fn members(values: Both<&Json>) -> [IndexMap<String, Json>; 2] {
 }
 
 #[derive(Default)]
-struct Told(Vec<Difference>);
+struct Collector(Vec<Difference>);
 
-impl Told {
+impl Collector {
     fn push(&mut self, name: String, texts: Both<String>) {
         let text = match texts {
             [None, None] => return,
@@ -143,11 +150,11 @@ impl Told {
 
     fn schema(&mut self, kind: &str, values: Both<&Json>) {
         let schemas = values.map(|json| json.filter(|json| json.is_object()));
-        let told = self.0.len();
+        let found = self.0.len();
         compare(schemas.map(described_fields), |name, texts| {
             self.push(format!("{kind} {name}"), texts.map(|text| text.cloned()));
         });
-        if self.0.len() == told && schemas != [None, None] {
+        if self.0.len() == found && schemas != [None, None] {
             self.push(format!("{kind}s"), [None, Some("their order or rules changed".into())]);
         }
     }

@@ -10,10 +10,22 @@ use crate::model::differences::{self, Difference};
 use crate::model::item::Item;
 
 #[derive(
-    Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
+    Debug,
+    Default,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    sqlx::Type,
+    TS,
+    JsonSchema,
+    strum::IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Action {
     #[default]
     Added,
@@ -41,6 +53,11 @@ pub enum Action {
     Reviewed,
     Removed,
     Restored,
+    /// Its case goes no further, though the item was not deleted.
+    Stopped,
+    /// A stopped case may go on again.
+    Continued,
+    CaseErased,
     Uploaded,
     UploadEnded,
     UploadWithdrawn,
@@ -84,6 +101,7 @@ pub struct Event {
     pub actor: String,
     pub action: Action,
     pub queue: Option<String>,
+    #[sqlx(rename = "try_id")]
     pub item_id: Option<i64>,
     /// The item's reference, or the account or process that it is about.
     pub subject: Option<String>,
@@ -114,8 +132,8 @@ impl Event {
 #[derive(Default)]
 pub(crate) struct Subject {
     pub queue_id: Option<i64>,
+    pub try_id: Option<i64>,
     pub item_id: Option<i64>,
-    pub first_id: Option<i64>,
     pub upload_id: Option<i64>,
     pub name: Option<String>,
 }
@@ -214,8 +232,8 @@ impl Change {
 impl Item {
     pub(crate) fn as_subject(&self) -> Subject {
         Subject {
-            item_id: Some(self.id),
-            first_id: Some(self.internal.first_id),
+            try_id: Some(self.id),
+            item_id: Some(self.internal.item_id),
             ..Subject::queue(self.internal.queue_id)
         }
     }

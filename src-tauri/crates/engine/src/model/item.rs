@@ -2,13 +2,16 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 use ts_rs::TS;
 
 use crate::base::error::{Error, Result};
 use crate::base::json::Json;
 use crate::base::time::Timestamp;
 use crate::model::actor::Actor;
-use crate::model::calendar::{Allowance, Calendar};
+use crate::model::backlog::Movement;
+use crate::model::calendar::{Calendar, SlaDuration};
+use crate::model::case::{Link, Stop};
 
 #[derive(
     Debug,
@@ -23,9 +26,11 @@ use crate::model::calendar::{Allowance, Calendar};
     sqlx::Type,
     TS,
     JsonSchema,
+    IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Status {
     #[default]
     New,
@@ -75,10 +80,22 @@ impl Priority {
 }
 
 #[derive(
-    Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
+    Debug,
+    Default,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    sqlx::Type,
+    TS,
+    JsonSchema,
+    IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Revision {
     #[default]
     None,
@@ -98,9 +115,22 @@ impl Revision {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    sqlx::Type,
+    TS,
+    JsonSchema,
+    IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum ExceptionKind {
     /// Something technical went wrong, and another try may work.
     Application,
@@ -125,10 +155,22 @@ pub struct Exception {
 }
 
 #[derive(
-    Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
+    Debug,
+    Default,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    sqlx::Type,
+    TS,
+    JsonSchema,
+    IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum SourceKind {
     #[default]
     Agent,
@@ -141,6 +183,35 @@ pub enum SourceKind {
 pub struct Source {
     pub kind: SourceKind,
     pub description: String,
+}
+
+/// Cases that are at one point of their way, or ended there. One that has branched counts once for
+/// each branch.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+pub struct Place {
+    /// Null, and so are the status and the decision, for queues that the caller may not see.
+    pub queue: Option<String>,
+    pub status: Option<Status>,
+    pub decision: Option<String>,
+    pub cases: i64,
+}
+
+impl Place {
+    /// Such as "New in Payment", or "2 Successful in Payment and 1 Decided (Reject) in Approval".
+    pub fn in_words(places: &[Self]) -> String {
+        let is_single = matches!(places, [Self { cases: 1, .. }]);
+        let worded = places.iter().map(|Self { queue, status, decision, cases }| {
+            let count = if is_single { String::new() } else { format!("{cases} ") };
+            match (queue, status, decision) {
+                (Some(queue), Some(Status::Successful), Some(decision)) => {
+                    format!("{count}Decided ({decision}) in {queue}")
+                }
+                (Some(queue), Some(status), _) => format!("{count}{} in {queue}", status.label()),
+                _ => format!("{count}in another queue"),
+            }
+        });
+        worded.collect::<Vec<_>>().join(" and ")
+    }
 }
 
 /// One try at an item. The window calls it a transaction.
@@ -168,6 +239,18 @@ pub struct Item {
     pub analytics: Option<Json>,
     /// The named ending that it succeeded with, in a queue that has decisions.
     pub decision: Option<String>,
+    /// Why `agent` gave that decision.
+    #[serde(default)]
+    pub decision_reason: Option<String>,
+    /// It succeeded, and its case has gone on to a later item.
+    #[serde(default)]
+    pub passed_on: bool,
+    /// Where that case is now. Lists, `item_get` and `item_history` give it.
+    #[serde(default)]
+    pub now_at: Vec<Place>,
+    /// Why its case goes no further. A result is still recorded, but work that was done goes to review.
+    #[serde(default)]
+    pub stopped: Option<Stop>,
     pub progress: Option<String>,
     pub agent: Option<String>,
     /// The only person or agent who may claim it.
@@ -217,8 +300,7 @@ impl Item {
         if hidden(self.internal.source_queue_id) {
             self.source.description = "Passed on from another queue".into();
         }
-        let unfinished =
-            matches!(self.status, Status::New | Status::InProgress) || self.needs_attention();
+        let unfinished = self.is_in_backlog() || self.needs_attention();
         let moment = if unfinished { Some(now) } else { self.ended };
         self.late = self.deadline.zip(moment).is_some_and(|(deadline, at)| deadline < at);
         let risk = self.internal.risk.zip(self.deadline);
@@ -246,9 +328,13 @@ impl Item {
         self.reviewer.as_ref().and(self.internal.reviewer_id)
     }
 
-    /// The upload that its case came from.
-    pub(crate) fn case_upload(&self) -> Option<i64> {
-        self.upload_id.or(self.internal.case_upload_id)
+    /// Waiting or in progress.
+    pub(crate) fn is_in_backlog(&self) -> bool {
+        matches!(self.status, Status::New | Status::InProgress)
+    }
+
+    pub(crate) fn is_first_try(&self) -> bool {
+        self.id == self.internal.item_id
     }
 
     /// The time that the tries before it took.
@@ -281,15 +367,36 @@ impl Item {
     }
 }
 
+/// Whether a waiting row is in the indexes that claims walk.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum ReadyState {
+    #[default]
+    Ready,
+    Postponed,
+    /// Behind a lock.
+    Parked,
+}
+
 /// What the engine tracks about a try and callers never see. The schema explains each column.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub(crate) struct Internal {
     pub queue_id: i64,
-    pub first_id: i64,
-    pub parent_id: Option<i64>,
+    pub item_id: i64,
+    /// The item that this one was made from.
+    pub parent: Option<(i64, Link)>,
+    pub upload_line: Option<u32>,
+    /// The upload that its case came from.
     pub case_upload_id: Option<i64>,
+    /// It is its item's current try.
     pub latest: bool,
-    pub held: u32,
+    pub ready_state: ReadyState,
+    pub entered: Timestamp,
+    pub entered_as: Movement,
+    pub by_person: bool,
+    pub from_history: bool,
+    pub adjusted: bool,
     pub arrival: i64,
     pub status_before_removal: Option<Status>,
     pub lease: Option<String>,
@@ -305,9 +412,9 @@ pub(crate) struct Internal {
     pub source_queue_id: Option<i64>,
     pub holder_queue_id: Option<i64>,
     pub queue_deleted: bool,
-    /// Its upload is being withdrawn, and it was passed on to here or nobody has touched it.
-    pub is_withdrawn: bool,
-    pub risk: Option<Allowance>,
+    /// The upload whose withdrawal has stopped it, and has yet to come to it.
+    pub withdrawing: Option<i64>,
+    pub risk: Option<SlaDuration>,
     pub risk_at: Option<Timestamp>,
     pub waived_deadline: Option<Timestamp>,
     /// Known only as it fails, which is when its cause is worked out.

@@ -3,21 +3,20 @@
 //! `insert` and `save` in `store/tables/items.rs` refuse what [`LIFECYCLE`] lacks. The window's
 //! buttons and the manual's diagram are generated from it, by `scripts/generate`.
 //!
-//! These writes go past the two, for speed or because they change no status:
+//! These writes go past the two, because they change no status:
 //!
 //! | Write | Where | Does |
 //! |---|---|---|
-//! | Withdrawal | `items/withdrawal.rs` | Makes untouched New rows Deleted, as `Removed` would |
-//! | Upload release | `release` in `uploads` | Adds rows as New, or as they ended in another system |
-//! | Parking | `store/tables/ready.rs`, and the trigger `lock_freed` | Keeps blocked New rows out of the ready indexes |
+//! | Parking | `store/tables/ready.rs` and `store/tables/locks.rs` | Keeps blocked New rows out of the ready indexes |
 //! | Postponement ends | `store/tables/ready.rs` | Puts New rows into the ready indexes |
 //! | Lease renewal | `renew_lease` in `store/tables/items.rs`, and `items/due.rs` | Moves the end of a lease |
 //! | New lock keys | `set_lock_key` in `store/tables/items.rs`, and `queues/relock.rs` | Follows a change of "Lock by" |
 //! | Double work | `items/late.rs` | Flags a row, without making an open edit stale |
-//! | Purge | `upkeep/retention.rs` | Deletes rows for good |
+//! | Removal | `items/purge.rs` | Deletes rows for good |
 //! | Restore | `upkeep/restore` | Replaces every row with a backup's |
 
 use crate::base::error::{Error, Result};
+use crate::model::backlog::Movement;
 use crate::model::event::Action;
 use crate::model::item::Item;
 use crate::model::item::Status::{
@@ -75,7 +74,7 @@ pub const LIFECYCLE: &[Transition] = &[
     way(Action::Reviewed,    &[New, InProgress, Successful, Retried, Deleted], UNCHANGED, "verified")
         .on(ItemCommand::ClearDoubleWork).only_if(Precondition::DoubleWork),
     way(Action::Removed,     NOT_IN_WORK,   &[Deleted],    "deleted").on(ItemCommand::Remove),
-    way(Action::Removed,     &[New],        &[Deleted],    "its upload withdrawn, or its work found done"),
+    way(Action::Removed,     &[New],        &[Deleted],    "its case stopped, or its work found done"),
     way(Action::Restored,    &[Deleted],    NOT_IN_WORK,   "restored").on(ItemCommand::Restore),
 ];
 
@@ -184,9 +183,41 @@ impl ItemCommand {
     }
 }
 
-/// With no `before`, the row is being added.
+/// How a change of a try takes its item out of a queue's backlog. With no `after`, its row is removed.
+pub(crate) fn exit(before: &Item, after: Option<&Item>) -> Option<Movement> {
+    match after {
+        _ if !before.is_in_backlog() => None,
+        None => Some(Movement::Removed),
+        Some(after) if after.queue_id() != before.queue_id() => Some(Movement::Removed),
+        Some(after) => match after.status {
+            Successful => Some(Movement::Successful),
+            Failed | Abandoned => Some(Movement::Failed),
+            // Unless the try before it takes its place.
+            Deleted => after.internal.latest.then_some(Movement::Removed),
+            New | InProgress | Retried => None,
+        },
+    }
+}
+
+/// How a change of a try brings its item into a queue's backlog. With no `before`, its row is added.
+pub(crate) fn entry(before: Option<&Item>, after: &Item) -> Option<Movement> {
+    let Some(before) = before else {
+        return (after.is_first_try() && after.is_in_backlog()).then_some(Movement::Received);
+    };
+    match (before.status, after.status) {
+        _ if after.queue_id() != before.queue_id() => Some(Movement::Received),
+        (Failed | Abandoned, New | InProgress | Retried) | (Deleted, New) => {
+            Some(Movement::Reopened)
+        }
+        _ => None,
+    }
+}
+
+/// With no `before`, the row is being added. History comes in as it ended in another system.
 pub(crate) fn check(action: Action, before: Option<&Item>, after: &Item) -> Result<()> {
-    if LIFECYCLE.iter().any(|way| way.action == action && way.leads(before, after.status)) {
+    if before.is_none() && after.internal.from_history
+        || LIFECYCLE.iter().any(|way| way.action == action && way.leads(before, after.status))
+    {
         return Ok(());
     }
     let (from, to) = (before.map_or("nothing", |item| item.status.label()), after.status.label());

@@ -13,11 +13,11 @@ pub(crate) struct Order {
 }
 
 impl Order {
-    pub fn of(queue: &QueueSettings, heads: bool) -> Self {
+    pub fn of(queue: &QueueSettings, from_newest: bool) -> Self {
         Self {
             deadlines_first: queue.urgent_first && queue.mode == Mode::Fifo,
             by_priority: queue.urgent_first,
-            newest_first: queue.mode == Mode::Lifo || queue.mode == Mode::Random && heads,
+            newest_first: queue.mode == Mode::Lifo || queue.mode == Mode::Random && from_newest,
         }
     }
 

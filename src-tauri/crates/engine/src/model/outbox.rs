@@ -4,7 +4,7 @@ use crate::base::time::Timestamp;
 use crate::model::alert::{AlertKind, Trouble};
 
 /// An end is told once it has lasted this long, so a trouble that flickers stays one episode.
-const SETTLE_SECONDS: i64 = 10;
+const STEADY_SECONDS: i64 = 10;
 /// The same for a trouble that has come back, which is likely to do so again.
 const CALM_SECONDS: i64 = 1_800;
 const BACK_WITHIN_SECONDS: i64 = 3_600;
@@ -49,7 +49,7 @@ impl Entry {
     }
 
     pub fn is_due(&self, now: Timestamp) -> bool {
-        let calm = if self.is_back { CALM_SECONDS } else { SETTLE_SECONDS };
+        let calm = if self.is_back { CALM_SECONDS } else { STEADY_SECONDS };
         match (self.told, self.cleared) {
             (Told::End, _) | (Told::Start, None) => false,
             (Told::Nothing, None) => true,

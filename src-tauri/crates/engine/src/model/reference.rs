@@ -3,6 +3,7 @@
 use crate::base::error::{Code, Error, Result};
 use crate::base::{limits, text};
 use crate::model::queue_settings::QueueSettings;
+use sha2::{Digest, Sha256};
 
 /// The reference as it is stored: trimmed, and none if blank.
 pub(crate) fn checked(reference: Option<&str>, queue: &QueueSettings) -> Result<Option<String>> {
@@ -20,7 +21,14 @@ pub(crate) fn checked(reference: Option<&str>, queue: &QueueSettings) -> Result<
     Ok(Some(reference.to_owned()))
 }
 
-pub(crate) fn taken(reference: &str, holder: i64) -> Error {
-    let message = format!("The reference \"{reference}\" is already used by item {holder}.");
+/// What an erased reference leaves in a unique queue. No reference has a double quote, so none is like it.
+pub(crate) fn hashed(folded: &str) -> String {
+    format!("\"{:x}", Sha256::digest(folded))
+}
+
+/// `whereabouts` says what has become of the holder's case.
+pub(crate) fn taken(reference: &str, holder: i64, whereabouts: &str) -> Error {
+    let message =
+        format!("The reference \"{reference}\" is already used by item {holder}. {whereabouts}");
     Error::new(Code::DuplicateReference, message).at("reference")
 }

@@ -1,7 +1,7 @@
 //! Deadlines: the one that an SLA gives, and which items one stops.
 
 use crate::base::time::Timestamp;
-use crate::model::calendar::{Allowance, Calendar};
+use crate::model::calendar::{Calendar, SlaDuration};
 use crate::model::item::Item;
 use crate::model::queue_settings::QueueSettings;
 
@@ -13,12 +13,12 @@ impl QueueSettings {
         arrival: Timestamp,
         calendar: &Calendar,
     ) -> Option<Timestamp> {
-        let sla = Allowance::of(self.sla_minutes, self.sla_working_time);
+        let sla = SlaDuration::of(self.sla_minutes, self.sla_working_time);
         own.or_else(|| Some(sla?.after(arrival, calendar)))
     }
 
-    pub(crate) fn risk(&self) -> Option<Allowance> {
-        Allowance::of(self.risk_sla_minutes, self.sla_working_time)
+    pub(crate) fn risk(&self) -> Option<SlaDuration> {
+        SlaDuration::of(self.risk_sla_minutes, self.sla_working_time)
     }
 
     /// Whether the item's deadline keeps it from being started, or tried again, without a person's say.

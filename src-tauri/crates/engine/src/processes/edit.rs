@@ -117,7 +117,7 @@ async fn uses_of(view: &mut View, process_id: i64) -> Result<Vec<String>> {
          WHERE process_id = ?1 AND q.deleted IS NULL
          UNION ALL
          SELECT 'still has work on the Activity page' WHERE EXISTS (
-             SELECT 1 FROM items WHERE queue_id = (SELECT id FROM queues WHERE standard)
+             SELECT 1 FROM tries WHERE queue_id = (SELECT id FROM queues WHERE standard)
                AND status IN ('new', 'in_progress', 'failed', 'abandoned')
                AND revision IN ('none', 'in_review') AND process_id = ?1)",
     );

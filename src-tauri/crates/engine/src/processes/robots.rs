@@ -1,10 +1,12 @@
 //! "Start robots": when another is called for, when one gets no more, and what their exits show.
 
+use const_format::concatcp;
+
 use crate::base::error::Result;
 use crate::model::process::{Conduct, Ending};
 use crate::processes::trigger;
 use crate::store::connection::Sql;
-use crate::store::tables::locks::is_blocked;
+use crate::store::tables::locks::IS_BLOCKED;
 use crate::store::tables::{owners, runs};
 use crate::store::tx::{Tx, View};
 
@@ -17,7 +19,7 @@ const LONGEST_BACK_OFF_SECONDS: u32 = 600;
 impl View {
     /// Whether a run has claimed an item and sent no result yet.
     pub async fn owes_a_result(&mut self, run: i64) -> Result<bool> {
-        let query = sqlx::query("SELECT 1 FROM reports WHERE run_id = ? AND digest IS NULL");
+        let query = sqlx::query("SELECT 1 FROM leases WHERE run_id = ? AND digest IS NULL");
         Ok(query.bind(run).fetch_optional(self.db().await?).await?.is_some())
     }
 }
@@ -42,10 +44,10 @@ pub(super) async fn has_ready(
 ) -> Result<bool> {
     let (worked, mut found) = (runs::still_worked_by_runs(view).await?, 0);
     for owner in agent.map(Some).into_iter().chain([None]) {
-        let mut sql = Sql::new(concat!(
-            "SELECT count(*) FROM (SELECT 1 FROM items INDEXED BY items_ready
-             WHERE status = 'new' AND held = 0 AND priority IN (0, 1, 2) AND NOT ",
-            is_blocked!(),
+        let mut sql = Sql::new(concatcp!(
+            "SELECT count(*) FROM (SELECT 1 FROM tries INDEXED BY tries_ready
+             WHERE status = 'new' AND ready_state = 'ready' AND priority IN (0, 1, 2) AND NOT ",
+            IS_BLOCKED,
             " AND queue_id = "
         ));
         owners::push_owned_by(sql.push_bind(queue_id), owner);
@@ -61,10 +63,10 @@ pub(super) async fn has_ready(
 pub(super) async fn judge(tx: &mut Tx, run: i64, ending: &Ending, left_items: bool) -> Result<()> {
     let query = sqlx::query_as(
         "SELECT queue_id, process_id, EXISTS (
-             SELECT 1 FROM reports CROSS JOIN items i ON i.id = reports.item_id WHERE run_id = r.id
-               AND (i.lease = reports.lease OR i.postpone > r.started)),
+             SELECT 1 FROM leases CROSS JOIN tries i ON i.id = leases.try_id WHERE run_id = r.id
+               AND (i.lease = leases.lease OR i.postpone > r.started)),
          idle_exits, crashes, EXISTS (
-             SELECT 1 FROM reports CROSS JOIN items i ON i.id = reports.item_id WHERE run_id = r.id
+             SELECT 1 FROM leases CROSS JOIN tries i ON i.id = leases.try_id WHERE run_id = r.id
                AND (abandoned_reason IS NOT NULL OR exception_kind = 'application'))
          FROM runs r JOIN triggers USING (queue_id, process_id) WHERE r.id = ? AND enabled",
     );

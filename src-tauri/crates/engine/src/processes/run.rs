@@ -1,5 +1,6 @@
 //! Runs of processes. The store decides what starts, and knows what is running through a crash.
 
+use const_format::concatcp;
 use schemars::JsonSchema;
 use serde::Serialize;
 use ts_rs::TS;
@@ -17,8 +18,8 @@ use crate::model::process::{Conduct, Definition, Ending, ProcessRow, TriggerKind
 use crate::model::queue::QueueRow;
 use crate::processes::{robots, trigger};
 use crate::queries::{runs_as, trials, triggers};
-use crate::store::tables::item_columns::select_items;
-use crate::store::tables::owners::has_ready_row;
+use crate::store::tables::item_columns::SELECT_ITEMS;
+use crate::store::tables::owners::HAS_READY_ROW_OF;
 use crate::store::tables::{processes, queues, runs};
 use crate::store::tx::{Tx, View};
 
@@ -32,6 +33,7 @@ pub struct Run {
     pub process: String,
     pub queue: String,
     /// The try that it was run for. A robot has none.
+    #[sqlx(rename = "try_id")]
     pub item_id: Option<i64>,
     pub started: Timestamp,
     pub ended: Option<Timestamp>,
@@ -88,14 +90,14 @@ impl View {
 
     /// The queues whose waiting items a process would work.
     pub async fn queues_with_work_to_run(&mut self) -> Result<Vec<i64>> {
-        let sql = concat!(
+        let sql = concatcp!(
             "SELECT q.id FROM queues q
              LEFT JOIN triggers t ON t.queue_id = q.id LEFT JOIN processes p ON p.id = t.process_id
              WHERE q.deleted IS NULL AND (NOT q.paused OR q.id IN (SELECT queue_id FROM trials WHERE is_open))
                AND (q.standard OR t.enabled) AND (",
-            has_ready_row!("NULL"),
+            HAS_READY_ROW_OF, "NULL)",
             " OR ",
-            has_ready_row!("p.agent_id"),
+            HAS_READY_ROW_OF, "p.agent_id)",
             ")"
         );
         Ok(sqlx::query_scalar(sql).fetch_all(self.db().await?).await?)
@@ -134,9 +136,10 @@ impl Tx {
         .fetch_optional(self.db().await?)
         .await?;
         let Some((queue_id, process_id, is_robot)) = ended else { return Ok(()) };
-        let left: Vec<Item> = sqlx::query_as(select_items!(
+        let left: Vec<Item> = sqlx::query_as(concatcp!(
+            SELECT_ITEMS,
             "WHERE status = 'in_progress' AND lease_expires IS NOT NULL
-               AND (SELECT run_id FROM reports WHERE item_id = i.id AND lease = i.lease) = ?"
+               AND (SELECT run_id FROM leases WHERE try_id = i.id AND lease = i.lease) = ?"
         ))
         .bind(id)
         .fetch_all(self.db().await?)
@@ -286,7 +289,8 @@ async fn begin_run(
     item: Option<&Item>,
     actor: Actor,
 ) -> Result<Actor> {
-    let sql = "INSERT INTO runs (process_id, queue_id, item_id, started) VALUES (?, ?, ?, ?) RETURNING id";
+    let sql =
+        "INSERT INTO runs (process_id, queue_id, try_id, started) VALUES (?, ?, ?, ?) RETURNING id";
     let insert =
         sqlx::query_scalar(sql).bind(process.id).bind(queue.id).bind(item.map(|item| item.id));
     let run = insert.bind(tx.now).fetch_one(tx.db().await?).await?;

@@ -1,4 +1,4 @@
-//! A process's schedule. Each of its times adds a one-off run, in the commit that marks that time as settled.
+//! A process's schedule. Each of its times adds a one-off run, in the commit that marks that time as handled.
 
 use chrono::Local;
 use schemars::JsonSchema;
@@ -56,7 +56,7 @@ struct ScheduleRow {
     #[sqlx(json)]
     timetable: Timetable,
     data: Json,
-    settled: Timestamp,
+    handled_until: Timestamp,
     item_id: Option<i64>,
     note: Option<String>,
 }
@@ -66,13 +66,13 @@ impl ScheduleRow {
         self.timetable.next_after(moment, &view.calendar, &Local)
     }
 
-    /// The first of its times that has come and is not settled.
+    /// The first of its times that has come and is not handled.
     fn owed(&self, view: &View) -> Option<Timestamp> {
-        self.time_after(view, self.settled).filter(|time| *time <= view.now)
+        self.time_after(view, self.handled_until).filter(|time| *time <= view.now)
     }
 
     fn had_a_wrong_clock(&self, view: &View) -> bool {
-        self.settled > view.now.plus_seconds(LONGEST_SET_BACK_SECONDS)
+        self.handled_until > view.now.plus_seconds(LONGEST_SET_BACK_SECONDS)
     }
 }
 
@@ -88,7 +88,7 @@ impl Tx {
     /// Also call it before changing what decides a schedule's times, so that the change applies from now on.
     pub async fn add_scheduled_runs(&mut self) -> Result<()> {
         for row in all(self).await? {
-            settle(self, &row).await?;
+            run_due_times(self, &row).await?;
         }
         Ok(())
     }
@@ -106,7 +106,7 @@ async fn row_of(view: &mut View, process_id: i64) -> Result<Option<ScheduleRow>>
 pub(super) async fn of_process(view: &mut View, process_id: i64) -> Result<Option<Schedule>> {
     Ok(row_of(view, process_id).await?.map(|row| Schedule {
         summary: row.timetable.to_string(),
-        next: row.time_after(view, row.settled),
+        next: row.time_after(view, row.handled_until),
         timetable: row.timetable,
         note: row.note,
         data: (view.actor.role == Role::Admin).then_some(row.data),
@@ -123,10 +123,10 @@ pub(super) async fn set(tx: &mut Tx, process: &ProcessRow, request: SetSchedule)
         before.as_ref().filter(|row| row.data != data).map(|_| "The data of its runs changed.");
     let old = before.as_ref().map(|row| row.timetable.to_string());
     if let Some(before) = before {
-        settle(tx, &ScheduleRow { data: data.clone(), ..before }).await?;
+        run_due_times(tx, &ScheduleRow { data: data.clone(), ..before }).await?;
     }
     let save = sqlx::query(
-        "INSERT INTO schedules (process_id, timetable, data, settled) VALUES (?1, ?2, ?3, ?4)
+        "INSERT INTO schedules (process_id, timetable, data, handled_until) VALUES (?1, ?2, ?3, ?4)
          ON CONFLICT DO UPDATE SET (timetable, data) = (?2, ?3)",
     );
     let save = save.bind(process.id).bind(Json::of(&timetable)).bind(data).bind(tx.now);
@@ -170,13 +170,14 @@ pub(super) async fn must_fit(view: &mut View, process_id: i64, new: &Definition)
 
 /// For a restored backup, which cannot tell which of the times since then have had their runs.
 pub(crate) async fn forget_missed(tx: &mut Tx) -> Result<()> {
-    let update = sqlx::query("UPDATE schedules SET settled = max(settled, ?)").bind(tx.now);
+    let update =
+        sqlx::query("UPDATE schedules SET handled_until = max(handled_until, ?)").bind(tx.now);
     update.execute(tx.db().await?).await?;
     Ok(())
 }
 
 /// Adds one run for all of its times that have come.
-async fn settle(tx: &mut Tx, row: &ScheduleRow) -> Result<()> {
+async fn run_due_times(tx: &mut Tx, row: &ScheduleRow) -> Result<()> {
     let (mut item_id, mut note) = (row.item_id, row.note.clone());
     if let Some(time) = row.owed(tx) {
         let actor = std::mem::replace(&mut tx.actor, Actor::worktray());
@@ -185,9 +186,11 @@ async fn settle(tx: &mut Tx, row: &ScheduleRow) -> Result<()> {
         let (added_id, remark) = added?;
         (item_id, note) = (added_id.or(item_id), remark);
     }
-    let settled = if row.had_a_wrong_clock(tx) { tx.now } else { row.settled.max(tx.now) };
-    let sql = "UPDATE schedules SET (settled, item_id, note) = (?, ?, ?) WHERE process_id = ?";
-    let update = sqlx::query(sql).bind(settled).bind(item_id).bind(note).bind(row.process_id);
+    let handled_until =
+        if row.had_a_wrong_clock(tx) { tx.now } else { row.handled_until.max(tx.now) };
+    let sql =
+        "UPDATE schedules SET (handled_until, item_id, note) = (?, ?, ?) WHERE process_id = ?";
+    let update = sqlx::query(sql).bind(handled_until).bind(item_id).bind(note).bind(row.process_id);
     update.execute(tx.db().await?).await?;
     Ok(())
 }
@@ -231,8 +234,8 @@ async fn add_run(
 /// Whether a try at the item waits or is in progress, or its program runs on after it was taken back.
 async fn is_unfinished(view: &mut View, first_id: Option<i64>) -> Result<bool> {
     let query = sqlx::query(
-        "SELECT 1 FROM items WHERE (id = ?1 OR first_id = ?1 AND first_id <> id)
-           AND (+status IN ('new', 'in_progress') OR +id IN (SELECT item_id FROM runs WHERE ended IS NULL))",
+        "SELECT 1 FROM tries WHERE (id = ?1 OR item_id = ?1 AND item_id <> id)
+           AND (+status IN ('new', 'in_progress') OR +id IN (SELECT try_id FROM runs WHERE ended IS NULL))",
     );
     Ok(query.bind(first_id).fetch_optional(view.db().await?).await?.is_some())
 }

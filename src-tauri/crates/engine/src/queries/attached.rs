@@ -8,17 +8,16 @@ use ts_rs::TS;
 
 use crate::base::error::{Code, Error, Result};
 use crate::base::json::Json;
-use crate::base::limits;
 use crate::base::time::Timestamp;
-use crate::model::item::Item;
-use crate::queries::stages::{self, with_onward};
-use crate::store::tables::{items, queues};
+use crate::store::lineage;
+use crate::store::tables::items;
 use crate::store::tx::View;
 
 #[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Attachment {
     pub id: i64,
     /// The try that it was attached to.
+    #[sqlx(rename = "try_id")]
     pub item_id: i64,
     pub name: String,
     pub bytes: i64,
@@ -44,12 +43,13 @@ impl View {
     pub async fn attachment(&mut self, id: i64) -> Result<(String, Vec<u8>)> {
         let missing = || Error::not_found(format!("There is no attachment {id}."));
         let query =
-            sqlx::query_as("SELECT item_id, name, content FROM attachments WHERE id = ?").bind(id);
-        let (item_id, name, content) =
+            sqlx::query_as("SELECT item_id, try_id, name, content FROM attachments WHERE id = ?")
+                .bind(id);
+        let (item_id, try_id, name, content) =
             query.fetch_optional(self.db().await?).await?.ok_or_else(missing)?;
-        match items::get(self, item_id).await {
+        match items::get(self, try_id).await {
             Err(error) if error.code != Code::NotFound => Err(error),
-            Err(_) if !leads_into_sight(self, item_id).await? => Err(missing()),
+            Err(_) if !leads_to_visible_item(self, item_id).await? => Err(missing()),
             _ => Ok((name, content)),
         }
     }
@@ -63,33 +63,25 @@ impl View {
     }
 }
 
-pub(crate) async fn to_tries(view: &mut View, tries: &[Item]) -> Result<Vec<Attachment>> {
-    let sql = "SELECT id, item_id, name, length(content) AS bytes, actor, at FROM attachments
-               WHERE item_id IN (SELECT value FROM json_each(?)) ORDER BY id";
-    Ok(sqlx::query_as(sql).bind(items::ids_of(tries)).fetch_all(view.db().await?).await?)
-}
-
-/// Those of all tries of the items with these first ids, the latest if there are too many. History
-/// names the tries, whose rows may be gone.
-pub(super) async fn to_items(view: &mut View, first_ids: &Json) -> Result<Vec<Attachment>> {
+/// Those of all tries of these items, or the `latest` of them, oldest first.
+pub(crate) async fn to_items(
+    view: &mut View,
+    item_ids: &[i64],
+    latest: Option<u32>,
+) -> Result<Vec<Attachment>> {
     let query = sqlx::query_as(
         "SELECT * FROM (
-             SELECT id, item_id, name, length(content) AS bytes, actor, at FROM attachments
-             WHERE item_id IN (SELECT item_id FROM events
-                               WHERE first_id IN (SELECT value FROM json_each(?)) AND action = 'attached')
-             ORDER BY id DESC LIMIT ?)
+             SELECT id, try_id, name, length(content) AS bytes, actor, at FROM attachments
+             WHERE item_id IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT coalesce(?, -1))
          ORDER BY id",
     );
-    Ok(query.bind(first_ids).bind(limits::PAGE_ITEMS).fetch_all(view.db().await?).await?)
+    Ok(query.bind(Json::of(item_ids)).bind(latest).fetch_all(view.db().await?).await?)
 }
 
-/// Whether the caller may see an item that this try's item has led to.
-async fn leads_into_sight(view: &mut View, id: i64) -> Result<bool> {
-    let Some(item) = stages::known(view, id).await? else { return Ok(false) };
-    let visible = queues::visible_ids(view, None).await?;
-    let later = sqlx::query(concat!(
-        with_onward!("SELECT ?1"),
-        "SELECT 1 FROM way WHERE first_id <> start AND queue_id IN (SELECT value FROM json_each(?2)) LIMIT 1"
-    ));
-    Ok(later.bind(item.first_id).bind(visible).fetch_optional(view.db().await?).await?.is_some())
+/// Whether the caller may see an item that this one has led to.
+async fn leads_to_visible_item(view: &mut View, item_id: i64) -> Result<bool> {
+    let later = lineage::onward(view, &[item_id], None).await?;
+    Ok(later
+        .iter()
+        .any(|it| it.id != item_id && !it.queue_deleted && view.actor.may_see(it.queue_id)))
 }

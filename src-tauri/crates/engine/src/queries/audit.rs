@@ -65,11 +65,11 @@ impl View {
         }
         if let Some(part) = typed(&query.search) {
             let values = if self.actor.queues.is_some() {
-                "iif(item_id AND action <> 'moved', concat(e.before, e.after), '')"
+                "iif(try_id AND action <> 'moved', concat(e.before, e.after), '')"
             } else {
                 "e.before, e.after"
             };
-            sql.push(format_args!(" AND concat_ws(' ', subject, (SELECT reference FROM items WHERE id = item_id), reason, {values}) REGEXP "));
+            sql.push(format_args!(" AND concat_ws(' ', subject, (SELECT reference FROM items WHERE id = e.item_id), reason, {values}) REGEXP "));
             sql.push_bind(format!("{}|{}", ignoring_case(part), filter::as_in_json(part)));
         }
         sql.push(" ORDER BY e.id DESC LIMIT ").push_bind(limit + 1);
@@ -104,8 +104,8 @@ pub(super) fn push_events(view: &View, sql: &mut QueryBuilder<Sqlite>) {
     let subject =
         if is_in_browser { "iif(action = 'store_restored', NULL, subject)" } else { "subject" };
     sql.push(format_args!(
-        "SELECT e.id, at, actor, action, item_id, reason, q.name AS queue,
-                coalesce({subject}, (SELECT reference FROM items WHERE id = item_id)) AS subject, {values}
+        "SELECT e.id, at, actor, action, try_id, reason, q.name AS queue,
+                coalesce({subject}, (SELECT reference FROM items WHERE id = e.item_id)) AS subject, {values}
          FROM events e LEFT JOIN queues q ON q.id = e.queue_id WHERE 1"
     ));
     if let Some(permitted) = view.actor.queue_list() {

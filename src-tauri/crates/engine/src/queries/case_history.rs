@@ -1,6 +1,6 @@
 //! Everything that happened to one case, over all its queues.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,16 +10,15 @@ use crate::base::error::{Error, Result};
 use crate::base::json::Json;
 use crate::base::limits;
 use crate::base::time::Timestamp;
+use crate::model::case::Stop;
 use crate::model::event::{Action, Event};
 use crate::model::item::{ItemId, Status};
 use crate::queries::attached::{self, Attachment};
 use crate::queries::audit::{self, Audit};
-use crate::queries::stages::{self, Known, with_onward, with_stages};
+use crate::store::lineage::{self, MOST_STAGES, Stage};
 use crate::store::tables::queues;
 use crate::store::tx::View;
 
-/// A case can branch into thousands of items, or go round for ever.
-const MOST_STAGES: usize = 200;
 const MOST_EVENTS: u32 = 5_000;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
@@ -38,11 +37,10 @@ pub struct CaseHistory {
 }
 
 /// One item of a case, as its latest try has it.
-#[derive(Debug, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct CaseStage {
     pub id: i64,
     /// The ids of all its tries.
-    #[sqlx(json)]
     pub tries: Vec<i64>,
     /// The stage that passed it on, if that is among the stages.
     pub parent_id: Option<i64>,
@@ -53,97 +51,81 @@ pub struct CaseStage {
     pub ended: Option<Timestamp>,
     /// The case has gone on from here.
     pub passed_on: bool,
-    /// It was removed automatically, so only its history is left.
+    pub stopped: Option<Stop>,
+    /// It was removed automatically or erased, so only its history is left.
     pub removed: bool,
+    pub erased: bool,
 }
 
 impl View {
     pub async fn case_history(&mut self, ItemId { id }: ItemId) -> Result<CaseHistory> {
         let visible = queues::visible_ids(self, None).await?;
         let visible_ids: Vec<i64> = visible.decode()?;
-        let item = stages::known(self, id).await?.filter(|it| visible_ids.contains(&it.queue_id));
+        let is_visible = |stage: &Stage| visible_ids.contains(&stage.queue_id);
+        let item = lineage::stage_of_try(self, id).await?.filter(is_visible);
         let item = item.ok_or_else(|| Error::not_found(format!("There is no item {id}.")))?;
-        let earlier = stages::before(self, &item).await?;
-        let (chosen, more_stages) = choose(self, &item, &earlier, &visible).await?;
-        let stages = stages_of(self, &chosen, &visible).await?;
-        let Audit { mut events, more } = events_of(self, &item, &chosen).await?;
+        let earlier = lineage::earlier(self, item.id).await?;
+
+        // The item's own way comes first.
+        let mut found =
+            lineage::stages(self, &earlier[..earlier.len().min(MOST_STAGES / 2)]).await?;
+        let most = self.actor.queues.is_none().then_some(MOST_STAGES + 1);
+        found.extend(lineage::onward(self, &[item.id, item.case_id], most).await?);
+        let (mut chosen, mut more_stages) = (BTreeMap::new(), false);
+        for stage in found.into_iter().filter(is_visible) {
+            match chosen.len() < MOST_STAGES {
+                true => drop(chosen.insert(stage.id, stage)),
+                false => more_stages |= !chosen.contains_key(&stage.id),
+            }
+        }
+        let stages = as_shown(self, &chosen).await?;
+        let Audit { mut events, more } = events_of(self, item.case_id, &chosen).await?;
         put_in_order(&mut events, &stages);
         events.iter_mut().for_each(Event::put_in_words);
-        let earlier = Json::of(&earlier);
         Ok(CaseHistory {
             case: item.case_id,
             stages,
             events,
             more: more || more_stages,
-            earlier_attachments: attached::to_items(self, &earlier).await?,
-            earlier_comments: comments_on(self, &earlier, &visible).await?,
+            earlier_attachments: attached::to_items(self, &earlier, Some(limits::PAGE_ITEMS))
+                .await?,
+            earlier_comments: comments_on(self, &Json::of(&earlier), &visible).await?,
         })
     }
 }
 
-/// The first ids of the stages to give, and whether there are more. The item's own way comes first.
-async fn choose(
-    view: &mut View,
-    item: &Known,
-    earlier: &[i64],
-    visible: &Json,
-) -> Result<(Json, bool)> {
-    let mut chosen: BTreeSet<i64> = earlier.iter().copied().take(MOST_STAGES / 2).collect();
-    chosen.insert(item.first_id);
-    let later = concat!(
-        with_onward!("SELECT ?1"),
-        "SELECT first_id FROM way WHERE queue_id IN (SELECT value FROM json_each(?2)) LIMIT ?3"
+async fn as_shown(view: &mut View, chosen: &BTreeMap<i64, Stage>) -> Result<Vec<CaseStage>> {
+    // History names the tries, whose rows may be gone.
+    let query = sqlx::query_as(
+        "SELECT value, value FROM json_each(?1)
+         UNION SELECT item_id, try_id FROM json_each(?1) CROSS JOIN events ON item_id = value ORDER BY 2",
     );
-    let any = "SELECT first_id FROM (
-                   SELECT first_id, queue_id FROM items WHERE id = ?1
-                   UNION ALL SELECT first_id, queue_id FROM items WHERE case_id = ?1 AND latest
-                   UNION ALL SELECT first_id, queue_id FROM removed_tries WHERE case_id = ?1 AND latest)
-               WHERE queue_id IN (SELECT value FROM json_each(?2)) LIMIT ?3";
-    for (sql, from) in [(later, item.first_id), (any, item.case_id)] {
-        let query = sqlx::query_scalar(sql).bind(from).bind(visible).bind(MOST_STAGES as i64 + 1);
-        let found: Vec<i64> = query.fetch_all(view.db().await?).await?;
-        for first_id in found {
-            if chosen.len() >= MOST_STAGES && !chosen.contains(&first_id) {
-                return Ok((Json::of(&chosen), true));
-            }
-            chosen.insert(first_id);
-        }
-    }
-    Ok((Json::of(&chosen), false))
-}
-
-async fn stages_of(view: &mut View, first_ids: &Json, visible: &Json) -> Result<Vec<CaseStage>> {
-    let query = sqlx::query_as(concat!(
-        with_stages!("SELECT value FROM json_each(?1)"),
-        "SELECT way.*, q.name AS queue, (SELECT reference FROM items WHERE id = way.id) AS reference,
-                (SELECT json_group_array(id) FROM (
-                     SELECT item_id AS id FROM events WHERE first_id = way.first_id
-                     UNION SELECT way.first_id UNION SELECT way.id)) AS tries
-         FROM way CROSS JOIN queues q ON q.id = way.queue_id
-         WHERE q.id IN (SELECT value FROM json_each(?2)) ORDER BY way.first_id"
-    ));
-    let mut stages: Vec<CaseStage> =
-        query.bind(first_ids).bind(visible).fetch_all(view.db().await?).await?;
-    let ids: BTreeSet<i64> = stages.iter().map(|stage| stage.id).collect();
-    for stage in &mut stages {
-        stage.parent_id = stage.parent_id.filter(|id| ids.contains(id));
-    }
-    Ok(stages)
+    let ids = Json::of(&Vec::from_iter(chosen.keys()));
+    let tries: Vec<(i64, i64)> = query.bind(ids).fetch_all(view.db().await?).await?;
+    let shown = chosen.values().cloned().map(|stage| CaseStage {
+        id: stage.try_id,
+        tries: tries.iter().filter(|(id, _)| *id == stage.id).map(|(_, try_id)| *try_id).collect(),
+        parent_id: stage.parent_id.and_then(|id| Some(chosen.get(&id)?.try_id)),
+        queue: stage.queue,
+        reference: stage.reference.filter(|_| !stage.removed),
+        status: stage.status,
+        decision: stage.decision,
+        ended: stage.ended,
+        passed_on: stage.passed_on,
+        stopped: stage.stopped,
+        removed: stage.removed,
+        erased: stage.erased,
+    });
+    Ok(shown.collect())
 }
 
 /// The latest, if there are too many.
-async fn events_of(view: &mut View, item: &Known, first_ids: &Json) -> Result<Audit> {
-    let upload = sqlx::query_scalar(
-        "SELECT coalesce(upload_id, case_upload_id) FROM items WHERE id = ?1
-         UNION ALL SELECT case_upload_id FROM items WHERE case_id = ?1 LIMIT 1",
-    );
-    let upload: Option<Option<i64>> =
-        upload.bind(item.case_id).fetch_optional(view.db().await?).await?;
+async fn events_of(view: &mut View, case_id: i64, chosen: &BTreeMap<i64, Stage>) -> Result<Audit> {
     let mut sql = audit::select_events(view);
-    sql.push(" AND e.id IN (SELECT id FROM events WHERE first_id IN (SELECT value FROM json_each(")
-        .push_bind(first_ids);
-    sql.push(")) UNION SELECT min(id) FROM events WHERE upload_id = ").push_bind(upload.flatten());
-    sql.push(") ORDER BY e.id DESC LIMIT ").push_bind(MOST_EVENTS + 1);
+    sql.push(" AND e.id IN (SELECT id FROM events WHERE item_id IN (SELECT value FROM json_each(");
+    sql.push_bind(Json::of(&Vec::from_iter(chosen.keys())));
+    sql.push(")) UNION SELECT min(id) FROM events WHERE upload_id = (SELECT upload_id FROM items WHERE id = ");
+    sql.push_bind(case_id).push(")) ORDER BY e.id DESC LIMIT ").push_bind(MOST_EVENTS + 1);
     audit::page_of_events(view, sql, MOST_EVENTS).await
 }
 
@@ -166,16 +148,16 @@ fn put_in_order(events: &mut [Event], stages: &[CaseStage]) {
     });
 }
 
-async fn comments_on(view: &mut View, first_ids: &Json, visible: &Json) -> Result<Vec<Event>> {
+async fn comments_on(view: &mut View, item_ids: &Json, visible: &Json) -> Result<Vec<Event>> {
     let query = sqlx::query_as(
         "SELECT * FROM (
-             SELECT id, at, actor, action, item_id, reason, NULL AS subject, NULL AS before, NULL AS after,
+             SELECT id, at, actor, action, try_id, reason, NULL AS subject, NULL AS before, NULL AS after,
                     (SELECT name FROM queues WHERE id = queue_id AND id IN (SELECT value FROM json_each(?2))) AS queue
              FROM events
-             WHERE first_id IN (SELECT value FROM json_each(?1)) AND action = 'commented' AND reason IS NOT NULL
+             WHERE item_id IN (SELECT value FROM json_each(?1)) AND action = 'commented' AND reason IS NOT NULL
              ORDER BY id DESC LIMIT ?3)
          ORDER BY id",
     );
-    let query = query.bind(first_ids).bind(visible).bind(limits::PAGE_ITEMS);
+    let query = query.bind(item_ids).bind(visible).bind(limits::PAGE_ITEMS);
     Ok(query.fetch_all(view.db().await?).await?)
 }

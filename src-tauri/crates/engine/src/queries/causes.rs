@@ -44,14 +44,14 @@ impl View {
             "SELECT groups.*, exception_kind AS kind, coalesce(exception_reason, abandoned_reason) AS example FROM (
                  SELECT cause, count(*) AS count, min(ended) AS first_seen, max(ended) AS last_seen,
                         sum(double_work) AS double_work, max(id) AS example_id
-                 FROM items i",
+                 FROM tries i",
         );
         filter::push_where(self, &mut sql, &query).await?;
         // The plus keeps SQLite from walking every ended item, successes and all.
         sql.push(" AND cause IS NOT NULL AND +ended IS NOT NULL GROUP BY cause");
         sql.push(" ORDER BY cause = 'unknown' DESC, count DESC, cause LIMIT ")
             .push_bind(query.limit.unwrap_or(GROUPS_LISTED));
-        sql.push(") groups JOIN items ON items.id = example_id ORDER BY count DESC, groups.cause");
+        sql.push(") groups JOIN tries ON tries.id = example_id ORDER BY count DESC, groups.cause");
         let mut causes: Vec<Cause> = sql.build_query_as().fetch_all(self.db().await?).await?;
         for group in &mut causes {
             group.pattern = cause::pattern_of(&group.cause, &group.example);

@@ -176,13 +176,13 @@ impl Property {
     fn sql(self, of_events: bool) -> Result<&'static str> {
         let sql = match self {
             Self::Id => "i.id",
-            Self::Key => "key",
+            Self::Key => "(SELECT key FROM items WHERE id = i.item_id)",
             Self::QueueId => "queue_id",
             Self::Queue => "(SELECT name_folded FROM queues WHERE id = queue_id)",
             Self::Status => "status",
             Self::Revision => "revision",
             Self::Reviewer => "reviewer",
-            Self::Reference => "reference",
+            Self::Reference => "(SELECT reference FROM items WHERE id = i.item_id)",
             Self::Priority => "iif(priority = 0, 'high', priority = 1, 'normal', 'low')",
             Self::Deadline => "deadline",
             Self::Postpone => "postpone",
@@ -204,7 +204,7 @@ impl Property {
             Self::Output => "output",
             Self::Analytics => "analytics",
             Self::EventId => "e.id",
-            Self::EventItemId => "e.item_id",
+            Self::EventItemId => "e.try_id",
             Self::EventAt => "e.at",
             Self::EventActor => "e.actor",
             Self::EventAction => "e.action",
@@ -304,7 +304,7 @@ impl View {
         let meeting = |view: &View, start: &str| {
             let mut sql = Sql::new(start);
             audit::push_events(view, &mut sql);
-            find.push_condition(sql.push(" AND e.item_id IS NOT NULL AND q.deleted IS NULL"), true)
+            find.push_condition(sql.push(" AND e.try_id IS NOT NULL AND q.deleted IS NULL"), true)
                 .map(|()| sql)
         };
         let total = meeting(self, "SELECT count(*) FROM (")?
@@ -371,7 +371,7 @@ fn compare(
 }
 
 async fn items_meeting(view: &mut View, columns: &str, find: &Find) -> Result<Sql> {
-    let mut sql = Sql::new(format!("SELECT {columns} FROM items i"));
+    let mut sql = Sql::new(format!("SELECT {columns} FROM tries i"));
     filter::push_where(view, &mut sql, &ItemQuery::default()).await?;
     find.push_condition(&mut sql, false).map(|()| sql)
 }

@@ -33,7 +33,7 @@ const CURRENCY_CODES: &str = "aed aud brl cad chf cny czk dkk eur gbp hkd huf id
 /// What is true of a row that has something in the column.
 const IN_USE: [(SystemColumn, &str); 19] = [
     (SystemColumn::Status, "1"),
-    (SystemColumn::Reference, "reference IS NOT NULL"),
+    (SystemColumn::Reference, "reference_folded IS NOT NULL"),
     (SystemColumn::Revision, "revision <> 'none'"),
     (SystemColumn::Priority, "priority <> 1"),
     (SystemColumn::Deadline, "deadline IS NOT NULL"),
@@ -94,7 +94,7 @@ impl View {
 
 async fn is_held(view: &mut View, queue_id: Option<i64>, name: &str) -> Result<bool> {
     let held = sqlx::query_scalar(
-        "SELECT EXISTS (SELECT 1 FROM items WHERE queue_id = ? AND data REGEXP ?
+        "SELECT EXISTS (SELECT 1 FROM tries WHERE queue_id = ? AND data REGEXP ?
                         AND EXISTS (SELECT 1 FROM json_each(data) f WHERE f.key REGEXP ?))",
     );
     let held = held.bind(queue_id).bind(ignoring_case(Json::of(name).text()));
@@ -219,10 +219,10 @@ struct Seen {
 /// By their folded names.
 async fn seen(view: &mut View, queue_id: Option<i64>) -> Result<IndexMap<String, Seen>> {
     let sample = sqlx::query_scalar(
-        "SELECT data FROM items WHERE id IN (
-             SELECT * FROM (SELECT id FROM items WHERE queue_id = ?1 ORDER BY arrival LIMIT ?2)
-             UNION ALL SELECT * FROM (SELECT id FROM items WHERE queue_id = ?1 ORDER BY arrival DESC LIMIT ?2)
-             UNION ALL SELECT * FROM (SELECT id FROM items WHERE ?1 IS NULL ORDER BY id DESC LIMIT ?2))
+        "SELECT data FROM tries WHERE id IN (
+             SELECT * FROM (SELECT id FROM tries WHERE queue_id = ?1 ORDER BY arrival LIMIT ?2)
+             UNION ALL SELECT * FROM (SELECT id FROM tries WHERE queue_id = ?1 ORDER BY arrival DESC LIMIT ?2)
+             UNION ALL SELECT * FROM (SELECT id FROM tries WHERE ?1 IS NULL ORDER BY id DESC LIMIT ?2))
          ORDER BY id DESC",
     );
     let sample: Vec<Json> =
@@ -254,11 +254,11 @@ async fn seen(view: &mut View, queue_id: Option<i64>) -> Result<IndexMap<String,
 async fn used_columns(view: &mut View, queue_id: i64) -> Result<Vec<SystemColumn>> {
     let tests = IN_USE.map(|(_, test)| format!("coalesce(max({test}), {})", u8::from(test == "1")));
     let mut sql = Sql::new(format!(
-        "SELECT json_array({}) FROM items WHERE id IN (SELECT NULL",
+        "SELECT json_array({}) FROM tries WHERE id IN (SELECT NULL",
         tests.join(", ")
     ));
     let mut sample = |rows: &str, limit: u32| {
-        sql.push(format_args!(" UNION ALL SELECT * FROM (SELECT id FROM items WHERE queue_id = {queue_id} AND {rows} LIMIT {limit})"));
+        sql.push(format_args!(" UNION ALL SELECT * FROM (SELECT id FROM tries WHERE queue_id = {queue_id} AND {rows} LIMIT {limit})"));
     };
     for status in ["new", "in_progress", "successful", "failed", "abandoned", "retried"] {
         sample(&format!("status = '{status}' ORDER BY arrival"), ROWS_SAMPLED);
@@ -266,11 +266,11 @@ async fn used_columns(view: &mut View, queue_id: i64) -> Result<Vec<SystemColumn
     }
     // An index finds these among any number of waiting rows.
     for rare in [
-        "held = 1",
+        "ready_state = 'postponed'",
         "owner_id IN (SELECT id FROM accounts)",
-        "held = 0 AND priority = 0",
-        "held = 0 AND priority = 2",
-        "held = 0 AND deadline IS NOT NULL",
+        "ready_state = 'ready' AND priority = 0",
+        "ready_state = 'ready' AND priority = 2",
+        "ready_state = 'ready' AND deadline IS NOT NULL",
     ] {
         sample(&format!("status = 'new' AND {rare}"), 1);
     }

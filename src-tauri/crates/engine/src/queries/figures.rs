@@ -1,5 +1,6 @@
 //! A queue's figures.
 
+use const_format::concatcp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -9,7 +10,7 @@ use crate::base::time::Timestamp;
 use crate::model::queue::QueueName;
 use crate::model::queue_settings::QueueSettings;
 use crate::queries::filter::{ItemQuery, Urgency};
-use crate::queries::unfinished::{is_unfinished, needs_attention};
+use crate::queries::unfinished::{IS_UNFINISHED, NEEDS_ATTENTION};
 use crate::store::tx::View;
 
 #[derive(
@@ -57,7 +58,7 @@ impl View {
 }
 
 pub(crate) async fn of_queue(view: &mut View, queue_id: i64) -> Result<Figures> {
-    let sql = concat!(
+    let sql = concatcp!(
         "SELECT coalesce(sum(rows) FILTER (WHERE status = 'in_progress'), 0) AS in_progress,
                 coalesce(sum(rows) FILTER (WHERE status = 'new'), 0) AS remaining,
                 sum(millis) FILTER (WHERE status = 'successful' AND NOT manual) / 1000.0
@@ -69,7 +70,7 @@ pub(crate) async fn of_queue(view: &mut View, queue_id: i64) -> Result<Figures> 
                 coalesce(sum(rows) FILTER (WHERE exception_kind = 'business'), 0)
                     AS biz_exceptions,
                 coalesce(sum(rows) FILTER (WHERE ",
-        needs_attention!(),
+        NEEDS_ATTENTION,
         "), 0) AS needs_attention
          FROM tallies WHERE queue_id = ? AND status <> 'deleted'"
     );
@@ -111,10 +112,10 @@ async fn earliest_deadline(
     queue_id: i64,
     from: Timestamp,
 ) -> Result<Option<Timestamp>> {
-    let sql = concat!(
-        "SELECT min(deadline) FROM items INDEXED BY items_deadlines
+    let sql = concatcp!(
+        "SELECT min(deadline) FROM tries INDEXED BY tries_deadlines
          WHERE queue_id = ? AND deadline >= ? AND ",
-        is_unfinished!()
+        IS_UNFINISHED
     );
     Ok(sqlx::query_scalar(sql).bind(queue_id).bind(from).fetch_one(view.db().await?).await?)
 }

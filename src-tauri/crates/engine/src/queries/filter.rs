@@ -1,5 +1,6 @@
 //! The one item filter, which lists, bulk actions, exports and search all use.
 
+use const_format::concatcp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sqlx::{Encode, Sqlite, Type};
@@ -18,15 +19,16 @@ use crate::queries::case_search;
 use crate::queries::fields::Finder;
 use crate::queries::report_rows::{self, ReportFigure};
 use crate::queries::risk;
-use crate::queries::unfinished::{is_unfinished, needs_attention};
+use crate::queries::unfinished::{IS_UNFINISHED, NEEDS_ATTENTION};
 use crate::store::connection::Sql;
 use crate::store::field_sql;
+use crate::store::lineage::TO_NEXT;
 use crate::store::tables::queues;
 use crate::store::tx::View;
 
 /// When the first try of the row `i` arrived.
-pub(super) const RECEIVED: &str = "iif(i.first_id = i.id, i.created,
-    coalesce((SELECT created FROM items WHERE id = i.first_id), i.created))";
+pub(super) const RECEIVED: &str = "iif(i.item_id = i.id, i.created,
+    coalesce((SELECT created FROM tries WHERE id = i.item_id), i.created))";
 
 /// All conditions must hold. A list is met by any of its values, and an empty one by every item.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
@@ -181,7 +183,7 @@ pub(super) async fn push_where(view: &mut View, sql: &mut Sql, query: &ItemQuery
     push_any(sql, "revision", &query.revision);
     query.manual.map(|manual| sql.push(" AND manual = ").push_bind(manual));
     if query.needs_attention == Some(true) {
-        sql.push(concat!(" AND ", needs_attention!()));
+        sql.push(concatcp!(" AND ", NEEDS_ATTENTION));
     }
     let tallied = sql.sql().as_str().len();
     push_row_conditions(view, sql, query).await?;
@@ -230,7 +232,7 @@ async fn push_row_conditions(view: &mut View, sql: &mut Sql, query: &ItemQuery) 
         sql.push(" AND double_work = 1");
     }
     if let Some(urgencies) = query.sla.as_ref().filter(|urgencies| !urgencies.is_empty()) {
-        sql.push(concat!(" AND deadline IS NOT NULL AND ", is_unfinished!()));
+        sql.push(concatcp!(" AND deadline IS NOT NULL AND ", IS_UNFINISHED));
         if !urgencies.contains(&Urgency::Late) {
             sql.push(" AND deadline >= ").push_bind(view.now);
         }
@@ -242,7 +244,10 @@ async fn push_row_conditions(view: &mut View, sql: &mut Sql, query: &ItemQuery) 
     }
     for (condition, text) in [
         (" AND cause = ", &query.cause),
-        (" AND decision = ", &query.decision),
+        (
+            " AND (SELECT decision FROM items WHERE id = i.item_id AND try_id = i.id) = ",
+            &query.decision,
+        ),
         (" AND agent COLLATE NOCASE = ", &query.agent),
         (" AND reviewer COLLATE NOCASE = ", &query.reviewer),
     ] {
@@ -266,9 +271,13 @@ async fn push_row_conditions(view: &mut View, sql: &mut Sql, query: &ItemQuery) 
     for (column, test, time) in times {
         time.map(|time| sql.push(format_args!(" AND {column} {test} ")).push_bind(time));
     }
-    let upload =
-        query.queue.as_ref().map_or("upload_id", |_| "coalesce(upload_id, case_upload_id)");
-    query.upload.map(|id| sql.push(format_args!(" AND {upload} = ")).push_bind(id));
+    if let Some(id) = query.upload {
+        sql.push(" AND +item_id IN (WITH RECURSIVE way (id) AS (SELECT item_id FROM upload_rows WHERE upload_id = ");
+        sql.push_bind(id).push(
+            query.queue.as_ref().map_or("", |_| concatcp!(" UNION ALL SELECT next.id", TO_NEXT)),
+        );
+        sql.push(") SELECT id FROM way)");
+    }
     typed(&query.reference)
         .map(|part| sql.push(" AND instr(reference_folded, ").push_bind(fold(part)).push(")"));
     if let Some(FieldFilter { name, value }) = &query.field {

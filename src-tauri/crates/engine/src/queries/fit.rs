@@ -31,7 +31,7 @@ impl View {
     pub async fn schema_fit(&mut self, query: FitQuery) -> Result<Fit> {
         let queue = queues::named(self, &query.queue).await?;
         let schema = Schema::compile(&query.schema)?;
-        let sql = "SELECT data FROM items WHERE queue_id = ? AND status = 'new'";
+        let sql = "SELECT data FROM tries WHERE queue_id = ? AND status = 'new'";
         let mut waiting = sqlx::query_scalar::<_, Json>(sql).bind(queue.id).fetch(self.db().await?);
         let mut fit = Fit::default();
         while let Some(data) = waiting.try_next().await? {

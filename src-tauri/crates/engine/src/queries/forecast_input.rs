@@ -1,5 +1,7 @@
 //! What a forecast starts from: a queue's backlog and its latest tries.
 
+use const_format::concatcp;
+
 use crate::base::error::Result;
 use crate::base::json::Json;
 use crate::base::time::Timestamp;
@@ -8,7 +10,7 @@ use crate::model::item::Priority;
 use crate::model::order::Order;
 use crate::model::process::TriggerKind;
 use crate::model::queue_settings::QueueSettings;
-use crate::queries::monitor::ended_tries;
+use crate::queries::monitor::ENDED_TRIES;
 use crate::queries::triggers;
 use crate::store::tables::queues;
 use crate::store::tx::View;
@@ -57,9 +59,9 @@ pub struct ForecastInput {
 }
 
 impl ForecastInput {
-    /// Sorts in the order of claims. `heads` is the coin of Random mode.
-    pub fn rank(&self, item: &BacklogItem, heads: bool) -> impl Ord + Copy + use<> {
-        Order::of(&self.settings, heads).key(item.priority, item.deadline, item.arrival)
+    /// Sorts in the order of claims. `from_newest` is the coin of Random mode.
+    pub fn rank(&self, item: &BacklogItem, from_newest: bool) -> impl Ord + Copy + use<> {
+        Order::of(&self.settings, from_newest).key(item.priority, item.deadline, item.arrival)
     }
 }
 
@@ -68,13 +70,13 @@ impl View {
         let queue = queues::named(self, queue).await?;
         let sql = "SELECT priority, arrival, deadline, postpone, retry_number, started, agent,
                           coalesce(deadline = waived_deadline, 0) AS is_waived
-                   FROM items WHERE queue_id = ? AND status IN ('new', 'in_progress')";
+                   FROM tries WHERE queue_id = ? AND status IN ('new', 'in_progress')";
         let backlog = sqlx::query_as(sql).bind(queue.id).fetch_all(self.db().await?).await?;
-        let mut recent: Vec<RecentTry> = sqlx::query_as(concat!(
+        let mut recent: Vec<RecentTry> = sqlx::query_as(concatcp!(
             "SELECT agent, started, ended, max(created, coalesce(postpone, 0)) AS ready,
                     exception_kind IS 'application' AS application_exception,
                     (SELECT max(last_seen) FROM accounts WHERE name = agent AND kind = 'agent') AS agent_seen",
-            ended_tries!(),
+            ENDED_TRIES,
             "AND queue_id = ?4 ORDER BY ended DESC LIMIT ?3"
         ))
         .bind(Json::of(&[queue.id]))
@@ -107,12 +109,10 @@ impl View {
 }
 
 async fn is_worked_by_people(view: &mut View, queue_id: i64) -> Result<bool> {
-    let query = sqlx::query_scalar(concat!(
-        "SELECT coalesce(avg(r.at_window OR a.kind IS 'person') > 0.5, 0) FROM (SELECT id, lease",
-        ended_tries!(),
-        "AND queue_id = ?4 ORDER BY ended DESC LIMIT ?3) try
-         CROSS JOIN reports r ON r.item_id = try.id AND r.lease = try.lease
-         LEFT JOIN accounts a ON a.id = r.account_id"
+    let query = sqlx::query_scalar(concatcp!(
+        "SELECT coalesce(avg(by_person) > 0.5, 0) FROM (SELECT by_person",
+        ENDED_TRIES,
+        "AND queue_id = ?4 ORDER BY ended DESC LIMIT ?3)"
     ));
     let query = query.bind(Json::of(&[queue_id])).bind(0).bind(TELLING_TRIES).bind(queue_id);
     Ok(query.fetch_one(view.db().await?).await?)

@@ -10,6 +10,7 @@ use crate::model::event::Event;
 use crate::model::item::{Item, ItemId};
 use crate::queries::attached::{self, Attachment};
 use crate::queries::audit;
+use crate::store::lineage;
 use crate::store::tables::items;
 use crate::store::tx::View;
 
@@ -23,6 +24,7 @@ pub struct History {
 
 #[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Log {
+    #[sqlx(rename = "try_id")]
     pub item_id: i64,
     pub at: Timestamp,
     pub text: String,
@@ -33,21 +35,23 @@ impl View {
     pub async fn item_history(&mut self, request: ItemId) -> Result<History> {
         let item = items::get(self, request.id).await?;
         let mut sql = audit::select_events(self);
-        sql.push(" AND e.id IN (SELECT id FROM events WHERE first_id = ")
-            .push_bind(item.internal.first_id);
+        sql.push(" AND e.id IN (SELECT id FROM events WHERE item_id = ")
+            .push_bind(item.internal.item_id);
         sql.push(" UNION SELECT min(id) FROM events WHERE upload_id = ").push_bind(item.upload_id);
         let mut events: Vec<Event> =
             sql.push(") ORDER BY e.id").build_query_as().fetch_all(self.db().await?).await?;
         events.iter_mut().for_each(Event::put_in_words);
         let mut tries = items::tries(self, &item).await?;
         tries.retain(|attempt| self.actor.may_see(attempt.internal.queue_id));
-        let (logs, attachments) =
-            (logs_of(self, &tries).await?, attached::to_tries(self, &tries).await?);
+        lineage::locate(self, &mut tries).await?;
+        let logs = logs_of(self, &tries).await?;
+        let mut attachments = attached::to_items(self, &[item.internal.item_id], None).await?;
+        attachments.retain(|file| tries.iter().any(|attempt| attempt.id == file.item_id));
         Ok(History { events, tries, logs, attachments })
     }
 }
 
 async fn logs_of(view: &mut View, tries: &[Item]) -> Result<Vec<Log>> {
-    let sql = "SELECT * FROM logs WHERE item_id IN (SELECT value FROM json_each(?)) ORDER BY at";
+    let sql = "SELECT * FROM logs WHERE try_id IN (SELECT value FROM json_each(?)) ORDER BY at";
     Ok(sqlx::query_as(sql).bind(items::ids_of(tries)).fetch_all(view.db().await?).await?)
 }

@@ -1,4 +1,4 @@
-//! What happened when. Triggers write it by the minute, and later it is folded into quarter hours.
+//! What happened when. It is written by the minute, and later it is folded into quarter hours.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ const MOVEMENTS: &str = "
         coalesce(sum(with_deadline), 0) AS with_deadline, coalesce(sum(on_time), 0) AS on_time,
         coalesce(sum(app_exceptions), 0) AS app_exceptions, coalesce(sum(biz_exceptions), 0) AS biz_exceptions,
         coalesce(sum(app_timed), 0) AS app_timed, coalesce(sum(success_millis), 0) AS success_millis,
-        coalesce(sum(app_millis), 0) AS app_millis, coalesce(sum(biz_millis), 0) AS biz_millis
+        coalesce(sum(app_millis), 0) AS app_millis, coalesce(sum(biz_millis), 0) AS biz_millis, coalesce(sum(success_timed), 0) AS success_timed
     FROM ledger
     WHERE queue_id IN (SELECT value FROM json_each(?)) AND minute >= ? / 60000 AND minute < ? / 60000";
 
@@ -32,6 +32,7 @@ pub struct Movements {
     /// Added, or moved in.
     pub received: i64,
     pub done_by_agents: i64,
+    /// By a person, who took the item or marked it done.
     pub done_by_hand: i64,
     /// Ended Failed or Abandoned, with no retry left.
     pub failed: i64,
@@ -47,6 +48,8 @@ pub struct Movements {
     pub biz_exceptions: i64,
     /// Application exceptions of tries that were started, which a lock timeout's is not.
     pub app_timed: i64,
+    /// Successes that were claimed, and so took some time.
+    pub success_timed: i64,
     pub success_millis: i64,
     pub app_millis: i64,
     pub biz_millis: i64,
@@ -148,10 +151,8 @@ pub(super) async fn of_queue(
 }
 
 async fn stretches_of(view: &mut View, queues: Json, edges: &[Timestamp]) -> Result<Vec<Stretch>> {
-    let sql = "SELECT coalesce(sum(
-                   (SELECT coalesce(sum(rows), 0) FROM tallies
-                    WHERE queue_id = q.id AND status IN ('new', 'in_progress')) - backlog_set_aside), 0)
-               FROM queues q WHERE id IN (SELECT value FROM json_each(?))";
+    let sql = "SELECT coalesce(sum(rows), 0) FROM json_each(?) CROSS JOIN queues q ON q.id = value
+               CROSS JOIN tallies ON queue_id = q.id WHERE q.deleted IS NULL AND status IN ('new', 'in_progress')";
     let mut backlog: i64 =
         sqlx::query_scalar(sql).bind(&queues).fetch_one(view.db().await?).await?;
     // Back from today's backlog, so that the cost does not grow with the years before.
@@ -162,7 +163,7 @@ async fn stretches_of(view: &mut View, queues: Json, edges: &[Timestamp]) -> Res
         let before = backlog - movements.backlog_change();
         // Counted from the rows, since a late result can still end such a try otherwise.
         let abandoned = sqlx::query_scalar(
-            "SELECT count(*) FROM items INDEXED BY items_abandoned
+            "SELECT count(*) FROM tries INDEXED BY tries_abandoned
              WHERE abandoned_reason IS NOT NULL AND NOT manual AND NOT from_history
                AND queue_id IN (SELECT value FROM json_each(?)) AND ended >= ? AND ended < ?",
         );

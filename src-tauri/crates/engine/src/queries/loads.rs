@@ -1,5 +1,6 @@
 //! The work that waits for each account: its own view of it, and a lead's.
 
+use const_format::concatcp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -8,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::json::Json;
 use crate::model::account::AccountKind;
 use crate::queries::rows::Row;
-use crate::store::tables::owners::{awaits_review, unsettled_failure};
+use crate::store::tables::owners::{AWAITS_REVIEW, UNRESOLVED_FAILURE};
 use crate::store::tables::{accounts, items, queues};
 use crate::store::tx::View;
 
@@ -84,25 +85,25 @@ impl View {
         let visible = queues::visible_ids(self, None).await?;
         let trays = sqlx::query_as(
             "SELECT id,
-                (SELECT count(*) FROM items INDEXED BY items_owned
+                (SELECT count(*) FROM tries INDEXED BY tries_owned
                  WHERE owner_id = ?1 AND status = 'new' AND queue_id = q.id) AS own,
                 (SELECT coalesce(sum(rows - gone), 0) FROM tallies WHERE queue_id = q.id AND status = 'new')
-                - (SELECT count(*) FROM accounts a CROSS JOIN items INDEXED BY items_owned
+                - (SELECT count(*) FROM accounts a CROSS JOIN tries INDEXED BY tries_owned
                    WHERE q.has_owners AND owner_id = a.id AND status = 'new' AND queue_id = q.id) AS free
              FROM queues q WHERE NOT standard AND id IN (SELECT value FROM json_each(?2))",
         );
         let queues = trays.bind(account).bind(&visible).fetch_all(self.db().await?).await?;
         let assigned = sqlx::query_scalar(
-            "SELECT id FROM items INDEXED BY items_owned
+            "SELECT id FROM tries INDEXED BY tries_owned
              WHERE owner_id = ? AND status = 'new' AND queue_id IN (SELECT value FROM json_each(?))
-             ORDER BY held = 1, deadline IS NULL, priority, deadline, arrival LIMIT ?",
+             ORDER BY ready_state = 'postponed', deadline IS NULL, priority, deadline, arrival LIMIT ?",
         );
         let assigned = assigned.bind(account).bind(&visible).bind(ROWS_SHOWN);
         let assigned = assigned.fetch_all(self.db().await?).await?;
-        let reviews = sqlx::query_as(concat!(
-            "SELECT id, count(*) OVER () FROM items INDEXED BY items_to_review
+        let reviews = sqlx::query_as(concatcp!(
+            "SELECT id, count(*) OVER () FROM tries INDEXED BY tries_to_review
              WHERE reviewer_id = ? AND queue_id IN (SELECT value FROM json_each(?)) AND ",
-            awaits_review!(),
+            AWAITS_REVIEW,
             " ORDER BY id LIMIT ?"
         ));
         let reviews = reviews.bind(account).bind(&visible).bind(ROWS_SHOWN);
@@ -118,26 +119,26 @@ impl View {
 
 /// Of every account that has not been removed, in these queues.
 pub(crate) async fn of_accounts(view: &mut View, queue_ids: &Json) -> Result<Vec<Load>> {
-    let query = sqlx::query_as(concat!(
+    let query = sqlx::query_as(concatcp!(
         "WITH chosen AS (SELECT value FROM json_each(?)),
          held AS MATERIALIZED (
              SELECT i.id, account_id
-             FROM (SELECT id AS item_id, lease FROM items INDEXED BY items_leased WHERE status = 'in_progress'
-                   UNION SELECT item_id, lease FROM drafts)
-             CROSS JOIN reports r USING (item_id, lease) CROSS JOIN items i ON i.id = item_id
-             WHERE at_window AND digest IS NULL AND taken_back_by IS NULL AND i.lease = r.lease
+             FROM (SELECT id AS try_id, lease FROM tries INDEXED BY tries_leased WHERE status = 'in_progress'
+                   UNION SELECT try_id, lease FROM drafts)
+             CROSS JOIN leases r USING (try_id, lease) CROSS JOIN tries i ON i.id = try_id
+             WHERE is_interactive AND digest IS NULL AND taken_back_by IS NULL AND i.lease = r.lease
                AND status IN ('in_progress', 'abandoned') AND revision = 'none' AND queue_id IN chosen)
          SELECT id, name, kind,
-             (SELECT count(*) FROM items INDEXED BY items_owned
+             (SELECT count(*) FROM tries INDEXED BY tries_owned
               WHERE owner_id = a.id AND status = 'new' AND queue_id IN chosen) AS assigned,
-             (SELECT count(*) FROM items INDEXED BY items_owned
+             (SELECT count(*) FROM tries INDEXED BY tries_owned
               WHERE owner_id = a.id AND ",
-        unsettled_failure!(),
+        UNRESOLVED_FAILURE,
         " AND queue_id IN chosen AND reviewer_id IS NOT a.id AND id NOT IN (SELECT id FROM held)) AS failures,
              (SELECT json_group_array(held.id) FROM held WHERE account_id = a.id) AS held,
-             (SELECT count(*) FROM items INDEXED BY items_to_review
+             (SELECT count(*) FROM tries INDEXED BY tries_to_review
               WHERE reviewer_id = a.id AND queue_id IN chosen AND ",
-        awaits_review!(),
+        AWAITS_REVIEW,
         ") AS reviews
          FROM accounts a WHERE revoked IS NULL ORDER BY kind DESC, name_folded"
     ));

@@ -1,5 +1,6 @@
 //! How queues are doing: what waits now, and how the tries of a recent period went.
 
+use const_format::concatcp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -10,7 +11,7 @@ use crate::base::time::Timestamp;
 use crate::model::item::Status;
 use crate::queries::causes::Cause;
 use crate::queries::filter::{ItemQuery, Urgency};
-use crate::store::tables::locks::is_blocked;
+use crate::store::tables::locks::IS_BLOCKED;
 use crate::store::tables::queues;
 use crate::store::tx::View;
 
@@ -20,13 +21,8 @@ const CAUSES_LISTED: u32 = 5;
 const ROWS_LISTED: u32 = 50;
 
 /// The tries of the queues `?1` that agents have ended since `?2`.
-macro_rules! ended_tries {
-    () => {
-        " FROM items WHERE queue_id IN (SELECT value FROM json_each(?1)) AND ended >= ?2
-            AND started IS NOT NULL AND NOT manual AND NOT from_history AND abandoned_reason IS NULL "
-    };
-}
-pub(crate) use ended_tries;
+pub(crate) const ENDED_TRIES: &str = " FROM tries WHERE queue_id IN (SELECT value FROM json_each(?1)) AND ended >= ?2
+            AND started IS NOT NULL AND NOT manual AND NOT from_history AND abandoned_reason IS NULL ";
 
 #[derive(Debug, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Standing {
@@ -49,7 +45,7 @@ pub struct Spread {
 }
 
 #[derive(Debug, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
-pub struct Pace {
+pub struct AgentRate {
     pub agent: String,
     pub tries: i64,
     pub in_progress: i64,
@@ -74,7 +70,7 @@ pub struct Health {
     pub handling: Option<Spread>,
     /// If the period has more tries, how many of its latest those two come from.
     pub tries_sampled: Option<u32>,
-    pub agents: Vec<Pace>,
+    pub agents: Vec<AgentRate>,
     pub causes: Vec<Cause>,
     /// The numeric analytics fields of successful tries.
     pub analytics: Vec<FieldTotal>,
@@ -90,10 +86,10 @@ impl View {
         standing.late =
             self.count(&ItemQuery { sla: Some(vec![Urgency::Late]), ..filter.clone() }).await?;
 
-        let (waits, handlings): (Json, Json) = sqlx::query_as(concat!(
+        let (waits, handlings): (Json, Json) = sqlx::query_as(concatcp!(
             "SELECT json_group_array(wait), json_group_array(handling) FROM (
                  SELECT max(0, started - max(created, coalesce(postpone, 0))) AS wait, ended - started AS handling",
-            ended_tries!(),
+            ENDED_TRIES,
             "ORDER BY ended DESC LIMIT ?3)"
         ))
         .bind(&queues)
@@ -112,7 +108,7 @@ impl View {
             tries_sampled: (waits.len() > TRIES_SAMPLED as usize).then_some(TRIES_SAMPLED),
             wait: spread(waits),
             handling: spread(handlings),
-            agents: paces(self, &queues, since).await?,
+            agents: agent_rates(self, &queues, since).await?,
             causes: self.cause_list(failures).await?.causes,
             analytics: analytics_totals(self, &queues, since).await?,
         })
@@ -120,19 +116,19 @@ impl View {
 }
 
 async fn standing(view: &mut View, queues: &Json) -> Result<Standing> {
-    let sql = concat!(
+    let sql = concatcp!(
         "WITH chosen AS (SELECT value FROM json_each(?)),
          counts AS (SELECT
              (SELECT coalesce(sum(rows), 0) FROM tallies WHERE queue_id IN chosen AND status = 'new') AS waiting,
              (SELECT coalesce(sum(rows), 0) FROM tallies WHERE queue_id IN chosen AND status = 'in_progress') AS in_progress,
-             (SELECT count(*) FROM items INDEXED BY items_held
-              WHERE status = 'new' AND held = 1 AND queue_id IN chosen) AS postponed,
-             (SELECT count(*) FROM items INDEXED BY items_wanting_locks
+             (SELECT count(*) FROM tries INDEXED BY tries_by_postponement
+              WHERE status = 'new' AND ready_state = 'postponed' AND queue_id IN chosen) AS postponed,
+             (SELECT count(*) FROM tries INDEXED BY tries_wanting_locks
               WHERE status = 'new' AND queue_id IN chosen AND ",
-        is_blocked!(),
-        " AND held <> 1) AS blocked),
-         oldest AS (SELECT id, created FROM items WHERE id IN (
-             SELECT (SELECT id FROM items WHERE queue_id = value AND status = 'new' ORDER BY arrival LIMIT 1) FROM chosen)
+        IS_BLOCKED,
+        " AND ready_state <> 'postponed') AS blocked),
+         oldest AS (SELECT id, created FROM tries WHERE id IN (
+             SELECT (SELECT id FROM tries WHERE queue_id = value AND status = 'new' ORDER BY arrival LIMIT 1) FROM chosen)
              ORDER BY created LIMIT 1)
          SELECT *, waiting - postponed - blocked AS ready, id AS oldest_waiting_id, created AS oldest_waiting_since
          FROM counts LEFT JOIN oldest"
@@ -141,8 +137,8 @@ async fn standing(view: &mut View, queues: &Json) -> Result<Standing> {
 }
 
 /// Whole quarters of an hour come from the table `paces`, and the minutes before them from the rows.
-async fn paces(view: &mut View, queues: &Json, since: Timestamp) -> Result<Vec<Pace>> {
-    let sql = concat!(
+async fn agent_rates(view: &mut View, queues: &Json, since: Timestamp) -> Result<Vec<AgentRate>> {
+    let sql = concatcp!(
         "SELECT agent, sum(tries) AS tries, sum(tries = 0) AS in_progress,
                 sum(tries) * 3600000.0 / (max(last_ended) - min(first_started)) AS per_hour,
                 sum(millis) / 1000.0 / sum(tries) AS average_seconds,
@@ -150,9 +146,9 @@ async fn paces(view: &mut View, queues: &Json, since: Timestamp) -> Result<Vec<P
          FROM (SELECT agent, tries, millis, first_started, last_ended, last_ended AS sign FROM paces
                WHERE queue_id IN (SELECT value FROM json_each(?1)) AND quarter >= ?2
                UNION ALL SELECT agent, 1, ended - started, started, ended, ended",
-        ended_tries!(),
+        ENDED_TRIES,
         "AND ended < (?2 + 899999) / 900000 * 900000
-               UNION ALL SELECT agent, 0, 0, started, NULL, changed FROM items
+               UNION ALL SELECT agent, 0, 0, started, NULL, changed FROM tries
                WHERE queue_id IN (SELECT value FROM json_each(?1)) AND status = 'in_progress')
          GROUP BY agent ORDER BY last_sign DESC LIMIT ?3"
     );
@@ -169,9 +165,9 @@ async fn analytics_totals(
     queues: &Json,
     since: Timestamp,
 ) -> Result<Vec<FieldTotal>> {
-    let sql = concat!(
+    let sql = concatcp!(
         "SELECT f.key AS name, total(f.value) AS total, count(*) AS tries FROM (SELECT analytics",
-        ended_tries!(),
+        ENDED_TRIES,
         "AND status = 'successful' AND analytics IS NOT NULL), json_each(analytics) f
          WHERE f.type IN ('integer', 'real') GROUP BY f.key ORDER BY f.key LIMIT ?3"
     );

@@ -7,24 +7,26 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use const_format::concatcp;
+
 use crate::base::error::{Code, Error, Result};
 use crate::base::json::Json;
 use crate::base::limits;
+use crate::model::claim_filter::ClaimFilter;
 use crate::model::item::{Item, ItemId, Status};
-use crate::model::narrowing::Narrowing;
 use crate::model::order::Order;
 use crate::model::queue::QueueRow;
 use crate::queries::filter::{self, ItemQuery, SortBy};
 use crate::queries::sorting;
 use crate::store::connection::Sql;
-use crate::store::tables::locks::is_blocked;
-use crate::store::tables::ready::{self, Front};
+use crate::store::lineage;
+use crate::store::tables::counters::BLOCK_ARRIVALS;
+use crate::store::tables::locks::IS_BLOCKED;
+use crate::store::tables::ready::{self, ReadyQuery};
 use crate::store::tables::{items, owners, queues};
 use crate::store::tx::View;
 
 const DEFAULT_PAGE_ITEMS: u32 = 100;
-/// How many arrival numbers one block of `tallies` spans.
-const BLOCK_ARRIVALS: i64 = 16_384;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct ItemPage {
@@ -75,7 +77,7 @@ impl View {
     pub async fn count(&mut self, query: &ItemQuery) -> Result<i64> {
         let mut sql = Sql::new("SELECT coalesce(sum(rows - gone), 0) FROM tallies");
         if !filter::push_where(self, &mut sql, query).await? {
-            sql = Sql::new("SELECT count(*) FROM items i");
+            sql = Sql::new("SELECT count(*) FROM tries i");
             filter::push_where(self, &mut sql, query).await?;
         }
         Ok(sql.build_query_scalar().fetch_one(self.db().await?).await?)
@@ -89,7 +91,7 @@ impl View {
         let key = query.sort.unwrap_or_default().expression();
         let direction = if query.descending == Some(true) { "DESC" } else { "" };
         let mut sql = Sql::new(format!(
-            "SELECT json_group_array(i.id ORDER BY {key} {direction}, i.id {direction}) FROM items i"
+            "SELECT json_group_array(i.id ORDER BY {key} {direction}, i.id {direction}) FROM tries i"
         ));
         filter::push_where(self, &mut sql, query).await?;
         sql.build_query_scalar::<Json>().fetch_one(self.db().await?).await?.decode()
@@ -102,7 +104,7 @@ impl View {
 
     /// The ids of all that match, so that an action can touch exactly the rows that were counted.
     pub async fn item_select(&mut self, query: ItemQuery) -> Result<Selection> {
-        let mut sql = Sql::new("SELECT id FROM items i");
+        let mut sql = Sql::new("SELECT id FROM tries i");
         filter::push_where(self, &mut sql, &query).await?;
         sql.push(" ORDER BY +arrival LIMIT ").push_bind(limits::SELECTED_ITEMS + 1);
         let ids: Vec<i64> = sql.build_query_scalar().fetch_all(self.db().await?).await?;
@@ -138,7 +140,10 @@ impl View {
     }
 
     pub async fn item_get(&mut self, request: ItemId) -> Result<Item> {
-        items::get(self, request.id).await
+        let mut item = [items::get(self, request.id).await?];
+        lineage::locate(self, &mut item).await?;
+        let [item] = item;
+        Ok(item)
     }
 }
 
@@ -157,7 +162,7 @@ async fn indexed_page(
 
     // Only ids are sorted and skipped; the wide rows are read for one page.
     let mut sql = Sql::new(format!(
-        "SELECT id, json_array(key, id) FROM (SELECT i.id, {key} AS key FROM items i"
+        "SELECT id, json_array(key, id) FROM (SELECT i.id, {key} AS key FROM tries i"
     ));
     filter::push_where(view, &mut sql, query).await?;
     let mut offset = i64::from(query.offset.unwrap_or(0));
@@ -232,21 +237,25 @@ async fn waiting(view: &mut View, queue: &QueueRow, offset: u32, limit: u32) -> 
     // The first pages of ready items come from the claims' indexes, without sorting the queue.
     let mut first = Vec::new();
     if end <= limits::PAGE_ITEMS && !queue.standard {
-        let anything = Narrowing::default();
-        let front = Front::new(queue, &order, &anything);
+        let anything = ClaimFilter::default();
+        let ready_query = ReadyQuery::new(queue, &order, &anything);
         for (owner, _) in owners::ready(view, queue).await? {
-            let own = Front { owner: Some(owner), ..front };
+            let own = ReadyQuery { owner: Some(owner), ..ready_query };
             first.extend(own.first_ids(view, end as usize).await?);
         }
-        first.extend(front.first_ids(view, end as usize).await?);
+        first.extend(ready_query.first_ids(view, end as usize).await?);
     }
-    let mut sql = Sql::new("SELECT id FROM items WHERE ");
+    let mut sql = Sql::new("SELECT id FROM tries WHERE ");
     if first.len() >= end as usize {
         sql.push("id IN (SELECT value FROM json_each(").push_bind(Json::of(&first)).push("))");
     } else {
         sql.push("status = 'new' AND queue_id = ").push_bind(queue.id);
     }
-    sql.push(concat!(" ORDER BY iif(held = 1, postpone, ", is_blocked!(), "), owner_id IS NULL, "));
+    sql.push(concatcp!(
+        " ORDER BY iif(ready_state = 'postponed', postpone, ",
+        IS_BLOCKED,
+        "), owner_id IS NULL, "
+    ));
     sql.push(ready::order_by(&order))
         .push(" LIMIT ")
         .push_bind(limit)

@@ -1,4 +1,4 @@
-//! What a period report takes from the rows themselves: money, and who did the work.
+//! What a period report takes from the spans of the backlog: money, and who did the work.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -9,11 +9,12 @@ use ts_rs::TS;
 use crate::base::error::Result;
 use crate::base::time::Timestamp;
 use crate::base::value;
-use crate::queries::filter::ItemQuery;
 use crate::queries::ledger;
 use crate::queries::report_rows::{self, Decided, FigureName, ReportFigure};
-use crate::queries::scan::{self, Part};
+use crate::queries::scan;
 use crate::queries::totals::{Money, Sums, Total};
+use crate::store::connection::Sql;
+use crate::store::field_sql;
 use crate::store::tx::View;
 
 const WITH_MONEY: [FigureName; 9] = {
@@ -32,7 +33,7 @@ pub struct ReportPeriod {
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct ReportDetail {
     pub amount_field: Option<String>,
-    /// By currency, over the rows of each figure that are still there.
+    /// By currency. A correction counts as received, by its difference, when it is made.
     pub money: BTreeMap<FigureName, Vec<Total>>,
     /// They add up to the report's successful and failed.
     pub workers: Vec<Worker>,
@@ -50,7 +51,7 @@ pub enum WorkerKind {
 
 #[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Worker {
-    /// Null for items that nobody held, or whose rows are gone.
+    /// Null for items that nobody held.
     pub name: Option<String>,
     pub kind: Option<WorkerKind>,
     pub successful: i64,
@@ -59,13 +60,53 @@ pub struct Worker {
     pub money: Vec<Total>,
 }
 
+/// One agent's part of a figure.
+struct Share {
+    agent: Option<String>,
+    is_person: bool,
+    items: i64,
+    money: Vec<Total>,
+}
+
 impl ReportPeriod {
-    fn rows(self, name: FigureName) -> ItemQuery {
+    /// A figure by agent, or else as one share of nobody's.
+    async fn shares(
+        self,
+        view: &mut View,
+        name: FigureName,
+        money: Option<&Money>,
+        by_agent: bool,
+    ) -> Result<Vec<Share>> {
         let Self { queue_id, from, to } = self;
-        ItemQuery {
-            figure: Some(ReportFigure { queue_id, from, to, name }),
-            ..ItemQuery::default()
+        let spans = report_rows::spans(view, ReportFigure { queue_id, from, to, name }).await?;
+        let agent = if by_agent { "json_quote(s.agent)" } else { "'null'" };
+        let mut sql = Sql::new(format!(
+            "SELECT coalesce(group_concat(concat_ws('\t', sign, s.by_person, {agent}"
+        ));
+        for (kept, field) in
+            money.iter().flat_map(|it| [("amount", &it.amount), ("currency", &it.currency)])
+        {
+            field_sql::push_value(sql.push(format_args!(", substr(coalesce({kept}, ")), field);
+            sql.push(format_args!("), 1, {})", scan::VALUE_CHARS));
         }
+        sql.push(format_args!("), '\n'), '') FROM ({spans}) s LEFT JOIN tries ON id = try_id"));
+        scan::read(view, sql, |lines| {
+            // The filter on `agent` ignores the case of ASCII letters, and so must this.
+            let mut agents: HashMap<String, (&str, bool, Sums)> = HashMap::new();
+            for [sign, by_person, agent, amount, currency] in lines.rows() {
+                let (name, is_person, sums) = agents.entry(agent.to_ascii_lowercase()).or_default();
+                (*name, *is_person) = (agent, by_person == "1");
+                sums.add_times(amount, currency, scan::integer(sign));
+            }
+            let shares = agents.into_values().map(|(agent, is_person, sums)| Share {
+                agent: value::plain(agent).map(String::from),
+                is_person,
+                items: sums.items(),
+                money: sums.by_currency(),
+            });
+            shares.collect()
+        })
+        .await
     }
 }
 
@@ -73,51 +114,16 @@ impl View {
     pub async fn report_detail(&mut self, period: ReportPeriod) -> Result<ReportDetail> {
         ledger::check_period(period.from, period.to)?;
         let queue = report_rows::reported_queue(self, period.queue_id).await?;
-        let fields = Money::of(self, &queue).await?.filter(|_| !queue.is_deleted());
+        let fields = Money::of(self, &queue).await?;
         let mut money = BTreeMap::new();
-        for name in WITH_MONEY {
-            if fields.is_some() {
-                let rows = period.rows(name);
-                let totals = scan::scan(self, &rows, Money::parts(fields.as_ref()), |lines| {
-                    let mut sums = Sums::default();
-                    lines.rows().for_each(|[amount, currency]| sums.add(amount, currency));
-                    sums.by_currency()
-                });
-                money.insert(name, totals.await?);
-            }
+        for name in WITH_MONEY.into_iter().filter(|_| fields.is_some()) {
+            let whole = period.shares(self, name, fields.as_ref(), false).await?.pop();
+            money.insert(name, whole.map(|it| it.money).unwrap_or_default());
         }
         let workers = workers(self, period, fields.as_ref()).await?;
         let decisions = report_rows::decisions(self, queue.id, period.from, period.to).await?;
         Ok(ReportDetail { amount_field: queue.settings.amount_field, money, workers, decisions })
     }
-}
-
-/// One agent's part of a figure.
-struct Share {
-    agent: String,
-    items: i64,
-    money: Vec<Total>,
-    latest_id: i64,
-}
-
-async fn shares(view: &mut View, rows: ItemQuery, money: Option<&Money>) -> Result<Vec<Share>> {
-    let [amount, currency] = Money::parts(money);
-    let parts = [Part::Plain("i.id"), Part::Column("agent"), amount, currency];
-    scan::scan(view, &rows, parts, |lines| {
-        // The filter on `agent` ignores the case of ASCII letters, and so must this.
-        let mut agents: HashMap<String, (i64, &str, Sums)> = HashMap::new();
-        for [id, agent, amount, currency] in lines.rows() {
-            let (latest_id, name, sums) = agents.entry(agent.to_ascii_lowercase()).or_default();
-            (*latest_id, *name) = (scan::integer(id), agent).max((*latest_id, *name));
-            sums.add(amount, currency);
-        }
-        let shares = agents.into_values().filter_map(|(latest_id, agent, sums)| {
-            let agent = value::plain(agent)?.into();
-            Some(Share { agent, items: sums.items(), money: sums.by_currency(), latest_id })
-        });
-        shares.collect()
-    })
-    .await
 }
 
 async fn workers(
@@ -127,10 +133,12 @@ async fn workers(
 ) -> Result<Vec<Worker>> {
     let mut found: HashMap<String, Worker> = HashMap::new();
     for (name, money) in [(FigureName::Successful, money), (FigureName::Failed, None)] {
-        for share in shares(view, period.rows(name), money).await? {
-            let kind = Some(kind_of(view, share.latest_id).await?);
-            let new = Worker { name: Some(share.agent.clone()), kind, ..Worker::default() };
-            let worker = found.entry(share.agent.to_ascii_lowercase()).or_insert(new);
+        for share in period.shares(view, name, money, true).await? {
+            let Some(agent) = share.agent else { continue };
+            let kind = Some(if share.is_person { WorkerKind::Person } else { WorkerKind::Robot });
+            let key = agent.to_ascii_lowercase();
+            let worker =
+                found.entry(key).or_insert(Worker { name: Some(agent), kind, ..Worker::default() });
             match name {
                 FigureName::Successful => worker.successful = share.items,
                 _ => worker.failed = share.items,
@@ -142,7 +150,6 @@ async fn workers(
     }
     let mut workers: Vec<Worker> = found.into_values().collect();
     workers.sort_by_cached_key(|it| (it.kind, -it.successful, it.name.clone()));
-
     let all = ledger::of_queue(view, period.queue_id, period.from, period.to).await?;
     let successful = all.successful() - workers.iter().map(|it| it.successful).sum::<i64>();
     let failed = all.failed - workers.iter().map(|it| it.failed).sum::<i64>();
@@ -150,16 +157,4 @@ async fn workers(
         workers.push(Worker { successful, failed, ..Worker::default() });
     }
     Ok(workers)
-}
-
-/// A person signs in as one, takes items at the window, or marks them done by hand.
-async fn kind_of(view: &mut View, item_id: i64) -> Result<WorkerKind> {
-    let is_person = sqlx::query_scalar(
-        "SELECT coalesce(
-             (SELECT kind = 'person' FROM accounts WHERE name = i.agent AND created <= i.changed ORDER BY id DESC),
-             manual OR EXISTS (SELECT 1 FROM reports WHERE item_id = i.id AND agent = i.agent AND at_window))
-         FROM items i WHERE id = ?",
-    );
-    let is_person: bool = is_person.bind(item_id).fetch_one(view.db().await?).await?;
-    Ok(if is_person { WorkerKind::Person } else { WorkerKind::Robot })
 }

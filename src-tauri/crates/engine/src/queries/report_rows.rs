@@ -1,13 +1,14 @@
-//! The rows behind each figure of a period report.
+//! What each figure of a period report counts: spans of the backlog, each with both its ends.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 use ts_rs::TS;
 
 use crate::base::error::{Error, Result};
 use crate::base::time::Timestamp;
 use crate::model::queue::QueueRow;
-use crate::queries::unfinished::needs_attention;
+use crate::queries::unfinished::NEEDS_ATTENTION;
 use crate::store::tables::queues;
 use crate::store::tx::View;
 
@@ -30,8 +31,8 @@ pub enum FigureName {
     Open,
 }
 
-/// One figure of a period report. Its rows may have moved to another queue since. An item of a
-/// backlog is listed by its latest try.
+/// One figure of a period report. Its rows may have moved to another queue since. An item is listed
+/// by the try that ended it, or else by its current one.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReportFigure {
@@ -57,13 +58,8 @@ pub(super) async fn decisions(
 ) -> Result<Vec<Decided>> {
     let (from, to) = (edge(view, queue, from).await?, edge(view, queue, to).await?);
     let query = sqlx::query_as(
-        "SELECT decision AS name, count(*) AS items FROM (
-             SELECT decision FROM items INDEXED BY items_decided
-             WHERE queue_id = ?1 AND ended >= ?2 AND ended < ?3 AND decision IS NOT NULL
-               AND coalesce(status_before_removal, status) = 'successful'
-             UNION ALL SELECT decision FROM removed_tries
-             WHERE queue_id = ?1 AND ended >= ?2 AND ended < ?3 AND decision IS NOT NULL)
-         GROUP BY 1 ORDER BY 2 DESC, 1",
+        "SELECT decision AS name, count(*) AS items FROM items INDEXED BY items_decided
+         WHERE queue_id = ? AND ended >= ? AND ended < ? AND decision IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1",
     );
     Ok(query.bind(queue).bind(from).bind(to).fetch_all(view.db().await?).await?)
 }
@@ -76,39 +72,6 @@ pub(super) async fn reported_queue(view: &mut View, id: i64) -> Result<QueueRow>
     queues::with_id(view, id).await
 }
 
-/// SQL that selects their ids.
-pub(super) async fn ids(view: &mut View, figure: ReportFigure) -> Result<String> {
-    let queue = reported_queue(view, figure.queue_id).await?.id;
-    let from = edge(view, queue, figure.from).await?;
-    let to = edge(view, queue, figure.to).await?;
-    let set_aside = sqlx::query_as(
-        "SELECT at, kind FROM movements INDEXED BY movements_of_queues
-         WHERE queue_id = ? AND item_id IS NULL ORDER BY at, rowid",
-    );
-    let books =
-        Books { queue, set_aside: set_aside.bind(queue).fetch_all(view.db().await?).await? };
-    let successes = format!("SELECT id {} AND ended < {to}", books.successes_since(from));
-    Ok(match figure.name {
-        FigureName::Opening => books.reported_backlog(from),
-        FigureName::Closing => books.reported_backlog(to),
-        FigureName::Received => {
-            let moved = books.moved("received", from, to);
-            format!("SELECT id {} AND created < {to} UNION ALL {moved}", books.arrivals_since(from))
-        }
-        FigureName::Reopened => books.moved("reopened", from, to),
-        FigureName::Failed => books.moved("failed", from, to),
-        FigureName::Removed => books.moved("removed", from, to),
-        FigureName::Successful => successes,
-        FigureName::ByAgents => successes + " AND NOT manual",
-        FigureName::ByHand => successes + " AND manual",
-        FigureName::OnTime => successes + " AND ended <= deadline",
-        FigureName::AwaitingReview => books.awaiting_review(to),
-        FigureName::Open => {
-            format!("{} UNION ALL {}", books.reported_backlog(to), books.awaiting_review(to))
-        }
-    })
-}
-
 /// Where the ledger really divides at this time: it counts by minutes, and later by quarter hours.
 async fn edge(view: &mut View, queue: i64, time: Timestamp) -> Result<i64> {
     let edge = sqlx::query_scalar(
@@ -118,72 +81,130 @@ async fn edge(view: &mut View, queue: i64, time: Timestamp) -> Result<i64> {
     Ok(edge.bind(queue).bind(time.0 / 60_000).fetch_one(view.db().await?).await?)
 }
 
+/// SQL that selects the ids of the tries that stand for a figure.
+pub(super) async fn ids(view: &mut View, figure: ReportFigure) -> Result<String> {
+    use FigureName::*;
+    let id = match figure.name {
+        Successful | Failed | Removed | ByAgents | ByHand | OnTime => "try_id",
+        _ => "(SELECT try_id FROM items WHERE id = item_id)",
+    };
+    Ok(format!("SELECT {id} FROM ({}) WHERE is_counted", spans(view, figure).await?))
+}
+
+/// SQL that selects a figure's spans, with the columns of `backlog_spans` and two more. A correction
+/// takes one value out (`sign`) and puts another in, and is not `is_counted` as an item.
+pub(super) async fn spans(view: &mut View, figure: ReportFigure) -> Result<String> {
+    let queue = reported_queue(view, figure.queue_id).await?;
+    let from = edge(view, queue.id, figure.from).await?;
+    let to = edge(view, queue.id, figure.to).await?;
+    let times = sqlx::query_scalar(
+        "SELECT at FROM events INDEXED BY events_of_queue_deletions
+         WHERE queue_id = ? AND (action = 'queue_deleted' OR action = 'queue_restored') ORDER BY id",
+    );
+    let times: Vec<i64> = times.bind(queue.id).fetch_all(view.db().await?).await?;
+    let gaps = times.chunks(2).map(|pair| pair[0]..pair.get(1).copied().unwrap_or(STILL_OPEN));
+    let books = Books {
+        queue: queue.id,
+        period: from..to,
+        gaps: gaps.filter(|it| !it.is_empty()).collect(),
+    };
+
+    let awaiting_review = format!(
+        "SELECT {OF_TRY}, 1 AS sign, 1 AS is_counted FROM tries
+         WHERE queue_id = {} AND {NEEDS_ATTENTION} AND +ended < {to} AND {}",
+        queue.id,
+        !queue.is_deleted()
+    );
+    let in_period = |time: &i64| books.period.contains(time);
+    let parts = match figure.name {
+        FigureName::Opening => vec![books.reported_backlog(from)],
+        FigureName::Closing => vec![books.reported_backlog(to)],
+        FigureName::Received => {
+            vec![books.entered("entered_as <> 'reopened'"), books.left("left_as = 'corrected'", -1)]
+        }
+        FigureName::Reopened => {
+            let restores = books.gaps.iter().map(|gap| gap.end).filter(in_period);
+            restores
+                .map(|at| books.backlog(at))
+                .chain([books.entered("entered_as = 'reopened'")])
+                .collect()
+        }
+        FigureName::Removed => {
+            let deletions = books.gaps.iter().map(|gap| gap.start).filter(in_period);
+            deletions
+                .map(|at| books.backlog(at + 1))
+                .chain([books.left("left_as = 'removed'", 1)])
+                .collect()
+        }
+        FigureName::Failed => vec![books.left("left_as = 'failed'", 1)],
+        FigureName::Successful => vec![books.left("left_as = 'successful'", 1)],
+        FigureName::ByAgents => vec![books.left("left_as = 'successful' AND NOT by_person", 1)],
+        FigureName::ByHand => vec![books.left("left_as = 'successful' AND by_person", 1)],
+        FigureName::OnTime => vec![books.left(
+            "left_as = 'successful' AND (SELECT ended <= deadline FROM tries WHERE id = try_id)",
+            1,
+        )],
+        FigureName::AwaitingReview => vec![awaiting_review],
+        FigureName::Open => vec![books.reported_backlog(to), awaiting_review],
+    };
+    Ok(parts.join(" UNION ALL "))
+}
+
+/// Later than any period.
+const STILL_OPEN: i64 = 1 << 62;
+const OF_SPAN: &str = "item_id, try_id, agent, by_person, amount, currency";
+const OF_TRY: &str = "item_id, id AS try_id, agent, by_person, NULL AS amount, NULL AS currency";
+
 struct Books {
     queue: i64,
-    /// When the queue was deleted (`removed`) and restored (`reopened`), in order.
-    set_aside: Vec<(i64, String)>,
+    period: Range<i64>,
+    /// While the queue was deleted, its backlog was out of the books.
+    gaps: Vec<Range<i64>>,
 }
 
 impl Books {
-    fn arrivals_since(&self, time: i64) -> String {
+    /// The spans that meet a condition on how they began, and were open at this time or later.
+    fn open_since(&self, time: i64, condition: &str, is_counted: &str) -> String {
+        let (queue, more) = (self.queue, format!("1 AS sign, {is_counted} AS is_counted"));
         format!(
-            "FROM items WHERE queue_id = {} AND created >= {time} AND first_id = id AND NOT from_history",
-            self.queue
+            "SELECT {OF_SPAN}, {more} FROM backlog_spans WHERE queue_id = {queue} AND left_at >= {time} AND {condition}
+             UNION ALL SELECT {OF_TRY}, {more} FROM tries
+             WHERE queue_id = {queue} AND status IN ('new', 'in_progress') AND {condition}"
         )
     }
 
-    fn successes_since(&self, time: i64) -> String {
-        format!(
-            "FROM items WHERE queue_id = {} AND ended >= {time}
-             AND coalesce(status_before_removal, status) = 'successful' AND NOT from_history",
-            self.queue
-        )
+    /// That a column's time is in the period, and not while the queue was deleted.
+    fn booked(&self, column: &str) -> String {
+        let Range { start, end } = self.period;
+        let gaps = self
+            .gaps
+            .iter()
+            .map(|gap| format!(" AND NOT ({column} > {} AND {column} < {})", gap.start, gap.end));
+        format!("{column} >= {start} AND {column} < {end}{}", String::from_iter(gaps))
     }
 
-    fn awaiting_review(&self, time: i64) -> String {
+    fn entered(&self, condition: &str) -> String {
+        let condition = format!("{condition} AND {}", self.booked("entered"));
+        self.open_since(self.period.start, &condition, "entered_as <> 'corrected'")
+    }
+
+    fn left(&self, condition: &str, sign: i64) -> String {
         format!(
-            "SELECT id FROM items WHERE queue_id = {} AND {} AND +ended < {time}",
+            "SELECT {OF_SPAN}, {sign} AS sign, {sign} > 0 AS is_counted FROM backlog_spans
+             WHERE queue_id = {} AND {} AND {condition}",
             self.queue,
-            needs_attention!()
+            self.booked("left_at")
         )
     }
 
-    fn moved(&self, kind: &str, from: i64, to: i64) -> String {
-        let mut sql = format!(
-            "SELECT item_id FROM movements
-             WHERE queue_id = {} AND at >= {from} AND at < {to} AND kind = '{kind}'",
-            self.queue
-        );
-        for (at, _) in self.set_aside.iter().filter(|it| it.1 == kind && (from..to).contains(&it.0))
-        {
-            // What happened in that same millisecond came before a deletion, and after a restore.
-            sql += &format!(" UNION ALL {}", self.backlog(at + i64::from(kind == "removed")));
-        }
-        sql
-    }
-
-    /// None while the queue was deleted.
-    fn reported_backlog(&self, time: i64) -> String {
-        match self.set_aside.iter().rfind(|(at, _)| *at < time) {
-            Some((_, kind)) if kind == "removed" => "SELECT NULL".into(),
-            _ => self.backlog(time),
-        }
-    }
-
-    /// Today's, with all that has happened since undone.
     fn backlog(&self, time: i64) -> String {
-        format!(
-            "SELECT coalesce((SELECT id FROM items WHERE first_id = item AND first_id <> id AND latest), item)
-             FROM (SELECT first_id AS item, 1 AS n FROM items
-                   WHERE queue_id = {queue} AND status IN ('new', 'in_progress')
-                   UNION ALL SELECT first_id, -1 {arrivals}
-                   UNION ALL SELECT first_id, 1 {successes}
-                   UNION ALL SELECT first_id, iif(kind IN ('received', 'reopened'), -1, 1) FROM movements
-                   WHERE queue_id = {queue} AND at >= {time})
-             GROUP BY item HAVING sum(n) > 0",
-            queue = self.queue,
-            arrivals = self.arrivals_since(time),
-            successes = self.successes_since(time),
-        )
+        self.open_since(time, &format!("entered < {time}"), "1")
+    }
+
+    fn reported_backlog(&self, time: i64) -> String {
+        match self.gaps.iter().any(|gap| gap.start < time && time <= gap.end) {
+            true => self.open_since(STILL_OPEN, "0", "0"),
+            false => self.backlog(time),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The Risk SLA of each queue, for queries that span several.
 
 use crate::base::error::Result;
-use crate::model::calendar::Allowance;
+use crate::model::calendar::SlaDuration;
 use crate::store::connection::Sql;
 use crate::store::tx::View;
 
@@ -9,7 +9,7 @@ use crate::store::tx::View;
 pub(super) struct QueueRisk {
     pub id: i64,
     #[sqlx(flatten)]
-    pub risk: Allowance,
+    pub risk: SlaDuration,
 }
 
 pub(super) async fn of_queues(view: &mut View) -> Result<Vec<QueueRisk>> {

@@ -9,6 +9,8 @@ use crate::base::fields::value_in;
 use crate::base::json::Json;
 use crate::base::time::Timestamp;
 use crate::base::{limits, text, value};
+use crate::model::case::Stop;
+use crate::model::item::Place;
 use crate::model::item::{Exception, Item, Priority, Revision, Status};
 use crate::queries::filter::ItemQuery;
 use crate::queries::pages::{ItemPage, NextUp};
@@ -42,6 +44,11 @@ pub struct Row {
     pub started: Option<Timestamp>,
     pub ended: Option<Timestamp>,
     pub retry_number: u32,
+    pub decision: Option<String>,
+    pub decision_reason: Option<String>,
+    pub passed_on: bool,
+    pub now_at: Vec<Place>,
+    pub stopped: Option<Stop>,
     pub progress: Option<String>,
     pub agent: Option<String>,
     pub owner: Option<String>,
@@ -116,6 +123,11 @@ impl Row {
             }),
             abandoned_reason: item.abandoned_reason.as_deref().map(short),
             progress: item.progress.as_deref().map(short),
+            decision_reason: item.decision_reason.as_deref().map(short),
+            decision: item.decision,
+            passed_on: item.passed_on,
+            now_at: item.now_at,
+            stopped: item.stopped,
             id: item.id,
             queue: item.queue,
             status: item.status,

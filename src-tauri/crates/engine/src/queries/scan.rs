@@ -10,7 +10,7 @@ use crate::store::field_sql::{self, NamedField};
 use crate::store::tx::View;
 
 /// Values are told apart by this many characters, which bounds the memory for a row.
-const VALUE_CHARS: u32 = 300;
+pub(super) const VALUE_CHARS: u32 = 300;
 
 pub(super) enum Part<'a> {
     /// SQL for a number or a word, never null.
@@ -54,8 +54,17 @@ pub(super) async fn scan<const N: usize, T: Send + 'static>(
             }
         };
     }
-    sql.push(", '\n'), '') FROM items i");
+    sql.push(", '\n'), '') FROM tries i");
     filter::push_where(view, &mut sql, query).await?;
+    read(view, sql, digest).await
+}
+
+/// For a query that gives such a text.
+pub(super) async fn read<const N: usize, T: Send + 'static>(
+    view: &mut View,
+    mut sql: Sql,
+    digest: impl FnOnce(Lines<N>) -> T + Send + 'static,
+) -> Result<T> {
     let lines = Lines(sql.build_query_scalar().fetch_one(view.db().await?).await?);
     tokio::task::spawn_blocking(move || digest(lines)).await.map_err(Error::storage)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use bigdecimal::BigDecimal;
+use bigdecimal::{BigDecimal, Zero};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use ts_rs::TS;
@@ -72,7 +72,7 @@ pub struct Totals {
 }
 
 /// A queue's amount, and its currency.
-pub(super) struct Money {
+pub(crate) struct Money {
     pub amount: NamedField,
     pub currency: NamedField,
 }
@@ -89,7 +89,7 @@ impl Money {
     }
 
     /// For a scan: the amount, and the currency.
-    pub fn parts(money: Option<&Self>) -> [Part<'_>; 2] {
+    pub(super) fn parts(money: Option<&Self>) -> [Part<'_>; 2] {
         [Part::Field(money.map(|it| &it.amount)), Part::Field(money.map(|it| &it.currency))]
     }
 }
@@ -107,11 +107,16 @@ pub(super) struct Sums<'a>(HashMap<&'a str, Sum>);
 
 impl<'a> Sums<'a> {
     pub fn add(&mut self, value: &str, by: &'a str) {
+        self.add_times(value, by, 1);
+    }
+
+    /// A negative count takes the value out.
+    pub fn add_times(&mut self, value: &str, by: &'a str, count: i64) {
         let sum = self.0.entry(by).or_default();
-        sum.items += 1;
+        sum.items += count;
         match Number::of(value) {
-            Some(number) => sum.sum += number.exact(),
-            None => sum.unread += i64::from(value::plain(value).is_some()),
+            Some(number) => sum.sum += number.exact() * count,
+            None => sum.unread += count * i64::from(value::plain(value).is_some()),
         }
     }
 
@@ -136,6 +141,7 @@ impl<'a> Sums<'a> {
             all.sum += sum;
             all.unread += unread;
         }
+        merged.retain(|_, (_, all)| all.items != 0 || !all.sum.is_zero());
         let totals = merged.into_values().map(|(by, Sum { items, sum, unread })| Total {
             by: value::plain(by).map(String::from),
             items,
@@ -167,9 +173,9 @@ fn counting(filter: &ItemQuery) -> &'static str {
     if filter.figure.is_some() {
         "''"
     } else if filter.status.as_ref().is_none_or(Vec::is_empty) {
-        "iif(latest AND status NOT IN ('deleted', 'retried'), '', '-')"
+        "iif(status NOT IN ('deleted', 'retried'), '', '-')"
     } else {
-        "iif(latest AND first_id = i.id, '', first_id || ' ' || i.id)"
+        "iif(item_id = i.id AND coalesce(status_before_removal, status) <> 'retried', '', item_id || ' ' || i.id)"
     }
 }
 

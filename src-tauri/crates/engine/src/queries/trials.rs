@@ -1,5 +1,6 @@
 //! Where the trials of a queue that paused itself stand.
 
+use const_format::concatcp;
 use schemars::JsonSchema;
 use serde::Serialize;
 use ts_rs::TS;
@@ -7,7 +8,7 @@ use ts_rs::TS;
 use crate::base::error::Result;
 use crate::base::time::Timestamp;
 use crate::model::queue::QueueRow;
-use crate::store::tables::due::{trial_due, trial_is_running};
+use crate::store::tables::due::{TRIAL_DUE, TRIAL_IS_RUNNING};
 use crate::store::tx::View;
 
 #[derive(Debug, Clone, PartialEq, Serialize, sqlx::FromRow, TS, JsonSchema)]
@@ -16,6 +17,7 @@ pub struct Trial {
     pub is_open: bool,
     /// The item of the latest trial is in progress.
     pub is_running: bool,
+    #[sqlx(rename = "try_id")]
     pub item_id: Option<i64>,
     /// When the next one opens by itself.
     pub next: Option<Timestamp>,
@@ -26,11 +28,11 @@ pub(crate) async fn of_queue(view: &mut View, queue: &QueueRow) -> Result<Option
     if queue.paused_reason.is_none() {
         return Ok(None);
     }
-    let query = sqlx::query_as(concat!(
-        "SELECT is_open, item_id, ",
-        trial_is_running!(),
+    let query = sqlx::query_as(concatcp!(
+        "SELECT is_open, try_id, ",
+        TRIAL_IS_RUNNING,
         " AS is_running, ",
-        trial_due!(),
+        TRIAL_DUE,
         " AS next FROM trials WHERE queue_id = ?"
     ));
     Ok(query.bind(queue.id).fetch_optional(view.db().await?).await?)

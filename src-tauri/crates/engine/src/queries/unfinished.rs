@@ -1,18 +1,10 @@
 //! Which rows are not finished, as conditions in SQL.
 
 /// The broken queue, as a condition on `items` or `tallies`.
-macro_rules! needs_attention {
-    () => {
-        "(status IN ('failed', 'abandoned') AND revision <> 'verified')"
-    };
-}
-pub(crate) use needs_attention;
+pub(crate) const NEEDS_ATTENTION: &str =
+    "(status IN ('failed', 'abandoned') AND revision <> 'verified')";
 
 /// Waiting, in progress or in the broken queue, spelled as in the index `items_deadlines`.
-macro_rules! is_unfinished {
-    () => {
-        "((status = 'new' OR status = 'in_progress' OR status = 'failed' OR status = 'abandoned')
-          AND revision <> 'verified')"
-    };
-}
-pub(crate) use is_unfinished;
+pub(crate) const IS_UNFINISHED: &str =
+    "((status = 'new' OR status = 'in_progress' OR status = 'failed' OR status = 'abandoned')
+          AND revision <> 'verified')";

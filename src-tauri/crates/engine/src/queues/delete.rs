@@ -5,12 +5,15 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::base::error::{Error, Result};
+use crate::items::trial;
+use crate::model::backlog::Movement;
 use crate::model::event::{Action, Change};
 use crate::model::queue::{QueueName, QueueRow};
 use crate::model::queue_settings::QueueSettings;
 use crate::queries::figures::{self, Figures};
 use crate::queries::queue_list::Queue;
 use crate::queues::{edit, links};
+use crate::store::tables::counters;
 use crate::store::tables::queues;
 use crate::store::tx::Tx;
 
@@ -38,7 +41,8 @@ impl Tx {
                 row.settings.name
             )));
         }
-        set_backlog_aside(self, row.id, remaining).await?;
+        // So that the reports of later periods balance without it.
+        counters::count_whole_backlog(self, row.id, Movement::Removed, remaining);
         let deleted = Some(self.now);
         let change = Change::of("deleted", None, deleted);
         edit::save(self, QueueRow { deleted, ..row }, Action::QueueDeleted, change).await
@@ -63,33 +67,11 @@ impl Tx {
         let mut row = QueueRow { settings, deleted: None, ..row };
         if let Some(why) = links::drop_broken(self, &mut row.links).await? {
             (row.paused, row.paused_reason) = (true, Some(why));
+            trial::end(self, row.id).await?;
         }
-        take_backlog_up(self, row.id).await?;
+        let remaining = figures::of_queue(self, row.id).await?.remaining;
+        counters::count_whole_backlog(self, row.id, Movement::Reopened, remaining);
         edit::restart_lock_waits(self, row.id).await?;
         edit::save(self, row, Action::QueueRestored, change).await
     }
-}
-
-/// A deleted queue's backlog leaves the ledger, so that the reports of later periods balance without it.
-async fn set_backlog_aside(tx: &mut Tx, queue_id: i64, backlog: i64) -> Result<()> {
-    let statements = sqlx::query(
-        "INSERT INTO ledger (queue_id, minute, removed) VALUES (?1, ?2 / 60000, ?3)
-         ON CONFLICT DO UPDATE SET removed = removed + excluded.removed;
-         INSERT INTO movements (queue_id, at, kind) VALUES (?1, ?2, 'removed');
-         UPDATE queues SET backlog_set_aside = ?3 WHERE id = ?1",
-    );
-    let statements = statements.bind(queue_id).bind(tx.now).bind(backlog);
-    queues::change(tx, statements).await
-}
-
-async fn take_backlog_up(tx: &mut Tx, queue_id: i64) -> Result<()> {
-    let statements = sqlx::query(
-        "INSERT INTO ledger (queue_id, minute, reopened)
-         SELECT id, ?2 / 60000, backlog_set_aside FROM queues WHERE id = ?1
-         ON CONFLICT DO UPDATE SET reopened = reopened + excluded.reopened;
-         INSERT INTO movements (queue_id, at, kind) VALUES (?1, ?2, 'reopened');
-         UPDATE queues SET backlog_set_aside = 0 WHERE id = ?1",
-    );
-    let statements = statements.bind(queue_id).bind(tx.now);
-    queues::change(tx, statements).await
 }

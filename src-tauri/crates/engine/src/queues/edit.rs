@@ -90,7 +90,7 @@ impl Engine {
     /// them all. Any other caller has a host, whose timer does those that take too long.
     pub async fn queue_update(&self, actor: &Actor, request: QueueUpdate) -> Result<Queue> {
         let queue = self.write(actor, async |tx| tx.queue_update(request).await).await?;
-        let has_host = actor.remote || actor.at_window;
+        let has_host = actor.remote || actor.is_interactive;
         let patience = if has_host { Duration::from_secs(10) } else { Duration::MAX };
         if let Ok(Err(error)) = tokio::time::timeout(patience, relock::finish(self, queue.id)).await
         {

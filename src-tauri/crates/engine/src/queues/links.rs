@@ -3,7 +3,7 @@
 use crate::base::error::{Error, Result};
 use crate::model::queue::{Links, QueueRow, unseen_name};
 use crate::model::queue_settings::QueueSettings;
-use crate::queries::ways::{Linked, of_every_queue, reach};
+use crate::queries::queue_graph::{Linked, of_every_queue, reach};
 use crate::store::tables::{processes, queues};
 use crate::store::tx::View;
 

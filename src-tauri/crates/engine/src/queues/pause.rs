@@ -1,6 +1,7 @@
 //! Pausing and resuming a queue.
 
 use crate::base::error::Result;
+use crate::items::trial;
 use crate::model::event::{Action, Change};
 use crate::model::queue::{QueueName, QueueRow};
 use crate::queries::queue_list::{self, Queue};
@@ -26,6 +27,7 @@ async fn set_paused(tx: &mut Tx, name: &str, paused: bool, action: Action) -> Re
         return queue_list::with_figures(tx, row).await;
     }
     let change = Change::of("paused", row.paused, paused);
+    trial::end(tx, row.id).await?;
     edit::restart_lock_waits(tx, row.id).await?;
     edit::save(
         tx,

@@ -8,6 +8,7 @@ use crate::model::actor::Actor;
 use crate::model::queue::QueueRow;
 use crate::store::handle::Engine;
 use crate::store::steps::{CHUNK_ROWS, chunk_of};
+use crate::store::tables::locks;
 use crate::store::tables::{items, queues};
 use crate::store::tx::Tx;
 
@@ -15,7 +16,7 @@ impl Engine {
     /// Brings every change of lock settings to an end, whichever process began it.
     pub async fn finish_relocking(&self) -> Result<()> {
         let sql = "SELECT id FROM queues WHERE relocked_through IS NOT NULL";
-        let mut view = self.glance(&Actor::worktray()).await?;
+        let mut view = self.quick_snapshot(&Actor::worktray()).await?;
         let queues: Vec<i64> = sqlx::query_scalar(sql).fetch_all(view.db().await?).await?;
         drop(view);
         for id in queues {
@@ -27,7 +28,7 @@ impl Engine {
 
 /// Starts applying a change of the queue's lock settings. What is in progress gets it at once.
 pub(super) async fn begin(tx: &mut Tx, queue: &QueueRow) -> Result<()> {
-    let sql = "SELECT id FROM items WHERE queue_id = ? AND status = 'in_progress'";
+    let sql = "SELECT id FROM tries WHERE queue_id = ? AND status = 'in_progress'";
     let ids: Vec<i64> = sqlx::query_scalar(sql).bind(queue.id).fetch_all(tx.db().await?).await?;
     for few in ids.chunks(16) {
         for item in items::in_order(tx, few.to_vec()).await? {
@@ -47,32 +48,36 @@ async fn relock_chunk(tx: &mut Tx, queue_id: i64) -> Result<bool> {
     let Some(through) = queue.relocked_through else { return Ok(false) };
     let next = sqlx::query_scalar(
         "SELECT json_group_array(json_array(arrival, bytes)) FROM (
-             SELECT arrival, octet_length(data) AS bytes FROM items INDEXED BY items_by_arrival
+             SELECT arrival, octet_length(data) AS bytes FROM tries INDEXED BY tries_by_arrival
              WHERE queue_id = ? AND arrival > ? ORDER BY arrival LIMIT ?)",
     );
     let next: Json =
         next.bind(queue_id).bind(through).bind(2 * CHUNK_ROWS).fetch_one(tx.db().await?).await?;
     let last = chunk_of(next.decode()?).pop();
     let rows = sqlx::query_as(
-        "SELECT id, iif(lock_is_own, lock_key, reference), iif(lock_is_own, NULL, data)
-         FROM items INDEXED BY items_by_arrival
+        "SELECT id, iif(lock_is_own, lock_key, (SELECT reference FROM items WHERE id = item_id)),
+                iif(lock_is_own, NULL, data), lock_folded FROM tries INDEXED BY tries_by_arrival
          WHERE queue_id = ? AND arrival > ? AND arrival <= ? AND status <> 'successful'",
     );
-    let rows: Vec<(i64, Option<String>, Option<Json>)> =
+    let rows: Vec<(i64, Option<String>, Option<Json>, Option<String>)> =
         rows.bind(queue_id).bind(through).bind(last).fetch_all(tx.db().await?).await?;
-    let keys = rows.into_iter().map(|(id, text, data)| {
-        let key = data.map_or(text.clone(), |data| queue.settings.lock_key(text.as_deref(), &data));
+    let keys = rows.iter().map(|(id, text, data, _)| {
+        let key = data
+            .as_ref()
+            .map_or(text.clone(), |data| queue.settings.lock_key(text.as_deref(), data));
         (id, key.as_deref().map(fold), key)
     });
     // Parked rows are judged anew, since their key or their timeout is another.
     sqlx::query(
-        "UPDATE items SET lock_folded = keys.value ->> 1, lock_key = keys.value ->> 2, held = held = 1
+        "UPDATE tries SET lock_folded = keys.value ->> 1, lock_key = keys.value ->> 2, 
+             ready_state = iif(ready_state = 'parked', 'ready', ready_state)
          FROM jsonb_each(?) keys
-         WHERE items.id = keys.value ->> 0 AND (held = 2 OR lock_key IS NOT keys.value ->> 2)",
+         WHERE tries.id = keys.value ->> 0 AND (ready_state = 'parked' OR lock_key IS NOT keys.value ->> 2)",
     )
     .bind(Json::of(&keys.collect::<Vec<_>>()))
     .execute(tx.db().await?)
     .await?;
+    rows.into_iter().filter_map(|(.., old_key)| old_key).for_each(|key| locks::unpark(tx, key));
     let update = sqlx::query("UPDATE queues SET relocked_through = ? WHERE id = ?");
     queues::change(tx, update.bind(last).bind(queue_id)).await?;
     Ok(last.is_some())

@@ -17,7 +17,7 @@ use crate::model::actor::Actor;
 use crate::store::batching::needs::{Need, Wanted};
 use crate::store::batching::write::Write;
 use crate::store::connection::Sql;
-use crate::store::holder::Sign;
+use crate::store::holder::WriterNameFile;
 use crate::store::hooks::Hooks;
 use crate::store::job::Job;
 use crate::store::shared::{Batching, Shared};
@@ -40,7 +40,7 @@ pub(super) struct Committer {
     /// Kept from one commit to the next, with the queues that it knows.
     view: Option<View>,
     known_queues_revision: i64,
-    sign: Option<Sign>,
+    name_file: Option<WriterNameFile>,
     /// Heartbeats may not have got through, and no commit has made up for that yet.
     was_stalled: bool,
     /// For another process, before the last commit began.
@@ -58,14 +58,14 @@ struct State {
 
 impl Committer {
     pub fn new(pool: SqlitePool, shared: Arc<Shared>, hooks: Hooks) -> Self {
-        let sign = Sign::open(&shared.folder).ok();
+        let name_file = WriterNameFile::open(&shared.folder).ok();
         Self {
             pool,
             shared,
             hooks,
             view: None,
             known_queues_revision: 0,
-            sign,
+            name_file,
             was_stalled: false,
             waited: Duration::ZERO,
         }
@@ -103,8 +103,8 @@ impl Committer {
             // Closing rolls back whatever state the failure left.
             Err(_) => drop(tx.view.connection.close().await),
         }
-        if let Some(sign) = &self.sign {
-            sign.take_down();
+        if let Some(name_file) = &self.name_file {
+            name_file.release();
         }
         self.was_stalled = outcome.is_err() || self.has_stalled(asked_at);
         let worked = started.elapsed().saturating_sub(self.waited);
@@ -185,7 +185,7 @@ impl Committer {
             wanted.push_statements(&mut script);
             let error = match rows_by_statement(connection, script).await {
                 Ok(mut found) => {
-                    self.sign.as_mut().map(Sign::put_up);
+                    self.name_file.as_mut().map(WriterNameFile::announce);
                     let wanted_rows = found.split_off(2);
                     let state = found[1].first().ok_or(sqlx::Error::RowNotFound)?;
                     return Ok((State::from_row(state)?, wanted_rows));
@@ -196,7 +196,8 @@ impl Committer {
                 return Err(error.into());
             }
             self.waited = started.elapsed();
-            let mut holder = || self.sign.as_mut().map_or("another program".into(), Sign::holder);
+            let mut holder =
+                || self.name_file.as_mut().map_or("another program".into(), WriterNameFile::holder);
             if started.elapsed() > LONGEST_WAIT {
                 return Err(Error::storage(format!(
                     "it is held by {}, which may be suspended. Nothing was changed; let that go on \

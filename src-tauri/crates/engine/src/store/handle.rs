@@ -1,5 +1,6 @@
 //! The two ways into the store: reading a snapshot, and handing the writer a job.
 
+use sqlx::{ConnectOptions, Connection};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -17,6 +18,7 @@ use crate::store::batching::needs::Need;
 use crate::store::connection::{self, PATIENCE};
 use crate::store::folder::{self, STORE_FILE};
 use crate::store::hooks::Hooks;
+use crate::store::opening::OnUpgrade;
 
 use crate::store::opening::{self, MIGRATIONS};
 use crate::store::shared::{Batching, Shared};
@@ -24,12 +26,15 @@ use crate::store::steps::Budget;
 use crate::store::tables::calendar;
 use crate::store::tables::due::Due;
 use crate::store::tx::{Tx, View};
-use crate::store::waiters::{Waiting, Wish};
+use crate::store::waiters::{WaitKey, Waiting};
 use crate::store::watch::Watcher;
 use crate::store::writer::Writer;
 
 /// How long a read waits for what is due to be written, before it shows the store as it is.
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(2);
+
+/// Writers wait while a checkpoint waits for readers.
+const LONGEST_LOG_WAIT: Duration = Duration::from_millis(200);
 
 /// The store, shared by every task of a process. Other processes may have it open too.
 #[derive(Clone)]
@@ -49,9 +54,10 @@ impl Engine {
         chance: Arc<dyn Chance>,
         hooks: Hooks,
         batching: Batching,
+        on_upgrade: OnUpgrade,
     ) -> Result<Self> {
         let in_use = folder::share(folder).await?;
-        opening::prepare(folder, &MIGRATIONS).await?;
+        opening::prepare(folder, &MIGRATIONS, on_upgrade).await?;
         let options = connection::options(&folder.join(STORE_FILE));
         let shared = Arc::new(Shared {
             folder: folder.to_owned(),
@@ -63,7 +69,7 @@ impl Engine {
             in_use,
             is_behind: AtomicBool::new(false),
             waiters: Arc::default(),
-            sieves: Default::default(),
+            match_cache: Default::default(),
             slow_lane: Arc::default(),
         });
         // A long read holds its connection while it rests, and every desk may be adding up a list.
@@ -112,7 +118,7 @@ impl Engine {
     }
 
     /// A snapshot for reading a row or two.
-    pub(crate) async fn glance(&self, actor: &Actor) -> Result<View> {
+    pub(crate) async fn quick_snapshot(&self, actor: &Actor) -> Result<View> {
         self.snapshot_from(&self.quick_readers, actor).await
     }
 
@@ -168,9 +174,18 @@ impl Engine {
         tokio::spawn(async move { checkpoint.execute(&readers).await });
     }
 
-    pub(crate) fn join_waiters(&self, wish: Wish) -> Waiting {
+    /// Leaves no older version of any page in the WAL, unless a reader still needs it. The next
+    /// checkpoints then overwrite what is left.
+    pub(crate) async fn empty_log(&self) -> Result<()> {
+        let options = connection::options(&self.folder().join(STORE_FILE));
+        let mut connection = options.busy_timeout(LONGEST_LOG_WAIT).connect().await?;
+        sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&mut connection).await?;
+        Ok(connection.close().await?)
+    }
+
+    pub(crate) fn join_waiters(&self, key: WaitKey) -> Waiting {
         drop(self.changes());
-        self.shared.waiters.join(wish)
+        self.shared.waiters.join(key)
     }
 
     /// Signals after every change to the store, by any process or by time passing.

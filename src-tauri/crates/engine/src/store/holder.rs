@@ -9,13 +9,13 @@ const LOCK_FILE: &str = "writing.lock";
 const NAME_FILE: &str = "writer.lock";
 const NAME_BYTES: usize = 120;
 
-pub(super) struct Sign {
+pub(super) struct WriterNameFile {
     lock: File,
     name: File,
     own_name: String,
 }
 
-impl Sign {
+impl WriterNameFile {
     pub fn open(folder: &Path) -> std::io::Result<Self> {
         let open = |name| {
             let mut options = File::options();
@@ -33,21 +33,21 @@ impl Sign {
     }
 
     /// It is only a courtesy, so a commit goes on if it fails.
-    pub fn put_up(&mut self) {
+    pub fn announce(&mut self) {
         let _ = self.lock.try_lock();
         if self.name().as_ref() != Some(&self.own_name) {
             let _ = self.name.rewind().and_then(|()| self.name.write_all(self.own_name.as_bytes()));
         }
     }
 
-    pub fn take_down(&self) {
+    pub fn release(&self) {
         let _ = self.lock.unlock();
     }
 
     /// Continues the sentence "The store is held by".
     pub fn holder(&mut self) -> String {
         let is_ours = self.lock.try_lock().is_err();
-        self.take_down();
+        self.release();
         match self.name().filter(|_| is_ours) {
             Some(name) => name.trim().to_owned(),
             None => "a program other than Worktray".into(),

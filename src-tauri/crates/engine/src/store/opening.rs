@@ -1,6 +1,7 @@
 //! Deciding whether a file is a store that this version can use, and bringing it up to date.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::sqlite::SqliteJournalMode;
@@ -22,7 +23,20 @@ pub fn store_format() -> i64 {
 /// every command, and is read through by the daily backup.
 const CHECKED_BYTES: u64 = 4 << 20;
 
-pub(super) async fn prepare(folder: &Path, migrations: &Migrator) -> Result<()> {
+/// How far the upgrade of a store has come. A kill at any point leaves the store as it was.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Upgrade {
+    BackingUp,
+    Converting { percent: u8 },
+}
+
+pub type OnUpgrade = Arc<dyn Fn(Upgrade) + Send + Sync>;
+
+pub(super) async fn prepare(
+    folder: &Path,
+    migrations: &Migrator,
+    on_upgrade: OnUpgrade,
+) -> Result<()> {
     let file = folder.join(STORE_FILE);
     let refused = |cause: String| {
         Error::new(Code::Storage, format!("Cannot open {}: {cause}", file.display()))
@@ -57,7 +71,13 @@ pub(super) async fn prepare(folder: &Path, migrations: &Migrator) -> Result<()> 
         .map_err(|error| refused(explained(&error)))?;
     let mut outcome = Ok(());
     if is_upgrade {
+        on_upgrade(Upgrade::BackingUp);
         outcome = copies::before_upgrade(&mut connection, folder).await;
+        connection.lock_handle().await?.set_update_hook(move |change| {
+            if change.table == "progress" {
+                on_upgrade(Upgrade::Converting { percent: change.rowid as u8 });
+            }
+        });
     }
     if outcome.is_ok() && applied < migrations.iter().count() {
         outcome = migrate(&mut connection, migrations).await.map_err(refused);
@@ -73,6 +93,9 @@ pub(crate) async fn migrate(
     connection: &mut SqliteConnection,
     migrations: &Migrator,
 ) -> Result<(), String> {
+    // Whole tables are sorted and indexed.
+    let roomy = sqlx::query("PRAGMA cache_size = -128000").execute(&mut *connection).await;
+    roomy.map_err(|error| explained(&error))?;
     migrations.run_direct(None, connection, false).await.map_err(|error| match error {
         MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => {
             explained(&error)
@@ -178,7 +201,7 @@ mod tests {
     #[tokio::test]
     async fn a_store_is_backed_up_before_a_migration_and_then_refused_by_the_older_version() {
         let folder = tempfile::tempdir().unwrap();
-        prepare(folder.path(), &MIGRATIONS).await.unwrap();
+        prepare(folder.path(), &MIGRATIONS, Arc::new(drop)).await.unwrap();
         let next = Migration::new(
             9_999,
             "next".into(),
@@ -187,7 +210,7 @@ mod tests {
             false,
         );
         let newer = Migrator::with_migrations(MIGRATIONS.iter().cloned().chain([next]).collect());
-        prepare(folder.path(), &newer).await.unwrap();
+        prepare(folder.path(), &newer, Arc::new(drop)).await.unwrap();
 
         let backups: Vec<_> = folder
             .path()
@@ -199,7 +222,13 @@ mod tests {
         let [backup] = &backups[..] else { panic!("{backups:?}") };
         assert_eq!(inspect(backup, true, &MIGRATIONS).await, Ok(MIGRATIONS.iter().count()));
         let before = std::fs::read(folder.path().join(STORE_FILE)).unwrap();
-        assert!(prepare(folder.path(), &MIGRATIONS).await.unwrap_err().message.contains("newer"));
+        assert!(
+            prepare(folder.path(), &MIGRATIONS, Arc::new(drop))
+                .await
+                .unwrap_err()
+                .message
+                .contains("newer")
+        );
         assert_eq!(std::fs::read(folder.path().join(STORE_FILE)).unwrap(), before);
     }
 }

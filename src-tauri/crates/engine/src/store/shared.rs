@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use crate::base::time::{Chance, Clock};
 use crate::model::calendar::Calendar;
 use crate::store::lane::SlowLane;
-use crate::store::sieves::Sieves;
+use crate::store::match_cache::MatchCache;
 use crate::store::waiters::Waiters;
 
 /// Whether jobs share commits, statements and reads. It must make no difference but in speed.
@@ -29,6 +29,6 @@ pub(crate) struct Shared {
     /// So much has fallen due that it is being applied in steps.
     pub(super) is_behind: AtomicBool,
     pub(super) waiters: Arc<Waiters>,
-    pub sieves: Sieves,
+    pub match_cache: MatchCache,
     pub(super) slow_lane: Arc<SlowLane>,
 }

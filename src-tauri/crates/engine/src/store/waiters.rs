@@ -5,13 +5,13 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use tokio::sync::Notify;
 
-use crate::model::narrowing::{Narrowing, Taker};
+use crate::model::claim_filter::{ClaimFilter, Taker};
 
-/// Claims with equal wishes can take the same items, so they wait in one line.
+/// Claims with equal keys can take the same items, so they wait in one line.
 #[derive(Clone, PartialEq, Eq, Hash, serde::Serialize)]
-pub(crate) struct Wish {
+pub(crate) struct WaitKey {
     pub folded_queue: String,
-    pub narrowing: Narrowing,
+    pub filter: ClaimFilter,
     /// As JSON. Only a claim can tell whether they are met, so any ready item wakes their line.
     #[serde(skip)]
     pub conditions: String,
@@ -20,12 +20,12 @@ pub(crate) struct Wish {
 }
 
 #[derive(Default)]
-pub(crate) struct Waiters(Mutex<HashMap<Wish, Arc<Notify>>>);
+pub(crate) struct Waiters(Mutex<HashMap<WaitKey, Arc<Notify>>>);
 
 /// A place in a line. Whoever leaves wakes the next, for whom there may be an item too.
 struct Place {
     waiters: Arc<Waiters>,
-    wish: Wish,
+    key: WaitKey,
     line: Arc<Notify>,
 }
 
@@ -36,25 +36,25 @@ pub struct Waiting {
 }
 
 impl Waiters {
-    fn lines(&self) -> MutexGuard<'_, HashMap<Wish, Arc<Notify>>> {
+    fn lines(&self) -> MutexGuard<'_, HashMap<WaitKey, Arc<Notify>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn join(self: &Arc<Self>, wish: Wish) -> Waiting {
-        Waiting { shared: self.place(wish), own: OnceLock::new() }
+    pub fn join(self: &Arc<Self>, key: WaitKey) -> Waiting {
+        Waiting { shared: self.place(key), own: OnceLock::new() }
     }
 
-    fn place(self: &Arc<Self>, wish: Wish) -> Place {
-        let line = self.lines().entry(wish.clone()).or_default().clone();
-        Place { waiters: self.clone(), wish, line }
+    fn place(self: &Arc<Self>, key: WaitKey) -> Place {
+        let line = self.lines().entry(key.clone()).or_default().clone();
+        Place { waiters: self.clone(), key, line }
     }
 
-    pub(super) fn wishes(&self) -> Vec<Wish> {
+    pub(super) fn keys(&self) -> Vec<WaitKey> {
         self.lines().keys().cloned().collect()
     }
 
-    pub(super) fn wake_one(&self, wish: &Wish) {
-        self.lines().get(wish).inspect(|line| line.notify_one());
+    pub(super) fn wake_one(&self, key: &WaitKey) {
+        self.lines().get(key).inspect(|line| line.notify_one());
     }
 
     /// For a change of rights, which may end any of the waits.
@@ -66,8 +66,8 @@ impl Waiters {
 impl Waiting {
     /// A token's account is known only inside a commit. Joining there, no assignment can slip by.
     pub(crate) fn join_own_line(&self, taker: Taker) {
-        let Place { waiters, wish, .. } = &self.shared;
-        self.own.get_or_init(|| waiters.place(Wish { taker: Some(taker), ..wish.clone() }));
+        let Place { waiters, key, .. } = &self.shared;
+        self.own.get_or_init(|| waiters.place(WaitKey { taker: Some(taker), ..key.clone() }));
     }
 
     /// Returns when it is worth claiming again.
@@ -85,9 +85,9 @@ impl Drop for Place {
         let mut lines = self.waiters.lines();
         // Let go while the lines are locked, so that the last to leave can tell.
         drop(std::mem::take(&mut self.line));
-        match lines.get(&self.wish) {
+        match lines.get(&self.key) {
             Some(line) if Arc::strong_count(line) > 1 => line.notify_one(),
-            _ => drop(lines.remove(&self.wish)),
+            _ => drop(lines.remove(&self.key)),
         }
     }
 }

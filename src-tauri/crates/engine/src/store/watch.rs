@@ -118,12 +118,12 @@ async fn watch(
 
 /// Wakes one claim of each line that may get an item now.
 async fn wake_served(waiters: &Waiters, db: &mut SqliteConnection) -> Result<()> {
-    let wishes = waiters.wishes();
-    if wishes.is_empty() {
+    let keys = waiters.keys();
+    if keys.is_empty() {
         return Ok(());
     }
-    for index in ready::answerable(db, &wishes).await? {
-        waiters.wake_one(&wishes[index as usize]);
+    for index in ready::answerable(db, &keys).await? {
+        waiters.wake_one(&keys[index as usize]);
     }
     Ok(())
 }

@@ -42,7 +42,7 @@ enum Message {
 #[derive(Clone)]
 pub(super) struct Writer {
     messages: mpsc::UnboundedSender<Message>,
-    pace: Arc<tokio::sync::Mutex<Pace>>,
+    schedule: Arc<tokio::sync::Mutex<StepSchedule>>,
     submitted: Arc<AtomicU64>,
     hooks: Hooks,
 }
@@ -58,7 +58,7 @@ impl Writer {
             .stack_size(16 << 20)
             .spawn(move || runtime.block_on(serve(options, shared, hooks, messages)))
             .map_err(Error::storage)?;
-        Ok(Self { messages: sender, pace: Arc::default(), submitted: Arc::default(), hooks })
+        Ok(Self { messages: sender, schedule: Arc::default(), submitted: Arc::default(), hooks })
     }
 
     fn jobs_submitted(&self) -> u64 {
@@ -108,13 +108,13 @@ impl Writer {
         actor: &Actor,
         work: impl AsyncFnOnce(&mut Tx, Budget) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let mut pace = self.pace.lock().await;
-        if let Some(until) = pace.rest_until {
+        let mut schedule = self.schedule.lock().await;
+        if let Some(until) = schedule.rest_until {
             tokio::time::sleep_until(until).await;
         }
         let (started, jobs, version_before) =
-            (Instant::now(), self.jobs_submitted(), pace.data_version);
-        let alone_here = std::mem::replace(&mut pace.jobs_submitted, jobs + 1) == jobs;
+            (Instant::now(), self.jobs_submitted(), schedule.data_version);
+        let alone_here = std::mem::replace(&mut schedule.jobs_submitted, jobs + 1) == jobs;
         let job = async move |tx: &mut Tx| {
             let version: i64 =
                 sqlx::query_scalar("PRAGMA data_version").fetch_one(tx.db().await?).await?;
@@ -124,16 +124,16 @@ impl Writer {
         };
         let (done, version, alone) = self.submit(None, actor.clone(), job).await?;
         let rest = if alone { Duration::ZERO } else { started.elapsed() * REST_FACTOR };
-        pace.rest_until =
+        schedule.rest_until =
             Some(tokio::time::Instant::now() + rest.clamp(SHORTEST_REST, LONGEST_REST));
-        pace.data_version = version;
+        schedule.data_version = version;
         Ok(done)
     }
 }
 
 /// What the last step of any long work in this process found.
 #[derive(Default)]
-struct Pace {
+struct StepSchedule {
     rest_until: Option<tokio::time::Instant>,
     jobs_submitted: u64,
     /// SQLite changes this whenever another process has written.

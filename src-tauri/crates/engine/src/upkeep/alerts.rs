@@ -106,7 +106,7 @@ impl View {
 
 impl Tx {
     pub async fn alert_mark_seen(&mut self, Ids { ids }: Ids) -> Result<Alerts> {
-        let queues = in_sight(self).await?;
+        let queues = visible_queues(self).await?;
         let sql = "UPDATE alerts SET seen = 1 WHERE id IN (SELECT value FROM json_each(?))
                    AND queue_id IN (SELECT value FROM json_each(?))";
         sqlx::query(sql).bind(Json::of(&ids)).bind(queues).execute(self.db().await?).await?;
@@ -159,7 +159,7 @@ async fn troubles_of_queues(view: &mut View) -> Result<Vec<Trouble>> {
 }
 
 /// The ids of the queues whose alerts the caller may see, for `json_each`.
-async fn in_sight(view: &mut View) -> Result<Json> {
+async fn visible_queues(view: &mut View) -> Result<Json> {
     let mut ids: Vec<i64> = queues::visible_ids(view, None).await?.decode()?;
     if view.actor.role == Role::Admin && view.actor.queues.is_none() {
         ids.push(NO_QUEUE);
@@ -168,7 +168,7 @@ async fn in_sight(view: &mut View) -> Result<Json> {
 }
 
 async fn list_alerts(view: &mut View, only_unannounced: bool) -> Result<Vec<Alert>> {
-    let queues = in_sight(view).await?;
+    let queues = visible_queues(view).await?;
     let query = sqlx::query_as::<_, Alert>(
         "SELECT * FROM (
              SELECT a.id, q.id AS queue_id, q.name AS queue, kind, raised, cleared, seen

@@ -48,9 +48,9 @@ impl View {
     /// Now or within the last minute, since a quick item may be over between two looks.
     pub async fn is_being_worked(&mut self) -> Result<bool> {
         let query = sqlx::query_scalar(
-            "SELECT EXISTS (SELECT 1 FROM items INDEXED BY items_leased WHERE status = 'in_progress')
+            "SELECT EXISTS (SELECT 1 FROM tries INDEXED BY tries_leased WHERE status = 'in_progress')
                  OR EXISTS (SELECT 1 FROM runs WHERE ended IS NULL)
-                 OR EXISTS (SELECT 1 FROM items INDEXED BY items_by_end
+                 OR EXISTS (SELECT 1 FROM tries INDEXED BY tries_by_end
                             WHERE queue_id IN (SELECT id FROM queues) AND ended > ?)",
         );
         Ok(query.bind(self.now.plus_seconds(-60)).fetch_one(self.db().await?).await?)
@@ -68,8 +68,8 @@ impl Tx {
     pub async fn note_outage(&mut self) -> Result<()> {
         let Some(from) = installation::last_hosting(self).await?.alive else { return Ok(()) };
         // Leases that ran out in the meantime have been ended by now.
-        let sql = "SELECT id, reference FROM items INDEXED BY items_leased WHERE status = 'in_progress'
-                   UNION ALL SELECT id, reference FROM items INDEXED BY items_by_end
+        let sql = "SELECT id, (SELECT reference FROM items WHERE id = item_id) FROM tries INDEXED BY tries_leased WHERE status = 'in_progress'
+                   UNION ALL SELECT id, (SELECT reference FROM items WHERE id = item_id) FROM tries INDEXED BY tries_by_end
                    WHERE queue_id IN (SELECT id FROM queues) AND ended > ? AND abandoned_reason IS NOT NULL
                    LIMIT 1000";
         let held: Vec<(i64, Option<String>)> =

@@ -5,9 +5,10 @@ pub(crate) mod backup;
 pub(crate) mod calendar;
 pub(crate) mod certificates;
 pub(crate) mod check;
+pub(crate) mod erase;
 mod folding;
 pub(crate) mod hosting;
-mod kept_notes;
+
 pub(crate) mod notifiers;
 pub(crate) mod own_files;
 pub(crate) mod regroup;

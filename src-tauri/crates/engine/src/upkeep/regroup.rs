@@ -18,7 +18,7 @@ pub(crate) async fn old_failures(engine: &Engine) -> Result<()> {
 }
 
 async fn ungrouped(view: &mut View) -> Result<Vec<i64>> {
-    let query = sqlx::query_scalar("SELECT item_id FROM ungrouped LIMIT ?").bind(CHUNK_ROWS);
+    let query = sqlx::query_scalar("SELECT try_id FROM ungrouped LIMIT ?").bind(CHUNK_ROWS);
     Ok(query.fetch_all(view.db().await?).await?)
 }
 
@@ -32,8 +32,8 @@ async fn regroup_some(tx: &mut Tx) -> Result<bool> {
     }
     let causes: Vec<_> = found.iter().map(|item| (item.id, item.cause())).collect();
     sqlx::query(
-        "UPDATE items SET cause = value ->> 1 FROM json_each(?1) WHERE items.id = value ->> 0;
-         DELETE FROM ungrouped WHERE item_id IN (SELECT value FROM json_each(?2))",
+        "UPDATE tries SET cause = value ->> 1 FROM json_each(?1) WHERE tries.id = value ->> 0;
+         DELETE FROM ungrouped WHERE try_id IN (SELECT value FROM json_each(?2))",
     )
     .bind(Json::of(&causes))
     .bind(Json::of(&ids))

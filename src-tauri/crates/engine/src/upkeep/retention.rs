@@ -1,88 +1,21 @@
 //! Automatic removal of finished items, and erasing a deleted queue. Both go in small steps.
-//!
-//! An update that blanks a row also sets its key to itself. SQLite then deletes and inserts the row,
-//! and merges pages that are left almost empty. Shrunk in place, a row would keep its space for good.
+
+use std::collections::HashSet;
 
 use crate::base::error::{Error, Result};
-use crate::base::json::Json;
 use crate::base::time::Timestamp;
+use crate::items::purge::{self, ITEMS_PER_STEP, Notes};
 use crate::model::actor::Actor;
 use crate::model::event::{Action, Change, Subject};
 use crate::model::queue::QueueId;
 use crate::queries::queue_list::{self, Queue};
-use crate::queries::unfinished::is_unfinished;
 use crate::store::handle::Engine;
+use crate::store::tables::upload_rows;
 use crate::store::tables::{events, queues};
 use crate::store::tx::Tx;
-use crate::upkeep::kept_notes;
 
-const ITEMS_PER_STEP: u32 = 200;
-/// Erased bytes are overwritten on disk, so a step's time grows with them.
-const BYTES_PER_STEP: i64 = 2 << 20;
 /// "At once" still leaves an agent the time to repeat a report whose answer was lost.
 const GRACE_SECONDS: i64 = 60;
-
-/// Purges the rows whose ids are in `?1`. `?2` is the time. Ids, references and outcomes stay.
-/// A unique reference is freed as deleting the item would free it. With `?3`, attachments and
-/// comments stay while the case is unfinished further on.
-const PURGE: &str = concat!(
-    "
-    INSERT INTO removed_tries
-    SELECT id, first_id, coalesce(case_id, first_id), parent_id, queue_id, latest, status,
-           iif(coalesce(status_before_removal, status) = 'successful', decision, NULL), ended, passed_on,
-           ?3 AND first_id IN (SELECT first_id FROM items WHERE id IN (SELECT value FROM json_each(?1)) AND passed_on)
-           AND EXISTS (SELECT 1 FROM events
-                       WHERE first_id = i.first_id AND item_id = i.id AND action IN ('attached', 'commented'))
-           AND EXISTS (SELECT 1 FROM items INDEXED BY items_unfinished_by_case
-                       WHERE case_id = coalesce(i.case_id, i.first_id) AND ",
-    is_unfinished!(),
-    ")
-    FROM items i WHERE id IN (SELECT value FROM json_each(?1)) AND first_id IN (
-        SELECT first_id FROM items WHERE id IN (SELECT value FROM json_each(?1))
-          AND (passed_on OR coalesce(case_id, case_upload_id, decision) IS NOT NULL));
-    UPDATE case_tallies SET gone = gone + purged.n
-    FROM (SELECT *, count(*) AS n FROM case_tallied WHERE id IN (SELECT value FROM json_each(?1))
-          GROUP BY upload_id, queue_id, status, decision, passed_on, is_first) purged
-    WHERE (case_tallies.upload_id, case_tallies.queue_id, case_tallies.status, case_tallies.decision,
-           case_tallies.passed_on, case_tallies.is_first)
-        = (purged.upload_id, purged.queue_id, purged.status, purged.decision, purged.passed_on, purged.is_first);
-    UPDATE tallies SET gone = gone + purged.n
-    FROM (SELECT queue_id, arrival / 16384 AS block, status, coalesce(exception_kind, '') AS exception_kind,
-                 revision, manual, count(*) AS n
-          FROM items WHERE id IN (SELECT value FROM json_each(?1)) GROUP BY 1, 2, 3, 4, 5, 6) purged
-    WHERE (tallies.queue_id, tallies.block, tallies.status, tallies.exception_kind, tallies.revision, tallies.manual)
-        = (purged.queue_id, purged.block, purged.status, purged.exception_kind, purged.revision, purged.manual);
-    UPDATE upload_tallies SET gone = gone + purged.n
-    FROM (SELECT upload_id, status, count(*) AS n FROM items
-          WHERE id IN (SELECT value FROM json_each(?1)) AND latest GROUP BY 1, 2) purged
-    WHERE (upload_tallies.upload_id, upload_tallies.status) = (purged.upload_id, purged.status);
-    DELETE FROM taken_references WHERE (queue_id, reference_folded, first_id) IN (
-        SELECT queue_id, reference_folded, first_id FROM items
-        WHERE id IN (SELECT value FROM json_each(?1)) AND latest
-          AND (status = 'failed' AND NOT work_done OR status = 'abandoned'));
-    UPDATE upload_rows SET line = line, cells = '[]'
-    FROM items i WHERE i.id IN (SELECT value FROM json_each(?1))
-      AND (upload_rows.upload_id, line) = (i.upload_id, i.upload_line);
-    UPDATE events SET id = events.id, before = NULL, subject = i.reference,
-        after = iif(action = 'handed_over', json_object('agent', after ->> 'agent'), NULL),
-        reason = iif(action = 'commented' AND (SELECT keeps_notes FROM removed_tries WHERE id = i.id), reason, NULL)
-    FROM items i WHERE i.id IN (SELECT value FROM json_each(?1))
-      AND events.first_id = i.first_id AND events.item_id = i.id;
-    INSERT INTO events (at, actor, action, queue_id, item_id, first_id, subject, after)
-    SELECT ?2, 'Worktray', 'purged', queue_id, id, first_id, reference, json_object('status', status)
-    FROM items WHERE id IN (SELECT value FROM json_each(?1)) ORDER BY latest;
-    UPDATE requests
-    SET reply = json_replace(reply, '$.data', json('{}'), '$.progress', NULL, '$.lock_key', NULL,
-                             '$.item.data', json('{}'), '$.item.progress', NULL, '$.item.lock_key', NULL)
-    WHERE item_id IN (SELECT value FROM json_each(?1));
-    DELETE FROM runs WHERE ended IS NOT NULL AND item_id IN (SELECT value FROM json_each(?1));
-    DELETE FROM reports WHERE item_id IN (SELECT value FROM json_each(?1));
-    DELETE FROM drafts WHERE item_id IN (SELECT value FROM json_each(?1));
-    DELETE FROM logs WHERE item_id IN (SELECT value FROM json_each(?1));
-    DELETE FROM attachments WHERE item_id IN (SELECT value FROM json_each(?1))
-      AND NOT EXISTS (SELECT 1 FROM removed_tries WHERE id = item_id AND keeps_notes);
-    DELETE FROM items WHERE id IN (SELECT value FROM json_each(?1));"
-);
 
 impl Engine {
     /// Takes one step of removing or erasing in each queue that needs it. False if none did.
@@ -96,7 +29,8 @@ impl Engine {
         for queue in queues {
             more |= self.step(&actor, async move |tx, _| step_in_queue(tx, queue).await).await?;
         }
-        Ok(kept_notes::remove_of_ended_cases(self, &actor).await? || more)
+        self.finish_erasures().await?;
+        Ok(remove_unused_notes(self, &actor).await? || more)
     }
 
     /// Erases a deleted queue for good. If this is cut short, the host's timer finishes it.
@@ -106,6 +40,20 @@ impl Engine {
         while self.step_through(actor, async move |tx| step_in_queue(tx, id).await).await? {}
         Ok(queue)
     }
+}
+
+/// One step of it. False if there were none. A reader looks for them, since many cases may be open.
+async fn remove_unused_notes(engine: &Engine, actor: &Actor) -> Result<bool> {
+    let mut view = engine.snapshot(actor).await?;
+    let kept = sqlx::query_scalar("SELECT id FROM items WHERE keeps_notes = 1");
+    let mut kept: Vec<i64> = kept.fetch_all(view.db().await?).await?;
+    let in_use = HashSet::<i64>::from_iter(purge::with_notes_in_use(&mut view, &kept).await?);
+    drop(view);
+    kept.retain(|id| !in_use.contains(id));
+    if kept.is_empty() {
+        return Ok(false);
+    }
+    engine.step(actor, async move |tx, _| purge::kept_notes_of(tx, &kept).await).await
 }
 
 async fn begin_erasing(tx: &mut Tx, id: i64) -> Result<Queue> {
@@ -134,27 +82,6 @@ async fn step_in_queue(tx: &mut Tx, queue_id: i64) -> Result<bool> {
     }
 }
 
-/// Purges as many of these rows as suit one step. The tries of an item go together.
-async fn purge(tx: &mut Tx, ids: Vec<i64>, keep_notes: bool) -> Result<bool> {
-    if ids.is_empty() {
-        return Ok(false);
-    }
-    let within_step = sqlx::query_scalar(
-        "SELECT json_group_array(id) FROM (
-             SELECT id, total(
-                 octet_length(data) + coalesce(octet_length(output), 0)
-                 + (SELECT total(octet_length(text)) FROM logs WHERE item_id = i.id)
-                 + (SELECT total(octet_length(content)) FROM attachments WHERE item_id = i.id)
-             ) OVER (ORDER BY first_id GROUPS UNBOUNDED PRECEDING EXCLUDE GROUP) AS bytes_before
-             FROM items i WHERE id IN (SELECT value FROM json_each(?)))
-         WHERE bytes_before < ?",
-    );
-    let within_step = within_step.bind(Json::of(&ids)).bind(BYTES_PER_STEP);
-    let ids: String = within_step.fetch_one(tx.db().await?).await?;
-    sqlx::query(PURGE).bind(ids).bind(tx.now).bind(keep_notes).execute(tx.db().await?).await?;
-    Ok(true)
-}
-
 /// Successes, and with `all_finished` also what was verified, deleted or rejected. An item that
 /// may have been worked twice stays until somebody has looked at it.
 async fn remove_finished(
@@ -165,24 +92,25 @@ async fn remove_finished(
 ) -> Result<bool> {
     let finished = sqlx::query_scalar(
         "WITH finished AS (
-             SELECT first_id FROM (
-                 SELECT first_id FROM items INDEXED BY items_by_end
-                 WHERE queue_id = ?1 AND ended < ?2 AND changed < ?2 AND latest
+             SELECT item_id FROM (
+                 SELECT item_id FROM tries INDEXED BY tries_by_end
+                 WHERE queue_id = ?1 AND ended < ?2 AND changed < ?2 AND status <> 'deleted'
                    AND (status = 'successful' OR ?3 AND revision = 'verified')
                  UNION ALL
-                 SELECT first_id FROM items WHERE ?3 AND queue_id = ?1 AND status = 'deleted' AND changed < ?2 AND latest)
-             WHERE first_id NOT IN (SELECT first_id FROM items WHERE double_work = 1)
+                 SELECT item_id FROM tries WHERE ?3 AND queue_id = ?1 AND status = 'deleted' AND changed < ?2
+                   AND status_before_removal <> 'retried')
+             WHERE item_id NOT IN (SELECT item_id FROM tries WHERE double_work = 1)
              LIMIT ?4)
-         SELECT first_id FROM finished UNION SELECT id FROM items WHERE first_id IN finished AND first_id <> id",
+         SELECT item_id FROM finished UNION SELECT id FROM tries WHERE item_id IN finished AND item_id <> id",
     );
-    let ids = finished
+    let ids: Vec<i64> = finished
         .bind(queue_id)
         .bind(before)
         .bind(all_finished)
         .bind(ITEMS_PER_STEP)
         .fetch_all(tx.db().await?)
         .await?;
-    if purge(tx, ids, true).await? {
+    if purge::some_of(tx, &ids, Notes::KeepForLaterItems).await? {
         return Ok(true);
     }
     // A robot's log and the rows that never became items hold such data too.
@@ -190,32 +118,26 @@ async fn remove_finished(
         "UPDATE runs SET id = id, log = NULL WHERE queue_id = ? AND ended < ? AND log IS NOT NULL",
     );
     logs.bind(queue_id).bind(before).execute(tx.db().await?).await?;
-    let rejected = sqlx::query(
-        "UPDATE upload_rows
-         SET line = line, cells = '[]', problem = iif(problem IS NULL, NULL, 'Removed automatically.')
-         WHERE (upload_id, line) IN (
-             SELECT upload_id, line FROM upload_rows INDEXED BY upload_rows_not_added
-             WHERE first_id IS NULL AND cells <> '[]'
-               AND upload_id IN (SELECT id FROM uploads WHERE ?3 AND queue_id = ?1 AND created < ?2)
-             LIMIT ?4)",
+    let rejected = sqlx::query_as(
+        "SELECT upload_id, line FROM upload_rows INDEXED BY upload_rows_not_added
+         WHERE item_id IS NULL AND cells <> '[]'
+           AND upload_id IN (SELECT id FROM uploads WHERE ? AND queue_id = ? AND created < ?) LIMIT ?",
     );
-    Ok(rejected
-        .bind(queue_id)
-        .bind(before)
-        .bind(all_finished)
-        .bind(ITEMS_PER_STEP)
-        .execute(tx.db().await?)
-        .await?
-        .rows_affected()
-        > 0)
+    let rejected = rejected.bind(all_finished).bind(queue_id).bind(before).bind(ITEMS_PER_STEP);
+    let rejected = rejected.fetch_all(tx.db().await?).await?;
+    upload_rows::blank(tx, &rejected).await.map(|()| !rejected.is_empty())
 }
 
 async fn erase_step(tx: &mut Tx, queue_id: i64) -> Result<bool> {
-    let rows = sqlx::query_scalar("SELECT id FROM items WHERE queue_id = ? LIMIT ?")
+    let rows = sqlx::query_scalar("SELECT id FROM tries WHERE queue_id = ? LIMIT ?")
         .bind(queue_id)
         .bind(ITEMS_PER_STEP);
-    let ids = rows.fetch_all(tx.db().await?).await?;
-    if purge(tx, ids, false).await? || kept_notes::remove_of_queue(tx, queue_id).await? {
+    let ids: Vec<i64> = rows.fetch_all(tx.db().await?).await?;
+    // It waits for no case.
+    let kept =
+        sqlx::query_scalar("SELECT id FROM items WHERE keeps_notes = 1 AND queue_id = ? LIMIT ?");
+    let kept: Vec<i64> = kept.bind(queue_id).bind(ITEMS_PER_STEP).fetch_all(tx.db().await?).await?;
+    if purge::some_of(tx, &ids, Notes::Remove).await? || purge::kept_notes_of(tx, &kept).await? {
         return Ok(true);
     }
     let bulky = sqlx::query(
@@ -234,7 +156,7 @@ async fn erase_step(tx: &mut Tx, queue_id: i64) -> Result<bool> {
         "DELETE FROM alerts WHERE queue_id = ?1; DELETE FROM triggers WHERE queue_id = ?1;
          DELETE FROM runs WHERE queue_id = ?1;
          DELETE FROM layouts WHERE queue_id = ?1; DELETE FROM views WHERE queue_id = ?1;
-         DELETE FROM watches WHERE queue_id = ?1; DELETE FROM arrivals WHERE queue_id = ?1;
+         DELETE FROM watches WHERE queue_id = ?1; DELETE FROM watched_files WHERE queue_id = ?1;
          DELETE FROM upload_samples WHERE queue_id = ?1; DELETE FROM paces WHERE queue_id = ?1;
          UPDATE queues SET erased = 'done' WHERE id = ?1",
     );

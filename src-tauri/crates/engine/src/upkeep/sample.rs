@@ -155,7 +155,7 @@ impl Sample {
     /// Takes the next item, and lets the time of its work pass.
     async fn take(&mut self, tx: &mut Tx, queue: String, agent: &str) -> Result<Option<String>> {
         // Reports count as people those who take items at the window.
-        tx.actor = Actor { at_window: APPROVERS.contains(&agent), ..Actor::named(agent) };
+        tx.actor = Actor { is_interactive: APPROVERS.contains(&agent), ..Actor::named(agent) };
         let lease = tx.claim(Claim { queue, ..Claim::default() }).await?.lease;
         tx.now = Timestamp(tx.now.0 + self.random.random_range(20_000..110_000));
         Ok(lease)

@@ -3,39 +3,32 @@
 use crate::base::error::{Error, Result};
 use crate::base::json::text_of;
 use crate::items::resubmit;
-use crate::model::queue_settings::QueueSettings;
 use crate::store::tables::{items, queues};
 use crate::store::tx::Tx;
+use crate::uploads::check::FileRow;
 use crate::uploads::check::{CheckedRow, Problem, Verdict};
 use crate::uploads::clash::{self, OnClash};
 use crate::uploads::record::{Strategy, Upload};
-use crate::uploads::release::{self, Items};
+use crate::uploads::release::{self, UploadedItem};
 
 /// Rows as JSON for `jsonb_each`. It is made away from the writer, so that robots are not held up.
 pub(super) struct Batch {
     rows: Vec<CheckedRow>,
-    /// Those that it was made under.
-    settings: QueueSettings,
+
     /// For each row: line, place among the items, cells, and the column and cause of its problem.
     originals: String,
-    /// The open items, and then the finished ones.
-    parts: [Items; 2],
 }
 
 impl Batch {
-    pub fn of(rows: Vec<CheckedRow>, settings: QueueSettings) -> Self {
-        let parts = [false, true].map(|finished| Items::of(&rows, finished, &settings));
-        let mut next_places = [0, parts[0].count];
+    pub fn of(rows: Vec<CheckedRow>) -> Self {
+        let mut places = 0..;
         let originals = rows.iter().map(|row| {
-            let place = row.verdict.item().map(|_| {
-                let next = &mut next_places[usize::from(row.verdict.is_finished())];
-                std::mem::replace(next, *next + 1)
-            });
+            let place = row.verdict.item().and_then(|_| places.next());
             let problem = row.verdict.problem();
             (row.line, place, &row.cells, problem.map(|it| &it.column), problem.map(|it| &it.cause))
         });
         let originals = text_of(&originals.collect::<Vec<_>>());
-        Self { rows, settings, originals, parts }
+        Self { rows, originals }
     }
 }
 
@@ -49,30 +42,31 @@ pub(super) async fn write_batch(
     if queue.is_deleted() {
         return Err(Error::conflict("The queue was deleted during the upload."));
     }
-    let clashed = clash::settle_clashes(tx, &queue, &mut batch.rows, on_clash).await?;
+    let clashed = clash::mark_clashes(tx, &queue, &mut batch.rows, on_clash).await?;
     if clashed {
         resubmit_failed(tx, &mut batch.rows).await?;
+        batch = Batch::of(batch.rows);
     }
-    if clashed || batch.settings != queue.settings {
-        batch = Batch::of(batch.rows, queue.settings.clone());
-    }
-    let Batch { rows, originals, parts, .. } = batch;
+    let Batch { rows, originals } = batch;
     keep_rows(tx, upload, &rows, originals).await?;
-    for items in parts.into_iter().filter(|items| items.count > 0) {
-        let first_id = tx.next_number;
-        tx.next_number += items.count;
-        if queue.settings.unique_reference {
-            let sql =
-                "INSERT INTO taken_references SELECT ?, value ->> 2, ? + key FROM jsonb_each(?)";
-            let take = sqlx::query(sql).bind(queue.id).bind(first_id).bind(&items.json);
-            take.execute(tx.db().await?).await?;
-        }
-        match upload.strategy {
-            Strategy::Independent => release::release(tx, upload, first_id, items).await?,
-            Strategy::AllOrNothing => release::stage(tx, upload, first_id, items).await?,
-        }
+
+    let items =
+        rows.into_iter().filter_map(|CheckedRow(FileRow { line, verdict, corrected, .. })| {
+            match verdict {
+                Verdict::New(item) => Some(UploadedItem { line, item, past: None, corrected }),
+                Verdict::Finished(item, past) => {
+                    Some(UploadedItem { line, item, past: Some(past), corrected })
+                }
+                _ => None,
+            }
+        });
+    let (first_id, items) = (tx.next_number, Vec::from_iter(items));
+    tx.next_number += items.len() as i64;
+    match upload.strategy {
+        _ if items.is_empty() => Ok(()),
+        Strategy::Independent => release::release(tx, upload, first_id, items).await,
+        Strategy::AllOrNothing => release::stage(tx, upload, first_id, items).await,
     }
-    Ok(())
 }
 
 async fn resubmit_failed(tx: &mut Tx, rows: &mut [CheckedRow]) -> Result<()> {
@@ -103,7 +97,7 @@ async fn keep_rows(
     let notes = rows.iter().filter_map(|row| {
         let (left_out, resubmitted) = match &row.verdict {
             Verdict::LeftOut(reason) => (Some(reason), None),
-            Verdict::Resubmits { failed, .. } => (None, Some(failed.first_id)),
+            Verdict::Resubmits { failed, .. } => (None, Some(failed.item_id)),
             _ => (None, None),
         };
         let (fixes_upload, fixes_line) = row.fixes.unzip();
@@ -116,7 +110,7 @@ async fn keep_rows(
         ))
     });
     sqlx::query(
-        "INSERT INTO upload_rows (upload_id, line, first_id, cells, problem_column, problem)
+        "INSERT INTO upload_rows (upload_id, line, item_id, cells, problem_column, problem)
          SELECT ?1, value ->> 0, ?2 + (value ->> 1), value ->> 2,
                 iif(?3, value ->> 3, NULL), iif(?3, value ->> 4, NULL)
          FROM jsonb_each(?4);
@@ -135,11 +129,15 @@ async fn keep_rows(
     .execute(tx.db().await?)
     .await?;
     sqlx::query(
-        "INSERT INTO upload_rows (upload_id, line, cells, left_out, resubmitted_id, fixes_upload, fixes_line)
-         SELECT ?1, value ->> 0, '', value ->> 1, value ->> 2, value ->> 3, value ->> 4
-         FROM jsonb_each(?2) WHERE 1
-         ON CONFLICT DO UPDATE SET (left_out, resubmitted_id, fixes_upload, fixes_line)
-             = (excluded.left_out, excluded.resubmitted_id, excluded.fixes_upload, excluded.fixes_line)",
+        "INSERT INTO upload_rows (upload_id, line, cells, left_out, resubmitted_id, fixes_upload, fixes_line,
+                                  original_upload, original_line)
+         SELECT ?1, value ->> 0, '', value ->> 1, value ->> 2, value ->> 3, value ->> 4,
+                coalesce(fixed.original_upload, value ->> 3), coalesce(fixed.original_line, value ->> 4)
+         FROM jsonb_each(?2) LEFT JOIN upload_rows fixed ON (fixed.upload_id, fixed.line) = (value ->> 3, value ->> 4)
+         WHERE 1 ON CONFLICT DO UPDATE
+         SET (left_out, resubmitted_id, fixes_upload, fixes_line, original_upload, original_line) =
+             (excluded.left_out, excluded.resubmitted_id, excluded.fixes_upload, excluded.fixes_line,
+              excluded.original_upload, excluded.original_line)",
     )
     .bind(upload.id)
     .bind(text_of(&notes.collect::<Vec<_>>()))

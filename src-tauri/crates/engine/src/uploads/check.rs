@@ -52,11 +52,11 @@ pub enum Verdict {
 #[derive(Debug, Clone, Copy)]
 pub struct Holder {
     pub(super) id: i64,
-    pub(super) first_id: i64,
+    pub(super) item_id: i64,
 }
 
 /// How an item ended in another system.
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct Past {
     pub status: Status,
     pub revision: Revision,
@@ -107,10 +107,6 @@ impl Verdict {
             Self::New(item) | Self::Finished(item, _) => Some(item),
             _ => None,
         }
-    }
-
-    pub(super) fn is_finished(&self) -> bool {
-        matches!(self, Self::Finished(..))
     }
 
     pub fn problem(&self) -> Option<&Problem> {

@@ -1,34 +1,21 @@
 //! Rows whose case the queue has already.
 
+use const_format::concatcp;
+
 use crate::base::error::Result;
 use crate::base::json::Json;
-use crate::base::text::fold;
 use crate::base::time::Timestamp;
 use crate::model::item::{ExceptionKind, Status};
 use crate::model::queue::QueueRow;
 use crate::model::reference;
+use crate::store::lineage::{self, MOST_STAGES, Stage};
 use crate::store::tables::queues;
+use crate::store::tables::references;
+use crate::store::tables::upload_rows::AND_THEIR_VERSIONS;
 use crate::store::tx::View;
 use crate::uploads::check::{CheckedRow, Holder, Problem, Verdict};
-use crate::uploads::goes::with_goes;
 use crate::uploads::record::Fingerprints;
-
-/// Completes a query that gives each clashing row's `place` and the `first_id` that it clashes with.
-macro_rules! with_latest_try {
-    ($($clashes:expr),+) => {
-        concat!(
-            "SELECT place, c.first_id, i.id, ended, exception_kind, work_done,
-                    coalesce(status, (SELECT after ->> 'status' FROM events e
-                                      WHERE e.first_id = c.first_id AND action = 'purged'
-                                      ORDER BY e.id DESC)) AS status
-             FROM (",
-            $($clashes),+,
-            ") c LEFT JOIN items i ON i.id = coalesce(
-                 (SELECT l.id FROM items l WHERE l.first_id = c.first_id AND l.first_id <> l.id AND l.latest),
-                 c.first_id)"
-        )
-    };
-}
+use std::collections::HashMap;
 
 /// What to do about a row whose case is there already.
 #[derive(Debug, Default, Clone, Copy)]
@@ -37,48 +24,6 @@ pub struct OnClash {
     pub resubmit_failed: bool,
     /// Adds a fixed row although an earlier fix of it was added.
     pub again: bool,
-}
-
-#[derive(sqlx::FromRow)]
-struct Clash {
-    place: u32,
-    first_id: i64,
-    /// These are of its latest try, and null if it has no row.
-    id: Option<i64>,
-    ended: Option<Timestamp>,
-    exception_kind: Option<ExceptionKind>,
-    work_done: Option<bool>,
-    /// That of an item which was removed automatically, too.
-    status: Option<Status>,
-}
-
-impl Clash {
-    fn fate(&self) -> String {
-        let day = |at: Timestamp| at.utc().with_timezone(&chrono::Local).format(" on %Y-%m-%d");
-        let on = self.ended.map(|at| day(at).to_string()).unwrap_or_default();
-        let kind = self.exception_kind.map_or("", ExceptionKind::label).to_lowercase();
-        match self.status {
-            None => "Another upload is adding that item.".into(),
-            Some(Status::New | Status::Retried) => "That item is New, and waits its turn.".into(),
-            Some(Status::InProgress) => "That item is In Progress.".into(),
-            Some(Status::Successful) => format!("That item was Successful{on}."),
-            Some(Status::Failed) if self.id.is_none() => "That item Failed.".into(),
-            Some(Status::Failed) if self.work_done == Some(true) => {
-                format!("That item Failed{on}, after its work was done.")
-            }
-            Some(Status::Failed) => format!("That item Failed{on} ({kind})."),
-            Some(Status::Abandoned) => {
-                format!("That item was Abandoned{on}, so its outcome is unknown.")
-            }
-            Some(Status::Deleted) => "That item was deleted.".into(),
-        }
-    }
-
-    /// Its latest try, if another would repeat no work.
-    fn failed(&self) -> Option<Holder> {
-        let failed = self.status == Some(Status::Failed) && self.work_done == Some(false);
-        failed.then_some(Holder { id: self.id?, first_id: self.first_id })
-    }
 }
 
 impl View {
@@ -111,50 +56,105 @@ impl View {
         on_clash: OnClash,
     ) -> Result<()> {
         let queue = queues::named(self, queue).await?;
-        settle_clashes(self, &queue, rows, on_clash).await.map(drop)
+        mark_clashes(self, &queue, rows, on_clash).await.map(drop)
     }
 }
 
 /// False if it changed no verdict.
-pub(super) async fn settle_clashes(
+pub(super) async fn mark_clashes(
     view: &mut View,
     queue: &QueueRow,
     rows: &mut [CheckedRow],
     on_clash: OnClash,
 ) -> Result<bool> {
     let taken = queue.settings.unique_reference
-        && settle_taken_references(view, queue, rows, on_clash.resubmit_failed).await?;
+        && mark_taken_references(view, queue, rows, on_clash.resubmit_failed).await?;
     let fixed = !on_clash.again
         && rows.iter().any(|row| row.fixes.is_some())
         && reject_fixed_before(view, queue, rows).await?;
     Ok(taken || fixed)
 }
 
-async fn settle_taken_references(
+/// The item that a row clashes with.
+struct Clash {
+    place: usize,
+    item_id: i64,
+    /// None while it is staged.
+    stage: Option<Stage>,
+    /// What has become of it, and where its case is.
+    fate: String,
+}
+
+impl Clash {
+    /// For pairs of a row's place and an item.
+    async fn all(view: &mut View, queue_id: i64, found: Vec<(u32, i64)>) -> Result<Vec<Self>> {
+        let stages =
+            lineage::stages(view, &Vec::from_iter(found.iter().map(|(_, id)| *id))).await?;
+        let has_left =
+            |stage: &&Stage| stage.passed_on || stage.erased || stage.queue_id != queue_id;
+        let gone = Vec::from_iter(stages.iter().filter(has_left).map(|stage| stage.id));
+        let ends = lineage::ends(view, &gone, Some(MOST_STAGES)).await?;
+        let ends: HashMap<_, _> =
+            ends.chunk_by(|a, b| a.start == b.start).map(|it| (it[0].start, it)).collect();
+        let stages: HashMap<_, _> = stages.iter().map(|stage| (stage.id, stage)).collect();
+        let clashes = found.into_iter().map(|(place, item_id)| {
+            let stage = stages.get(&item_id).copied();
+            let here = stage.filter(|it| it.queue_id == queue_id && !it.erased).map(how_it_stands);
+            let now = ends.get(&item_id).map(|ends| lineage::in_words(view, ends));
+            let fate = match stage {
+                None => lineage::NOT_RELEASED.into(),
+                Some(_) => Vec::from_iter(here.into_iter().chain(now)).join(" "),
+            };
+            Self { place: place as usize, item_id, stage: stage.cloned(), fate }
+        });
+        Ok(clashes.collect())
+    }
+
+    /// Its latest try, if that failed in this queue and another would repeat no work.
+    fn failed(&self, queue_id: i64) -> Option<Holder> {
+        let stage = self.stage.as_ref().filter(|it| it.queue_id == queue_id && !it.removed)?;
+        let failed = stage.status == Status::Failed && !stage.work_done;
+        failed.then_some(Holder { id: stage.try_id, item_id: stage.id })
+    }
+}
+
+fn how_it_stands(stage: &Stage) -> String {
+    let day = |at: Timestamp| at.utc().with_timezone(&chrono::Local).format(" on %Y-%m-%d");
+    let on = stage.ended.map(|at| day(at).to_string()).unwrap_or_default();
+    let kind = stage.exception_kind.map_or("", ExceptionKind::label).to_lowercase();
+    match stage.status {
+        Status::New | Status::Retried => "That item is New, and waits its turn.".into(),
+        Status::InProgress => "That item is In Progress.".into(),
+        Status::Successful => format!("That item was Successful{on}."),
+        Status::Failed if stage.removed => "That item Failed.".into(),
+        Status::Failed if stage.work_done => {
+            format!("That item Failed{on}, after its work was done.")
+        }
+        Status::Failed => format!("That item Failed{on} ({kind})."),
+        Status::Abandoned => format!("That item was Abandoned{on}, so its outcome is unknown."),
+        Status::Deleted => "That item was deleted.".into(),
+    }
+}
+
+async fn mark_taken_references(
     view: &mut View,
     queue: &QueueRow,
     rows: &mut [CheckedRow],
     resubmit_failed: bool,
 ) -> Result<bool> {
-    let folded = |row: &CheckedRow| row.verdict.item()?.reference.as_deref().map(fold);
-    let clashes: Vec<Clash> = sqlx::query_as(with_latest_try!(
-        "SELECT wanted.key AS place, first_id FROM json_each(?) wanted
-         CROSS JOIN taken_references ON queue_id = ? AND reference_folded = wanted.value"
-    ))
-    .bind(Json::of(&rows.iter().map(folded).collect::<Vec<_>>()))
-    .bind(queue.id)
-    .fetch_all(view.db().await?)
-    .await?;
+    let wanted =
+        rows.iter().map(|row| (row.verdict.item().and_then(|it| it.reference.as_deref()), 0));
+    let found = references::holders(view, queue.id, Vec::from_iter(wanted)).await?;
+    let clashes = Clash::all(view, queue.id, found).await?;
     for clash in &clashes {
-        let CheckedRow(row) = &mut rows[clash.place as usize];
+        let CheckedRow(row) = &mut rows[clash.place];
         let Some(item) = row.verdict.item() else { continue };
-        let failed = clash.failed().filter(|_| matches!(row.verdict, Verdict::New(_)));
+        let failed = clash.failed(queue.id).filter(|_| matches!(row.verdict, Verdict::New(_)));
         row.verdict = match failed {
             Some(failed) if resubmit_failed => Verdict::Resubmits { item: item.clone(), failed },
             _ => {
                 let reference = item.reference.as_deref().unwrap_or_default();
-                let taken = reference::taken(reference, clash.first_id).message;
-                let cause = format!("{taken} {}", clash.fate());
+                let cause = reference::taken(reference, clash.item_id, &clash.fate).message;
                 let problem = Problem { line: row.line, column: None, cause };
                 Verdict::AlreadyHere { problem, failed: failed.is_some() }
             }
@@ -169,24 +169,20 @@ async fn reject_fixed_before(
     rows: &mut [CheckedRow],
 ) -> Result<bool> {
     let fixes = |row: &CheckedRow| row.verdict.item().and(row.fixes);
-    let mut clashes: Vec<Clash> = sqlx::query_as(with_latest_try!(
-        with_goes!("SELECT key, value ->> 0, value ->> 1 FROM json_each(?) WHERE type = 'array'"),
-        "SELECT place, first_id FROM goes CROSS JOIN upload_rows r USING (upload_id, line)
-         CROSS JOIN uploads u ON u.id = r.upload_id AND u.queue_id = ?
-         WHERE first_id IS NOT NULL"
-    ))
-    .bind(Json::of(&rows.iter().map(fixes).collect::<Vec<_>>()))
-    .bind(queue.id)
-    .fetch_all(view.db().await?)
-    .await?;
-    clashes.retain(|clash| clash.status != Some(Status::Deleted));
-    for clash in &clashes {
-        let CheckedRow(row) = &mut rows[clash.place as usize];
-        let cause = format!(
-            "This row was fixed and added before, as item {}. {}",
-            clash.first_id,
-            clash.fate()
-        );
+    let found = sqlx::query_as(concatcp!(
+        "WITH asked (place, upload_id, line) AS (
+             SELECT key, value ->> 0, value ->> 1 FROM json_each(?) WHERE type = 'array')",
+        AND_THEIR_VERSIONS,
+        "SELECT place, item_id FROM versions CROSS JOIN upload_rows r USING (upload_id, line)
+         CROSS JOIN uploads u ON u.id = r.upload_id AND u.queue_id = ? WHERE item_id IS NOT NULL"
+    ));
+    let found = found.bind(Json::of(&Vec::from_iter(rows.iter().map(fixes)))).bind(queue.id);
+    let found = found.fetch_all(view.db().await?).await?;
+    let mut clashes = Clash::all(view, queue.id, found).await?;
+    clashes.retain(|clash| clash.stage.as_ref().is_none_or(|it| it.status != Status::Deleted));
+    for Clash { place, item_id, fate, .. } in &clashes {
+        let CheckedRow(row) = &mut rows[*place];
+        let cause = format!("This row was fixed and added before, as item {item_id}. {fate}");
         let problem = Problem { line: row.line, column: None, cause };
         row.verdict = Verdict::AlreadyHere { problem, failed: false };
     }

@@ -19,7 +19,8 @@ impl Engine {
         self.folder().join(FOLDER).join(upload.id.to_string()).with_extension(extension)
     }
 
-    /// Removes the copies that no result sheet needs, or whose data must not be kept.
+    /// Removes the copies that no result sheet needs, or whose data must not be kept: a copy has every
+    /// row, also those that have been removed or erased since.
     pub async fn sweep_upload_copies(&self) -> Result<()> {
         let files = self.folder().join(FOLDER).read_dir().into_iter().flatten().flatten();
         for file in files.map(|file| file.path()) {
@@ -29,6 +30,7 @@ impl Engine {
                 "SELECT 1 FROM uploads u JOIN queues q ON q.id = u.queue_id
                  WHERE u.id = ?1 AND (state = 'running' OR
                      state NOT IN ('complete', 'refused') AND erased IS NULL
+                     AND NOT EXISTS (SELECT 1 FROM upload_rows WHERE upload_id = u.id AND cells = '[]')
                      AND u.created + 86400000 * min(?2, coalesce(settings ->> 'remove_after_days', ?2)) > ?3)",
             );
             let needed = needed.bind(id).bind(DAYS_KEPT).bind(view.now);

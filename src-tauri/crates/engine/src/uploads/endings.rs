@@ -6,9 +6,9 @@ use crate::base::error::Result;
 use crate::base::json::Json;
 use crate::base::time::Timestamp;
 use crate::model::item::ExceptionKind;
-use crate::queries::stages::with_onward;
+use crate::model::item::Place;
+use crate::store::lineage::{self, Stage};
 use crate::store::tx::View;
-use crate::uploads::places::{self, Counted, Place};
 
 #[derive(Debug)]
 pub struct CaseEnding {
@@ -20,7 +20,9 @@ pub struct CaseEnding {
 
 #[derive(Debug, sqlx::FromRow)]
 pub struct LastStage {
+    start: i64,
     pub removed: bool,
+    pub erased: bool,
     pub manual: bool,
     pub exception_kind: Option<ExceptionKind>,
     /// Of its exception or decision, or why it was deleted or done by hand.
@@ -30,61 +32,37 @@ pub struct LastStage {
     pub output: Option<Json>,
 }
 
-#[derive(sqlx::FromRow)]
-struct End {
-    start: i64,
-    only_id: Option<i64>,
-    #[sqlx(flatten)]
-    counted: Counted,
-}
-
-/// By the first id of the row's item. Left out are those still in the upload's queue, undecided.
+/// By the row's item. Left out are those still in the upload's queue, undecided.
 pub(super) async fn of_items(
     view: &mut View,
     queue_id: i64,
-    first_ids: &Json,
+    item_ids: &[i64],
 ) -> Result<HashMap<i64, CaseEnding>> {
-    let query = sqlx::query_as(concat!(
-        with_onward!("SELECT value FROM json_each(?1)"),
-        "SELECT start, iif(sum(count(*)) OVER (PARTITION BY start) = 1, way.id, NULL) AS only_id,
-                queue_id, q.name AS queue, q.deleted IS NOT NULL AS queue_deleted, status, decision,
-                count(*) AS cases, sum(removed) AS gone
-         FROM way CROSS JOIN queues q ON q.id = queue_id
-         WHERE NOT passed_on AND (first_id <> start OR queue_id <> ?2 OR decision IS NOT NULL)
-         GROUP BY start, queue_id, status, decision ORDER BY start, queue_id"
-    ));
-    let ends: Vec<End> = query.bind(first_ids).bind(queue_id).fetch_all(view.db().await?).await?;
-    let seen = ends.iter().filter(|end| view.actor.may_see(end.counted.queue_id));
-    let last_ids: Vec<_> = seen.filter_map(|end| Some((end.start, end.only_id?))).collect();
-    let mut last = last_stages(view, &last_ids).await?;
-    let mut counts: HashMap<i64, Vec<Counted>> = HashMap::new();
-    for end in ends {
-        counts.entry(end.start).or_default().push(end.counted);
+    let mut ends = lineage::ends(view, item_ids, None).await?;
+    ends.retain(|end| end.id != end.start || end.queue_id != queue_id || end.decision.is_some());
+    ends.sort_by_key(|end| (end.start, end.queue_id));
+    let (mut endings, mut single) = (HashMap::new(), Vec::new());
+    for ends in ends.chunk_by(|one, other| one.start == other.start) {
+        let places = lineage::places(view, ends.iter().map(Stage::place));
+        endings.insert(ends[0].start, CaseEnding { places, last: None });
+        if let [end] = ends
+            && view.actor.may_see(end.queue_id)
+        {
+            single.push((end.start, end.id));
+        }
     }
-    let endings = counts.into_iter().map(|(start, counts)| {
-        (start, CaseEnding { places: places::as_seen(view, counts), last: last.remove(&start) })
-    });
-    Ok(endings.collect())
-}
-
-/// For pairs of a start and the id of its last try.
-async fn last_stages(view: &mut View, ids: &[(i64, i64)]) -> Result<HashMap<i64, LastStage>> {
-    #[derive(sqlx::FromRow)]
-    struct Found {
-        start: i64,
-        #[sqlx(flatten)]
-        stage: LastStage,
-    }
-    let query = sqlx::query_as(
-        "SELECT value ->> 0 AS start, i.id IS NULL AS removed, coalesce(manual, 0) AS manual,
-                exception_kind, agent, coalesce(i.ended, r.ended) AS ended, output,
-                CASE WHEN i.status IN ('successful', 'deleted') THEN (
-                    SELECT reason FROM events WHERE first_id = i.first_id AND item_id = i.id
-                      AND iif(i.status = 'deleted', action = 'removed', action IN ('completed', 'done_by_hand'))
-                    ORDER BY id DESC)
-                ELSE coalesce(exception_reason, abandoned_reason) END AS reason
-         FROM json_each(?) LEFT JOIN items i ON i.id = value ->> 1 LEFT JOIN removed_tries r ON r.id = value ->> 1",
+    let query = sqlx::query_as::<_, LastStage>(
+        "SELECT value ->> 0 AS start, t.id IS NULL AS removed, erased NOT NULL AS erased, coalesce(manual, 0) AS manual,
+             exception_kind, agent, coalesce(t.ended, it.ended) AS ended, output,
+             CASE WHEN status IN ('successful', 'deleted') THEN (
+                 SELECT reason FROM events WHERE item_id = it.id AND try_id = t.id
+                   AND iif(status = 'deleted', action = 'removed', action IN ('completed', 'done_by_hand'))
+                 ORDER BY id DESC)
+             ELSE coalesce(exception_reason, abandoned_reason) END AS reason
+         FROM json_each(?) CROSS JOIN items it ON it.id = value ->> 1 LEFT JOIN tries t ON t.id = it.try_id",
     );
-    let found: Vec<Found> = query.bind(Json::of(ids)).fetch_all(view.db().await?).await?;
-    Ok(found.into_iter().map(|it| (it.start, it.stage)).collect())
+    for last in query.bind(Json::of(&single)).fetch_all(view.db().await?).await? {
+        endings.entry(last.start).and_modify(|ending| ending.last = Some(last));
+    }
+    Ok(endings)
 }

@@ -1,12 +1,13 @@
 //! Uploads: many items from one file, with a record of what became of each row.
 
-pub(crate) mod arrivals;
 mod batch;
 pub(crate) mod check;
 pub(crate) mod clash;
 mod copies;
 pub(crate) mod endings;
-mod goes;
+pub(crate) mod watched_files;
+
+mod fixes;
 pub(crate) mod layouts;
 pub(crate) mod overlap;
 pub(crate) mod places;

@@ -46,9 +46,9 @@ pub(super) async fn upload_with_most_of(
          CROSS JOIN upload_samples s ON s.queue_id = ?1 AND s.digest = wanted.value ->> 0
          CROSS JOIN uploads u ON u.id = s.upload_id
          LEFT JOIN upload_rows r ON (r.upload_id, r.line) = (s.upload_id, s.line)
-         LEFT JOIN items i ON i.id = r.first_id
+         LEFT JOIN tries i ON i.id = r.item_id
          GROUP BY u.id
-         HAVING max(r.first_id IS NOT NULL AND i.status IS NOT 'deleted')
+         HAVING max(r.item_id IS NOT NULL AND i.status IS NOT 'deleted')
              OR u.state IN ('running', 'interrupted') AND u.added > 0 AND u.rows > ?3
          ORDER BY u.id DESC",
     )

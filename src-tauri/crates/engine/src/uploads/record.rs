@@ -1,5 +1,6 @@
 //! What is known of an upload, and of earlier ones of the same rows.
 
+use const_format::concatcp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -8,28 +9,23 @@ use crate::base::error::{Error, Result};
 use crate::base::json::Json;
 use crate::base::time::Timestamp;
 use crate::model::event::Subject;
+use crate::model::item::Place;
 use crate::model::item::Status;
 use crate::model::queue::QueueName;
-use crate::queries::stages::with_onward;
+use crate::store::lineage;
 use crate::store::tables::queues;
 use crate::store::tx::{Tx, View};
 use crate::uploads::overlap;
-use crate::uploads::places::{self, Place};
+use crate::uploads::places;
 
 const UPLOADS_LISTED: u32 = 500;
 
-macro_rules! select_uploads {
-    ($rest:literal) => {
-        concat!(
-            "SELECT u.*, q.name AS queue, reading ->> 'sheet' IS NOT NULL AS from_workbook,
-                    state = 'complete' AND u.id IN (SELECT upload_id FROM staged_batches) AS releasing,
-                    (SELECT json_group_object(status, items) FROM upload_tallies
-                     WHERE upload_id = u.id) AS outcomes
-             FROM uploads u JOIN queues q ON q.id = u.queue_id ",
-            $rest
-        )
-    };
-}
+const SELECT_UPLOADS: &str = "
+    SELECT u.*, q.name AS queue, reading ->> 'sheet' IS NOT NULL AS from_workbook,
+        state = 'complete' AND u.id IN (SELECT upload_id FROM staged_batches) AS releasing,
+        (SELECT json_group_object(status, items) FROM (
+             SELECT status, sum(items) AS items FROM case_tallies WHERE upload_id = u.id AND is_first GROUP BY 1)) AS outcomes
+    FROM uploads u JOIN queues q ON q.id = u.queue_id ";
 
 #[derive(
     Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
@@ -55,7 +51,7 @@ pub enum UploadState {
     Refused,
     /// An All or Nothing upload that stopped before the end, leaving no item.
     Cancelled,
-    /// Its untouched items are no longer handed out, and are being removed.
+    /// Its cases are stopped, and what waits is being deleted.
     Withdrawing,
     Withdrawn,
 }
@@ -164,7 +160,8 @@ pub enum Earlier {
 impl View {
     pub async fn upload_get(&mut self, UploadId { id }: UploadId) -> Result<Upload> {
         let query =
-            sqlx::query_as(select_uploads!("WHERE u.id = ? AND q.deleted IS NULL")).bind(id);
+            sqlx::query_as(concatcp!(SELECT_UPLOADS, "WHERE u.id = ? AND q.deleted IS NULL"))
+                .bind(id);
         let upload: Option<Upload> = query.fetch_optional(self.db().await?).await?;
         let upload = upload.filter(|upload| self.actor.may_see(upload.queue_id));
         let upload = upload.ok_or_else(|| Error::not_found(format!("There is no upload {id}.")))?;
@@ -174,8 +171,10 @@ impl View {
     /// The queue's latest uploads, newest first.
     pub async fn upload_list(&mut self, request: QueueName) -> Result<Uploads> {
         let queue = queues::named(self, &request.queue).await?;
-        let query =
-            sqlx::query_as(select_uploads!("WHERE queue_id = ? ORDER BY u.id DESC LIMIT ?"));
+        let query = sqlx::query_as(concatcp!(
+            SELECT_UPLOADS,
+            "WHERE queue_id = ? ORDER BY u.id DESC LIMIT ?"
+        ));
         let found = query.bind(queue.id).bind(UPLOADS_LISTED).fetch_all(self.db().await?).await?;
         Ok(Uploads { uploads: each_with_places(self, found).await? })
     }
@@ -186,7 +185,8 @@ impl View {
         fingerprints: &Fingerprints,
     ) -> Result<Option<Earlier>> {
         let queue = queues::named(self, queue).await?;
-        let sql = select_uploads!(
+        let sql = concatcp!(
+            SELECT_UPLOADS,
             "WHERE queue_id = ? AND (rows_fingerprint = ? OR fingerprint = ?) ORDER BY u.id DESC"
         );
         let uploads: Vec<Upload> = sqlx::query_as(sql)
@@ -217,14 +217,13 @@ impl View {
 
 /// Also finds an upload to a deleted queue, which must still be brought to an end.
 pub(super) async fn upload_in_any_queue(view: &mut View, id: i64) -> Result<Upload> {
-    let query = sqlx::query_as(select_uploads!("WHERE u.id = ?")).bind(id);
+    let query = sqlx::query_as(concatcp!(SELECT_UPLOADS, "WHERE u.id = ?")).bind(id);
     let upload = query.fetch_one(view.db().await?).await?;
     with_places(view, upload).await
 }
 
 async fn with_places(view: &mut View, upload: Upload) -> Result<Upload> {
-    let counts = places::counted(view, upload.id).await?;
-    Ok(Upload { places: places::as_seen(view, counts), ..upload })
+    Ok(Upload { places: places::of_upload(view, upload.id).await?, ..upload })
 }
 
 async fn each_with_places(view: &mut View, uploads: Vec<Upload>) -> Result<Vec<Upload>> {
@@ -239,26 +238,23 @@ async fn each_with_places(view: &mut View, uploads: Vec<Upload>) -> Result<Vec<U
 /// not deleted. That includes the cases that it resubmitted.
 pub(crate) async fn has_ended(view: &mut View, upload_id: i64) -> Result<bool> {
     let upload = upload_in_any_queue(view, upload_id).await?;
-    let is_open = |it: &places::Counted| {
-        matches!(it.status, Status::New | Status::InProgress) && !it.queue_deleted
-    };
-    if upload.state == UploadState::Running
-        || upload.releasing
-        || places::counted(view, upload_id).await?.iter().any(is_open)
-    {
+    let open = sqlx::query(
+        "SELECT 1 FROM case_tallies CROSS JOIN queues q ON q.id = queue_id
+         WHERE upload_id = ? AND status IN ('new', 'in_progress') AND items > 0 AND q.deleted IS NULL",
+    );
+    let has_open = open.bind(upload_id).fetch_optional(view.db().await?).await?.is_some();
+    if upload.state == UploadState::Running || upload.releasing || has_open {
         return Ok(false);
     }
-    if upload.resubmitted == 0 {
-        return Ok(true);
-    }
-    let open = sqlx::query(concat!(
-        with_onward!(
-            "SELECT resubmitted_id FROM upload_rows WHERE upload_id = ?1 AND resubmitted_id IS NOT NULL"
-        ),
-        "SELECT 1 FROM way WHERE status IN ('new', 'in_progress')
-           AND queue_id IN (SELECT id FROM queues WHERE deleted IS NULL) LIMIT 1"
-    ));
-    Ok(open.bind(upload_id).fetch_optional(view.db().await?).await?.is_none())
+    let resubmitted = sqlx::query_scalar(
+        "SELECT resubmitted_id FROM upload_rows INDEXED BY upload_rows_resubmitting
+         WHERE upload_id = ? AND resubmitted_id IS NOT NULL",
+    );
+    let resubmitted: Vec<i64> = resubmitted.bind(upload_id).fetch_all(view.db().await?).await?;
+    let ends = lineage::ends(view, &resubmitted, None).await?;
+    Ok(!ends
+        .iter()
+        .any(|it| matches!(it.status, Status::New | Status::InProgress) && !it.queue_deleted))
 }
 
 pub(super) async fn set_upload_state(tx: &mut Tx, id: i64, state: UploadState) -> Result<()> {

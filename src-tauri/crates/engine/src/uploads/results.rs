@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use crate::base::error::Result;
 use crate::base::json::Json;
 use crate::base::limits;
-use crate::base::text::fold;
+use crate::model::differences::{self, Difference};
 use crate::model::item::{Item, Status};
-use crate::store::tables::item_columns::select_items;
+use crate::store::lineage::{self, LaterChange, Stage};
+use crate::store::tables::items;
+use crate::store::tables::references;
 use crate::store::tx::View;
 use crate::uploads::check::Problem;
 use crate::uploads::endings::{self, CaseEnding};
-use crate::uploads::goes::with_fixes;
+use crate::uploads::fixes;
 use crate::uploads::record::Upload;
 
 #[derive(Debug, sqlx::FromRow)]
@@ -24,20 +26,23 @@ pub struct RowResult {
     /// The rejected row that this one is a second go at.
     pub fixes_upload: Option<i64>,
     pub fixes_line: Option<u32>,
-    first_id: Option<i64>,
+    item_id: Option<i64>,
     pub resubmitted_id: Option<i64>,
-    /// If it was rejected: the upload that added it after all.
+    /// If it was rejected: the upload that added it after all, and its cells there.
     #[sqlx(skip)]
-    pub fixed_in: Option<i64>,
+    pub fixed_in: Option<(i64, Json)>,
     /// The latest try at the row's item, if the row was added.
     #[sqlx(skip)]
     pub item: Option<Item>,
     /// How many tries were started.
     #[sqlx(skip)]
     pub tries: u32,
-    /// If its item was removed automatically or erased: its last status and its reference.
+    /// If its item was removed automatically or erased.
     #[sqlx(skip)]
-    pub purged: Option<(Status, Option<String>)>,
+    pub purged: Option<Purged>,
+    /// What has been changed in its case's data since, oldest first, each with who did so.
+    #[sqlx(skip)]
+    pub changes: Vec<(Difference, String)>,
     /// Why its item was deleted or done by hand.
     #[sqlx(skip)]
     pub note: Option<String>,
@@ -46,10 +51,17 @@ pub struct RowResult {
     pub case: Option<CaseEnding>,
 }
 
+#[derive(Debug)]
+pub struct Purged {
+    pub status: Status,
+    pub reference: Option<String>,
+    pub is_erased: bool,
+}
+
 impl RowResult {
     /// True also of an item that is still staged, or in a queue that the caller may not see.
     pub fn is_added(&self) -> bool {
-        self.first_id.is_some()
+        self.item_id.is_some()
     }
 }
 
@@ -87,7 +99,7 @@ impl View {
                  SELECT total(bytes) OVER (ORDER BY line ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before
                  FROM (SELECT line, octet_length(cells)
                                     + coalesce(octet_length(data), 0) + coalesce(octet_length(output), 0) AS bytes
-                       FROM upload_rows r LEFT JOIN items i ON i.id = r.first_id
+                       FROM upload_rows r LEFT JOIN tries i ON i.id = r.item_id
                        WHERE r.upload_id = ? AND line > ? AND (problem IS NOT NULL OR NOT ?) ORDER BY line LIMIT ?))
              WHERE before < ?",
         );
@@ -113,49 +125,43 @@ impl View {
         let position: HashMap<i64, usize> = rows
             .iter()
             .enumerate()
-            .filter_map(|(index, row)| Some((row.first_id.or(row.resubmitted_id)?, index)))
+            .filter_map(|(index, row)| Some((row.item_id.or(row.resubmitted_id)?, index)))
             .collect();
-        let first_ids = Json::of(&position.keys().collect::<Vec<_>>());
-
-        let tries: Vec<Item> = sqlx::query_as(select_items!(
-            "WHERE i.id IN (SELECT value FROM json_each(?1))
-                OR (first_id IN (SELECT value FROM json_each(?1)) AND first_id <> i.id)"
-        ))
-        .bind(&first_ids)
-        .fetch_all(self.db().await?)
-        .await?;
-        for item in tries {
-            let row = &mut rows[position[&item.internal.first_id]];
+        let item_ids = Vec::from_iter(position.keys().copied());
+        for item in items::tries_of(self, &item_ids).await? {
+            let row = &mut rows[position[&item.internal.item_id]];
             row.tries += u32::from(item.started.is_some());
             if item.internal.latest && self.actor.may_see(item.internal.queue_id) {
-                row.item = Some(item.seen_by(&self.actor, self.now, &self.calendar));
+                row.item = Some(item);
             }
         }
 
-        for (first_id, ending) in endings::of_items(self, upload.queue_id, &first_ids).await? {
-            rows[position[&first_id]].case = Some(ending);
+        for (item_id, ending) in endings::of_items(self, upload.queue_id, &item_ids).await? {
+            rows[position[&item_id]].case = Some(ending);
         }
-        let notes: Vec<(i64, String)> = sqlx::query_as(
-            "SELECT e.first_id, reason FROM events e JOIN items i ON i.id = e.item_id AND i.latest AND reason IS NOT NULL
-             WHERE e.first_id IN (SELECT value FROM json_each(?))
-               AND action = iif(i.status = 'deleted', 'removed', 'done_by_hand')
-             ORDER BY e.id",
-        )
-        .bind(&first_ids)
-        .fetch_all(self.db().await?)
-        .await?;
-        for (first_id, note) in notes {
-            rows[position[&first_id]].note = Some(note);
+        let notes = sqlx::query_as::<_, (i64, String)>(
+            "SELECT it.id, reason FROM json_each(?) CROSS JOIN items it ON it.id = value
+             CROSS JOIN tries t ON t.id = it.try_id AND (manual OR status = 'deleted')
+             CROSS JOIN events e ON e.item_id = it.id AND +e.try_id = t.id
+             WHERE action = iif(status = 'deleted', 'removed', 'done_by_hand') AND reason IS NOT NULL ORDER BY e.id",
+        );
+        for (item_id, note) in notes.bind(Json::of(&item_ids)).fetch_all(self.db().await?).await? {
+            rows[position[&item_id]].note = Some(note);
         }
-        let purged: Vec<(i64, Status, Option<String>)> = sqlx::query_as(
-            "SELECT first_id, after ->> 'status', subject FROM events
-             WHERE first_id IN (SELECT value FROM json_each(?)) AND action = 'purged' ORDER BY id",
-        )
-        .bind(first_ids)
-        .fetch_all(self.db().await?)
-        .await?;
-        for (first_id, status, reference) in purged {
-            rows[position[&first_id]].purged = Some((status, reference));
+        for LaterChange { start, queue_id, event } in lineage::changes_from(self, &item_ids).await?
+        {
+            if self.actor.may_see(queue_id) {
+                let changes = differences::of_data(event.before.as_ref(), event.after.as_ref());
+                rows[position[&start]]
+                    .changes
+                    .extend(changes.into_iter().map(|it| (it, event.actor.clone())));
+            }
+        }
+        let missing =
+            Vec::from_iter(item_ids.into_iter().filter(|id| rows[position[id]].item.is_none()));
+        for stage in lineage::stages(self, &missing).await?.into_iter().filter(|it| it.removed) {
+            let Stage { id, status, reference, erased: is_erased, .. } = stage;
+            rows[position[&id]].purged = Some(Purged { status, reference, is_erased });
         }
         Ok(())
     }
@@ -169,27 +175,26 @@ async fn follow_fixes(
     rows: &mut [RowResult],
     reference_in: impl Fn(&Json) -> Option<String>,
 ) -> Result<()> {
-    let rejected = rows.iter().map(|row| {
-        let reference = || reference_in(&row.cells).map(|text| fold(text.trim()));
-        row.problem.as_ref().map(|_| (row.line, reference()))
-    });
-    let fixes: Vec<(u32, i64, i64)> = sqlx::query_as(concat!(
-        with_fixes!("SELECT key, ?1, value ->> 0 FROM json_each(?2) WHERE type = 'array'"),
-        "SELECT * FROM fixes
-         UNION ALL
-         SELECT wanted.key, i.upload_id, i.id FROM json_each(?2) wanted
-         CROSS JOIN taken_references t ON t.queue_id = ?3 AND t.reference_folded = wanted.value ->> 1
-         CROSS JOIN items i ON i.id = t.first_id AND i.upload_id > ?1
-         ORDER BY 2"
-    ))
-    .bind(upload.id)
-    .bind(Json::of(&rejected.collect::<Vec<_>>()))
-    .bind(upload.queue_id)
-    .fetch_all(view.db().await?)
-    .await?;
-    for (place, upload_id, first_id) in fixes {
-        let row = &mut rows[place as usize];
-        (row.fixed_in, row.first_id) = (Some(upload_id), Some(first_id));
+    let mut rejected = Vec::from_iter(rows.iter_mut().filter(|row| row.problem.is_some()));
+    let named = Vec::from_iter(rejected.iter().map(|row| reference_in(&row.cells)));
+    let wanted = named.iter().map(|reference| (reference.as_deref().map(str::trim), 0)).collect();
+    let holders = references::holders(view, upload.queue_id, wanted).await?;
+    let by_reference = sqlx::query_as::<_, (u32, i64, Json, i64)>(
+        "SELECT value ->> 0, it.upload_id, coalesce(cells, '[]'), it.id
+         FROM json_each(?) CROSS JOIN items it ON it.id = value ->> 1 AND it.upload_id > ?
+         LEFT JOIN upload_rows r ON (r.upload_id, r.line) = (it.upload_id, it.upload_line)",
+    );
+    let mut found =
+        by_reference.bind(Json::of(&holders)).bind(upload.id).fetch_all(view.db().await?).await?;
+    let lines = Vec::from_iter(rejected.iter().map(|row| row.line));
+    for fix in fixes::of_lines(view, upload.id, &Json::of(&lines)).await? {
+        let place = lines.partition_point(|line| *line < fix.place);
+        found.push((place as u32, fix.upload_id, fix.cells, fix.item_id));
+    }
+    found.sort_by_key(|(_, upload_id, ..)| *upload_id);
+    for (place, upload_id, cells, item_id) in found {
+        let row = &mut rejected[place as usize];
+        (row.fixed_in, row.item_id) = (Some((upload_id, cells)), Some(item_id));
     }
     Ok(())
 }

@@ -13,7 +13,6 @@ use crate::base::error::{Code, Error, Result};
 use crate::base::json::Json;
 use crate::model::actor::Actor;
 use crate::model::event::{Action, Change};
-use crate::model::queue_settings::QueueSettings;
 use crate::store::folder::try_lock;
 use crate::store::handle::Engine;
 use crate::store::tables::{events, queues};
@@ -22,7 +21,7 @@ use crate::uploads::batch::{self, Batch};
 use crate::uploads::check::CheckedRow;
 use crate::uploads::clash::OnClash;
 use crate::uploads::record::{self, Earlier, Fingerprints, Strategy, Upload, UploadState};
-use crate::uploads::{arrivals, layouts, overlap, release};
+use crate::uploads::{layouts, overlap, release, watched_files};
 
 /// SQLite's lock has no queue, so other processes get in only while we stand back.
 const PAUSE_BETWEEN_BATCHES: Duration = Duration::from_millis(3);
@@ -46,7 +45,7 @@ pub struct RunningUpload {
     engine: Engine,
     actor: Actor,
     upload: Upload,
-    settings: QueueSettings,
+
     on_clash: OnClash,
     writing: Option<futures_util::future::BoxFuture<'static, Result<()>>>,
     _alive: File,
@@ -61,7 +60,7 @@ impl RunningUpload {
     /// Starts writing the next rows of the file, once the rows before are on disk. The caller reads
     /// on meanwhile.
     pub async fn push(&mut self, rows: Vec<CheckedRow>) -> Result<()> {
-        let batch = Batch::of(rows, self.settings.clone());
+        let batch = Batch::of(rows);
         self.flush().await?;
         self.engine.checkpoint_meanwhile();
         let (upload, on_clash) = (self.upload.clone(), self.on_clash);
@@ -94,16 +93,11 @@ impl Engine {
             let message = "An All or Nothing upload cannot resubmit items: that cannot be undone.";
             return Err(Error::invalid("resubmit_failed", message));
         }
-        let begun = self.write(actor, async |tx| {
-            let settings = queues::named(tx, &new.queue).await?.settings;
-            Ok((begin_or_resume(tx, new).await?, settings))
-        });
-        let ((upload, alive), settings) = begun.await?;
+        let (upload, alive) = self.write(actor, async |tx| begin_or_resume(tx, new).await).await?;
         Ok(RunningUpload {
             engine: self.clone(),
             actor: actor.clone(),
             upload,
-            settings,
             on_clash,
             writing: None,
             _alive: alive,
@@ -176,8 +170,13 @@ async fn begin_or_resume(tx: &mut Tx, mut new: NewUpload) -> Result<(Upload, Fil
             );
             return Err(Error::conflict(message).at("again"));
         }
-        _ => match arrivals::stopped_early(tx, &new.queue, &new.fingerprints.bytes, &new.reading)
-            .await?
+        _ => match watched_files::stopped_early(
+            tx,
+            &new.queue,
+            &new.fingerprints.bytes,
+            &new.reading,
+        )
+        .await?
         {
             Some(upload) if new.strategy == upload.strategy => {
                 record::set_upload_state(tx, upload.id, UploadState::Running).await?;
@@ -186,7 +185,7 @@ async fn begin_or_resume(tx: &mut Tx, mut new: NewUpload) -> Result<(Upload, Fil
             _ => insert_upload(tx, new).await?,
         },
     };
-    arrivals::upload_begins(tx, &upload).await?;
+    watched_files::upload_begins(tx, &upload).await?;
     if let Some((name, answers)) = layout {
         layouts::save_layout(tx, upload.queue_id, &name, answers).await?;
     }
@@ -235,7 +234,7 @@ async fn decide_upload(tx: &mut Tx, id: i64, read_to_end: bool) -> Result<()> {
     };
     record::set_upload_state(tx, id, state).await?;
     if state == UploadState::Complete {
-        arrivals::upload_completes(tx, &upload).await?;
+        watched_files::upload_completes(tx, &upload).await?;
     }
     let change = Change::of("state", upload.state, state);
     events::record(tx, Action::UploadEnded, upload.as_subject(), change, None);

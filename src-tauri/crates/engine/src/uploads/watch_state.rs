@@ -14,8 +14,8 @@ use crate::model::calendar::{TimeOfDay, date_of};
 use crate::model::event::{Action, Change, Subject};
 use crate::store::tables::{calendar, events, queues};
 use crate::store::tx::{Tx, View};
-use crate::uploads::arrivals::Arrival;
-use crate::uploads::watches::{Sight, WatchRow};
+use crate::uploads::watched_files::WatchedFile;
+use crate::uploads::watches::{FolderStatus, WatchRow};
 
 const PROBLEMS_LISTED: usize = 100;
 
@@ -42,7 +42,7 @@ pub struct Watch {
     pub expected_by: Option<String>,
     pub last_file: Option<Timestamp>,
     #[serde(flatten)]
-    pub sight: Sight,
+    pub status: FolderStatus,
     /// The latest of the files that need a person.
     pub problems: Vec<ProblemFile>,
     pub problem_count: usize,
@@ -77,9 +77,10 @@ impl View {
             let mut problems = problems_of(self, &row).await?;
             let problem_count = problems.len();
             problems.truncate(PROBLEMS_LISTED);
-            let last = sqlx::query_scalar("SELECT max(arrived) FROM arrivals WHERE queue_id = ?");
+            let last =
+                sqlx::query_scalar("SELECT max(arrived) FROM watched_files WHERE queue_id = ?");
             let last_file = last.bind(row.queue_id).fetch_one(self.db().await?).await?;
-            let WatchRow { queue, folder, layout, expected_by, sight, .. } = row;
+            let WatchRow { queue, folder, layout, expected_by, status, .. } = row;
             let folder = Some(folder).filter(|_| !self.actor.remote);
             watches.push(Watch {
                 queue,
@@ -87,7 +88,7 @@ impl View {
                 layout,
                 expected_by,
                 last_file,
-                sight,
+                status,
                 problems,
                 problem_count,
             });
@@ -97,11 +98,11 @@ impl View {
 
     /// Where a problem file is.
     pub async fn watch_problem_path(&mut self, ProblemId { id }: ProblemId) -> Result<PathBuf> {
-        match visible_arrival(self, id).await? {
-            Arrival { problem: None, .. } => {
+        match visible_file(self, id).await? {
+            WatchedFile { problem: None, .. } => {
                 Err(Error::conflict("Somebody has dealt with this file already."))
             }
-            Arrival { folder, filed: true, tray: Some(tray), filed_as: Some(name), .. } => {
+            WatchedFile { folder, filed: true, tray: Some(tray), filed_as: Some(name), .. } => {
                 Ok(Path::new(&folder).join(tray.folder_name()).join(name))
             }
             _ => Err(Error::conflict("This file is not in the folder \"problem\".")),
@@ -116,7 +117,7 @@ impl View {
         };
         let last = sqlx::query_scalar::<_, Option<Timestamp>>(
             "SELECT max(at) FROM (
-                 SELECT max(arrived) AS at FROM arrivals WHERE queue_id = ?1
+                 SELECT max(arrived) AS at FROM watched_files WHERE queue_id = ?1
                  UNION ALL SELECT max(created) FROM uploads WHERE queue_id = ?1 AND added > 0)",
         );
         let last = last.bind(watch.queue_id).fetch_one(self.db().await?).await?;
@@ -131,25 +132,25 @@ impl View {
 impl Tx {
     /// The file stays where it is.
     pub async fn watch_problem_dismiss(&mut self, ProblemId { id }: ProblemId) -> Result<Watches> {
-        let arrival = visible_arrival(self, id).await?;
+        let watched = visible_file(self, id).await?;
         let dismiss = sqlx::query(
-            "UPDATE arrivals SET problem = NULL, has_rejects = 0
+            "UPDATE watched_files SET problem = NULL, has_rejects = 0
              WHERE id = ? AND (problem IS NOT NULL OR has_rejects)",
         );
         if dismiss.bind(id).execute(self.db().await?).await?.rows_affected() > 0 {
-            let change = Change::to(&serde_json::json!({ "problem_file_dismissed": arrival.name }));
-            let subject = Subject::queue(arrival.queue_id);
+            let change = Change::to(&serde_json::json!({ "problem_file_dismissed": watched.name }));
+            let subject = Subject::queue(watched.queue_id);
             events::record(self, Action::QueueEdited, subject, change, None);
         }
-        let queue = queues::with_id(self, arrival.queue_id).await?.settings.name;
+        let queue = queues::with_id(self, watched.queue_id).await?.settings.name;
         self.watch_list(WatchQuery { queue: Some(queue) }).await
     }
 }
 
-async fn visible_arrival(view: &mut View, id: i64) -> Result<Arrival> {
+async fn visible_file(view: &mut View, id: i64) -> Result<WatchedFile> {
     let visible: Vec<i64> = queues::visible_ids(view, None).await?.decode()?;
-    let arrival = view.arrival_get(id).await?.filter(|it| visible.contains(&it.queue_id));
-    arrival.ok_or_else(|| Error::not_found(format!("There is no problem file {id}.")))
+    let watched = view.watched_file_get(id).await?.filter(|it| visible.contains(&it.queue_id));
+    watched.ok_or_else(|| Error::not_found(format!("There is no problem file {id}.")))
 }
 
 /// Newest first. Those from a folder that the queue had before are still its problems.
@@ -158,7 +159,7 @@ async fn problems_of(view: &mut View, watch: &WatchRow) -> Result<Vec<ProblemFil
         "SELECT a.id, iif(filed, coalesce(filed_as, name), name) AS name, arrived, problem AS why,
                 problem IS NOT NULL AND filed AND tray IS NOT NULL AS can_preview,
                 upload_id AS upload, iif(has_rejects, u.rejected, 0) AS rejected
-         FROM arrivals a INDEXED BY arrivals_unsettled LEFT JOIN uploads u ON u.id = a.upload_id
+         FROM watched_files a INDEXED BY watched_files_unresolved LEFT JOIN uploads u ON u.id = a.upload_id
          WHERE a.queue_id = ? AND (problem IS NOT NULL OR has_rejects)
            AND (problem IS NOT NULL OR u.state = 'complete')
          ORDER BY a.id DESC",
@@ -170,7 +171,7 @@ pub(crate) async fn troubles(view: &mut View) -> Result<Vec<Trouble>> {
     let mut troubles = Vec::new();
     for watch in view.watch_rows().await? {
         let problems = problems_of(view, &watch).await?;
-        let Sight { trouble, held, overdue } = &watch.sight;
+        let FolderStatus { trouble, held, overdue } = &watch.status;
         let not_added = problems.iter().filter(|it| it.why.is_some()).count() + held.len();
         let counts: [(AlertKind, u32); 4] = [
             (AlertKind::FileProblem, not_added as u32),

@@ -34,7 +34,7 @@ pub struct SetWatch {
 /// What the host last saw in a folder. No text of it holds a path.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default)]
-pub struct Sight {
+pub struct FolderStatus {
     /// Why the folder cannot be read or written.
     pub trouble: Option<String>,
     /// A sentence for each file that has been left alone for minutes.
@@ -53,18 +53,19 @@ pub struct WatchRow {
     pub(super) expected_by: Option<String>,
     pub(super) expected_since: Timestamp,
     #[sqlx(json)]
-    pub sight: Sight,
+    #[sqlx(rename = "status")]
+    pub status: FolderStatus,
 }
 
 /// A watch as history tells it. Its path is left out, as history is read at other desks too.
 #[derive(Default, Serialize)]
-struct Told {
+struct WatchSummary {
     watched_folder: Option<String>,
     folder_layout: Option<String>,
     file_expected_by: Option<String>,
 }
 
-impl Told {
+impl WatchSummary {
     fn of(watch: Option<&WatchRow>) -> Self {
         watch.map_or_else(Self::default, |watch| Self {
             watched_folder: Some(name_of(&watch.folder)),
@@ -131,7 +132,7 @@ impl Tx {
              VALUES (?1, ?2, ?3, ?4, ?5)
              ON CONFLICT (queue_id) DO UPDATE SET folder = ?2, layout = ?3, expected_by = ?4,
                  expected_since = iif(expected_by IS ?4, expected_since, ?5),
-                 sight = iif(folder = ?2, sight, '{}')",
+                 status = iif(folder = ?2, status, '{}')",
         )
         .bind(queue_id)
         .bind(folder)
@@ -157,9 +158,9 @@ impl Tx {
         Ok(())
     }
 
-    pub async fn watch_saw(&mut self, watch: WatchRow, sight: Sight) -> Result<()> {
-        let update = sqlx::query("UPDATE watches SET sight = ? WHERE queue_id = ? AND folder = ?");
-        let update = update.bind(Json::of(&sight)).bind(watch.queue_id).bind(watch.folder);
+    pub async fn watch_saw(&mut self, watch: WatchRow, status: FolderStatus) -> Result<()> {
+        let update = sqlx::query("UPDATE watches SET status = ? WHERE queue_id = ? AND folder = ?");
+        let update = update.bind(Json::of(&status)).bind(watch.queue_id).bind(watch.folder);
         update.execute(self.db().await?).await?;
         Ok(())
     }
@@ -183,7 +184,7 @@ fn record_change(tx: &mut Tx, queue_id: i64, before: Option<WatchRow>, after: Op
     if settings(&before) == settings(&after) {
         return;
     }
-    let (was, mut is) = (Told::of(before.as_ref()), Told::of(after.as_ref()));
+    let (was, mut is) = (WatchSummary::of(before.as_ref()), WatchSummary::of(after.as_ref()));
     let has_moved = before.map(|it| it.folder) != after.map(|it| it.folder);
     if has_moved && was.watched_folder == is.watched_folder {
         is.watched_folder = is.watched_folder.map(|name| format!("{name}, in another place"));

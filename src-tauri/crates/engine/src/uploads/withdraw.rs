@@ -1,5 +1,4 @@
-//! Taking an upload back. From its first commit on, claims pass by the upload's untouched items, and
-//! all that its cases have become in later queues.
+//! Taking an upload back. From its first commit on, its cases are stopped, in whatever queue they are.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,13 +10,13 @@ use crate::items::withdrawal;
 use crate::model::actor::Actor;
 use crate::model::event::{Action, Change};
 use crate::model::item::{Item, Status};
-use crate::queries::stages::with_onward;
 use crate::store::folder::try_lock;
 use crate::store::handle::Engine;
-use crate::store::tables::{events, items, queues};
+use crate::store::lineage;
+use crate::store::tables::upload_rows;
+use crate::store::tables::{events, items};
 use crate::store::tx::{Tx, View};
-use crate::uploads::places;
-use crate::uploads::record::{self, Upload, UploadId, UploadState};
+use crate::uploads::record::{Upload, UploadId, UploadState};
 
 /// Held while a withdrawal is being carried out, so that other processes leave it to that one.
 const LOCK_FILE: &str = "withdrawing.lock";
@@ -25,14 +24,14 @@ const LOCK_FILE: &str = "withdrawing.lock";
 #[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Withdrawn {
     pub removed: usize,
-    /// Cases that are under way or done, and own items that somebody has edited or moved.
+    /// Cases that are under way, have failed or are done, and own items that somebody has edited or moved.
     pub kept: usize,
     /// The first of those, each where it is now: a thousand, unless they are large.
     pub kept_items: Vec<Item>,
 }
 
 impl Engine {
-    /// Removes the upload's untouched items and what waits in later queues, and lists the rest.
+    /// Stops the upload's cases, and those that were fixed from its rejects. It deletes what waits, and lists the rest.
     /// `progress` is told how many have gone, and how many were waiting.
     pub async fn withdraw_upload(
         &self,
@@ -77,7 +76,7 @@ impl Engine {
 
 async fn withdrawal_step(engine: &Engine, id: i64) -> Result<bool> {
     let actor = Actor::worktray_doing("withdrawing an upload");
-    engine.step_through(&actor, async move |tx| withdrawal::remove_chunk(tx, id).await).await
+    engine.step_through(&actor, async move |tx| withdrawal::stop_some(tx, id).await).await
 }
 
 async fn begin(tx: &mut Tx, request: UploadId) -> Result<Upload> {
@@ -90,19 +89,19 @@ async fn begin(tx: &mut Tx, request: UploadId) -> Result<Upload> {
             "This upload is still running. Withdraw it once it has ended.",
         ));
     }
-    if upload.added + upload.resubmitted == 0 {
+    let fixed = sqlx::query("SELECT 1 FROM upload_rows WHERE fixes_upload = ?").bind(upload.id);
+    if upload.added + upload.resubmitted == 0
+        && fixed.fetch_optional(tx.db().await?).await?.is_none()
+    {
         return Err(Error::conflict(
             "This upload added no items, so there is nothing to withdraw.",
         ));
     }
     if upload.state != UploadState::Withdrawing {
-        let sql = "INSERT OR REPLACE INTO withdrawals (upload_id, actor) VALUES (?, ?)";
-        sqlx::query(sql)
-            .bind(upload.id)
-            .bind(tx.actor.name.clone())
-            .execute(tx.db().await?)
-            .await?;
-        record::set_upload_state(tx, upload.id, UploadState::Withdrawing).await?;
+        let start = sqlx::query(
+            "UPDATE uploads SET (state, withdrawn_by, withdrawn_line, withdrawn_items) = ('withdrawing', ?, 0, 0) WHERE id = ?",
+        );
+        start.bind(tx.actor.name.clone()).bind(upload.id).execute(tx.db().await?).await?;
         let change = Change::of("state", upload.state, UploadState::Withdrawn);
         events::record(tx, Action::UploadWithdrawn, upload.as_subject(), change, None);
     }
@@ -110,33 +109,23 @@ async fn begin(tx: &mut Tx, request: UploadId) -> Result<Upload> {
 }
 
 async fn removed_so_far(view: &mut View, id: i64) -> Result<u32> {
-    let query = sqlx::query_scalar("SELECT removed FROM withdrawals WHERE upload_id = ?");
+    let query = sqlx::query_scalar("SELECT withdrawn_items FROM uploads WHERE id = ?");
     Ok(query.bind(id).fetch_one(view.db().await?).await?)
 }
 
 /// The items that it resubmitted are another upload's, and are kept.
 async fn outcome(view: &mut View, id: i64) -> Result<Withdrawn> {
-    let counts = places::counted(view, id).await?;
-    let own = counts.iter().filter(|it| it.status != Status::Deleted).map(|it| it.cases - it.gone);
-    let kept = own.sum::<i64>() + record::upload_in_any_queue(view, id).await?.resubmitted;
-    let mut ids = Vec::new();
-    if kept > 0 {
-        let visible = queues::visible_ids(view, None).await?;
-        let where_they_are = sqlx::query_scalar(concat!(
-            with_onward!(
-                "SELECT coalesce(first_id, resubmitted_id) FROM upload_rows r WHERE upload_id = ?1 AND NOT EXISTS (
-                     SELECT 1 FROM items WHERE id = r.first_id AND status_before_removal = 'new' AND latest)"
-            ),
-            "SELECT id FROM way WHERE NOT passed_on AND NOT removed AND status <> 'deleted'
-               AND queue_id IN (SELECT value FROM json_each(?2))
-             ORDER BY start, id LIMIT ?3"
-        ));
-        let where_they_are = where_they_are.bind(id).bind(visible).bind(limits::PAGE_ITEMS);
-        ids = where_they_are.fetch_all(view.db().await?).await?;
+    let (mut line, mut kept, mut listed) = (0, 0, Vec::new());
+    while let Some(page) = upload_rows::cases_after(view, id, line, limits::PAGE_ITEMS).await? {
+        line = page.last_line;
+        let mut ends = lineage::ends(view, &[page.cases, page.resubmitted].concat(), None).await?;
+        ends.retain(|end| !end.removed && end.status != Status::Deleted);
+        kept += ends.len();
+        let visible =
+            ends.iter().filter(|end| !end.queue_deleted && view.actor.may_see(end.queue_id));
+        listed
+            .extend(visible.map(|end| end.try_id).take(limits::PAGE_ITEMS as usize - listed.len()));
     }
-    Ok(Withdrawn {
-        removed: removed_so_far(view, id).await? as usize,
-        kept: kept as usize,
-        kept_items: items::page(view, ids).await?,
-    })
+    let removed = removed_so_far(view, id).await? as usize;
+    Ok(Withdrawn { removed, kept, kept_items: items::page(view, listed).await? })
 }

@@ -233,12 +233,11 @@ async fn a_withdrawal_that_was_cut_short_hands_nothing_out_downstream_and_is_fin
     finish(&store, "R", json!({})).await;
     let other = write_op!(store, add, {"queue": "R", "reference": "other"}).unwrap().id;
     let (_, late) = store.claim_from("R").await.unwrap();
-    store.sql("INSERT INTO withdrawals (upload_id, actor) VALUES (1, 'Ada') RETURNING 1").await;
-    store.sql("UPDATE uploads SET state = 'withdrawing' RETURNING 1").await;
+    store.sql("UPDATE uploads SET state = 'withdrawing', withdrawn_by = 'Ada' RETURNING 1").await;
     assert_eq!(store.claim_from("R").await.unwrap().0, other);
     report!(store, complete, {"lease": late}).unwrap();
     store.engine.finish_withdrawals().await.unwrap();
-    assert_eq!(places(&store, id).await, ["1 Deleted R", "2 Deleted S"]);
+    assert_eq!(places(&store, id).await, ["1 Failed R", "1 Deleted R", "1 Deleted S"]);
     assert_eq!(store.faults().await, [""; 0]);
 }
 
@@ -259,7 +258,11 @@ async fn withdrawal_keeps_the_books_of_a_later_queue_that_is_deleted() {
 async fn check_finds_a_case_that_has_come_apart() {
     for (damage, fault) in [
         ("UPDATE items SET case_id = 7 WHERE id = 2 RETURNING 1", "The case is not that of"),
-        ("UPDATE items SET passed_on = 1 WHERE id = 2 RETURNING 1", "is nowhere"),
+        ("UPDATE items SET try_id = 1 WHERE id = 2 RETURNING 1", "current try"),
+        (
+            "UPDATE items SET stopped = 'deleted' WHERE id = 2 RETURNING 1",
+            "stopped case is waiting",
+        ),
         ("UPDATE case_tallies SET items = items + 1 RETURNING 1", "where the cases are"),
     ] {
         let store = three_queues().await;

@@ -25,7 +25,7 @@ async fn a_second_look_reads_only_what_has_changed_and_misses_none_of_it() {
 
     // No operation changes a row without history, so only a new reading would find this.
     let behind_its_back =
-        r#"UPDATE items SET data = '{"Company":"UK01"}' WHERE id = 1 RETURNING id"#;
+        r#"UPDATE tries SET data = '{"Company":"UK01"}' WHERE id = 1 RETURNING id"#;
     assert_eq!(store.sql(behind_its_back).await, untouched);
     assert_eq!(next_of(&store, "uk01").await, None);
 

@@ -52,12 +52,12 @@ async fn a_robots_work_without_a_sound_decision_waits_for_one_and_is_not_done_ag
 async fn a_person_keeps_the_item_until_they_decide_and_a_late_report_needs_a_decision_too() {
     let mut store = Store::payments(json!({})).await;
     let id = store.add(json!({"queue": "Approval"})).await;
-    store.actor.at_window = true;
+    store.actor.is_interactive = true;
     let (_, lease) = store.claim_from("Approval").await.unwrap();
     let refused = report!(store, complete, {"lease": lease}).unwrap_err();
     assert_eq!(refused.field.as_deref(), Some("decision"));
     assert_eq!(store.item(id).await.status, Status::InProgress);
-    store.actor.at_window = false;
+    store.actor.is_interactive = false;
     store.pass(4_000);
     in_review(&report!(store, complete, {"lease": lease}).unwrap());
 }

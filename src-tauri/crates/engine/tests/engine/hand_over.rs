@@ -13,7 +13,7 @@ pub async fn team(store: &Store) -> [Actor; 3] {
         let person = json!({"name": name, "role": role, "password": "plum tractor ninety"});
         let id = long_op!(store, add_person, person).unwrap().id;
 
-        team.push(Actor { account: Some(id), role, at_window: true, ..Actor::named(name) });
+        team.push(Actor { account: Some(id), role, is_interactive: true, ..Actor::named(name) });
     }
     team.try_into().unwrap()
 }
@@ -117,7 +117,7 @@ async fn an_item_that_is_abandoned_after_a_hand_over_is_not_retried_in_a_queue_t
 async fn what_a_person_leaves_for_review_is_not_retried_as_what_a_robot_gives_up_is() {
     for (is_person, statuses) in [(true, &[Abandoned][..]), (false, &[Retried, New])] {
         let mut store = Store::with(json!({"retry_abandoned": true, "max_retries": 3})).await;
-        store.actor.at_window = is_person;
+        store.actor.is_interactive = is_person;
         let (_, lease) = store.started(json!({})).await;
         report!(store, abandon, {"lease": lease, "reason": "Not sure"}).unwrap();
         assert_eq!(store.statuses().await, statuses);

@@ -149,8 +149,9 @@ async fn a_moved_item_arrives_last_under_the_rules_of_its_new_queue() {
     assert_eq!(codes, [Code::SchemaViolation, Code::DuplicateReference]);
     assert_eq!(store.claim_from("R").await.unwrap().0, resident);
     assert_eq!(store.claim_from("R").await.unwrap().0, fits);
-    store.add(json!({"reference": "A"})).await;
-    assert_eq!(store.figures().await.remaining, 3);
+    let again = store.try_add(json!({"reference": "A"})).await.unwrap_err();
+    assert!(again.message.ends_with("Its case is now In Progress in R."), "{again}");
+    assert_eq!(store.figures().await.remaining, 2);
 }
 
 #[tokio::test]

@@ -87,7 +87,7 @@ async fn check_finds_a_key_of_lock_by_that_is_held_twice() {
     store.pass(1);
     store.started(json!({"reference": "B"})).await;
     store.started(json!({"reference": "C"})).await;
-    store.sql("UPDATE items SET lock_folded = 'b' WHERE id = 4 RETURNING id").await;
+    store.sql("UPDATE tries SET lock_folded = 'b' WHERE id = 4 RETURNING id").await;
     assert_eq!(store.faults().await, ["A lock is held twice, by items [4]."]);
 }
 

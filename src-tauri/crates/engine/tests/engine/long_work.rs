@@ -28,7 +28,12 @@ async fn rows_behind_a_lock_leave_the_ready_indexes_and_come_back_in_order() {
     )
     .await;
     assert_eq!(store.claim().await, None);
-    assert_eq!(store.sql("SELECT count(*) FROM items WHERE status = 'new' AND held = 0").await, 0);
+    assert_eq!(
+        store
+            .sql("SELECT count(*) FROM tries WHERE status = 'new' AND ready_state = 'ready'")
+            .await,
+        0
+    );
 
     let last = MANY as i64 + 1;
     for (mode, reference, expected) in [
@@ -87,7 +92,7 @@ async fn a_new_lock_by_holds_from_its_first_commit() {
     // Only the first commit, as a kill would leave it.
     write_op!(store, queue_update, {"queue": "Q", "changes": {"lock_by": {"field": "account"}}})
         .unwrap();
-    let keyless = "SELECT count(*) FROM items WHERE lock_key IS NULL";
+    let keyless = "SELECT count(*) FROM tries WHERE lock_key IS NULL";
     assert!(store.sql(keyless).await > 0);
     assert_eq!(store.claim().await.unwrap().0, MANY as i64);
     assert_eq!(store.claim().await.unwrap().0, 1);

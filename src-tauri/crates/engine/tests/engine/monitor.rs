@@ -64,7 +64,7 @@ async fn times_say_when_they_come_from_the_latest_tries_only() {
     let store = Store::with(json!({})).await;
     store.upload("Q", &Vec::from_iter((0..10_001).map(|n| n.to_string()))).await;
     let finish =
-        "UPDATE items SET status = 'successful', agent = 'A', started = id, ended = id + 2000
+        "UPDATE tries SET status = 'successful', agent = 'A', started = id, ended = id + 2000
                   RETURNING id";
     store.sql(finish).await;
     for (since, tries, sampled) in [(0, 10_001, Some(10_000)), (2_002, 10_000, None)] {
@@ -72,7 +72,7 @@ async fn times_say_when_they_come_from_the_latest_tries_only() {
         assert_eq!((agents[0].tries, tries_sampled), (tries, sampled));
         assert_eq!(handling.unwrap().p95_seconds, 2.0);
     }
-    store.sql("UPDATE items SET from_history = 1 RETURNING id").await;
+    store.sql("UPDATE tries SET from_history = 1 RETURNING id").await;
     assert_eq!(health(&store, Timestamp(0)).await.handling, None);
     let mut view = store.engine.read(&store.actor).await.unwrap();
     assert!(view.forecast_input("Q").await.unwrap().recent.is_empty());

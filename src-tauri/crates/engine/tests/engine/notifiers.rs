@@ -15,16 +15,17 @@ async fn add(store: &Store, name: &str, mut more: Value) -> i64 {
     write_op!(store, notifier_add, more).unwrap().id
 }
 
-async fn owed(engine: &Engine, notifier: i64) -> Option<Letter> {
+async fn owed(engine: &Engine, notifier: i64) -> Option<Notification> {
     engine.review_alerts().await.unwrap();
-    engine.next_letter(notifier).await.unwrap()
+    engine.next_notification(notifier).await.unwrap()
 }
 
 /// Delivers the next message, and gives its lines without their times.
 async fn heard_from(engine: &Engine, notifier: i64) -> Vec<String> {
-    let Some(letter) = owed(engine, notifier).await else { return Vec::new() };
-    let lines = letter.lines.iter().map(|line| line.split(" (").next().unwrap().into()).collect();
-    engine.note_delivery(letter, Ok(())).await.unwrap();
+    let Some(notification) = owed(engine, notifier).await else { return Vec::new() };
+    let lines =
+        notification.lines.iter().map(|line| line.split(" (").next().unwrap().into()).collect();
+    engine.note_delivery(notification, Ok(())).await.unwrap();
     lines
 }
 
@@ -121,9 +122,9 @@ async fn a_failing_notifier_pauses_longer_and_longer_shows_and_comes_back_with_o
     let (it, other) = (add(&store, "N", json!({})).await, add(&store, "O", json!({})).await);
     go_late(&store, "Q").await;
     let fail = async |retry_after_seconds, pause: i64| {
-        let letter = owed(&store.engine, it).await.unwrap();
+        let notification = owed(&store.engine, it).await.unwrap();
         let undelivered = Undelivered { why: "No.".into(), retry_after_seconds };
-        store.engine.note_delivery(letter, Err(undelivered)).await.unwrap();
+        store.engine.note_delivery(notification, Err(undelivered)).await.unwrap();
         store.pass(pause - 1);
         assert!(owed(&store.engine, it).await.is_none(), "within {pause}");
         store.pass(1);
@@ -208,8 +209,8 @@ async fn a_secret_is_never_shown_and_goes_to_no_changed_server() {
         assert_eq!(refused.field.as_deref(), Some("password"), "{field}");
     }
     let kept = write_op!(store, notifier_update, with("to", json!(["b@example.com"]))).unwrap();
-    let letter = read_op!(store, test_letter, {"name": "n"}).unwrap();
-    let NotifierTarget::Email(email) = &letter.target else { panic!("{letter:?}") };
+    let notification = read_op!(store, test_notification, {"name": "n"}).unwrap();
+    let NotifierTarget::Email(email) = &notification.target else { panic!("{notification:?}") };
     assert_eq!(email.password.as_ref().unwrap().expose(), "T0P-SECRET too");
 
     for url in [json!(null), json!("T0P-SECRET"), json!("http://a:T0P-SECRET@hooks.example")] {
@@ -219,7 +220,7 @@ async fn a_secret_is_never_shown_and_goes_to_no_changed_server() {
     shown += &text_of(&write_op!(store, notifier_remove, {"name": "N"}).unwrap());
     let audit = read_op!(store, audit_list, {}).unwrap();
     assert_eq!(audit.events.len(), 4);
-    shown += &format!("{letter:?} {} {}", text_of(&kept), text_of(&audit));
+    shown += &format!("{notification:?} {} {}", text_of(&kept), text_of(&audit));
     assert!(!shown.contains("T0P-SECRET") && !shown.contains("hooks.example"), "{shown}");
 }
 

@@ -62,7 +62,7 @@ async fn no_other_way_changes_adds_or_drops_a_protected_field() {
 async fn whoever_works_the_case_next_sees_each_change_until_its_last_item_is_removed() {
     let mut store = protecting().await;
     let edit = |iban, reason| json!({"data": {"IBAN": iban, "n": iban}, "reason": reason});
-    store.act_as("Anna").edit(1, edit("DE02", "Letter of 3 May")).await.unwrap();
+    store.act_as("Anna").edit(1, edit("DE02", "Message of 3 May")).await.unwrap();
     store.finish("Q", json!({})).await;
     store.purge("Q").await;
     let id = store.only_in("Approval").await.id;
@@ -78,11 +78,11 @@ async fn whoever_works_the_case_next_sees_each_change_until_its_last_item_is_rem
     });
     assert_eq!(
         told.collect::<Vec<_>>(),
-        ["IBAN DE01 DE02 Anna Letter of 3 May", "IBAN DE02 DE03 Ben Typo"]
+        ["IBAN DE01 DE02 Anna Message of 3 May", "IBAN DE02 DE03 Ben Typo"]
     );
 
     store.act_as("Cem").finish("Payment", json!({})).await;
-    let kept = "SELECT count(*) FROM origins WHERE notes LIKE '%DE0%'";
+    let kept = "SELECT count(*) FROM items WHERE notes LIKE '%DE0%'";
     assert_eq!(store.sql(kept).await, 2);
     store.purge("Approval").await;
     store.purge("Payment").await;
@@ -142,7 +142,7 @@ async fn a_person_cannot_pass_a_changed_field_unseen_among_many_items() {
     let mut store = protecting().await;
     let changed = store.add(json!({"data": {"IBAN": "DE01"}})).await;
     store.edit(changed, json!({"data": {"IBAN": "DE02"}, "reason": "x"})).await.unwrap();
-    store.actor.at_window = true;
+    store.actor.is_interactive = true;
     let many = long_op!(store, item_done_by_hand, {"ids": [1, changed], "note": "x"}).unwrap();
     assert_eq!((many.changed, many.skipped[0].id), (1, changed));
     let alone = long_op!(store, item_done_by_hand, {"ids": [changed], "note": "x"}).unwrap();

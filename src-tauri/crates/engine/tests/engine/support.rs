@@ -10,7 +10,7 @@ pub const START: i64 = 1_800_000_000_000;
 #[derive(Default)]
 pub struct World {
     elapsed_millis: AtomicI64,
-    pub heads: AtomicBool,
+    pub from_newest: AtomicBool,
 }
 
 impl Clock for World {
@@ -20,8 +20,8 @@ impl Clock for World {
 }
 
 impl Chance for World {
-    fn heads(&self) -> bool {
-        self.heads.load(SeqCst)
+    fn flip(&self) -> bool {
+        self.from_newest.load(SeqCst)
     }
 }
 

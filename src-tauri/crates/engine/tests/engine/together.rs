@@ -15,7 +15,7 @@ struct Request {
     operation: &'static str,
     /// A report names its lease by the item's id, since each store makes its own secrets.
     body: Value,
-    heads: bool,
+    from_newest: bool,
 }
 
 struct Side {
@@ -35,7 +35,7 @@ impl Side {
         request: &Request,
         says_what_for: bool,
     ) -> impl Future<Output = Result<Value>> + use<> {
-        let Request { operation, mut body, heads } = request.clone();
+        let Request { operation, mut body, from_newest } = request.clone();
         let lease = body["lease"].as_i64().map(|id| self.leases[&id].clone());
         if let Some(lease) = &lease {
             body["lease"] = json!(lease);
@@ -44,7 +44,7 @@ impl Side {
         let queue = body["queue"].as_str().filter(|_| is_plain_claim).map(str::to_owned);
         let (body, world) = (body.to_string(), self.store.world.clone());
         let job = async move |tx: &mut Tx| {
-            world.heads.store(heads, std::sync::atomic::Ordering::SeqCst);
+            world.from_newest.store(from_newest, std::sync::atomic::Ordering::SeqCst);
             macro_rules! one_of {
                 ($($name:ident)*) => {
                     match operation {
@@ -167,7 +167,7 @@ fn any_request(random: &mut StdRng, side: &Side) -> Request {
             ("add", item)
         }
     };
-    Request { operation, body, heads: random.random() }
+    Request { operation, body, from_newest: random.random() }
 }
 
 #[tokio::test]
@@ -205,7 +205,7 @@ async fn requests_in_one_commit_get_what_they_would_get_one_by_one() {
 #[tokio::test]
 async fn merged_writes_keep_every_character() {
     let mut side = Side::with(&json!({})).await;
-    let request = |operation, body| Request { operation, body, heads: false };
+    let request = |operation, body| Request { operation, body, from_newest: false };
     let add =
         request("add", json!({"queue": "Q", "progress": AWKWARD, "data": {AWKWARD: AWKWARD}}));
     side.in_one_commit(&[add.clone(), add]).await;
@@ -229,7 +229,7 @@ async fn a_refused_step_is_undone_whole_wherever_its_writes_have_got_to() {
                 let mut side = Side::with(&json!({})).await;
                 let mut items = ["A", "B", "C"].map(|reference| json!({"reference": reference}));
                 items[refused]["attachments"] = json!([{"name": "scan", "content": "not base64"}]);
-                let request = |operation, body| Request { operation, body, heads: false };
+                let request = |operation, body| Request { operation, body, from_newest: false };
                 let add =
                     |reference| request("add", json!({"queue": queue, "reference": reference}));
                 let bulk = request(
@@ -250,7 +250,7 @@ async fn a_refused_step_is_undone_whole_wherever_its_writes_have_got_to() {
 #[tokio::test]
 async fn claims_find_the_items_that_were_not_read_ahead() {
     let mut side = Side::with(&json!({})).await;
-    let request = |operation, body| Request { operation, body, heads: false };
+    let request = |operation, body| Request { operation, body, from_newest: false };
     let add = |lock: &str| request("add", json!({"queue": "Q", "lock_key": lock}));
     let claim = request("claim", json!({"queue": "Q"}));
     side.in_one_commit(&[add("a"), add("a"), add("b")]).await;

@@ -38,5 +38,5 @@ pub use options::{
 };
 pub(crate) use prepared::each_unreached;
 pub use preview::{Preview, PreviewRequest, preview};
-pub(crate) use reupload::{REJECTS_COLUMNS, as_in_csv, heading_for};
+pub(crate) use reupload::{REJECTS_COLUMNS, as_in_csv, heading_for, place_in};
 pub use run::{Screen, UploadRequest, Uploaded, get, upload, upload_screened};

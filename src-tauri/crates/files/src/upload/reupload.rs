@@ -101,7 +101,7 @@ impl Plan {
 }
 
 /// Where the first upload had this column.
-fn place_in(first: &Layout, column: &Column) -> Option<usize> {
+pub(crate) fn place_in(first: &Layout, column: &Column) -> Option<usize> {
     let by_heading = || first.columns.iter().position(|it| it.heading == column.heading);
     first.columns.iter().position(|it| it.label() == column.label()).or_else(by_heading)
 }

@@ -47,6 +47,10 @@ impl CaseColumns {
     }
 }
 
+pub(super) fn why_gone(is_erased: bool) -> &'static str {
+    if is_erased { "Its data has been erased." } else { "Its data has been removed automatically." }
+}
+
 fn final_output(row: &RowResult) -> Option<&Json> {
     match &row.case {
         Some(ending) => ending.last.as_ref()?.output.as_ref(),
@@ -71,7 +75,7 @@ fn cells_of(CaseEnding { places, last }: &CaseEnding) -> [Cell; 6] {
     };
     let queues: IndexSet<_> = places.iter().filter_map(|place| place.queue.as_deref()).collect();
     let reason = match last {
-        Some(last) if last.removed => Some("Its data has been removed automatically.".into()),
+        Some(last) if last.removed => Some(why_gone(last.erased).into()),
         Some(last) => last.reason.clone(),
         None => (items > 1).then(|| format!("The case has branched into {items} items.")),
     };

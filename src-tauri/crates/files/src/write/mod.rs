@@ -18,7 +18,7 @@ use worktray_sheets::{Cell, Format, Separator};
 
 pub use audit::{AuditExport, export_audit};
 pub use export::{Export, ExportFormat, export};
-pub use results::{UploadFile, rejects, results};
+pub use results::{UploadFile, reference_in, rejects, results};
 
 use crate::upload::OWN_PREFIX;
 

@@ -1,6 +1,8 @@
 //! An upload's own rows, handed back: the rejected ones to fix, or all of them with their results.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
+use worktray_engine::{Code, Difference, Purged};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -14,9 +16,11 @@ use super::{
     time_cell, write_whole,
 };
 use crate::job::wait;
+use crate::upload::place_in;
 use crate::upload::{
     Layout, REJECTS_COLUMNS, as_in_csv, each_unreached, heading_for, joined_reference,
 };
+use crate::write::case_columns::why_gone;
 use crate::{Job, Stage};
 
 const ROWS_PER_PAGE: u32 = 1_000;
@@ -37,6 +41,8 @@ struct Rows<'a> {
     layout: Layout,
     headings: Vec<String>,
     format: Format,
+    /// The layout and the sender of each upload that fixed some rows, unless it is out of sight.
+    fixing: HashMap<i64, Option<(Layout, String)>>,
 }
 
 impl<'a> Rows<'a> {
@@ -49,7 +55,15 @@ impl<'a> Rows<'a> {
             if column.heading.trim().is_empty() { column.label() } else { &column.heading }
                 .to_owned()
         });
-        Ok(Self { job, view, upload, headings: headings.collect(), layout, format })
+        Ok(Self {
+            job,
+            view,
+            upload,
+            headings: headings.collect(),
+            layout,
+            format,
+            fixing: HashMap::new(),
+        })
     }
 
     fn each(
@@ -58,11 +72,7 @@ impl<'a> Rows<'a> {
         mut take: impl FnMut(&RowResult) -> Result<(), Unwritten>,
     ) -> Result<u32, Unwritten> {
         let total = if only_rejected { self.upload.rejected } else { self.upload.rows };
-        let parts = self.layout.reference_parts();
-        let reference_in = |cells: &Json| {
-            let cells: Vec<Cell> = cells.decode().ok()?;
-            Some(joined_reference(parts.iter().filter_map(|(place, _)| cells.get(*place))))
-        };
+        let reference_in = reference_in(&self.upload.reading);
         let (mut done, mut line) = (0, self.layout.header_end());
         loop {
             self.job.progress(Stage::Writing, done, Some(done.max(total as u32)))?;
@@ -71,10 +81,34 @@ impl<'a> Rows<'a> {
             let Some(last) = rows.last() else { return Ok(done) };
             (done, line) = (done + rows.len() as u32, last.line);
             if !only_rejected {
-                wait(self.view.find_outcomes(&self.upload, &mut rows, reference_in))?;
+                wait(self.view.find_outcomes(&self.upload, &mut rows, &reference_in))?;
+                rows.iter_mut().try_for_each(|row| self.note_what_was_fixed(row))?;
             }
             rows.iter().try_for_each(&mut take)?;
         }
+    }
+
+    /// The row's own cells are as first sent, and its item has those of the fix.
+    fn note_what_was_fixed(&mut self, row: &mut RowResult) -> Result<()> {
+        let Some((id, cells)) = &row.fixed_in else { return Ok(()) };
+        if !self.fixing.contains_key(id) {
+            let upload = match wait(self.view.upload_get(UploadId { id: *id })) {
+                Err(error) if error.code == Code::NotFound => None,
+                upload => upload.and_then(|it| Ok(Some((it.reading.decode()?, it.actor))))?,
+            };
+            self.fixing.insert(*id, upload);
+        }
+        let Some((layout, actor)) = &self.fixing[id] else { return Ok(()) };
+        let (before, after): (Vec<Cell>, Vec<Cell>) = (row.cells.decode()?, cells.decode()?);
+        let shown =
+            |cell: &Cell| if cell.is_blank() { "(empty)".into() } else { cell.text().to_owned() };
+        let fixed = layout.columns.iter().zip(&after).filter_map(|(column, after)| {
+            let [before, after] = [before.get(place_in(&self.layout, column)?)?, after].map(shown);
+            let text = (before != after).then(|| format!("{before} → {after}"))?;
+            Some((Difference { name: column.label().into(), text }, actor.clone()))
+        });
+        row.changes.splice(..0, Vec::from_iter(fixed));
+        Ok(())
     }
 
     /// The rows after the last that a stopped upload dealt with. Returns how many it wrote.
@@ -108,6 +142,23 @@ impl<'a> Rows<'a> {
     }
 }
 
+/// Finds the reference in the cells of a row, given how its upload was read.
+pub fn reference_in(reading: &Json) -> Box<dyn Fn(&Json) -> Option<String> + Send> {
+    let layout: Layout = reading.decode().unwrap_or_default();
+    let places = Vec::from_iter(layout.reference_parts().into_iter().map(|(place, _)| place));
+    Box::new(move |cells| {
+        let cells: Vec<Cell> = cells.decode().ok()?;
+        Some(joined_reference(places.iter().filter_map(|place| cells.get(*place))))
+    })
+}
+
+/// Such as "Amount: 200.25 → 250.25 (Ada)".
+fn changes(row: &RowResult) -> Cell {
+    let each =
+        row.changes.iter().map(|(Difference { name, text }, by)| format!("{name}: {text} ({by})"));
+    Vec::from_iter(each).join("; ").into()
+}
+
 fn problem(row: &RowResult) -> Option<String> {
     let cause = row.problem.as_ref()?;
     Some(row.problem_column.as_ref().map_or(cause.clone(), |column| format!("{column}: {cause}")))
@@ -139,12 +190,15 @@ pub fn results(job: &Job, request: UploadFile) -> Result<Written> {
     let mut rows = Rows::open(job, &request)?;
     write_whole(&request.file, |out| {
         let (mut output, mut case) = (FieldColumns::default(), CaseColumns::default());
+        let mut has_changes = false;
         rows.each(false, |row| {
+            has_changes |= !row.changes.is_empty();
             case.see(row);
             output.see(row.item.as_ref().and_then(|item| item.output.as_ref()));
             Ok(())
         })?;
-        let own = ["Outcome", "Reason", "Tries", "Agent", "Finished"].map(own_heading);
+        let own = ["Outcome", "Reason", "Tries", "Agent", "Finished"].into_iter();
+        let own = own.chain(has_changes.then_some("Changed")).map(own_heading);
         let header = rows.headings.iter().cloned().chain(own).chain(output.own_headings("Output"));
         let header: Vec<_> = header.chain(case.headings()).collect();
         let queue = rows.upload.queue.clone();
@@ -162,7 +216,7 @@ pub fn results(job: &Job, request: UploadFile) -> Result<Written> {
             let item = row.item.as_ref();
             let (outcome, reason) = outcome(row);
             let of_case = case.cells(row, &queue, (outcome, reason.as_deref()));
-            let reason: Vec<_> = second_go(row).into_iter().chain(reason).collect();
+            let reason: Vec<_> = origin_note(row).into_iter().chain(reason).collect();
             let mut result = vec![
                 outcome.into(),
                 reason.join(" ").into(),
@@ -170,6 +224,7 @@ pub fn results(job: &Job, request: UploadFile) -> Result<Written> {
                 text_cell(item.and_then(|item| item.agent.as_deref())),
                 time_cell(item.and_then(|item| item.ended)),
             ];
+            result.extend(has_changes.then(|| changes(row)));
             result.extend(output.cells(item.and_then(|item| item.output.as_ref())));
             result.extend(of_case);
             write(row.cells.decode()?, result)
@@ -181,9 +236,9 @@ pub fn results(job: &Job, request: UploadFile) -> Result<Written> {
 }
 
 /// Says so if the row's outcome is not that of an item which this upload added.
-fn second_go(row: &RowResult) -> Option<String> {
-    match (row.fixed_in, row.resubmitted_id) {
-        (Some(upload), _) => {
+fn origin_note(row: &RowResult) -> Option<String> {
+    match (&row.fixed_in, row.resubmitted_id) {
+        (Some((upload, _)), _) => {
             // The row's own cells are as first sent, and the reference may be what was fixed.
             let reference = row.item.as_ref().and_then(|item| item.reference.as_ref());
             let name = reference.map(|it| format!(" as {it}")).unwrap_or_default();
@@ -197,15 +252,12 @@ fn outcome(row: &RowResult) -> (&'static str, Option<String>) {
     if row.left_out.is_some() {
         return ("Left out", row.left_out.clone());
     }
-    if let Some((status, reference)) = row.purged.as_ref().filter(|_| row.item.is_none()) {
+    if let Some(Purged { status, reference, is_erased }) = &row.purged {
         let reference = reference
             .as_ref()
             .map(|text| format!(" Its reference was {text}."))
             .unwrap_or_default();
-        return (
-            status.label(),
-            Some(format!("Its data has been removed automatically.{reference}")),
-        );
+        return (status.label(), Some(format!("{}{reference}", why_gone(*is_erased))));
     }
     let Some(item) = &row.item else {
         return match row.problem {

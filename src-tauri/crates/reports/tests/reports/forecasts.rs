@@ -74,7 +74,7 @@ fn local(day: u32, hour: u32, minute: u32) -> Timestamp {
 
 #[tokio::test]
 async fn people_go_home_at_closing_time_and_robots_do_not() {
-    for (at_window, on_friday, on_saturday) in
+    for (is_interactive, on_friday, on_saturday) in
         [(true, local(25, 9, 20), Some(local(25, 9, 30))), (false, local(22, 17, 20), None)]
     {
         let store = Store::at(START, QueueSettings::default()).await;
@@ -83,13 +83,13 @@ async fn people_go_home_at_closing_time_and_robots_do_not() {
         store.add(vec![due; 40]).await;
         for _ in 0..10 {
             let claim = Claim { queue: "Q".into(), ..Claim::default() };
-            let ada = Actor { at_window, ..Actor::named("Ada") };
+            let ada = Actor { is_interactive, ..Actor::named("Ada") };
             let lease = store.engine.claim(&ada, &claim, || false).await.unwrap().lease;
             store.set_clock(store.now().plus_seconds(60));
             store.end(lease.unwrap(), None).await;
         }
         let Estimate { done_at, will_miss, .. } = estimate(&store).await;
-        assert_eq!((done_at, will_miss), (on_friday, if at_window { 20 } else { 0 }));
+        assert_eq!((done_at, will_miss), (on_friday, if is_interactive { 20 } else { 0 }));
         store.set_clock(local(23, 10, 0));
         match forecast_of(&store).await {
             Forecast::Estimate(estimate) => assert_eq!(Some(estimate.done_at), on_saturday),

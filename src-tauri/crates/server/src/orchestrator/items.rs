@@ -101,6 +101,7 @@ pub(super) async fn delete(odata: &ODataRequest) -> ODataResult {
             ids: vec![odata.id()?],
             reason: DELETED.into(),
             successful: None,
+            stop: None,
         })
         .await?;
     outcome.skipped.into_iter().next().map_or(Ok(Answer::NoContent), |skipped| {
@@ -141,8 +142,13 @@ pub(super) async fn bulk(odata: &ODataRequest, action: &str) -> ODataResult {
     };
     let Changed { skipped, .. } = match revision {
         _ if action == "deletebulk" => {
-            call.run::<op::item_remove>(Remove { ids, reason: DELETED.into(), successful: None })
-                .await?
+            call.run::<op::item_remove>(Remove {
+                ids,
+                reason: DELETED.into(),
+                successful: None,
+                stop: None,
+            })
+            .await?
         }
         Revision::Retried => {
             call.run::<op::item_resubmit>(Resubmit { ids, ..Resubmit::default() }).await?

@@ -212,7 +212,7 @@ async fn a_folder_is_an_alert_while_worktray_itself_fails_and_what_was_held_stil
     assert_eq!(site.alerts().await, ["file_problem"]);
 
     site.file("in/day.csv", TWO);
-    site.look_until("INSERT ON arrivals").await;
+    site.look_until("INSERT ON watched_files").await;
     assert_eq!(site.alerts().await, ["folder_unreachable", "file_problem"]);
     site.poll().await;
     assert_eq!((site.total().await, site.alerts().await), (json!(2), vec!["file_problem".into()]));
@@ -228,7 +228,7 @@ async fn a_summary_of_a_day_on_which_no_file_could_come_says_so() {
     site.poll().await;
     site.alerts().await;
     site.clock.set(4, 17);
-    let lines = site.call.engine.next_letter(id).await.unwrap().unwrap().lines;
+    let lines = site.call.engine.next_notification(id).await.unwrap().unwrap().lines;
     let ongoing = "Ongoing: Q cannot reach or use its watched folder (since 4 Jan 07:00).";
     let calm = "No item arrived or ended, and none is late or needs attention.";
     assert_eq!(lines[1..], [ongoing, calm]);

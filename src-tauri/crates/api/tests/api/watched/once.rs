@@ -3,7 +3,7 @@
 use super::*;
 
 impl Watched {
-    /// `when` is the start of a trigger, as in `UPDATE OF filed ON arrivals`.
+    /// `when` is the start of a trigger, as in `UPDATE OF filed ON watched_files`.
     pub(super) async fn look_until(&self, when: &str) {
         let trigger =
             format!("CREATE TRIGGER cut BEFORE {when} BEGIN SELECT RAISE(ABORT, 'cut'); END");
@@ -19,13 +19,13 @@ impl Watched {
     }
 }
 
-const BEFORE_THE_MOVE: &str = "UPDATE OF filed_as ON arrivals";
-const AFTER_THE_MOVE: &str = "UPDATE OF filed ON arrivals";
+const BEFORE_THE_MOVE: &str = "UPDATE OF filed_as ON watched_files";
+const AFTER_THE_MOVE: &str = "UPDATE OF filed ON watched_files";
 
 #[tokio::test]
 async fn a_file_is_added_once_wherever_its_work_is_cut_off() {
     for when in [
-        "INSERT ON arrivals",
+        "INSERT ON watched_files",
         "INSERT ON uploads",
         "INSERT ON upload_rows",
         "UPDATE OF state ON uploads WHEN new.state = 'complete'",
@@ -53,7 +53,7 @@ async fn a_problem_file_and_a_result_sheet_appear_once_wherever_their_work_is_cu
         assert_eq!(site.state().await["problems"][0]["can_preview"], true);
 
         site.work("complete", json!({})).await;
-        site.look_until(&format!("UPDATE OF {sheet} ON arrivals")).await;
+        site.look_until(&format!("UPDATE OF {sheet} ON watched_files")).await;
         // Its reader takes what is there.
         let taken = site.files("results").len();
         site.rename("in/results", "taken");
@@ -81,7 +81,7 @@ async fn a_file_that_cannot_be_moved_is_added_once_even_if_its_folder_passes_to_
     site.file("in/day.csv", TWO);
     site.look_until(BEFORE_THE_MOVE).await;
     // Permissions would not stop an administrator's account, but this move fails for anybody.
-    site.run_sql("UPDATE arrivals SET tray = 'done', filed_as = 'closed/day.csv'").await;
+    site.run_sql("UPDATE watched_files SET tray = 'done', filed_as = 'closed/day.csv'").await;
     site.poll().await;
     site.poll().await;
     let trouble = site.state().await["trouble"].to_string();

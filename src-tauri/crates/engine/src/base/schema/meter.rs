@@ -16,7 +16,7 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(3);
 pub(super) const BORROWED_STACK: usize = 512 << 10;
 
 #[derive(Clone, Copy)]
-pub(super) struct Allowance {
+pub(super) struct StepBudget {
     pub steps: usize,
     pub errors: usize,
     pub stack: usize,
@@ -45,7 +45,7 @@ thread_local! {
 
 struct Spent;
 
-impl Allowance {
+impl StepBudget {
     const UNLIMITED: Self =
         Self { steps: usize::MAX, errors: usize::MAX, stack: usize::MAX, is_timed: false };
 

@@ -148,21 +148,21 @@ impl Schema {
 
     fn misfits_here(&self, value: &Json, stack: usize) -> Vec<Misfit> {
         let Compiled { validator, weight, labels, .. } = &*self.0;
-        let allowance = weight.allowance(value.text().len(), stack);
+        let budget = weight.budget(value.text().len(), stack);
         let value: Value = match serde_json::from_str(value.text()) {
             Ok(value) => value,
             Err(error) => return Misfit::of_the_whole(error.to_string()),
         };
         let value = Watched(&value);
-        match allowance.spend(|| validator.is_valid(value)) {
+        match budget.spend(|| validator.is_valid(value)) {
             Some(true) => return Vec::new(),
             Some(false) => {}
             None => return Misfit::too_costly(),
         }
         // The library gathers every error, and under `anyOf` those of every branch, before it gives any.
-        let errors = allowance
+        let errors = budget
             .spend(|| validator.iter_errors(value).take(MISFITS_SHOWN).collect::<Vec<_>>())
-            .or_else(|| allowance.spend(|| validator.validate(value).err().into_iter().collect()));
+            .or_else(|| budget.spend(|| validator.validate(value).err().into_iter().collect()));
         errors.filter(|errors| !errors.is_empty()).map_or_else(
             || Misfit::of_the_whole("it has none of the forms that the schema allows"),
             |errors| errors.iter().map(|error| labels.explain(error)).collect(),

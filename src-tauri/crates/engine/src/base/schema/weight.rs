@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::base::json::Json;
 use crate::base::limits;
-use crate::base::schema::meter::{Allowance, BORROWED_STACK};
+use crate::base::schema::meter::{BORROWED_STACK, StepBudget};
 use crate::base::schema::routes;
 
 /// For the parts of one schema, and as much again for its patterns.
@@ -115,9 +115,9 @@ impl Weight {
     }
 
     /// Enough to try every part of the schema on every part of the value, several times.
-    pub fn allowance(&self, value_bytes: usize, stack: usize) -> Allowance {
+    pub fn budget(&self, value_bytes: usize, stack: usize) -> StepBudget {
         let each_error = PART_BYTES + self.quoted_bytes + value_bytes;
-        Allowance {
+        StepBudget {
             steps: (self.values * 16).saturating_mul(value_bytes + 64).min(MOST_STEPS),
             errors: (200 + 2 * self.values).min(ERROR_BYTES / each_error).max(1),
             stack,

@@ -10,8 +10,8 @@ use crate::base::error::Result;
 use crate::base::json::text_of;
 use crate::base::text::fold;
 use crate::model::account::Rights;
+use crate::model::claim_filter::ClaimFilter;
 use crate::model::item::{Item, Status, leased_id};
-use crate::model::narrowing::Narrowing;
 use crate::model::order::Order;
 use crate::model::queue::QueueRow;
 use crate::model::queue_settings::Mode;
@@ -19,7 +19,7 @@ use crate::store::batching::read_ahead::{Line, ReadAhead};
 use crate::store::connection::Sql;
 use crate::store::tables::item_columns::push_select_by_ids;
 use crate::store::tables::owners::{self, Owner};
-use crate::store::tables::ready::Front;
+use crate::store::tables::ready::ReadyQuery;
 
 /// What a write is going to read.
 pub(crate) enum Need {
@@ -60,8 +60,8 @@ impl Wanted {
                 continue;
             };
             let sides = if queue.settings.mode == Mode::Random { 2 } else { 1 };
-            for heads in [false, true].into_iter().take(sides) {
-                wanted.lines.push((queue.clone(), Order::of(&queue.settings, heads), count));
+            for from_newest in [false, true].into_iter().take(sides) {
+                wanted.lines.push((queue.clone(), Order::of(&queue.settings, from_newest), count));
             }
         }
         wanted
@@ -75,9 +75,10 @@ impl Wanted {
                 .push(") CROSS JOIN accounts a WHERE secret = value AND kind = 'agent' AND revoked IS NULL;");
         }
         for (queue, order, count) in &self.lines {
-            let anything = Narrowing::default();
-            let front = Front { blocked_below: i64::MAX, ..Front::new(queue, order, &anything) };
-            front.push_select(script, *count);
+            let anything = ClaimFilter::default();
+            let ready_query =
+                ReadyQuery { blocked_below: i64::MAX, ..ReadyQuery::new(queue, order, &anything) };
+            ready_query.push_select(script, *count);
             script.push(";");
             if queue.has_owners {
                 owners::push_select_ready(script, queue.id);

@@ -4,9 +4,12 @@
 //! its rows. So all that waits goes in one trip, and like writes share a statement.
 
 use sqlx::SqliteConnection;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::error::Result;
-use crate::store::batching::write::{Write, push_merged};
+use crate::base::json::text_of;
+use crate::store::batching::increment::{self, Increment};
+use crate::store::batching::write::{self, Write};
 use crate::store::connection::Sql;
 
 /// Beyond this the writes are sent, so that a large job is not held in memory twice.
@@ -14,9 +17,30 @@ const MOST_BYTES: usize = 1 << 20;
 
 enum Step {
     Write(Write),
+    Increment(Increment),
+    FollowUp(&'static str, String),
     /// The start of an attempt. Most attempts end before it is sent, and never need it.
     Savepoint,
     Statement(&'static str),
+}
+
+/// The steps between two statements, which may be sent in any order that keeps each row's own.
+#[derive(Default)]
+struct Batch {
+    writes: Vec<Write>,
+    increments: Vec<Increment>,
+    follow_ups: BTreeMap<&'static str, BTreeSet<String>>,
+}
+
+impl Batch {
+    fn push_to(self, script: &mut Sql) {
+        write::push_merged(script, self.writes);
+        increment::push_merged(script, self.increments);
+        for (sql, values) in self.follow_ups {
+            script.push("WITH asked AS (SELECT value FROM json_each(").push_bind(text_of(&values));
+            script.push(")) ").push(sql).push(";");
+        }
+    }
 }
 
 #[derive(Default)]
@@ -31,6 +55,16 @@ impl Pending {
     pub fn push(&mut self, write: Write) {
         self.bytes += write.bytes();
         self.steps.push(Step::Write(write));
+    }
+
+    pub fn increment(&mut self, increment: Increment) {
+        self.steps.push(Step::Increment(increment));
+    }
+
+    /// Runs `sql` after the writes that it is sent with. It runs once for all the values that it was
+    /// asked for, which it finds in the table `asked`.
+    pub fn follow_up(&mut self, sql: &'static str, value: String) {
+        self.steps.push(Step::FollowUp(sql, value));
     }
 
     pub fn is_full(&self) -> bool {
@@ -72,24 +106,25 @@ impl Pending {
         if self.steps.is_empty() {
             return Ok(());
         }
-        let (mut script, mut writes) = (Sql::default(), Vec::new());
+        let (mut script, mut batch) = (Sql::default(), Batch::default());
         self.bytes = 0;
         for step in std::mem::take(&mut self.steps) {
-            let statement = match step {
-                Step::Write(write) => {
-                    writes.push(write);
-                    if self.merges {
-                        continue;
-                    }
-                    ""
+            let mut statement = None;
+            match step {
+                Step::Write(write) => batch.writes.push(write),
+                Step::Increment(increment) => batch.increments.push(increment),
+                Step::FollowUp(sql, value) => {
+                    batch.follow_ups.entry(sql).or_default().insert(value);
                 }
-                Step::Savepoint => "SAVEPOINT attempt;",
-                Step::Statement(statement) => statement,
-            };
-            push_merged(&mut script, std::mem::take(&mut writes));
-            script.push(statement);
+                Step::Savepoint => statement = Some("SAVEPOINT attempt;"),
+                Step::Statement(sql) => statement = Some(sql),
+            }
+            if statement.is_some() || !self.merges {
+                std::mem::take(&mut batch).push_to(&mut script);
+                script.push(statement.unwrap_or_default());
+            }
         }
-        push_merged(&mut script, writes);
+        batch.push_to(&mut script);
         Ok(script.build().execute(connection).await.map(drop)?)
     }
 }

@@ -15,7 +15,11 @@ const ACCOUNTS: &str = "
             (SELECT json_group_array(q.name) FROM queues q
              WHERE q.deleted IS NULL AND q.id IN (SELECT value FROM json_each(queue_ids)))) AS queues,
         (SELECT json_group_array(json_object('id', i.id, 'reference', reference))
-         FROM items i INDEXED BY items_leased WHERE status = 'in_progress' AND agent = a.name) AS holding,
+         FROM tries i INDEXED BY tries_leased
+         CROSS JOIN leases l ON (l.try_id, l.lease) = (i.id, i.lease) CROSS JOIN items it ON it.id = i.item_id
+         -- The command line has no account, and stands for the one whose name it acts under.
+         WHERE status = 'in_progress' AND coalesce(
+             account_id = a.id, l.agent = a.name AND started >= a.created AND coalesce(started < revoked, 1))) AS holding,
         (SELECT json_group_array(p.name) FROM processes p WHERE agent_id = a.id AND deleted IS NULL) AS processes
     FROM accounts a
     WHERE kind = ?1 AND (?2 IS NULL OR name_folded = ?2 AND revoked IS NULL)
@@ -44,6 +48,18 @@ pub(crate) async fn actor_of(view: &mut View, account: i64) -> Result<Option<Act
 pub(crate) async fn has_people(view: &mut View) -> Result<bool> {
     let query = sqlx::query("SELECT 1 FROM accounts WHERE kind = 'person'");
     Ok(query.fetch_optional(view.db().await?).await?.is_some())
+}
+
+/// A person works at Worktray's pages, or at the command line under the name of their account.
+pub(crate) async fn is_person_acting(view: &mut View) -> Result<bool> {
+    let Actor { name, account, run, is_interactive, .. } = &view.actor;
+    if *is_interactive || account.is_some() || run.is_some() {
+        return Ok(*is_interactive);
+    }
+    let sql =
+        "SELECT 1 FROM accounts WHERE name_folded = ? AND revoked IS NULL AND kind = 'person'";
+    let query = sqlx::query(sql).bind(fold(name));
+    Ok(query.fetch_optional(view.db_keeping_read_ahead().await?).await?.is_some())
 }
 
 pub(crate) fn mark_seen(tx: &mut Tx, account: i64) {

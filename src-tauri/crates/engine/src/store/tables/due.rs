@@ -1,5 +1,6 @@
 //! When time next brings a change.
 
+use const_format::concatcp;
 use sqlx::SqliteConnection;
 
 use crate::base::error::Result;
@@ -9,62 +10,44 @@ use crate::base::time::Timestamp;
 const CLOCK_SLACK_SECONDS: i64 = 5;
 
 /// The queues that stop at the deadline, spelled as in their index. After a restore, what waits may be done.
-macro_rules! stopping_queues {
-    () => {
-        "FROM queues INDEXED BY queues_stopping
-         WHERE settings ->> 'stop_at_deadline' AND deleted IS NULL AND NOT just_restored"
-    };
-}
-pub(crate) use stopping_queues;
+pub(crate) const STOPPING_QUEUES: &str = "FROM queues INDEXED BY queues_stopping
+         WHERE settings ->> 'stop_at_deadline' AND deleted IS NULL AND NOT just_restored";
 
 /// The rows of the queue `q` that their deadline will stop, spelled as in their index.
-macro_rules! stoppable_items {
-    () => {
-        "FROM items INDEXED BY items_stoppable WHERE queue_id = q.id
-           AND status = 'new' AND deadline IS NOT NULL AND deadline IS NOT waived_deadline"
-    };
-}
-pub(crate) use stoppable_items;
+pub(crate) const STOPPABLE_ITEMS: &str =
+    "FROM tries INDEXED BY tries_stoppable WHERE queue_id = q.id
+           AND status = 'new' AND deadline IS NOT NULL AND deadline IS NOT waived_deadline";
 
 /// For a row of `trials`.
-macro_rules! trial_is_running {
-    () => {
-        "EXISTS (SELECT 1 FROM items WHERE id = trials.item_id AND +status = 'in_progress')"
-    };
-}
-pub(crate) use trial_is_running;
+pub(crate) const TRIAL_IS_RUNNING: &str =
+    "EXISTS (SELECT 1 FROM tries WHERE id = trials.try_id AND +status = 'in_progress')";
 
 /// When a row of `trials` opens by itself, or null.
-macro_rules! trial_due {
-    () => {
-        concat!(
+pub(crate) const TRIAL_DUE: &str = concatcp!(
             "iif(is_open OR ",
-            $crate::store::tables::due::trial_is_running!(),
+            TRIAL_IS_RUNNING,
             ", NULL, since + 60000 * (
                  SELECT settings ->> 'trial_every_minutes' FROM queues WHERE id = trials.queue_id AND deleted IS NULL))"
-        )
-    };
-}
-pub(crate) use trial_due;
+        );
 
 /// What every commit begins by reading, with the columns of [`Due`].
-pub(crate) const STORE_STATE: &str = concat!("
+pub(crate) const STORE_STATE: &str = concatcp!("
     SELECT next_number, queues_revision, calendar_version,
         EXISTS (SELECT 1 FROM owners_to_check) AS has_owners_to_check,
-        (SELECT min(lease_expires) FROM items WHERE status = 'in_progress') AS lease_ends,
-        (SELECT max(changed) FROM items INDEXED BY items_leased WHERE status = 'in_progress') AS last_renewal,
-        (SELECT min(postpone) FROM items INDEXED BY items_held WHERE status = 'new' AND held = 1)
+        (SELECT min(lease_expires) FROM tries WHERE status = 'in_progress') AS lease_ends,
+        (SELECT max(changed) FROM tries INDEXED BY tries_leased WHERE status = 'in_progress') AS last_renewal,
+        (SELECT min(postpone) FROM tries INDEXED BY tries_by_postponement WHERE status = 'new' AND ready_state = 'postponed')
             AS postponement_ends,
         (SELECT min(q.lock_timeout_minutes * 60000 + max(h.started, q.waits_from, (
-             SELECT max(changed, coalesce(postpone, 0)) FROM items w INDEXED BY items_wanting_locks
+             SELECT max(changed, coalesce(postpone, 0)) FROM tries w INDEXED BY tries_wanting_locks
              WHERE w.status = 'new' AND w.lock_folded = h.lock_folded AND w.queue_id = q.id
              ORDER BY max(changed, coalesce(postpone, 0)) LIMIT 1)))
-         FROM queues q CROSS JOIN items h INDEXED BY items_holding_locks
+         FROM queues q CROSS JOIN tries h INDEXED BY tries_holding_locks
          WHERE q.lock_timeout_minutes > 0 AND NOT q.paused AND q.deleted IS NULL
            AND h.status = 'in_progress' AND h.lock_folded IS NOT NULL) AS lock_times_out,
-        (SELECT min((SELECT deadline + 1 ", stoppable_items!(), " ORDER BY deadline LIMIT 1))
-         FROM (SELECT id ", stopping_queues!(), ") q) AS deadline_passes,
-        (SELECT min(", trial_due!(), ") FROM trials) AS trial_opens
+        (SELECT min((SELECT deadline + 1 ", STOPPABLE_ITEMS, " ORDER BY deadline LIMIT 1))
+         FROM (SELECT id ", STOPPING_QUEUES, ") q) AS deadline_passes,
+        (SELECT min(", TRIAL_DUE, ") FROM trials) AS trial_opens
     FROM store;");
 
 /// When the next change of each kind falls due.

@@ -19,8 +19,8 @@ pub(crate) fn record(
         .set("actor", &tx.actor.name)
         .set("action", action)
         .set("queue_id", subject.queue_id)
+        .set("try_id", subject.try_id)
         .set("item_id", subject.item_id)
-        .set("first_id", subject.first_id)
         .set("upload_id", subject.upload_id)
         .set("subject", subject.name)
         .set("reason", reason)
@@ -42,7 +42,7 @@ pub(super) fn record_item(
 
 pub(crate) async fn was_handed_over(tx: &mut Tx, item: &Item) -> Result<bool> {
     let sql = "SELECT EXISTS (SELECT 1 FROM events
-                   WHERE first_id = ? AND +item_id = ? AND +action = 'handed_over')";
-    let query = sqlx::query_scalar(sql).bind(item.internal.first_id).bind(item.id);
+                   WHERE item_id = ? AND +try_id = ? AND +action = 'handed_over')";
+    let query = sqlx::query_scalar(sql).bind(item.internal.item_id).bind(item.id);
     Ok(query.fetch_one(tx.db().await?).await?)
 }

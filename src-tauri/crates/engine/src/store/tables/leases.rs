@@ -20,15 +20,15 @@ pub(crate) async fn reported(
     lease: &str,
 ) -> Result<Option<Reported>> {
     let sql =
-        "SELECT digest, refused_digest, taken_back_by FROM reports WHERE item_id = ? AND lease = ?";
+        "SELECT digest, refused_digest, taken_back_by FROM leases WHERE try_id = ? AND lease = ?";
     let query = sqlx::query_as(sql).bind(item_id).bind(lease);
     Ok(query.fetch_optional(view.db_keeping_read_ahead().await?).await?)
 }
 
 /// Some if a person has the item's last lease and has sent no result, with their account if any.
 pub(crate) async fn person_holding(view: &mut View, item: &Item) -> Result<Option<Option<i64>>> {
-    let sql = "SELECT account_id FROM reports
-               WHERE item_id = ? AND lease = ? AND at_window AND digest IS NULL";
+    let sql = "SELECT account_id FROM leases
+               WHERE try_id = ? AND lease = ? AND is_interactive AND digest IS NULL";
     let query = sqlx::query_scalar(sql).bind(item.id).bind(&item.internal.lease);
     Ok(query.fetch_optional(view.db_keeping_read_ahead().await?).await?)
 }
@@ -44,14 +44,14 @@ pub(crate) fn insert_for(tx: &mut Tx, holder: &Actor, item: &Item, lease: &str) 
 }
 
 fn new_row(holder: &Actor, item: &Item, lease: &str) -> Write {
-    Write::to("reports", Some(item.id))
-        .set("item_id", item.id)
+    Write::to("leases", Some(item.id))
+        .set("try_id", item.id)
         .set("lease", lease)
         .set("agent", &holder.name)
         .set("run_id", holder.run)
         .set("account_id", holder.account)
-        .set("at_window", holder.at_window)
-        .set("item_version", item.version)
+        .set("is_interactive", holder.is_interactive)
+        .set("try_version", item.version)
 }
 
 pub(crate) fn note_result(tx: &mut Tx, item_id: i64, lease: &str, digest: String) {
@@ -68,5 +68,5 @@ pub(crate) fn note_taken_back(tx: &mut Tx, item: &Item) {
 }
 
 fn update(item_id: i64, lease: Option<&str>) -> Write {
-    Write::to("reports", Some(item_id)).find("item_id", item_id).find("lease", lease)
+    Write::to("leases", Some(item_id)).find("try_id", item_id).find("lease", lease)
 }

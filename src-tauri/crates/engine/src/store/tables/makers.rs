@@ -1,27 +1,29 @@
 //! Who has had a hand in a case. History says so, whenever "A different person" was turned on.
 
+use const_format::concatcp;
+
 use crate::base::error::Result;
 use crate::base::json::Json;
 use crate::base::text::{fold, ignoring_case};
 use crate::model::event::Action;
 use crate::model::somebody::Somebody;
 use crate::store::connection::Sql;
-use crate::store::tables::origins::select_along_line;
+use crate::store::lineage::{EVENTS_OF_LINE, WITH_LINE};
 use crate::store::tx::View;
 
 /// Passing an item on is no adding, and in its own queue only a change of data makes one its maker.
 const IS_MAKING: &str = " WHERE CASE e.action
     WHEN 'uploaded' THEN 1
-    WHEN 'added' THEN NOT EXISTS (SELECT 1 FROM origins o WHERE o.first_id = e.first_id AND link = 'passed')
-    WHEN 'edited' THEN e.queue_id <> items.queue_id OR e.after IS NULL OR e.after -> 'data' IS NOT NULL
-    ELSE e.queue_id <> items.queue_id
+    WHEN 'added' THEN it.link IS NOT 'passed'
+    WHEN 'edited' THEN e.queue_id <> tries.queue_id OR e.after IS NULL OR e.after -> 'data' IS NOT NULL
+    ELSE e.queue_id <> tries.queue_id
         AND (e.action = 'claimed' OR e.action = 'handed_over' OR e.action = 'completed'
              OR e.action = 'done_by_hand') END";
 /// A hand-over is the lead's act, but it is the new holder who gets at the case.
 const MAKER: &str = "iif(e.action = 'handed_over', coalesce(e.after ->> 'agent', ''), e.actor)";
 
 /// Something that somebody did to a case.
-pub(crate) struct Hand {
+pub(crate) struct Involvement {
     pub action: Action,
     pub in_this_queue: bool,
 }
@@ -38,7 +40,7 @@ fn push_is_making_by(sql: &mut Sql, Somebody { account, name }: &Somebody) {
 }
 
 fn push_is_maker(sql: &mut Sql, somebody: &Somebody) {
-    sql.push(concat!("EXISTS (", select_along_line!("1")));
+    sql.push(concatcp!("EXISTS (", WITH_LINE, "SELECT 1", EVENTS_OF_LINE));
     push_is_making_by(sql, somebody);
     sql.push(")");
 }
@@ -53,44 +55,45 @@ pub(crate) async fn made_by(view: &mut View, ids: &[i64], somebody: &Somebody) -
     if ids.is_empty() {
         return Ok(Vec::new());
     }
-    let mut sql = Sql::new("SELECT items.id FROM json_each(");
+    let mut sql = Sql::new("SELECT tries.id FROM json_each(");
     sql.push_bind(Json::of(ids))
-        .push(") wanted CROSS JOIN items ON items.id = wanted.value WHERE ");
+        .push(") wanted CROSS JOIN tries ON tries.id = wanted.value WHERE ");
     push_is_maker(&mut sql, somebody);
     Ok(sql.build_query_scalar().fetch_all(view.db_keeping_read_ahead().await?).await?)
 }
 
 /// The first thing that somebody did in another queue, or else in this one, were the try there.
-pub(crate) async fn hand_in(
+pub(crate) async fn involvement(
     view: &mut View,
     id: i64,
     queue_id: i64,
     somebody: &Somebody,
-) -> Result<Option<Hand>> {
-    let mut sql = Sql::new(
-        "SELECT done.action, done.queue_id = items.queue_id FROM (SELECT id, first_id, upload_id, ",
-    );
-    sql.push_bind(queue_id).push(concat!(
-        " AS queue_id FROM items) items CROSS JOIN events done ON done.id IN (",
-        select_along_line!("e.id")
+) -> Result<Option<Involvement>> {
+    let mut sql =
+        Sql::new("SELECT done.action, done.queue_id = tries.queue_id FROM (SELECT id, item_id, ");
+    sql.push_bind(queue_id).push(concatcp!(
+        " AS queue_id FROM tries) tries CROSS JOIN events done ON done.id IN (",
+        WITH_LINE,
+        "SELECT e.id",
+        EVENTS_OF_LINE
     ));
     push_is_making_by(&mut sql, somebody);
-    sql.push(") WHERE items.id = ").push_bind(id).push(" ORDER BY 2, done.id LIMIT 1");
+    sql.push(") WHERE tries.id = ").push_bind(id).push(" ORDER BY 2, done.id LIMIT 1");
     let found: Option<(Action, bool)> =
         sql.build_query_as().fetch_optional(view.db_keeping_read_ahead().await?).await?;
-    Ok(found.map(|(action, in_this_queue)| Hand { action, in_this_queue }))
+    Ok(found.map(|(action, in_this_queue)| Involvement { action, in_this_queue }))
 }
 
 /// Those of these tries that are assigned, each with its owner's account.
 pub(crate) async fn owners_of(view: &mut View, ids: &[i64]) -> Result<Vec<(i64, i64)>> {
-    let sql = "SELECT items.id, owner_id FROM json_each(?) wanted
-               CROSS JOIN items ON items.id = wanted.value WHERE owner_id IS NOT NULL";
+    let sql = "SELECT tries.id, owner_id FROM json_each(?) wanted
+               CROSS JOIN tries ON tries.id = wanted.value WHERE owner_id IS NOT NULL";
     Ok(sqlx::query_as(sql).bind(Json::of(ids)).fetch_all(view.db().await?).await?)
 }
 
 /// The items that have waited longest in a queue.
 pub(crate) async fn oldest_waiting(view: &mut View, queue_id: i64, count: u32) -> Result<Vec<i64>> {
-    let sql = "SELECT id FROM items INDEXED BY items_by_status
+    let sql = "SELECT id FROM tries INDEXED BY tries_by_status
                WHERE queue_id = ? AND status = 'new' ORDER BY arrival LIMIT ?";
     let query = sqlx::query_scalar(sql).bind(queue_id).bind(count);
     Ok(query.fetch_all(view.db_keeping_read_ahead().await?).await?)

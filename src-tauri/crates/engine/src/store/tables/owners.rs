@@ -1,43 +1,28 @@
 //! Who has items of their own.
 
+use const_format::concatcp;
+
 use crate::base::error::Result;
 use crate::base::json::Json;
+use crate::model::claim_filter::Taker;
 use crate::model::item::{Item, Revision, Status};
-use crate::model::narrowing::Taker;
 use crate::model::queue::QueueRow;
 use crate::store::batching::write::Write;
 use crate::store::connection::Sql;
 use crate::store::tables::queues;
 use crate::store::tx::{Tx, View};
 
-/// Whether the queue `q` has a ready row of this owner, which may be NULL.
-macro_rules! has_ready_row {
-    ($owner:literal) => {
-        concat!(
-            "EXISTS (SELECT 1 FROM items INDEXED BY items_ready WHERE status = 'new' AND held = 0
-             AND queue_id = q.id AND priority IN (0, 1, 2) AND owner_id IS ",
-            $owner,
-            ")"
-        )
-    };
-}
-pub(crate) use has_ready_row;
+/// Whether the queue `q` has a ready row of an owner, or of NULL. The owner and a bracket must follow.
+pub(crate) const HAS_READY_ROW_OF: &str = "EXISTS (SELECT 1 FROM tries INDEXED BY tries_ready
+    WHERE status = 'new' AND ready_state = 'ready' AND queue_id = q.id AND priority IN (0, 1, 2) AND owner_id IS ";
 
 /// A review that is still asked for, spelled as in the index `items_to_review`.
-macro_rules! awaits_review {
-    () => {
-        "reviewer_id IS NOT NULL AND revision = 'in_review' AND status <> 'deleted'"
-    };
-}
-pub(crate) use awaits_review;
+pub(crate) const AWAITS_REVIEW: &str =
+    "reviewer_id IS NOT NULL AND revision = 'in_review' AND status <> 'deleted'";
 
 /// A failure that may yet be resubmitted, and would then wait for its owner.
-macro_rules! unsettled_failure {
-    () => {
-        "status IN ('failed', 'abandoned') AND revision <> 'verified'"
-    };
-}
-pub(crate) use unsettled_failure;
+pub(crate) const UNRESOLVED_FAILURE: &str =
+    "status IN ('failed', 'abandoned') AND revision <> 'verified'";
 
 /// An account's id and folded name.
 pub(crate) type Owner = (i64, String);
@@ -52,7 +37,11 @@ pub(crate) fn push_owned_by(sql: &mut Sql, owner: Option<i64>) {
 
 pub(crate) fn push_select_ready(sql: &mut Sql, queue_id: i64) {
     sql.push("SELECT a.id, a.name_folded FROM queues q CROSS JOIN accounts a WHERE q.id = ");
-    sql.push_bind(queue_id).push(concat!(" AND a.revoked IS NULL AND ", has_ready_row!("a.id")));
+    sql.push_bind(queue_id).push(concatcp!(
+        " AND a.revoked IS NULL AND ",
+        HAS_READY_ROW_OF,
+        "a.id)"
+    ));
 }
 
 /// The accounts that have a ready row in the queue.
@@ -94,8 +83,13 @@ pub(super) fn check_later(tx: &mut Tx, item: &Item) {
         _ => item.reviewer_id().filter(|_| item.revision == Revision::InReview),
     };
     if let Some(account) = awaited {
-        tx.pending.push(Write::to("owners_to_check", None).set("account_id", account));
+        check_account_later(tx, account);
     }
+}
+
+/// For an account that may have work which it can no longer do. The next commit frees such work.
+pub(crate) fn check_account_later(tx: &mut Tx, account: i64) {
+    tx.pending.push(Write::to("owners_to_check", None).set("account_id", account));
 }
 
 /// The items that wait for an account in these queues: first its own, then its review requests.
@@ -105,12 +99,12 @@ pub(crate) async fn waiting_for(
     queue_ids: &Json,
     limit: u32,
 ) -> Result<Vec<i64>> {
-    let query = sqlx::query_scalar(concat!(
-        "SELECT id FROM items INDEXED BY items_owned
+    let query = sqlx::query_scalar(concatcp!(
+        "SELECT id FROM tries INDEXED BY tries_owned
          WHERE owner_id = ?1 AND status = 'new' AND queue_id IN (SELECT value FROM json_each(?2))
-         UNION ALL SELECT id FROM items INDEXED BY items_to_review
+         UNION ALL SELECT id FROM tries INDEXED BY tries_to_review
          WHERE reviewer_id = ?1 AND queue_id IN (SELECT value FROM json_each(?2)) AND ",
-        awaits_review!(),
+        AWAITS_REVIEW,
         " LIMIT ?3"
     ));
     Ok(query.bind(account).bind(queue_ids).bind(limit).fetch_all(view.db().await?).await?)
@@ -122,10 +116,10 @@ pub(crate) async fn failures_of(
     account: i64,
     queue_ids: &Json,
 ) -> Result<Vec<i64>> {
-    let query = sqlx::query_scalar(concat!(
-        "SELECT id FROM items INDEXED BY items_owned
+    let query = sqlx::query_scalar(concatcp!(
+        "SELECT id FROM tries INDEXED BY tries_owned
          WHERE owner_id = ? AND queue_id IN (SELECT value FROM json_each(?)) AND ",
-        unsettled_failure!()
+        UNRESOLVED_FAILURE
     ));
     Ok(query.bind(account).bind(queue_ids).fetch_all(view.db().await?).await?)
 }

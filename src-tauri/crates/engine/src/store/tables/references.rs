@@ -1,43 +1,100 @@
-//! Who holds each reference in a unique queue.
+//! Who holds each reference in a unique queue. An item keeps it there when it is moved out.
 
 use crate::base::error::Result;
+use crate::base::json::{Json, text_of};
 use crate::base::text::fold;
+use crate::model::case::Link;
 use crate::model::item::Item;
 use crate::model::queue::QueueRow;
 use crate::model::reference;
-use crate::store::tables::origins;
-use crate::store::tx::Tx;
+use crate::store::lineage;
+use crate::store::tx::{Tx, View};
+use const_format::concatcp;
 
-/// Makes the item the holder of its reference, if the queue is a unique one.
-pub(crate) async fn take(tx: &mut Tx, queue: &QueueRow, item: &Item) -> Result<()> {
-    let Some(reference) = item.reference.as_ref().filter(|_| queue.settings.unique_reference)
-    else {
-        return Ok(());
-    };
-    let holder: i64 = sqlx::query_scalar(
-        "INSERT INTO taken_references VALUES (?, ?, ?)
-         ON CONFLICT DO UPDATE SET first_id = first_id RETURNING first_id",
-    )
-    .bind(queue.id)
-    .bind(fold(reference))
-    .bind(item.internal.first_id)
-    .fetch_one(tx.db_keeping_read_ahead().await?)
-    .await?;
-    // A case that is sent back shares the reference with its first visit, which keeps it for good.
-    let is_own =
-        holder == item.internal.first_id || origins::has_come_back(tx, item, holder).await?;
-    if is_own { Ok(()) } else { Err(reference::taken(reference, holder)) }
+/// Finds the rows that hold the references of the items in `?1`, in any queue.
+const HELD_BY: &str = " WHERE (queue_id, reference_folded, item_id) IN (
+    SELECT q.id, value ->> 0, value ->> 2 FROM json_each(?1) CROSS JOIN queues q WHERE q.settings ->> 'unique_reference')";
+
+/// For `json_each`: each reference as it is stored, and as an erased one is, with its item.
+fn keys<'a>(wanted: impl IntoIterator<Item = (Option<&'a str>, i64)>) -> String {
+    let keys = wanted.into_iter().map(|(reference, item_id)| {
+        reference.map(fold).map(|folded| (folded.clone(), reference::hashed(&folded), item_id))
+    });
+    text_of(&Vec::from_iter(keys))
 }
 
-pub(crate) async fn free(tx: &mut Tx, item: &Item) -> Result<()> {
-    sqlx::query(
-        "DELETE FROM taken_references
-         WHERE queue_id = ? AND reference_folded = ? AND first_id = ?",
-    )
-    .bind(item.internal.queue_id)
-    .bind(item.reference.as_deref().map(fold))
-    .bind(item.internal.first_id)
-    .execute(tx.db().await?)
-    .await?;
+fn of_item(item: &Item) -> (Option<&str>, i64) {
+    (item.reference.as_deref(), item.internal.item_id)
+}
+
+/// Of each of these references that another item holds: its place among them, and that item.
+pub(crate) async fn holders(
+    view: &mut View,
+    queue_id: i64,
+    wanted: Vec<(Option<&str>, i64)>,
+) -> Result<Vec<(u32, i64)>> {
+    let query = sqlx::query_as(
+        "SELECT wanted.key, item_id FROM jsonb_each(?) wanted CROSS JOIN taken_references
+         WHERE queue_id = ? AND reference_folded IN (value ->> 0, value ->> 1) AND item_id <> value ->> 2",
+    );
+    let query = query.bind(keys(wanted)).bind(queue_id);
+    Ok(query.fetch_all(view.db_keeping_read_ahead().await?).await?)
+}
+
+/// Gives each of these references to its item, unless it is held.
+pub(crate) async fn reserve<'a>(
+    tx: &mut Tx,
+    queue_id: i64,
+    wanted: impl IntoIterator<Item = (Option<&'a str>, i64)>,
+) -> Result<()> {
+    let wanted = wanted.into_iter().filter_map(|(reference, id)| Some((fold(reference?), id)));
+    let sql = "INSERT OR IGNORE INTO taken_references SELECT ?, value ->> 0, value ->> 1 FROM jsonb_each(?)";
+    let insert = sqlx::query(sql).bind(queue_id).bind(Json::of(&Vec::from_iter(wanted)));
+    insert.execute(tx.db_keeping_read_ahead().await?).await?;
+    Ok(())
+}
+
+/// Makes the items the holders of their references if the queue is a unique one, or refuses them all.
+pub(crate) async fn take(tx: &mut Tx, queue: &QueueRow, items: &[Item]) -> Result<()> {
+    if !queue.settings.unique_reference {
+        return Ok(());
+    }
+    for (place, holder) in holders(tx, queue.id, items.iter().map(of_item).collect()).await? {
+        let item = &items[place as usize];
+        // A case that is sent back shares the reference with its first visit, which keeps it for good.
+        if let Some((parent_id, Link::Passed)) = item.internal.parent
+            && lineage::has_come_back(tx, item, parent_id, holder).await?
+        {
+            continue;
+        }
+        let reference = item.reference.as_deref().unwrap_or_default();
+        return Err(reference::taken(reference, holder, &lineage::whereabouts(tx, holder).await?));
+    }
+    reserve(tx, queue.id, items.iter().map(of_item)).await
+}
+
+pub(crate) async fn free<'a>(tx: &mut Tx, items: impl IntoIterator<Item = &'a Item>) -> Result<()> {
+    let held = items
+        .into_iter()
+        .filter_map(|item| Some((fold(item.reference.as_ref()?), (), item.internal.item_id)));
+    let held = Vec::from_iter(held);
+    if !held.is_empty() {
+        let delete = sqlx::query(concatcp!("DELETE FROM taken_references", HELD_BY));
+        delete.bind(Json::of(&held)).execute(tx.db_keeping_read_ahead().await?).await?;
+    }
+    Ok(())
+}
+
+/// The references stay taken, but can no longer be read.
+pub(crate) async fn hash<'a>(
+    tx: &mut Tx,
+    held: impl IntoIterator<Item = (Option<&'a str>, i64)>,
+) -> Result<()> {
+    let update = sqlx::query(concatcp!(
+        "UPDATE taken_references SET reference_folded = (
+             SELECT value ->> 1 FROM json_each(?1) WHERE value ->> 2 = item_id)",
+        HELD_BY
+    ));
+    update.bind(keys(held)).execute(tx.db().await?).await?;
     Ok(())
 }

@@ -73,7 +73,7 @@ pub(crate) fn remember(
         .set("request_id", request.id)
         .set("at", tx.now)
         .set("digest", request.digest)
-        .set("item_id", item_id)
+        .set("try_id", item_id)
         .set("reply", text_of(reply));
     tx.pending.push(row);
 }

@@ -7,7 +7,7 @@ use chrono::Local;
 
 use crate::base::error::Result;
 use crate::base::json::Json;
-use crate::model::narrowing::StillWorked;
+use crate::model::claim_filter::StillWorked;
 use crate::model::timetable::TriggerHours;
 use crate::store::connection::Sql;
 use crate::store::tx::View;
@@ -19,8 +19,8 @@ pub(crate) fn push_unless_worked(sql: &mut Sql, StillWorked(ids): &StillWorked) 
     }
     sql.push(" AND NOT EXISTS (SELECT 1 FROM json_each(").push_bind(Json::of(ids));
     sql.push(
-        ") id CROSS JOIN items worked ON worked.id = id.value
-         WHERE worked.first_id = items.first_id OR worked.lock_folded = items.lock_folded)",
+        ") id CROSS JOIN tries worked ON worked.id = id.value
+         WHERE worked.item_id = tries.item_id OR worked.lock_folded = tries.lock_folded)",
     );
 }
 
@@ -41,13 +41,13 @@ pub(crate) async fn still_worked_by_runs(view: &mut View) -> Result<StillWorked>
 async fn still_worked(view: &mut View, named: &[i64], by_runs: bool) -> Result<StillWorked> {
     let query = sqlx::query_scalar(
         "SELECT i.id FROM (
-             SELECT item_id, refused_digest FROM json_each(?1) named
-             CROSS JOIN reports ON item_id = named.value AND digest IS NULL
+             SELECT try_id, refused_digest FROM json_each(?1) named
+             CROSS JOIN leases ON try_id = named.value AND digest IS NULL
              UNION ALL
-             SELECT reports.item_id, refused_digest FROM runs INDEXED BY runs_open
-             CROSS JOIN reports ON run_id = runs.id AND digest IS NULL
+             SELECT leases.try_id, refused_digest FROM runs INDEXED BY runs_open
+             CROSS JOIN leases ON run_id = runs.id AND digest IS NULL
              WHERE ?2 AND runs.ended IS NULL
-         ) CROSS JOIN items i ON i.id = item_id
+         ) CROSS JOIN tries i ON i.id = try_id
          WHERE i.status <> 'in_progress' AND coalesce(refused_digest, 'heartbeat') = 'heartbeat'",
     );
     // Through `db`, which forgets what was read ahead without this condition.

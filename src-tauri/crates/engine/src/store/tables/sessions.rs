@@ -19,7 +19,12 @@ pub(crate) struct Live {
 
 impl From<Live> for Actor {
     fn from(live: Live) -> Self {
-        Self { remote: true, at_window: true, session: Some(live.session), ..live.rights.into() }
+        Self {
+            remote: true,
+            is_interactive: true,
+            session: Some(live.session),
+            ..live.rights.into()
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 pub(crate) mod edit;
 pub(crate) mod kept;
-pub(crate) mod letters;
+pub(crate) mod messages;
 pub(crate) mod outbox;
 pub(crate) mod rows;
 mod wording;

@@ -1,4 +1,4 @@
-//! Comparing a backup with the stores that it replaces. It reads only what every format has.
+//! Comparing a backup with the stores that it replaces.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
@@ -15,93 +15,60 @@ use crate::upkeep::restore::notice::{LostWork, Missing};
 
 const NAMED: usize = 1_000;
 
-/// Whether the row `now` is a try of the same item as `was`, in a form that the indexes serve.
-macro_rules! is_try {
-    () => {
-        "now.key = was.key AND (now.id = was.first_id OR now.first_id = was.first_id AND now.first_id <> now.id)"
-    };
+/// An item of the store (as `now`) and of the backup (as `was`) are the same. An id alone will not do,
+/// as the backup may be from another installation. An earlier format kept no key of a removed item.
+const SAME: &str = "now.id = was.id AND coalesce(now.key = was.key,
+    was.queue_id IN (SELECT id FROM main.queues JOIN backup.queues USING (id, created)))";
+
+/// Selects each item that `chosen` picks as `shown`, with its try `t`, and how it stands as `told` in the store `told_by`.
+fn rows(shown: &str, told: &str, told_by: &str, chosen: &str) -> String {
+    format!(
+        "SELECT coalesce({shown}.key, '') AS key, t.id, {shown}.reference, t.data,
+             coalesce({shown}.link <> 'cloned', 0) AS is_passed_on,
+             coalesce((SELECT restored.name FROM backup.queues restored JOIN {told_by}.queues q USING (id, created)
+                       WHERE id = t.queue_id),
+                      (SELECT name FROM {told_by}.queues WHERE id = t.queue_id), '') AS queue,
+             iif({told}.work_done, 'successful',
+                 coalesce((SELECT status_before_removal FROM {told_by}.tries WHERE id = {told}.try_id), {told}.status)) AS status,
+             {told}.decision
+         {chosen} ORDER BY t.id"
+    )
 }
 
-/// The rows `was` that `$chosen` picks, each as a [`Row`] with what became of it in the store `$told_by`.
-macro_rules! rows {
-    ($told_by:literal, $($chosen:expr),+) => {
-        concat!(
-            "SELECT was.key, was.id, was.reference, was.data,
-                 was.source_kind = 'item' AND was.source_description GLOB 'Passed on *' AS is_passed_on,
-                 coalesce((SELECT restored.name FROM backup.queues restored
-                           JOIN ", $told_by, ".queues told USING (id, created) WHERE id = was.queue_id),
-                          (SELECT name FROM ", $told_by, ".queues WHERE id = was.queue_id), '') AS queue,
-                 coalesce(
-                     (SELECT iif(work_done, 'successful', coalesce(status_before_removal, status))
-                      FROM ", $told_by, ".items now WHERE latest AND ", is_try!(), "),
-                     (SELECT after ->> 'status' FROM ", $told_by, ".events
-                      WHERE first_id = was.first_id AND action = 'purged' ORDER BY id DESC),
-                     'successful') AS status,
-                 (SELECT max(after ->> 'decision') FROM ", $told_by, ".events WHERE first_id = was.first_id) AS decision ",
-            $($chosen),+,
-            " ORDER BY was.id"
-        )
-    };
+/// The unfinished items of the backup whose item in the store meets a condition.
+fn changed_since(condition: &str) -> String {
+    let chosen = format!(
+        "FROM backup.stages was CROSS JOIN backup.tries t ON t.id = was.try_id CROSS JOIN main.stages now ON {SAME}
+         WHERE was.status IN ('new', 'in_progress', 'failed', 'abandoned') AND NOT was.work_done AND ({condition})"
+    );
+    rows("was", "now", "main", &chosen)
 }
 
-/// A queue's automatic removal takes only finished items, and leaves an event but no row.
-macro_rules! was_purged {
-    ($store:literal, $and:literal) => {
-        concat!(
-            "(was.queue_id IN (SELECT id FROM main.queues JOIN backup.queues USING (id, created))
-              AND EXISTS (SELECT 1 FROM ",
-            $store,
-            ".events WHERE first_id = was.first_id AND action = 'purged' AND ",
-            $and,
-            "))"
-        )
-    };
+/// The items of one store (as `own`) that the other has never had.
+fn only_in([store, own]: [&str; 2], [other, others]: [&str; 2]) -> String {
+    let chosen = format!(
+        "FROM {store}.stages {own} CROSS JOIN {store}.tries t ON t.id = {own}.id
+         WHERE t.status <> 'deleted' AND NOT EXISTS (SELECT 1 FROM {other}.items {others} WHERE {SAME})"
+    );
+    rows(own, own, store, &chosen)
 }
 
-/// The items of `$store` that `$other` has never had.
-macro_rules! only_in {
-    ($store:literal, $other:literal) => {
-        rows!(
-            $store,
-            "FROM ",
-            $store,
-            ".items was WHERE id = first_id AND status <> 'deleted'
-               AND NOT EXISTS (SELECT 1 FROM ",
-            $other,
-            ".items WHERE id = was.id AND key = was.key)
-               AND NOT ",
-            was_purged!($other, "1")
-        )
-    };
-}
+const STORE: [&str; 2] = ["main", "now"];
+const BACKUP: [&str; 2] = ["backup", "was"];
 
 /// Any try counts that the backup does not know as it is now: after an earlier restore, the two
 /// stores may have different tries. A deadline or a lock timeout ends an item that nobody took.
-const WORKED: &str = rows!(
-    "main",
-    "FROM backup.items was
-     WHERE latest AND status IN ('new', 'in_progress', 'failed', 'abandoned') AND NOT work_done AND (EXISTS (
-         SELECT 1 FROM main.items now LEFT JOIN backup.items known ON (known.id, known.key) = (now.id, now.key)
-         WHERE ",
-    is_try!(),
-    " AND ((now.work_done OR coalesce(now.status_before_removal, now.status) = 'successful')
-               > coalesce(known.work_done OR coalesce(known.status_before_removal, known.status) = 'successful', 0)
-           OR was.status = 'new' AND (now.started <> coalesce(known.started, 0) OR now.manual > coalesce(known.manual, 0)))) OR ",
-    was_purged!(
-        "main",
-        "(was.status IN ('new', 'in_progress') OR after ->> 'status' = 'successful')"
-    ),
-    ")"
-);
+const WORKED: &str = "
+    now.removed AND (was.status IN ('new', 'in_progress') OR now.status = 'successful') OR EXISTS (
+        SELECT 1 FROM main.tries n LEFT JOIN backup.tries known ON (known.id, known.item_id) = (n.id, n.item_id)
+        WHERE (n.id = was.id OR n.item_id = was.id AND n.item_id <> n.id)
+          AND ((n.work_done OR coalesce(n.status_before_removal, n.status) = 'successful')
+                   > coalesce(known.work_done OR coalesce(known.status_before_removal, known.status) = 'successful', 0)
+               OR was.status = 'new' AND (n.started <> coalesce(known.started, 0) OR n.manual > coalesce(known.manual, 0))))";
 
 /// Items that wait in the backup, and that somebody has since decided to leave undone.
-const CLOSED: &str = rows!(
-    "main",
-    "FROM backup.items was WHERE latest AND status = 'new' AND EXISTS (SELECT 1 FROM main.items now
-         WHERE latest AND (status = 'deleted' OR revision = 'verified') AND ",
-    is_try!(),
-    ")"
-);
+const CLOSED: &str = "was.status = 'new' AND EXISTS (
+    SELECT 1 FROM main.tries WHERE id = now.try_id AND (status = 'deleted' OR revision = 'verified'))";
 
 #[derive(FromRow)]
 struct Row {
@@ -113,10 +80,10 @@ struct Row {
 }
 
 /// A case that was added again after a restore has a new key, and is known by its queue, reference and data.
-type Likeness = [u8; 32];
+type ContentHash = [u8; 32];
 
 impl Row {
-    fn likeness(&self) -> Likeness {
+    fn content_hash(&self) -> ContentHash {
         let LostWork { queue, reference, .. } = &self.work;
         Sha256::digest(format!("{queue:?}{reference:?}{}", self.data)).into()
     }
@@ -149,10 +116,10 @@ impl<Name: Clone + Eq + Hash> Found<Name> {
 #[derive(Default)]
 pub(super) struct Comparison {
     queues: IndexSet<String>,
-    /// By key: a likeness, and how many items of its store had that before it.
-    names: HashMap<String, (Likeness, u32)>,
-    added: Found<(Likeness, u32)>,
-    passed_on: Found<(Likeness, u32)>,
+    /// By key: a content hash, and how many items of its store had that before it.
+    names: HashMap<String, (ContentHash, u32)>,
+    added: Found<(ContentHash, u32)>,
+    passed_on: Found<(ContentHash, u32)>,
     worked: Found<String>,
     deleted: Found<String>,
 }
@@ -168,8 +135,8 @@ impl Comparison {
                AND (id, created) NOT IN (SELECT id, created FROM backup.queues) ORDER BY id",
         );
         self.queues.extend(queues.fetch_all(&mut *store).await?);
-        each_row(store, WORKED, |row| self.worked.add(row.key, row.work)).await?;
-        each_row(store, CLOSED, |row| {
+        each_row(store, changed_since(WORKED), |row| self.worked.add(row.key, row.work)).await?;
+        each_row(store, changed_since(CLOSED), |row| {
             if row.work.status != Status::Successful {
                 self.deleted.add(row.key, row.work);
             }
@@ -181,22 +148,24 @@ impl Comparison {
     /// The items that the backup lacks, unless it has the same case under another key.
     async fn add_arrivals(&mut self, store: &mut SqliteConnection) -> Result<()> {
         let mut twins = HashMap::<_, VecDeque<_>>::new();
-        each_row(store, only_in!("backup", "main"), |row| {
-            let twins = twins.entry(row.likeness()).or_default();
+        each_row(store, only_in(BACKUP, STORE), |row| {
+            let twins = twins.entry(row.content_hash()).or_default();
             twins.push_back((row.key, row.work.id, row.work.status));
         })
         .await?;
         let mut alike = HashMap::new();
-        each_row(store, only_in!("main", "backup"), |row| {
-            let (likeness, status) = (row.likeness(), row.work.status);
-            if let Some((key, id, twin)) = twins.get_mut(&likeness).and_then(VecDeque::pop_front) {
+        each_row(store, only_in(STORE, BACKUP), |row| {
+            let (content_hash, status) = (row.content_hash(), row.work.status);
+            if let Some((key, id, twin)) =
+                twins.get_mut(&content_hash).and_then(VecDeque::pop_front)
+            {
                 if twin != status && (twin == Status::New || status == Status::Successful) {
                     self.worked.add(key, LostWork { id, ..row.work });
                 }
                 return;
             }
-            let before = alike.entry(likeness).and_modify(|it| *it += 1).or_insert(0);
-            let name = *self.names.entry(row.key).or_insert((likeness, *before));
+            let before = alike.entry(content_hash).and_modify(|it| *it += 1).or_insert(0);
+            let name = *self.names.entry(row.key).or_insert((content_hash, *before));
             let found = if row.is_passed_on { &mut self.passed_on } else { &mut self.added };
             found.add(name, row.work);
         })
@@ -225,10 +194,10 @@ impl Comparison {
 
 async fn each_row(
     store: &mut SqliteConnection,
-    sql: &'static str,
+    sql: String,
     mut visit: impl FnMut(Row),
 ) -> Result<()> {
-    let mut rows = sqlx::query_as(sql).fetch(store);
+    let mut rows = sqlx::query_as(sqlx::AssertSqlSafe(sql)).fetch(store);
     while let Some(row) = rows.try_next().await? {
         visit(row);
     }

@@ -8,6 +8,7 @@ use crate::base::error::Result;
 use crate::base::json::Json;
 use crate::base::text::fold;
 use crate::model::settings::Settings;
+use crate::store::tables::owners;
 use crate::store::tx::Tx;
 use crate::upkeep::backup::{self, Backups};
 use crate::upkeep::notifiers::kept::{self, KeptNotifiers};
@@ -128,6 +129,7 @@ async fn keep_accounts(tx: &mut Tx, present: Vec<Account>) -> Result<bool> {
     if !own.iter().all(|own| present.iter().any(|it| (it.id, it.created) == *own)) {
         return Ok(false);
     }
+    own.iter().for_each(|(id, _)| owners::check_account_later(tx, *id));
     sqlx::query("DELETE FROM accounts").execute(tx.db().await?).await?;
     for account in present {
         let insert = sqlx::query(

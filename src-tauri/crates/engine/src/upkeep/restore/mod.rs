@@ -146,9 +146,9 @@ async fn bring_up_to_date(staged: &Path) -> Result<(Option<Timestamp>, u32)> {
     let migrated = migrate(&mut connection, &MIGRATIONS).await;
     // When it is opened, no lease may run out and bring a retry, and no deadline stop an item.
     let last = sqlx::query_as(
-        "UPDATE items SET lease_expires = 1 << 60 WHERE status = 'in_progress';
+        "UPDATE tries SET lease_expires = 1 << 60 WHERE status = 'in_progress';
          UPDATE queues SET paused = 1, just_restored = 1, paused_reason = ?;
-         SELECT max(at), (SELECT count(*) FROM items WHERE status = 'in_progress') FROM events",
+         SELECT max(at), (SELECT count(*) FROM tries WHERE status = 'in_progress') FROM events",
     );
     let last = last.bind(WHY_PAUSED).fetch_one(&mut connection).await;
     connection.close().await?;
@@ -175,11 +175,28 @@ async fn read_present(folder: &Path) -> (Kept, Vec<String>) {
     (kept, notice.map(|it| it.compared_with).unwrap_or_default())
 }
 
+/// A store of an earlier format is compared through an upgraded copy, beside the staged backup.
+async fn open_to_compare(folder: &Path, staged: &Path) -> Option<SqliteConnection> {
+    let (file, upgraded) = (folder.join(STORE_FILE), staged.with_file_name("compared.db"));
+    let store = open_to_read(folder).await?;
+    if inspect(&file, false, &MIGRATIONS)
+        .await
+        .ok()
+        .is_none_or(|had| had == MIGRATIONS.iter().count())
+    {
+        return Some(store);
+    }
+    let _ = (store.close().await, std::fs::remove_file(&upgraded));
+    copy(&file, &upgraded).await.ok()?;
+    let mut store = SqliteConnection::connect_with(&options(&upgraded)).await.ok()?;
+    migrate(&mut store, &MIGRATIONS).await.ok().map(|()| store)
+}
+
 /// With the stores in the folders `earlier`, and the present one.
 async fn compare(folder: &Path, earlier: &[String], staged: &Path) -> Missing {
     let (mut comparison, mut is_partial) = (Comparison::default(), false);
     for place in earlier.iter().map(|name| folder.join(name)).chain([folder.to_owned()]) {
-        let Some(mut store) = open_to_read(&place).await else {
+        let Some(mut store) = open_to_compare(&place, staged).await else {
             is_partial = true;
             continue;
         };
@@ -196,7 +213,7 @@ fn exchange(folder: &Path, stage: Stage) -> Result<Option<PathBuf>> {
 }
 
 async fn come_up_paused(tx: &mut Tx, backup: &str) -> Result<()> {
-    let in_progress = "SELECT id FROM items WHERE status = 'in_progress'";
+    let in_progress = "SELECT id FROM tries WHERE status = 'in_progress'";
 
     let held: Vec<i64> = sqlx::query_scalar(in_progress).fetch_all(tx.db().await?).await?;
     for item in items::in_order(tx, held).await? {

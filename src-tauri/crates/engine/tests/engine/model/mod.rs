@@ -132,13 +132,13 @@ impl Model {
     }
 
     async fn claim(&mut self, queue: usize) {
-        let heads = self.random.random();
-        self.store.world.heads.store(heads, SeqCst);
+        let from_newest = self.random.random();
+        self.store.world.from_newest.store(from_newest, SeqCst);
         let prefix = self.random.random_bool(0.15).then_some("1");
         let request = json!({"queue": NAMES[queue], "reference_prefix": prefix});
         let claimed = self.store.claim_as_asked(request).await.unwrap();
         let (started, expires) = (self.now(), self.store.after(LEASE));
-        let expected = self.rules.next_in_order(queue, heads, started, prefix.unwrap_or(""));
+        let expected = self.rules.next_in_order(queue, from_newest, started, prefix.unwrap_or(""));
         let expected = expected.map(|index| &mut self.rules.tries[index]);
         assert_eq!(claimed.item.map(|item| item.id), expected.as_ref().map(|row| row.id));
         if let Some(row) = expected {

@@ -187,12 +187,12 @@ impl Rules {
     pub fn next_in_order(
         &self,
         queue: usize,
-        heads: bool,
+        from_newest: bool,
         now: Timestamp,
         prefix: &str,
     ) -> Option<usize> {
         let QueueSettings { mode, urgent_first, .. } = self.queues[queue];
-        let newest = mode == Mode::Lifo || mode == Mode::Random && heads;
+        let newest = mode == Mode::Lifo || mode == Mode::Random && from_newest;
         let ready = self.tries.iter().enumerate().filter(|(_, t)| {
             t.queue == queue
                 && t.is(&[New])

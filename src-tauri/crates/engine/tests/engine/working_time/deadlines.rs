@@ -87,7 +87,7 @@ async fn a_flood_of_overdue_items_goes_in_steps_while_other_queues_work() {
     let ready = store.add(json!({"queue": "Other", "postpone": store.after(70)})).await;
     store.pass(80);
     assert_eq!(store.claim_from("Other").await.unwrap().0, ready);
-    let failed = store.sql("SELECT count(*) FROM items WHERE status = 'failed'").await;
+    let failed = store.sql("SELECT count(*) FROM tries WHERE status = 'failed'").await;
     assert!(failed < FLOOD, "the claim waited for all of them");
     assert_eq!(store.claim().await, None);
     assert_eq!(store.figures().await.needs_attention, FLOOD);

@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use crate::base::error::Result;
 use crate::base::json::{Json, text_of};
+use crate::model::claim_filter::ClaimFilter;
 use crate::model::condition::Condition;
-use crate::model::narrowing::Narrowing;
 use crate::model::queue::QueueRow;
 use crate::queries::fields::Finder;
 use crate::store::connection::Sql;
 use crate::store::field_test::FieldTest;
-use crate::store::sieves::{Mark, Matches, Sieve, SieveKey, Sieves};
+use crate::store::match_cache::{CachedMatches, Mark, MatchCache, MatchKey, Matches};
 use crate::store::tables::owners;
-use crate::store::tables::ready::Front;
+use crate::store::tables::ready::ReadyQuery;
 use crate::store::tx::View;
 
 const MOST_REMEMBERED: usize = 5_000;
@@ -23,38 +23,46 @@ const MOST_REMEMBERED: usize = 5_000;
 /// The first ids, and the conditions as the writer can test them again.
 pub(crate) async fn first_ids(
     view: &mut View,
-    sieves: &Sieves,
-    front: &Front<'_>,
+    match_cache: &MatchCache,
+    ready_query: &ReadyQuery<'_>,
     conditions: &[Condition],
     count: usize,
 ) -> Result<(Vec<i64>, Arc<[FieldTest]>)> {
-    let key = SieveKey {
-        queue_id: front.queue.id,
-        queue_version: front.queue.version,
-        owner: front.owner,
+    let key = MatchKey {
+        queue_id: ready_query.queue.id,
+        queue_version: ready_query.queue.version,
+        owner: ready_query.owner,
         conditions: text_of(conditions),
     };
-    let Sieve { tests, matches } = match sieves.get(&key) {
+    let CachedMatches { tests, matches } = match match_cache.get(&key) {
         Some(known) => known,
-        None => Sieve { tests: tests_of(view, front.queue, conditions).await?, matches: None },
+        None => CachedMatches {
+            tests: tests_of(view, ready_query.queue, conditions).await?,
+            matches: None,
+        },
     };
-    let front = Front { tests: &tests, ..*front };
+    let ready_query = ReadyQuery { tests: &tests, ..*ready_query };
     let matches = match matches {
         Some(Matches::Plenty) => Matches::Plenty,
-        Some(Matches::Few(mark, ids)) => sift(view, &front, Some((mark, ids))).await?,
-        None => sift(view, &front, None).await?,
+        Some(Matches::Few(mark, ids)) => {
+            find_matches(view, &ready_query, Some((mark, ids))).await?
+        }
+        None => find_matches(view, &ready_query, None).await?,
     };
     let first = match &matches {
-        Matches::Plenty => front.first_ids(view, count).await?,
+        Matches::Plenty => ready_query.first_ids(view, count).await?,
         Matches::Few(_, ids) => {
-            let asked = front.narrowing.ids.as_ref();
+            let asked = ready_query.filter.ids.as_ref();
             let ids = ids.iter().copied().filter(|id| asked.is_none_or(|it| it.contains(id)));
-            let narrowing = Narrowing { ids: Some(ids.collect()), ..front.narrowing.clone() };
-            Front { narrowing: &narrowing, tests: &[], ..front }.first_ids(view, count).await?
+            let filter = ClaimFilter { ids: Some(ids.collect()), ..ready_query.filter.clone() };
+            ReadyQuery { filter: &filter, tests: &[], ..ready_query }.first_ids(view, count).await?
         }
     };
     let has_run_low = matches!(matches, Matches::Plenty) && first.len() < count;
-    sieves.keep(key, Sieve { tests: tests.clone(), matches: (!has_run_low).then_some(matches) });
+    match_cache.keep(
+        key,
+        CachedMatches { tests: tests.clone(), matches: (!has_run_low).then_some(matches) },
+    );
     Ok((first, tests))
 }
 
@@ -72,9 +80,9 @@ async fn tests_of(
     Ok(tests.into())
 }
 
-async fn sift(
+async fn find_matches(
     view: &mut View,
-    front: &Front<'_>,
+    ready_query: &ReadyQuery<'_>,
     known: Option<(Mark, Vec<i64>)>,
 ) -> Result<Matches> {
     // The rows of an All or Nothing upload get their numbers before they arrive.
@@ -84,19 +92,19 @@ async fn sift(
          FROM store",
     );
     let mark: Mark = mark.fetch_one(view.db().await?).await?;
-    let mut sql = Sql::new("SELECT id FROM items ");
+    let mut sql = Sql::new("SELECT id FROM tries ");
     if let Some((since, ids)) = known {
         sql.push("NOT INDEXED WHERE id IN (SELECT value FROM json_each(").push_bind(Json::of(&ids));
-        sql.push(") UNION ALL SELECT item_id FROM events WHERE id > ").push_bind(since.event);
-        sql.push(" UNION ALL SELECT id FROM items INDEXED BY items_by_arrival WHERE queue_id = ");
-        sql.push_bind(front.queue.id).push(" AND arrival >= ").push_bind(since.arrival);
+        sql.push(") UNION ALL SELECT try_id FROM events WHERE id > ").push_bind(since.event);
+        sql.push(" UNION ALL SELECT id FROM tries INDEXED BY tries_by_arrival WHERE queue_id = ");
+        sql.push_bind(ready_query.queue.id).push(" AND arrival >= ").push_bind(since.arrival);
         sql.push(") AND ");
     } else {
         sql.push("WHERE ");
     }
-    sql.push("status = 'new' AND queue_id = ").push_bind(front.queue.id);
-    owners::push_owned_by(&mut sql, front.owner);
-    front.tests.iter().for_each(|test| test.push(&mut sql));
+    sql.push("status = 'new' AND queue_id = ").push_bind(ready_query.queue.id);
+    owners::push_owned_by(&mut sql, ready_query.owner);
+    ready_query.tests.iter().for_each(|test| test.push(&mut sql));
     sql.push(" LIMIT ").push_bind(MOST_REMEMBERED as i64);
     let ids: Vec<i64> = sql.build_query_scalar().fetch_all(view.db().await?).await?;
     Ok(if ids.len() < MOST_REMEMBERED { Matches::Few(mark, ids) } else { Matches::Plenty })

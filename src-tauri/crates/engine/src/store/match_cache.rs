@@ -8,7 +8,7 @@ use crate::store::field_test::FieldTest;
 const MOST_KEPT: usize = 256;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct SieveKey {
+pub(crate) struct MatchKey {
     pub queue_id: i64,
     /// Other settings may give a field another type.
     pub queue_version: i64,
@@ -33,24 +33,24 @@ pub(crate) enum Matches {
 }
 
 #[derive(Clone)]
-pub(crate) struct Sieve {
+pub(crate) struct CachedMatches {
     pub tests: Arc<[FieldTest]>,
     pub matches: Option<Matches>,
 }
 
 #[derive(Default)]
-pub(crate) struct Sieves(Mutex<HashMap<SieveKey, Sieve>>);
+pub(crate) struct MatchCache(Mutex<HashMap<MatchKey, CachedMatches>>);
 
-impl Sieves {
-    fn all(&self) -> MutexGuard<'_, HashMap<SieveKey, Sieve>> {
+impl MatchCache {
+    fn all(&self) -> MutexGuard<'_, HashMap<MatchKey, CachedMatches>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn get(&self, key: &SieveKey) -> Option<Sieve> {
+    pub fn get(&self, key: &MatchKey) -> Option<CachedMatches> {
         self.all().get(key).cloned()
     }
 
-    pub fn keep(&self, key: SieveKey, sieve: Sieve) {
+    pub fn keep(&self, key: MatchKey, sieve: CachedMatches) {
         let mut all = self.all();
         if all.len() >= MOST_KEPT && !all.contains_key(&key) {
             all.clear();

@@ -1,4 +1,4 @@
-//! The ways that lead from queue to queue.
+//! Which queues lead to which.
 
 use std::collections::HashSet;
 
@@ -22,12 +22,16 @@ pub(crate) async fn of_every_queue(view: &mut View) -> Result<Vec<Linked>> {
     Ok(sqlx::query_as(sql).fetch_all(view.db().await?).await?)
 }
 
-/// A queue, and all that can be reached from it by the links that `ways` picks.
-pub(crate) fn reach(all: &[Linked], start: i64, ways: impl Fn(&Links) -> Vec<i64>) -> HashSet<i64> {
+/// A queue, and all that can be reached from it by the links that `followed` picks.
+pub(crate) fn reach(
+    all: &[Linked],
+    start: i64,
+    followed: impl Fn(&Links) -> Vec<i64>,
+) -> HashSet<i64> {
     let (mut reached, mut ahead) = (HashSet::new(), vec![start]);
     while let Some(id) = ahead.pop() {
         if reached.insert(id) {
-            ahead.extend(all.iter().filter(|it| it.id == id).flat_map(|it| ways(&it.links)));
+            ahead.extend(all.iter().filter(|it| it.id == id).flat_map(|it| followed(&it.links)));
         }
     }
     reached

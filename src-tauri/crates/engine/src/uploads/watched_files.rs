@@ -8,7 +8,7 @@ use crate::base::text::fold;
 use crate::model::alert::AlertKind;
 use crate::store::tables::queues;
 use crate::store::tx::{Tx, View};
-use crate::uploads::goes::with_fixes;
+use crate::uploads::fixes;
 use crate::uploads::record::{self, Upload, UploadState};
 use crate::uploads::watches::WatchRow;
 
@@ -25,7 +25,7 @@ const FOLLOWED: &str =
 
 #[derive(Debug, Clone, Copy, PartialEq, sqlx::Type)]
 #[sqlx(rename_all = "snake_case")]
-pub enum ArrivalState {
+pub enum WatchedFileState {
     Adding,
     Added,
     Refused,
@@ -48,7 +48,7 @@ impl Tray {
 }
 
 #[derive(Debug, Clone, sqlx::FromRow)]
-pub struct Arrival {
+pub struct WatchedFile {
     pub id: i64,
     pub queue_id: i64,
     pub folder: String,
@@ -56,7 +56,7 @@ pub struct Arrival {
     /// Of its bytes.
     pub digest: String,
     pub bytes: i64,
-    pub state: ArrivalState,
+    pub state: WatchedFileState,
     pub upload_id: Option<i64>,
     pub problem: Option<String>,
     pub tray: Option<Tray>,
@@ -67,13 +67,13 @@ pub struct Arrival {
     pub sheet: Option<String>,
 }
 
-pub struct NewArrival {
+pub struct NewWatchedFile {
     pub name: String,
     pub digest: String,
     pub bytes: i64,
 }
 
-pub enum ArrivalStep {
+pub enum WatchedFileStep {
     Refused(String),
     Filing(Tray, String),
     Filed(Tray, String),
@@ -91,33 +91,33 @@ pub enum ArrivalStep {
 }
 
 impl View {
-    pub async fn arrival_get(&mut self, id: i64) -> Result<Option<Arrival>> {
-        let query = sqlx::query_as("SELECT * FROM arrivals WHERE id = ?").bind(id);
+    pub async fn watched_file_get(&mut self, id: i64) -> Result<Option<WatchedFile>> {
+        let query = sqlx::query_as("SELECT * FROM watched_files WHERE id = ?").bind(id);
         Ok(query.fetch_optional(self.db().await?).await?)
     }
 
-    pub async fn arrival_upload(&mut self, arrival: &Arrival) -> Result<Option<Upload>> {
-        let Some(id) = arrival.upload_id else { return Ok(None) };
+    pub async fn watched_file_upload(&mut self, watched: &WatchedFile) -> Result<Option<Upload>> {
+        let Some(id) = watched.upload_id else { return Ok(None) };
         record::upload_in_any_queue(self, id).await.map(Some)
     }
 
     /// Of any queue, so that a file which one queue has had is not added to the folder's next.
-    pub async fn arrivals_unfiled(&mut self, folder: &str) -> Result<Vec<Arrival>> {
-        let sql = "SELECT * FROM arrivals INDEXED BY arrivals_unfiled
+    pub async fn watched_files_unfiled(&mut self, folder: &str) -> Result<Vec<WatchedFile>> {
+        let sql = "SELECT * FROM watched_files INDEXED BY watched_files_unfiled
                    WHERE folder = ? AND NOT filed ORDER BY id";
         Ok(sqlx::query_as(sql).bind(folder).fetch_all(self.db().await?).await?)
     }
 
     /// The files in the trays that still matter: problems, those that a person has added since,
     /// and those that have only just been added.
-    pub async fn arrivals_to_tend(&mut self, watch: &WatchRow) -> Result<Vec<Arrival>> {
+    pub async fn watched_files_to_tend(&mut self, watch: &WatchRow) -> Result<Vec<WatchedFile>> {
         let query = sqlx::query_as(
-            "SELECT * FROM arrivals WHERE folder = ?1 AND tray = 'problem' AND filed AND state = 'added'
-             UNION SELECT * FROM arrivals INDEXED BY arrivals_unsettled
+            "SELECT * FROM watched_files WHERE folder = ?1 AND tray = 'problem' AND filed AND state = 'added'
+             UNION SELECT * FROM watched_files INDEXED BY watched_files_unresolved
                  WHERE queue_id = ?2 AND (problem IS NOT NULL OR has_rejects)
                    AND problem IS NOT NULL AND folder = ?1 AND filed AND tray IS NOT NULL
              UNION SELECT * FROM (
-                 SELECT * FROM arrivals WHERE queue_id = ?2 AND arrived > ?3
+                 SELECT * FROM watched_files WHERE queue_id = ?2 AND arrived > ?3
                    AND folder = ?1 AND filed AND tray = 'done' AND state = 'added'
                  ORDER BY arrived DESC LIMIT ?4)",
         );
@@ -127,22 +127,25 @@ impl View {
     }
 
     /// Those whose result sheet is due. Copies of one file share an upload, which gets one sheet.
-    pub async fn arrivals_to_answer(&mut self, watch: &WatchRow) -> Result<Vec<(Arrival, Upload)>> {
+    pub async fn watched_files_to_answer(
+        &mut self,
+        watch: &WatchRow,
+    ) -> Result<Vec<(WatchedFile, Upload)>> {
         if queues::with_id(self, watch.queue_id).await?.just_restored {
             return Ok(Vec::new());
         }
-        let query = sqlx::query_as::<_, Arrival>(
-            "SELECT * FROM arrivals a INDEXED BY arrivals_unanswered
+        let query = sqlx::query_as::<_, WatchedFile>(
+            "SELECT * FROM watched_files a INDEXED BY watched_files_unanswered
              WHERE folder = ? AND state = 'added' AND NOT answered AND queue_id = ?
-               AND id = (SELECT min(id) FROM arrivals WHERE upload_id = a.upload_id AND state = 'added')
+               AND id = (SELECT min(id) FROM watched_files WHERE upload_id = a.upload_id AND state = 'added')
              ORDER BY id",
         );
         let query = query.bind(&watch.folder).bind(watch.queue_id);
         let mut due = Vec::new();
-        for arrival in query.fetch_all(self.db().await?).await? {
-            let Some(id) = arrival.upload_id else { continue };
-            if arrival.sheet.is_some() || record::has_ended(self, id).await? {
-                due.push((arrival, record::upload_in_any_queue(self, id).await?));
+        for watched in query.fetch_all(self.db().await?).await? {
+            let Some(id) = watched.upload_id else { continue };
+            if watched.sheet.is_some() || record::has_ended(self, id).await? {
+                due.push((watched, record::upload_in_any_queue(self, id).await?));
             }
         }
         Ok(due)
@@ -150,14 +153,17 @@ impl View {
 
     /// The last file of this name whose rows a longer one could add again: nothing else stops that
     /// in a queue without unique references, if they are under half of its rows.
-    pub async fn arrival_before(&mut self, arrival: &Arrival) -> Result<Option<Arrival>> {
+    pub async fn watched_file_before(
+        &mut self,
+        watched: &WatchedFile,
+    ) -> Result<Option<WatchedFile>> {
         let query = sqlx::query_as(
-            "SELECT a.* FROM arrivals a JOIN uploads u ON u.id = a.upload_id JOIN queues q ON q.id = a.queue_id
+            "SELECT a.* FROM watched_files a JOIN uploads u ON u.id = a.upload_id JOIN queues q ON q.id = a.queue_id
              WHERE a.queue_id = ? AND a.name = ? AND a.id < ? AND u.added > 0 AND u.state <> 'withdrawn'
                AND q.settings ->> 'unique_reference' IS NOT 1
              ORDER BY a.arrived DESC LIMIT 1",
         );
-        let query = query.bind(arrival.queue_id).bind(&arrival.name).bind(arrival.id);
+        let query = query.bind(watched.queue_id).bind(&watched.name).bind(watched.id);
         Ok(query.fetch_optional(self.db().await?).await?)
     }
 
@@ -165,12 +171,12 @@ impl View {
     /// where no unique reference would stop them. One or two count only under the same file name.
     pub async fn upload_sent_again(
         &mut self,
-        arrival: &Arrival,
+        watched: &WatchedFile,
         references: &[String],
     ) -> Result<Option<i64>> {
         let first = references.iter().take(REFERENCES_COMPARED);
         let wanted: HashSet<String> = first.map(|reference| fold(reference)).collect();
-        let queue = queues::with_id(self, arrival.queue_id).await?;
+        let queue = queues::with_id(self, watched.queue_id).await?;
         if wanted.is_empty() || queue.settings.unique_reference {
             return Ok(None);
         }
@@ -178,15 +184,15 @@ impl View {
             "SELECT u.id, u.created > ?3 FROM (SELECT id, file_name, created FROM uploads
                                                WHERE queue_id = ?1 AND added > 0 ORDER BY id DESC LIMIT 20) u
              CROSS JOIN upload_rows r ON r.upload_id = u.id AND r.line <= 2000
-             CROSS JOIN items i ON i.id = r.first_id
+             CROSS JOIN tries i ON i.id = r.item_id
              WHERE +i.reference_folded IN (SELECT value FROM json_each(?2)) AND i.status <> 'deleted'
              GROUP BY u.id
              HAVING count(DISTINCT i.reference_folded) >= max(?4, iif(u.file_name = ?5, 1, 3))
              ORDER BY u.id DESC",
         );
-        let query = query.bind(arrival.queue_id).bind(Json::of(&wanted));
+        let query = query.bind(watched.queue_id).bind(Json::of(&wanted));
         let query = query.bind(self.now.plus_seconds(-SAME_DAY_SECONDS));
-        let query = query.bind(wanted.len() as u32 / 2 + 1).bind(&arrival.name);
+        let query = query.bind(wanted.len() as u32 / 2 + 1).bind(&watched.name);
         for (id, is_recent) in query.fetch_all(self.db().await?).await? {
             if is_recent || !record::has_ended(self, id).await? {
                 return Ok(Some(id));
@@ -198,13 +204,13 @@ impl View {
 
 impl Tx {
     /// None if the queue no longer watches the folder.
-    pub async fn arrival_add(
+    pub async fn watched_file_add(
         &mut self,
         watch: WatchRow,
-        new: NewArrival,
-    ) -> Result<Option<Arrival>> {
+        new: NewWatchedFile,
+    ) -> Result<Option<WatchedFile>> {
         let insert = sqlx::query_as(
-            "INSERT INTO arrivals (queue_id, folder, name, digest, bytes, arrived, state)
+            "INSERT INTO watched_files (queue_id, folder, name, digest, bytes, arrived, state)
              SELECT queue_id, folder, ?, ?, ?, ?, 'adding' FROM watches WHERE queue_id = ? AND folder = ?
              RETURNING *",
         );
@@ -213,48 +219,48 @@ impl Tx {
         Ok(insert.fetch_optional(self.db().await?).await?)
     }
 
-    pub async fn arrival_step(&mut self, id: i64, step: ArrivalStep) -> Result<()> {
+    pub async fn watched_file_step(&mut self, id: i64, step: WatchedFileStep) -> Result<()> {
         let is_problem =
-            matches!(step, ArrivalStep::Refused(_) | ArrivalStep::ChangedAfterwards { .. });
+            matches!(step, WatchedFileStep::Refused(_) | WatchedFileStep::ChangedAfterwards { .. });
         let of = |sql: &'static str| sqlx::query(sql).bind(id);
         let statement = match step {
-            ArrivalStep::Refused(why) => {
-                of("UPDATE arrivals SET state = 'refused', problem = ?2 WHERE id = ?1 AND state = 'adding'")
+            WatchedFileStep::Refused(why) => {
+                of("UPDATE watched_files SET state = 'refused', problem = ?2 WHERE id = ?1 AND state = 'adding'")
                     .bind(why)
             }
-            ArrivalStep::Filing(tray, name) => {
-                of("UPDATE arrivals SET tray = ?2, filed_as = ?3 WHERE id = ?1").bind(tray).bind(name)
+            WatchedFileStep::Filing(tray, name) => {
+                of("UPDATE watched_files SET tray = ?2, filed_as = ?3 WHERE id = ?1").bind(tray).bind(name)
             }
-            ArrivalStep::Filed(tray, name) => {
-                of("UPDATE arrivals SET tray = ?2, filed_as = ?3, filed = 1 WHERE id = ?1")
+            WatchedFileStep::Filed(tray, name) => {
+                of("UPDATE watched_files SET tray = ?2, filed_as = ?3, filed = 1 WHERE id = ?1")
                     .bind(tray)
                     .bind(name)
             }
             // Half an upload is a problem wherever its file is.
-            ArrivalStep::Gone => of(
-                "UPDATE arrivals SET tray = NULL, filed = 1, problem = iif(upload_id IS NULL, NULL, problem)
+            WatchedFileStep::Gone => of(
+                "UPDATE watched_files SET tray = NULL, filed = 1, problem = iif(upload_id IS NULL, NULL, problem)
                  WHERE id = ?1",
             ),
-            ArrivalStep::Edited(digest) => {
-                of("UPDATE arrivals SET digest = ?2 WHERE id = ?1").bind(digest)
+            WatchedFileStep::Edited(digest) => {
+                of("UPDATE watched_files SET digest = ?2 WHERE id = ?1").bind(digest)
             }
-            ArrivalStep::ChangedAfterwards { digest, why } => of(
-                "INSERT INTO arrivals
+            WatchedFileStep::ChangedAfterwards { digest, why } => of(
+                "INSERT INTO watched_files
                      (queue_id, folder, name, digest, bytes, arrived, state, problem, tray, filed_as, filed)
                  SELECT queue_id, folder, name, ?2, 0, arrived, 'refused', ?3, tray, filed_as, 1
-                 FROM arrivals WHERE id = ?1;
-                 UPDATE arrivals SET tray = NULL WHERE id = ?1",
+                 FROM watched_files WHERE id = ?1;
+                 UPDATE watched_files SET tray = NULL WHERE id = ?1",
             )
             .bind(digest)
             .bind(why),
-            ArrivalStep::Answering(name) => {
-                of("UPDATE arrivals SET sheet = ?2 WHERE id = ?1").bind(name)
+            WatchedFileStep::Answering(name) => {
+                of("UPDATE watched_files SET sheet = ?2 WHERE id = ?1").bind(name)
             }
-            ArrivalStep::Answered => of("UPDATE arrivals SET answered = 1 WHERE id = ?1"),
+            WatchedFileStep::Answered => of("UPDATE watched_files SET answered = 1 WHERE id = ?1"),
         };
         statement.execute(self.db().await?).await?;
-        if is_problem && let Some(arrival) = self.arrival_get(id).await? {
-            announce_anew(self, arrival.queue_id, AlertKind::FileProblem).await?;
+        if is_problem && let Some(watched) = self.watched_file_get(id).await? {
+            announce_anew(self, watched.queue_id, AlertKind::FileProblem).await?;
         }
         Ok(())
     }
@@ -279,10 +285,10 @@ fn digest_in(upload: &Upload) -> &str {
     upload.fingerprint.split(':').next().unwrap_or_default()
 }
 
-/// An upload of these bytes is that of the arrival which waits for one, from its first commit on.
+/// An upload of these bytes is that of the watched file which waits for one, from its first commit on.
 pub(super) async fn upload_begins(tx: &mut Tx, upload: &Upload) -> Result<()> {
     let link = sqlx::query(
-        "UPDATE arrivals INDEXED BY arrivals_unfiled SET upload_id = ?
+        "UPDATE watched_files INDEXED BY watched_files_unfiled SET upload_id = ?
          WHERE NOT filed AND state = 'adding' AND queue_id = ? AND digest = ?",
     );
     let link = link.bind(upload.id).bind(upload.queue_id).bind(digest_in(upload));
@@ -290,7 +296,7 @@ pub(super) async fn upload_begins(tx: &mut Tx, upload: &Upload) -> Result<()> {
     Ok(())
 }
 
-/// An arrival's upload that was stopped before its first item, and was read just as this one is.
+/// A watched file's upload that was stopped before its first item, and was read just as this one is.
 pub(super) async fn stopped_early(
     tx: &mut Tx,
     queue: &str,
@@ -298,7 +304,7 @@ pub(super) async fn stopped_early(
     reading: &Json,
 ) -> Result<Option<Upload>> {
     let queue_id = queues::named(tx, queue).await?.id;
-    let sql = "SELECT upload_id FROM arrivals INDEXED BY arrivals_unfiled
+    let sql = "SELECT upload_id FROM watched_files INDEXED BY watched_files_unfiled
                WHERE NOT filed AND state = 'adding' AND queue_id = ? AND upload_id IS NOT NULL";
     let ids: Vec<i64> = sqlx::query_scalar(sql).bind(queue_id).fetch_all(tx.db().await?).await?;
     for id in ids {
@@ -313,57 +319,49 @@ pub(super) async fn stopped_early(
     Ok(None)
 }
 
-/// Accepts its arrival, and settles the problem files and the rejected rows that it deals with.
+/// Accepts its watched file, and resolves the problem files and the rejected rows that it deals with.
 pub(super) async fn upload_completes(tx: &mut Tx, upload: &Upload) -> Result<()> {
     let accept = sqlx::query(
-        "UPDATE arrivals SET state = 'added', has_rejects = ? WHERE upload_id = ? AND state = 'adding'",
+        "UPDATE watched_files SET state = 'added', has_rejects = ? WHERE upload_id = ? AND state = 'adding'",
     );
     let accepted = accept.bind(upload.rejected > 0).bind(upload.id).execute(tx.db().await?).await?;
-    let settle = sqlx::query(
-        "UPDATE arrivals INDEXED BY arrivals_unsettled SET state = 'added', upload_id = ?, problem = NULL
+    let resolve = sqlx::query(
+        "UPDATE watched_files INDEXED BY watched_files_unresolved SET state = 'added', upload_id = ?, problem = NULL
          WHERE queue_id = ? AND (problem IS NOT NULL OR has_rejects) AND problem IS NOT NULL AND digest = ?",
     );
-    let settle = settle.bind(upload.id).bind(upload.queue_id).bind(digest_in(upload));
-    settle.execute(tx.db().await?).await?;
-    settle_rejects(tx, upload).await?;
-    // Not settled, as a sender may give every day's file the same name.
+    let resolve = resolve.bind(upload.id).bind(upload.queue_id).bind(digest_in(upload));
+    resolve.execute(tx.db().await?).await?;
+    resolve_rejects(tx, upload).await?;
+    // Not resolved, as a sender may give every day's file the same name.
     let follow = sqlx::query(
-        "UPDATE arrivals INDEXED BY arrivals_unsettled SET problem = problem || ?1
+        "UPDATE watched_files INDEXED BY watched_files_unresolved SET problem = problem || ?1
          WHERE queue_id = ?2 AND (problem IS NOT NULL OR has_rejects) AND name = ?3
            AND NOT instr(problem, ?1) AND ?4",
     );
     let follow = follow.bind(FOLLOWED).bind(upload.queue_id).bind(&upload.file_name);
     follow.bind(upload.added > 0).execute(tx.db().await?).await?;
-    let open = sqlx::query_scalar("SELECT has_rejects FROM arrivals WHERE upload_id = ?");
+    let open = sqlx::query_scalar("SELECT has_rejects FROM watched_files WHERE upload_id = ?");
     if accepted.rows_affected() > 0 && open.bind(upload.id).fetch_one(tx.db().await?).await? {
         announce_anew(tx, upload.queue_id, AlertKind::RowsRejected).await?;
     }
     Ok(())
 }
 
-/// Only rows with more than one go are followed, as a file may have very many that have none.
-async fn settle_rejects(tx: &mut Tx, upload: &Upload) -> Result<()> {
+async fn resolve_rejects(tx: &mut Tx, upload: &Upload) -> Result<()> {
     let open = sqlx::query_scalar(
-        "SELECT upload_id FROM arrivals INDEXED BY arrivals_unsettled
+        "SELECT upload_id FROM watched_files INDEXED BY watched_files_unresolved
          WHERE queue_id = ?1 AND (problem IS NOT NULL OR has_rejects) AND has_rejects AND EXISTS (
              SELECT 1 FROM upload_rows INDEXED BY upload_rows_fixing WHERE fixes_upload < ?2 AND +upload_id = ?2)",
     );
     let open: Vec<i64> =
         open.bind(upload.queue_id).bind(upload.id).fetch_all(tx.db().await?).await?;
-    // One at a time: in a correlated subquery, SQLite would work out the goes anew for every row.
     for upload_id in open {
-        let settle = sqlx::query(concat!(
-            with_fixes!(
-                "SELECT fixes_line, fixes_upload, fixes_line FROM upload_rows WHERE fixes_upload = ?1
-                 UNION SELECT line, upload_id, line FROM upload_rows INDEXED BY upload_rows_fixing
-                 WHERE fixes_upload < ?1 AND +upload_id = ?1 AND problem IS NOT NULL"
-            ),
-            "UPDATE arrivals SET has_rejects = 0
-             WHERE upload_id = ?1 AND (SELECT rejected FROM uploads WHERE id = ?1) <= (
-                 SELECT count(DISTINCT place) FROM fixes
-                 WHERE NOT EXISTS (SELECT 1 FROM items WHERE id = fixes.first_id AND status = 'deleted'))"
-        ));
-        settle.bind(upload_id).execute(tx.db().await?).await?;
+        let resolve = sqlx::query(
+            "UPDATE watched_files SET has_rejects = 0
+             WHERE upload_id = ?1 AND (SELECT rejected FROM uploads WHERE id = ?1) <= ?2",
+        );
+        let fixed = fixes::count(tx, upload_id).await? as i64;
+        resolve.bind(upload_id).bind(fixed).execute(tx.db().await?).await?;
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ pub(crate) struct StillWorked(pub Vec<i64>);
 
 /// What a claim asks for beyond its queue.
 #[derive(Default, Clone, PartialEq, Eq, Hash, Serialize)]
-pub(crate) struct Narrowing {
+pub(crate) struct ClaimFilter {
     pub ids: Option<Vec<i64>>,
     /// The least and the greatest folded reference.
     pub references: Option<(String, String)>,
@@ -23,7 +23,7 @@ pub(crate) struct Narrowing {
     pub not_made_by: Option<Somebody>,
 }
 
-impl Narrowing {
+impl ClaimFilter {
     pub fn is_none(&self) -> bool {
         self.ids.is_none() && self.references.is_none()
     }

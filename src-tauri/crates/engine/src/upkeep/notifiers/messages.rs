@@ -23,7 +23,7 @@ const QUARTER_HOUR_MILLIS: i64 = 900_000;
 
 /// Plain text, with no control characters.
 #[derive(Debug, Clone)]
-pub struct Letter {
+pub struct Notification {
     pub notifier: String,
     pub target: NotifierTarget,
     pub subject: String,
@@ -45,10 +45,10 @@ enum Carries {
 }
 
 impl View {
-    pub async fn test_letter(&mut self, Named { name }: Named) -> Result<Letter> {
+    pub async fn test_notification(&mut self, Named { name }: Named) -> Result<Notification> {
         let row = rows::named(self, &name).await?;
         let wording = wording::of_test(&row.setup.name);
-        letter(self, row, wording, Carries::Test).await
+        message(self, row, wording, Carries::Test).await
     }
 }
 
@@ -59,14 +59,14 @@ impl Engine {
     }
 
     /// What the notifier should send now. It stays owed until its delivery has been noted.
-    pub async fn next_letter(&self, notifier_id: i64) -> Result<Option<Letter>> {
+    pub async fn next_notification(&self, notifier_id: i64) -> Result<Option<Notification>> {
         let view = &mut self.snapshot(&Actor::worktray()).await?;
         let (row, now) = (rows::with_id(view, notifier_id).await?, view.now);
         let Some(row) = row.filter(|row| !row.state.is_pausing(now)) else { return Ok(None) };
         let due = outbox::due(view, row.id).await?;
         if !due.is_empty() && !row.state.is_gathering(now) {
             let wording = wording::of_alerts(view, &due).await?;
-            return letter(view, row, wording, Carries::Alerts(due)).await.map(Some);
+            return message(view, row, wording, Carries::Alerts(due)).await.map(Some);
         }
         let Some(summary) = row.setup.summary else { return Ok(None) };
         let calendar = calendar::of(view).await?;
@@ -77,18 +77,18 @@ impl Engine {
         let from = row.state.summary_until.filter(|from| *from <= until);
         let from = from.unwrap_or(until.plus_seconds(-86_400));
         let wording = wording::of_summary(view, &row.setup, from, until).await?;
-        letter(view, row, wording, Carries::Summary { day, until }).await.map(Some)
+        message(view, row, wording, Carries::Summary { day, until }).await.map(Some)
     }
 
     pub async fn note_delivery(
         &self,
-        letter: Letter,
+        message: Notification,
         delivery: Result<(), Undelivered>,
     ) -> Result<()> {
         self.write(&Actor::worktray(), async move |tx| {
-            let (row, now) = (rows::with_id(tx, letter.notifier_id).await?, tx.now);
+            let (row, now) = (rows::with_id(tx, message.notifier_id).await?, tx.now);
             // What went to the old target says nothing of the new one, which is still owed it.
-            let Some(mut row) = row.filter(|row| row.setup.target == letter.target) else {
+            let Some(mut row) = row.filter(|row| row.setup.target == message.target) else {
                 return Ok(());
             };
             if let Err(undelivered) = delivery {
@@ -96,7 +96,7 @@ impl Engine {
                 return rows::save(tx, &mut row).await;
             }
             (row.state.last_sent, row.state.failure) = (Some(now), None);
-            match letter.carries {
+            match message.carries {
                 Carries::Alerts(sent) => {
                     row.state.note_alerts_sent(now);
                     outbox::note_told(tx, row.id, &sent).await?;
@@ -112,12 +112,12 @@ impl Engine {
     }
 }
 
-async fn letter(
+async fn message(
     view: &mut View,
     NotifierRow { id, setup, .. }: NotifierRow,
     Wording { subject, lines, page, path }: Wording,
     carries: Carries,
-) -> Result<Letter> {
+) -> Result<Notification> {
     let address = installation::last_hosting(view).await?.browser_url;
     let link = address.map(|address| format!("{}/#/{path}", address.trim_end_matches('/')));
     let footer = match &link {
@@ -127,7 +127,7 @@ async fn letter(
     let on_one_line = |text: &str| {
         text.replace(|it: char| it.is_control() || matches!(it, '\u{2028}' | '\u{2029}'), " ")
     };
-    Ok(Letter {
+    Ok(Notification {
         notifier: on_one_line(&setup.name),
         target: setup.target,
         subject: on_one_line(&format!("Worktray: {subject}")),

@@ -1,0 +1,45 @@
+//! A case: how its items are linked, where it is, and why it was stopped.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+use ts_rs::TS;
+
+/// How an item was made from another.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Link {
+    /// By a queue's Next queue, routes or decisions.
+    Passed,
+    /// Through the `items` of a result.
+    Added,
+    /// The copy is a new case.
+    Cloned,
+}
+
+/// Why a case goes no further.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema, IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Stop {
+    /// Its upload was withdrawn.
+    Withdrawn,
+    /// An earlier item of it was deleted.
+    Deleted,
+    Erased,
+}
+
+impl Stop {
+    /// It names no file or queue, which whoever reads it may not be allowed to see.
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::Withdrawn => "The upload that this case came from was withdrawn.",
+            Self::Deleted => "An earlier item of this case was deleted.",
+            Self::Erased => "This case was erased.",
+        }
+    }
+}

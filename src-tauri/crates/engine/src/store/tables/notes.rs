@@ -1,0 +1,42 @@
+//! What an item brings along for whoever works it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::base::error::Result;
+use crate::base::json::{Json, text_of};
+use crate::base::time::Timestamp;
+use crate::model::item::Item;
+use crate::model::protected::FieldChange;
+use crate::store::tables::item_writes;
+use crate::store::tx::{Tx, View};
+
+/// The last decision on the way to an item.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+pub struct Sent {
+    pub decision: String,
+    pub reason: Option<String>,
+    pub actor: String,
+    pub at: Timestamp,
+}
+
+/// Copied from item to item, since earlier ones may be removed, or hidden from whoever works this.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Notes {
+    pub sent: Option<Sent>,
+    pub changes: Vec<FieldChange>,
+}
+
+pub(crate) fn keep(tx: &mut Tx, item: &Item, notes: &Notes) {
+    if *notes != Notes::default() {
+        item_writes::set_on_item(tx, item, "notes", text_of(notes));
+    }
+}
+
+pub(crate) async fn of(view: &mut View, item: &Item) -> Result<Notes> {
+    let sql = "SELECT notes FROM items WHERE id = ? AND notes IS NOT NULL";
+    let query = sqlx::query_scalar(sql).bind(item.internal.item_id);
+    let notes: Option<Json> = query.fetch_optional(view.db_keeping_read_ahead().await?).await?;
+    notes.map_or(Ok(Notes::default()), |notes| notes.decode())
+}
