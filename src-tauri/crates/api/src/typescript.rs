@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use ts_rs::{Config, TS, TypeVisitor};
-use worktray_engine::Json;
+use worktray_engine::{Json, Stop};
 
 pub(crate) struct Declarations {
     config: Config,
@@ -51,16 +51,20 @@ pub fn typescript() -> String {
         crate::OPERATIONS.iter().map(|op| format!("  {}: \"{}\",\n", op.name, op.right.name()));
     let reaches =
         crate::OPERATIONS.iter().map(|op| format!("  {}: \"{}\",\n", op.name, op.reach.name()));
+    let stops = [Stop::Withdrawn, Stop::Deleted, Stop::Erased]
+        .map(|stop| format!("  {}: {:?},\n", Json::of(&stop).plain(), stop.sentence()));
     let text = format!(
         "// Generated from the list of operations by scripts/generate. Do not edit.\n\n{}\
          export interface Operations {{\n{}}}\n\n\
          /** The role that each operation needs. */\nexport const RIGHTS = {{\n{}}} as const;\n\n\
          /** Where each operation works. A browser has all but the local ones. */\nexport const REACH = {{\n{}}} as const;\n\n\
+         /** Why a case was stopped, in words. */\nexport const STOPS: Record<Stop, string> = {{\n{}}};\n\n\
          /** Whether the lifecycle lets each command start from a try. */\nexport const ALLOWS = {{\n{}}};\n",
         declared.types.into_values().collect::<String>(),
         declared.operations.concat(),
         rights.collect::<String>(),
         reaches.collect::<String>(),
+        stops.concat(),
         allowed_commands(),
     );
     text.lines().map(|line| format!("{}\n", line.trim_end())).collect()
