@@ -45,7 +45,7 @@ const TABLE: [(Role, &str); 5] = [
          *process_update *process_delete *trigger_set *trigger_remove *watch_set *watch_remove *certificate_export \
          *schedule_set *schedule_remove calendar_set \
          *notifier_add *notifier_list *notifier_update *notifier_remove *notifier_test \
-         queue_erase *backup *backup_status *restore_dismiss *check *outage_get *outage_dismiss \
+         queue_erase case_erase case_erase_preview *backup *backup_status *restore_dismiss *check *outage_get *outage_dismiss \
          *desk_guide_save *certificate_replace *settings_get *settings_update",
     ),
 ];

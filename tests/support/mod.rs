@@ -191,6 +191,11 @@ pub fn keep_clear_of_midnight() {
     }
 }
 
+/// Below the ports that the system gives out, one of which another test could get meanwhile.
 pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    static TAKEN: std::sync::atomic::AtomicU16 = std::sync::atomic::AtomicU16::new(0);
+    let first = 20_000 + (std::process::id() % 50) as u16 * 200;
+    std::iter::repeat_with(|| first + TAKEN.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
+        .find(|port| std::net::TcpListener::bind(("0.0.0.0", *port)).is_ok())
+        .unwrap()
 }

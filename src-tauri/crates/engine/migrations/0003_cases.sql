@@ -376,6 +376,8 @@ INSERT INTO progress VALUES (94);
 
 -- What people claimed and completed counted as done by agents. It still counts towards the average time.
 ALTER TABLE ledger ADD COLUMN success_timed INTEGER NOT NULL DEFAULT 0;
+-- Corrections move only money. Counting them gives their minute a row, by which reports find their edges.
+ALTER TABLE ledger ADD COLUMN corrected INTEGER NOT NULL DEFAULT 0;
 UPDATE ledger SET success_timed = done_by_agents;
 UPDATE ledger SET (done_by_agents, done_by_hand) =
     (max(done_by_agents - people.n, 0), done_by_hand + min(people.n, done_by_agents))

@@ -18,8 +18,14 @@ mod support;
 use support::*;
 
 const LARGE_TABLES: &str = "items|tries|backlog_spans|events|leases|upload_rows";
-/// Walking these is cheap: they hold only what is in progress, or flagged for a person.
-const SMALL_INDEXES: [&str; 3] = ["tries_leased", "tries_holding_locks", "tries_double_work"];
+/// Walking these is cheap: they hold only what is unfinished, or flagged for a person.
+const SMALL_INDEXES: [&str; 5] = [
+    "tries_leased",
+    "tries_holding_locks",
+    "tries_double_work",
+    "items_being_erased",
+    "items_keeping_notes",
+];
 
 /// This one runs on a reader, where it holds nobody up, and may walk the parked rows.
 const SHORTLIST: &str =

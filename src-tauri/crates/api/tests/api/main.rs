@@ -14,6 +14,7 @@ mod reading;
 mod removal;
 mod reupload;
 mod schemas;
+mod stopping;
 mod support;
 mod triage;
 mod uploading;

@@ -137,7 +137,7 @@ async fn a_figure_keeps_its_rows_through_folding_moves_and_a_deleted_queue() {
     desk.ask("item_resubmit", json!({"ids": [2]})).await;
     desk.ask("item_remove", json!({"ids": [1], "reason": "tidy"})).await;
     for (name, from, to, expected) in [
-        ("received", 3, 60, "abcd"),
+        ("received", 3, 60, "acdb"),
         ("successful", 0, 60, "ac"),
         ("by_hand", 0, 60, "c"),
         ("failed", 0, 60, "b"),
@@ -202,4 +202,49 @@ async fn a_saved_report_has_one_column_for_a_currency_and_says_what_it_left_out(
     ] {
         assert!(cells.contains(&cell), "{text}");
     }
+}
+
+/// The sums of the seven figures that balance, in their order in the report.
+async fn balance(desk: &Desk, queue_id: i64, from: i64, to: i64) -> String {
+    let period = json!({"queue_id": queue_id, "from": at(from), "to": at(to)});
+    let money = desk.ask("report_detail", period).await["money"].clone();
+    let names = ["opening", "received", "reopened", "successful", "failed", "removed", "closing"];
+    names.map(|name| money[name][0]["sum"].as_str().unwrap_or("0").to_owned()).join(" ")
+}
+
+#[tokio::test]
+async fn money_balances_through_deleting_corrections_moves_removal_and_a_deleted_queue() {
+    let clock = Arc::new(Minutes(5.into()));
+    let settings = json!({"amount_field": "Amount", "remove_after_days": 1});
+    let desk = Desk::with_clock(clock.clone(), settings).await;
+    desk.ask("queue_create", json!({"name": "R", "amount_field": "Amount"})).await;
+    desk.upload("Reference,Amount,Ccy\na,100,EUR\nb,20,EUR\nc,3,EUR\n").await;
+    let delete = json!({"ids": [1], "reason": "Wrong"});
+    desk.ask("item_remove", delete.clone()).await;
+    desk.ask("item_restore", json!({"ids": [1]})).await;
+    desk.ask("item_remove", delete).await;
+
+    clock.0.store(65, SeqCst);
+    desk.ask("item_edit", json!({"id": 2, "version": 1, "data": {"Amount": 25, "Ccy": "EUR"}}))
+        .await;
+    desk.work("complete", json!({})).await;
+    desk.ask("item_move", json!({"ids": [3], "queue": "R"})).await;
+    clock.0.store(125, SeqCst);
+    desk.ask("queue_delete", json!({"queue": "R"})).await;
+    clock.0.store(3 * 1_440, SeqCst);
+    desk.ask("queue_restore", json!({"id": 2})).await;
+    while desk.call.engine.purge_step().await.unwrap() {}
+
+    assert_eq!(desk.total().await, 0);
+    for (queue_id, from, to, expected) in [
+        (1, 0, 60, "0 123 100 0 0 200 23"),
+        (1, 60, 120, "23 5 0 25 0 3 0"),
+        (2, 60, 180, "0 3 0 0 0 3 0"),
+        (2, 180, 9_000, "0 0 3 0 0 0 3"),
+    ] {
+        assert_eq!(balance(&desk, queue_id, from, to).await, expected, "{queue_id} from {from}");
+    }
+    let detail =
+        desk.ask("report_detail", json!({"queue_id": 1, "from": at(0), "to": at(120)})).await;
+    assert_eq!(worded(&detail["workers"][0]["money"]), "25 EUR in 1");
 }

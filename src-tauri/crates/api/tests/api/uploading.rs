@@ -123,7 +123,7 @@ async fn resuming_keeps_the_corrections_and_refuses_what_it_would_have_to_ignore
 }
 
 #[tokio::test]
-async fn withdrawing_removes_the_untouched_items_and_lists_the_rest() {
+async fn withdrawing_deletes_what_waits_unless_somebody_has_edited_it_and_lists_the_rest() {
     let desk = Desk::with(json!({"max_retries": 1})).await;
     let id = desk.upload(&references(5)).await["id"].clone();
     desk.work("complete", json!({})).await;
@@ -133,10 +133,10 @@ async fn withdrawing_removes_the_untouched_items_and_lists_the_rest() {
     let withdrawn = desk.ask("upload_withdraw", json!({"id": id})).await;
     let kept: Vec<_> =
         withdrawn["kept_items"].as_array().unwrap().iter().map(|item| &item["reference"]).collect();
-    assert_eq!(withdrawn["removed"], 2);
-    assert_eq!(kept, ["R0", "R1", "R2"]);
+    assert_eq!(withdrawn["removed"], 3);
+    assert_eq!(kept, ["R0", "R2"]);
     let upload = &desk.ask("upload_list", json!({"queue": "Q"})).await["uploads"][0];
-    let outcomes = json!({"new": 2, "in_progress": 0, "successful": 1, "failed": 0, "abandoned": 0, "deleted": 2});
+    let outcomes = json!({"new": 1, "in_progress": 0, "successful": 1, "failed": 0, "abandoned": 0, "deleted": 3});
     assert_eq!(
         (&upload["state"], &upload["outcomes"], &upload["actor"]),
         (&json!("withdrawn"), &outcomes, &json!("lead"))

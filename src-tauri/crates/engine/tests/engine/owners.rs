@@ -270,3 +270,15 @@ async fn claims_that_share_a_commit_each_get_their_own() {
         assert_eq!(got, (Some(ids[1]), Some(ids[2]), Some(ids[0])));
     }
 }
+
+#[tokio::test]
+async fn a_new_agent_does_not_hold_the_items_of_a_revoked_one_of_its_name() {
+    let store = Store::with(json!({})).await;
+    store.add(json!({})).await;
+    next(&store, &agent(&store, "Ada").await).await.unwrap();
+    write_op!(store, agent_revoke, {"name": "Ada"}).unwrap();
+    agent(&store, "Ada").await;
+    let agents = store.engine.read(&store.actor).await.unwrap().agents().await.unwrap().accounts;
+    let holding = agents.iter().map(|it| (it.revoked.is_some(), it.holding.len()));
+    assert_eq!(Vec::from_iter(holding), [(false, 0), (true, 1)]);
+}

@@ -38,7 +38,7 @@ const LEDGER: CounterTable = CounterTable {
         ("received", Sum), ("done_by_agents", Sum), ("done_by_hand", Sum), ("failed", Sum),
         ("removed", Sum), ("reopened", Sum), ("with_deadline", Sum), ("on_time", Sum),
         ("app_exceptions", Sum), ("biz_exceptions", Sum), ("app_timed", Sum), ("success_millis", Sum),
-        ("app_millis", Sum), ("biz_millis", Sum), ("success_timed", Sum),
+        ("app_millis", Sum), ("biz_millis", Sum), ("success_timed", Sum), ("corrected", Sum),
     ],
 };
 
@@ -62,7 +62,6 @@ pub(super) fn count(tx: &mut Tx, before: Option<&Item>, after: Option<&Item>) {
         && let Some(exit) = lifecycle::exit(before, after)
     {
         close_span(tx, before, after.unwrap_or(before), exit);
-        book(tx, before, &ledger_values(exit, after.unwrap_or(before)));
     }
     let Some(after) = after else { return };
     if let Some(entry) = lifecycle::entry(before, after) {
@@ -151,6 +150,7 @@ pub(crate) fn count_whole_backlog(tx: &mut Tx, queue_id: i64, movement: Movement
 }
 
 pub(super) fn close_span(tx: &mut Tx, before: &Item, after: &Item, exit: Movement) {
+    book(tx, before, &ledger_values(exit, after));
     let has_ended = matches!(after.status, Status::Successful | Status::Failed | Status::Abandoned);
     let row = Write::to("backlog_spans", None)
         .set("queue_id", before.queue_id())

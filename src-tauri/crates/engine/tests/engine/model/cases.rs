@@ -119,7 +119,11 @@ impl Model {
         (result["lease"], result["reason"]) = (claimed.lease.into(), "why".into());
         // The second is a repeat, and must change nothing.
         for _ in 0..2 {
-            report!(self.store, complete, result).unwrap();
+            let done = report!(self.store, complete, result).unwrap();
+            let way_on = case.way_on(decision, tampers);
+            let decided = way_on.and(decision).map(|it| (DECISIONS[it].0, "why"));
+            assert_eq!(done.decision.as_deref().zip(done.decision_reason.as_deref()), decided);
+            assert_eq!(done.passed_on, way_on.flatten().is_some());
         }
         if let Some(to) = case.way_on(decision, tampers) {
             self.succeed(id, person, to);

@@ -1,15 +1,23 @@
-//! Random work against the real store, compared after each step with a list in memory.
+//! Random work against the real store, compared after each step with a list in memory. Besides
+//! order, leases, retries, owners and hand-overs, it holds the store to four statements:
+//!
+//! - A case says how it really stands.
+//! - A stopped case stops everywhere.
+//! - Erased data is gone.
+//! - The books balance.
 
 mod cases;
+mod interventions;
 mod report;
 mod rules;
 
 use std::sync::atomic::Ordering::SeqCst;
+use worktray_engine::{FigureName, Item, Place};
 
 use rand::prelude::*;
 use serde_json::json;
 use worktray_engine::Status::*;
-use worktray_engine::{Changed, Mode, Movements, Priority, QueueSettings, Timestamp, UploadId};
+use worktray_engine::{Actor, Mode, Movements, Priority, QueueSettings, Timestamp, UploadId};
 
 use crate::support::*;
 use rules::{LEASE, Rules, Try};
@@ -21,8 +29,10 @@ struct Model {
     store: Store,
     rules: Rules,
     random: StdRng,
+    /// A robot, and two people.
+    workers: [Actor; 3],
     /// Periods from the start, each with its figures as they were first read.
-    closed: Vec<(Timestamp, Option<(Movements, i64)>)>,
+    closed: Vec<(Timestamp, Option<(Movements, i64, String)>)>,
 }
 
 impl Model {
@@ -51,7 +61,8 @@ impl Model {
 
     async fn step(&mut self) {
         let queue = usize::from(self.random.random_bool(0.25));
-        match self.random.random_range(0..200) {
+        self.store.actor = self.workers[0].clone();
+        match self.random.random_range(0..225) {
             0..36 => self.add(queue).await,
             36..40 => self.upload(queue).await,
             40..90 => self.claim(queue).await,
@@ -79,6 +90,10 @@ impl Model {
                 while self.store.engine.purge_step().await.unwrap() {}
                 self.rules.purge();
             }
+            158..168 => self.assign().await,
+            168..178 => self.hand_over().await,
+            178..186 => self.correct().await,
+            186..189 => self.erase().await,
             _ => self.intervene().await,
         }
     }
@@ -90,9 +105,12 @@ impl Model {
             self.some_reference(),
             *[None, Some("a"), Some("b")].choose(&mut self.random).unwrap(),
         );
-        let request = json!({"queue": NAMES[queue], "reference": reference, "lock_key": lock,
+        let amount = self.random.random_range(1..1_000);
+        let data = json!({"Amount": amount, "Name": secret(self.rules.tries.len())});
+        let request = json!({"queue": NAMES[queue], "data": data, "reference": reference, "lock_key": lock,
                              "priority": priority, "deadline": deadline, "postpone": postpone});
-        let item = Try { queue, reference, lock, priority, deadline, postpone, ..Try::default() };
+        let item =
+            Try { amount, queue, reference, lock, priority, deadline, postpone, ..Try::default() };
         assert_eq!(self.store.try_add(request).await.is_ok(), self.rules.add(item));
     }
 
@@ -115,13 +133,9 @@ impl Model {
             let first = &self.rules.tries[self.rules.tries[index].first];
             match &self.rules.tries[index] {
                 row if first.upload != Some(id) || !row.latest || row.purged || row.removed => {}
-                _ if first.is_passed_on => {}
-                row if row.is(&[New])
-                    && (first.is_downstream || row.first == index && !row.touched) =>
-                {
-                    removed += usize::from(self.rules.remove(index))
-                }
-                _ => kept += 1,
+                _ if first.child.is_some() => {}
+                row if row.is(&[New]) && first.adjusted && first.parent.is_none() => kept += 1,
+                _ => *if self.rules.stop(index) { &mut removed } else { &mut kept } += 1,
             }
         }
         let withdrawn = withdrawn.await.unwrap();
@@ -136,9 +150,12 @@ impl Model {
         self.store.world.from_newest.store(from_newest, SeqCst);
         let prefix = self.random.random_bool(0.15).then_some("1");
         let request = json!({"queue": NAMES[queue], "reference_prefix": prefix});
+        let worker = self.random.random_range(0..3);
+        self.store.actor = self.workers[worker].clone();
         let claimed = self.store.claim_as_asked(request).await.unwrap();
         let (started, expires) = (self.now(), self.store.after(LEASE));
-        let expected = self.rules.next_in_order(queue, from_newest, started, prefix.unwrap_or(""));
+        let expected =
+            self.rules.next_in_order(queue, from_newest, started, prefix.unwrap_or(""), worker);
         let expected = expected.map(|index| &mut self.rules.tries[index]);
         assert_eq!(claimed.item.map(|item| item.id), expected.as_ref().map(|row| row.id));
         if let Some(row) = expected {
@@ -148,6 +165,8 @@ impl Model {
                 lease,
                 started,
                 expires,
+                worker,
+                by_person: worker > 0,
                 touched: true,
                 taken_back: false,
                 ..row.clone()
@@ -170,6 +189,9 @@ impl Model {
             "postpone",
             "heartbeat",
         ];
+        self.store.actor = self.workers[row.worker].clone();
+        let reports =
+            Vec::from_iter(reports.into_iter().filter(|it| *it != "postpone" || !row.handed_over));
         let report = *reports.choose(&mut self.random).unwrap();
         // No two reports are alike, since a repeated one changes nothing.
         let (lease, now, unique) = (row.lease, self.now(), self.random.random_range(0..30_000));
@@ -193,7 +215,13 @@ impl Model {
         row.lease.take_if(|_| report != "heartbeat");
         match report {
             "complete" => self.rules.complete(index, now),
-            "postpone" => (row.status, row.postpone) = (New, Some(until)),
+            "postpone" => {
+                (row.status, row.postpone, row.by_person) = (New, Some(until), false);
+                if self.rules.first(index).stopped {
+                    self.rules.stop(index);
+                }
+            }
+            "heartbeat" if in_time => row.expires = row.expires.max(now.plus_seconds(LEASE)),
             "heartbeat" => row.expires = now.plus_seconds(LEASE),
             kind => {
                 row.exception = kind;
@@ -211,81 +239,15 @@ impl Model {
         expired.into_iter().for_each(|(at, index)| self.rules.abandon(index, at));
     }
 
-    /// A person acts on any row, so that refusals are compared too.
-    async fn intervene(&mut self) {
-        let choice = self.random.random_range(0..12);
-        let suits = |t: &Try| match choice {
-            0 | 1 => t.is(&[InProgress]),
-            2 => t.is(&[Deleted]),
-            _ => true,
-        };
-        let Some((index, row)) = self.some_try(suits) else { return };
-        let (ids, now) = ([row.id], self.now());
-        let broken = row.is(&[Failed, Abandoned]);
-        let agrees = |outcome: worktray_engine::Result<Changed>, allowed: bool| {
-            assert_eq!(outcome.unwrap().changed == 1, allowed, "choice {choice} on {row:?}");
-            allowed
-        };
-        match choice {
-            0 | 1 => {
-                agrees(long_op!(self.store, item_take_back, {"ids": ids}), true);
-                self.rules.tries[index].taken_back = true;
-                self.rules.abandon(index, now);
-            }
-            2 => drop(agrees(
-                long_op!(self.store, item_restore, {"ids": ids}),
-                self.rules.restore(index),
-            )),
-            3 | 4 => {
-                let (priority, deadline, postpone) =
-                    (self.some_priority(), self.some_time(), self.some_time());
-                let edit = json!({"ids": ids, "priority": priority, "deadline": deadline, "postpone": postpone});
-                if agrees(long_op!(self.store, item_edit_many, edit), broken || row.is(&[New])) {
-                    let touched = row.touched
-                        || (priority, deadline, postpone)
-                            != (row.priority, row.deadline, row.postpone);
-                    self.rules.tries[index] = Try { priority, deadline, postpone, touched, ..row };
-                }
-            }
-            5 | 6 => {
-                let (repeats, waiting_retry) =
-                    (broken && !row.work_done, row.is(&[New]) && row.retry > 0);
-                agrees(long_op!(self.store, item_resubmit, {"ids": ids}), repeats || waiting_retry);
-                if repeats {
-                    self.rules.next_try(index, now);
-                } else if waiting_retry {
-                    self.rules.tries[index] = Try { retry: 0, postpone: None, ..row };
-                }
-            }
-            7 => {
-                let marked = long_op!(self.store, item_done_by_hand, {"ids": ids, "note": "done"});
-                agrees(marked, self.rules.done_by_hand(index, now));
-            }
-            8 | 9 => {
-                let verify =
-                    long_op!(self.store, item_review, {"ids": ids, "revision": "verified"});
-                agrees(verify, broken && !row.verified || row.double_work);
-                self.rules.tries[index] =
-                    Try { verified: row.verified || broken, double_work: false, ..row };
-            }
-            10 => {
-                let moved =
-                    long_op!(self.store, item_move, {"ids": ids, "queue": NAMES[1 - row.queue]});
-                agrees(moved, self.rules.move_over(index));
-            }
-            _ => {
-                let removed = long_op!(self.store, item_remove, {"ids": ids, "reason": "tidy"});
-                agrees(removed, self.rules.remove(index));
-            }
-        }
-    }
-
     async fn compare(&mut self) {
         let listed = read_op!(self.store, item_list, {"sort": "id", "limit": 1000}).unwrap().items;
-        let kept: Vec<_> = self.rules.tries.iter_mut().filter(|t| !t.purged).collect();
+        let kept =
+            Vec::from_iter((0..self.rules.tries.len()).filter(|at| !self.rules.tries[*at].purged));
         assert_eq!(listed.len(), kept.len());
-        for (item, row) in listed.iter().zip(kept) {
-            row.id = item.id;
+        for (item, index) in listed.iter().zip(kept) {
+            self.rules.tries[index].id = item.id;
+            self.compare_case(item, index);
+            let row = &self.rules.tries[index];
             assert_eq!(
                 (
                     &*item.queue,
@@ -307,6 +269,23 @@ impl Model {
         let queues = read_op!(self.store, queue_list, {}).unwrap().queues;
         let figures: Vec<_> = queues.into_iter().map(|queue| queue.figures).collect();
         assert_eq!(figures, [self.rules.figures(0), self.rules.figures(1)]);
+    }
+
+    fn compare_case(&self, item: &Item, index: usize) {
+        let Rules { tries, .. } = &self.rules;
+        let (row, first) = (&tries[index], &tries[tries[index].first]);
+        let end = &tries[self.rules.end_of_case(index)];
+        let passed_on = row.latest && first.child.is_some();
+        let (queue, status) = (Some(NAMES[end.queue].into()), Some(end.shown_status()));
+        let now_at =
+            Vec::from_iter(passed_on.then_some(Place { queue, status, decision: None, cases: 1 }));
+        let owner = row.owner.map(|owner| &self.workers[owner].name);
+        assert_eq!(
+            (item.passed_on, &item.now_at, item.stopped.is_some(), item.owner.as_ref()),
+            (passed_on, &now_at, first.stopped, owner),
+            "{row:?}"
+        );
+        assert!(!(first.stopped && item.status == New), "a stopped case waits: {row:?}");
     }
 
     /// The backlog that the ledger adds up to is the one counted here, and the past stays as it was.
@@ -332,15 +311,29 @@ impl Model {
         for (from, _) in self.closed.iter().rev().take(3) {
             report::check(&mut view, *from, now, has_all_rows).await;
         }
-        // The rows that the triggers note are one for each thing that the ledger counts.
-        let noted = self.store.sql("SELECT count(*) FROM movements WHERE kind <> 'received'").await;
-        let Movements { failed, removed, reopened, .. } = whole.movements;
-        assert_eq!(noted, failed + removed + reopened);
+        assert_eq!(whole.movements.done_by_hand, count(|t| t.status == Successful && t.by_person));
+        for queue in 0..2 {
+            let money =
+                report::money(&mut view, queue as i64 + 1, start, now.plus_seconds(60)).await;
+            let worth = |counts: fn(&Try) -> bool| -> i64 {
+                // R was created first.
+                let tries = self.rules.tries.iter().filter(|t| t.queue == 1 - queue && counts(t));
+                tries.map(|t| t.amount).sum()
+            };
+            assert_eq!(
+                (money[&FigureName::Closing], money[&FigureName::Successful]),
+                (worth(|t| t.is(&[New, InProgress])), worth(|t| t.status == Successful))
+            );
+        }
 
         self.closed.push((now, None));
         for (end, seen) in &mut self.closed {
             let period = view.stretches(None, &[start, *end]).await.unwrap().remove(0);
-            let figures = (period.movements, period.backlog);
+            let mut money = String::new();
+            for queue_id in [1, 2] {
+                money += &format!("{:?}", report::money(&mut view, queue_id, start, *end).await);
+            }
+            let figures = (period.movements, period.backlog, money);
             assert_eq!(
                 seen.get_or_insert(figures.clone()),
                 &figures,
@@ -348,6 +341,11 @@ impl Model {
             );
         }
     }
+}
+
+/// What only the case that began with this try holds.
+fn secret(first: usize) -> String {
+    format!("<secret {first}>")
 }
 
 fn some_settings(random: &mut StdRng, name: &str) -> QueueSettings {
@@ -361,6 +359,7 @@ fn some_settings(random: &mut StdRng, name: &str) -> QueueSettings {
         retry_keeps_place: random.random(),
         retry_abandoned: random.random(),
         lease_seconds: LEASE as u32,
+        amount_field: Some("Amount".into()),
         remove_after_days: *[None, Some(0), Some(1)].choose(random).unwrap(),
         ..QueueSettings::default()
     }
@@ -377,8 +376,10 @@ async fn the_store_agrees_with_a_simple_model_after_every_step() {
         let store = Store::with(json!(queues[1])).await;
         write_op!(store, queue_create, queues[0]).unwrap();
         let rules = Rules { queues, ..Rules::default() };
-        let mut model = Model { store, rules, random, closed: Vec::new() };
-        for step in 1..=300 {
+        let [_, ada, bo] = crate::hand_over::team(&store).await;
+        let workers = [store.actor.clone(), ada, bo];
+        let mut model = Model { store, rules, workers, random, closed: Vec::new() };
+        for step in 1..=400 {
             model.step().await;
             model.compare().await;
             if step % 25 == 0 {

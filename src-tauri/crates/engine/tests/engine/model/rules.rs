@@ -22,10 +22,19 @@ pub struct Try {
     pub purged: bool,
     pub reference: String,
     pub lock: Option<&'static str>,
-    /// These three are on a first try. The upload is that of its case.
+    /// These six are on a first try. The upload is that of its case.
     pub upload: Option<i64>,
-    pub is_downstream: bool,
-    pub is_passed_on: bool,
+    pub parent: Option<usize>,
+    pub child: Option<usize>,
+    pub stopped: bool,
+    pub adjusted: bool,
+    pub was_moved: bool,
+    pub amount: i64,
+    /// Among the workers, of whom the first is a robot.
+    pub owner: Option<usize>,
+    pub worker: usize,
+    pub handed_over: bool,
+    pub by_person: bool,
     pub priority: Priority,
     pub deadline: Option<Timestamp>,
     pub postpone: Option<Timestamp>,
@@ -52,6 +61,10 @@ impl Try {
         !self.purged && statuses.contains(&self.shown_status())
     }
 
+    fn is_unfinished(&self) -> bool {
+        self.is(&[New, InProgress, Failed, Abandoned]) && !self.verified
+    }
+
     fn frees_its_reference(&self) -> bool {
         self.is(&[New, Failed, Abandoned]) && !self.work_done
     }
@@ -64,7 +77,7 @@ pub struct Rules {
     pub paused: [bool; 2],
     pub tries: Vec<Try>,
     pub moves: usize,
-    pub owners: HashMap<(usize, String), usize>,
+    pub holders: HashMap<(usize, String), usize>,
 }
 
 impl Rules {
@@ -80,20 +93,52 @@ impl Rules {
             .collect()
     }
 
-    fn take_reference(&mut self, queue: usize, reference: &str, first: usize) -> bool {
-        !self.queues[queue].unique_reference
-            || *self.owners.entry((queue, reference.into())).or_insert(first) == first
+    pub fn first(&mut self, index: usize) -> &mut Try {
+        let first = self.tries[index].first;
+        &mut self.tries[first]
+    }
+
+    pub fn latest(&self, index: usize) -> usize {
+        self.chain(index).into_iter().find(|at| self.tries[*at].latest).unwrap()
+    }
+
+    /// The first tries of an item and of those before it.
+    pub fn line(&self, first: usize) -> Vec<usize> {
+        std::iter::successors(Some(first), |at| self.tries[*at].parent).collect()
+    }
+
+    /// The first tries of an item and of those after it.
+    pub fn onward(&self, index: usize) -> Vec<usize> {
+        std::iter::successors(Some(self.tries[index].first), |at| self.tries[*at].child).collect()
+    }
+
+    /// The try at which its case is now.
+    pub fn end_of_case(&self, index: usize) -> usize {
+        self.latest(self.onward(index).pop().unwrap())
+    }
+
+    /// A case may come back under its own reference.
+    fn may_have(&self, queue: usize, reference: &str, line: &[usize]) -> bool {
+        self.holders.get(&(queue, reference.into())).is_none_or(|holder| line.contains(holder))
+    }
+
+    fn take_reference(&mut self, queue: usize, reference: &str, first: usize) {
+        if self.queues[queue].unique_reference {
+            self.holders.entry((queue, reference.into())).or_insert(first);
+        }
     }
 
     fn free_reference(&mut self, index: usize) {
-        let Try { queue, reference, first, .. } = self.tries[index].clone();
-        self.owners.retain(|key, owner| (key, *owner) != (&(queue, reference.clone()), first));
+        let first = self.tries[index].first;
+        self.holders.retain(|_, holder| *holder != first);
     }
 
     pub fn add(&mut self, item: Try) -> bool {
         let first = self.tries.len();
-        let is_free = self.take_reference(item.queue, &item.reference, first);
+        let line = item.parent.map(|parent| self.line(parent)).unwrap_or_default();
+        let is_free = self.may_have(item.queue, &item.reference, &line);
         if is_free {
+            self.take_reference(item.queue, &item.reference, first);
             self.push(Try { first, ..item });
         }
         is_free
@@ -101,12 +146,15 @@ impl Rules {
 
     pub fn next_try(&mut self, index: usize, now: Timestamp) -> &mut Try {
         (self.tries[index].status, self.tries[index].latest) = (Retried, false);
-        let Try { first, queue, reference, lock, priority, deadline, postpone, .. } =
-            self.tries[index].clone();
+        let Try {
+            first, queue, reference, lock, priority, deadline, postpone, amount, owner, ..
+        } = self.tries[index].clone();
         let (previous, postpone) = (Some(index), postpone.filter(|until| *until > now));
         self.push(Try {
             first,
             previous,
+            amount,
+            owner,
             queue,
             reference,
             lock,
@@ -122,7 +170,8 @@ impl Rules {
         let Try { retry, arrival, queue, .. } = self.tries[index];
         let QueueSettings { max_retries, retry_delay_seconds, retry_keeps_place, .. } =
             self.queues[queue];
-        if retriable && retry < max_retries {
+        let may_go_on = !self.tries[index].handed_over && !self.first(index).stopped;
+        if retriable && may_go_on && retry < max_retries {
             let next = self.next_try(index, at);
             next.retry = retry + 1;
             if retry_delay_seconds > 0 {
@@ -139,25 +188,23 @@ impl Rules {
     }
 
     fn would_pass_on(&self, index: usize) -> Option<bool> {
-        let Try { queue, reference, .. } = &self.tries[index];
-        self.queues[*queue]
-            .next_queue
-            .as_ref()
-            .map(|_| !self.owners.contains_key(&(1, reference.clone())))
+        let Try { queue, reference, first, .. } = &self.tries[index];
+        let next = self.queues[*queue].next_queue.as_ref().filter(|_| !self.tries[*first].stopped);
+        next.map(|_| self.may_have(1, reference, &self.line(*first)))
     }
 
     fn succeed(&mut self, index: usize) {
         self.tries[index].status = Successful;
-        let Try { first, reference, priority, deadline, .. } = self.tries[index].clone();
+        let Try { first, reference, priority, deadline, amount, .. } = self.tries[index].clone();
         if self.would_pass_on(index).is_some() {
-            self.tries[first].is_passed_on = true;
+            self.tries[first].child = Some(self.tries.len());
             let next = Try { queue: 1, reference, priority, deadline, ..Try::default() };
-            self.add(Try { upload: self.tries[first].upload, is_downstream: true, ..next });
+            self.add(Try { upload: self.tries[first].upload, parent: Some(first), amount, ..next });
         }
     }
 
     pub fn complete(&mut self, index: usize, now: Timestamp) {
-        if self.would_pass_on(index) == Some(false) {
+        if self.first(index).stopped || self.would_pass_on(index) == Some(false) {
             let row = &mut self.tries[index];
             (row.status, row.work_done, row.exception) = (Failed, true, "business");
         } else {
@@ -171,16 +218,16 @@ impl Rules {
         if !row.is(&[New, Failed, Abandoned]) || self.would_pass_on(index) == Some(false) {
             return false;
         }
-        if row.status == New {
-            self.succeed(index);
-        } else {
+        if row.status != New {
             self.next_try(index, now);
-            self.succeed(self.tries.len() - 1);
         }
+        let done = self.latest(index);
+        self.tries[done].by_person = true;
+        self.succeed(done);
         true
     }
 
-    fn is_blocked(&self, row: &Try) -> bool {
+    pub fn is_blocked(&self, row: &Try) -> bool {
         row.lock.is_some() && self.tries.iter().any(|t| t.is(&[InProgress]) && t.lock == row.lock)
     }
 
@@ -190,6 +237,7 @@ impl Rules {
         from_newest: bool,
         now: Timestamp,
         prefix: &str,
+        worker: usize,
     ) -> Option<usize> {
         let QueueSettings { mode, urgent_first, .. } = self.queues[queue];
         let newest = mode == Mode::Lifo || mode == Mode::Random && from_newest;
@@ -199,12 +247,19 @@ impl Rules {
                 && t.postpone <= Some(now)
                 && t.reference.starts_with(prefix)
                 && !self.is_blocked(t)
+                && t.owner.is_none_or(|owner| owner == worker)
         });
         let best = ready.min_by_key(|(_, t)| {
             let deadline = t.deadline.filter(|_| urgent_first && mode == Mode::Fifo);
             let priority = if urgent_first { t.priority as i32 } else { 0 };
             let arrival = t.arrival as i64;
-            (deadline.is_none(), priority, deadline, if newest { -arrival } else { arrival })
+            (
+                t.owner.is_none(),
+                deadline.is_none(),
+                priority,
+                deadline,
+                if newest { -arrival } else { arrival },
+            )
         });
         best.map(|(index, _)| index).filter(|_| !self.paused[queue])
     }
@@ -246,39 +301,75 @@ impl Rules {
     pub fn move_over(&mut self, index: usize) -> bool {
         let row = self.tries[index].clone();
         let queue = 1 - row.queue;
-        if !row.is(&[New]) || !self.take_reference(queue, &row.reference, row.first) {
+        if !row.is(&[New]) || !self.may_have(queue, &row.reference, &self.line(row.first)) {
             return false;
         }
-        self.free_reference(index);
-        self.tries[index] =
-            Try { queue, arrival: self.tries.len() + self.moves, retry: 0, touched: true, ..row };
+        self.take_reference(queue, &row.reference, row.first);
+        let arrival = self.tries.len() + self.moves;
+        self.tries[index] = Try { queue, arrival, retry: 0, touched: true, owner: None, ..row };
+        (self.first(index).adjusted, self.first(index).was_moved) = (true, true);
         self.moves += 1;
         true
     }
 
-    pub fn remove(&mut self, index: usize) -> bool {
-        let chain = self.chain(index);
+    /// True if the try was waiting, and is deleted now.
+    pub fn stop(&mut self, index: usize) -> bool {
+        self.first(index).stopped |= self.tries[index].is(&[New, InProgress, Failed, Abandoned]);
+        self.tries[index].is(&[New]) && self.remove(index, false)
+    }
+
+    pub fn remove(&mut self, index: usize, stops: bool) -> bool {
+        let (latest, end) = (self.latest(index), self.end_of_case(index));
+        let further_on = end != latest && !self.first(end).stopped;
         if self.tries[index].is(&[Deleted])
-            || chain.iter().any(|at| self.tries[*at].is(&[InProgress]))
+            || self.tries[latest].is(&[InProgress])
+            || further_on && self.tries[end].is_unfinished() && !stops
         {
             return false;
         }
-        for at in chain {
-            if self.tries[at].frees_its_reference() {
-                self.free_reference(at);
-            }
-            self.tries[at].removed = self.tries[at].status != Deleted;
+        if further_on && stops {
+            self.stop(end);
         }
+        if self.tries[latest].frees_its_reference() {
+            self.free_reference(latest);
+        }
+        self.delete(index);
         true
     }
 
+    fn delete(&mut self, index: usize) {
+        for at in self.chain(index) {
+            self.tries[at].removed = self.tries[at].status != Deleted;
+        }
+    }
+
     pub fn restore(&mut self, index: usize) -> bool {
-        let chain = self.chain(index);
-        let latest = self.tries[*chain.iter().find(|at| self.tries[**at].latest).unwrap()].clone();
-        let allowed =
-            latest.removed && self.take_reference(latest.queue, &latest.reference, latest.first);
-        chain.into_iter().for_each(|at| self.tries[at].removed &= !allowed);
-        allowed
+        if !self.tries[index].is(&[Deleted]) {
+            return std::mem::take(&mut self.first(index).stopped);
+        }
+        let Try { removed, queue, reference, first, .. } = self.tries[self.latest(index)].clone();
+        let been_in = if self.tries[first].was_moved { vec![0, 1] } else { vec![queue] };
+        if !removed || !been_in.iter().all(|it| self.may_have(*it, &reference, &self.line(first))) {
+            return false;
+        }
+        been_in.into_iter().for_each(|queue| self.take_reference(queue, &reference, first));
+        self.chain(index).into_iter().for_each(|at| self.tries[at].removed = false);
+        self.tries[first].stopped = false;
+        true
+    }
+
+    /// Work that may have been done keeps its reference.
+    pub fn erase(&mut self, index: usize) {
+        for first in self.onward(self.line(self.tries[index].first).pop().unwrap()) {
+            let row = self.tries[self.latest(first)].clone();
+            if row.frees_its_reference() && (row.verified || row.status != Abandoned) {
+                self.free_reference(first);
+            }
+            if row.is_unfinished() {
+                self.delete(first);
+            }
+            self.chain(first).into_iter().for_each(|at| self.tries[at].purged = true);
+        }
     }
 
     /// For when everything is over a day old.
