@@ -1077,7 +1077,7 @@ received_from?: Timestamp | null, received_to?: Timestamp | null,
 /**
  * Only the queues that a process works: those with a trigger, and the Standard queue.
  */
-run_by_process?: boolean | null, sort?: SortBy | null,
+run_by_process?: boolean | null, sort?: SystemColumn | null,
 /**
  * A field to sort by, in place of `sort`. Blanks come last in both directions.
  */
@@ -2224,8 +2224,6 @@ export type SlaState = "on_track" | "at_risk" | "late";
  */
 export type SlaStatus = { late: number, at_risk: number, };
 
-export type SortBy = "arrival" | "id" | "status" | "reference" | "revision" | "priority" | "deadline" | "postpone" | "progress" | "created" | "started" | "ended" | "agent" | "owner" | "exception" | "reviewer";
-
 /**
  * Where an item came from.
  */
@@ -2393,7 +2391,7 @@ received_from?: Timestamp | null, received_to?: Timestamp | null,
 /**
  * Only the queues that a process works: those with a trigger, and the Standard queue.
  */
-run_by_process?: boolean | null, sort?: SortBy | null,
+run_by_process?: boolean | null, sort?: SystemColumn | null,
 /**
  * A field to sort by, in place of `sort`. Blanks come last in both directions.
  */
@@ -3135,6 +3133,13 @@ export const REACH = {
   settings_update: "local",
 } as const;
 
+/** Why a case was stopped, in words. */
+export const STOPS: Record<Stop, string> = {
+  withdrawn: "The upload that this case came from was withdrawn.",
+  deleted: "An earlier item of this case was deleted.",
+  erased: "This case was erased.",
+};
+
 /** Whether the lifecycle lets each command start from a try. */
 export const ALLOWS = {
   assign: (item: Omit<Row, "cells" | "leading">) => ["new","failed","abandoned"].includes(item.status),
@@ -3149,4 +3154,27 @@ export const ALLOWS = {
   resubmit: (item: Omit<Row, "cells" | "leading">) => ["failed","abandoned"].includes(item.status) || (["new"].includes(item.status) && item.retry_number > 0),
   review: (item: Omit<Row, "cells" | "leading">) => ["failed","abandoned"].includes(item.status),
   take_back: (item: Omit<Row, "cells" | "leading">) => ["in_progress"].includes(item.status),
+};
+
+/** Each system column's title, and the key that sorts by it. */
+export const HEADINGS = {
+  status: { title: "Status", sort: "status" },
+  reference: { title: "Reference", sort: "reference" },
+  revision: { title: "Revision", sort: "revision" },
+  priority: { title: "Priority", sort: "priority" },
+  deadline: { title: "Deadline", sort: "deadline" },
+  postpone: { title: "Postpone", sort: "postpone" },
+  started: { title: "Started", sort: "started" },
+  ended: { title: "Ended", sort: "ended" },
+  agent: { title: "Agent", sort: "agent" },
+  owner: { title: "Assigned to", sort: "owner" },
+  exception: { title: "Exception", sort: "exception" },
+  specific_data: { title: "Specific data" },
+  reason: { title: "Reason" },
+  reviewer: { title: "Reviewer", sort: "reviewer" },
+  progress: { title: "Progress", sort: "progress" },
+  created: { title: "Created", sort: "created" },
+  retry_number: { title: "Retry number" },
+  queue: { title: "Queue" },
+  id: { title: "Id", sort: "id" },
 };

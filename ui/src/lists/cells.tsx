@@ -1,6 +1,6 @@
 import { Anchor } from "@mantine/core";
 import { openLink } from "../api/backend";
-import type { Field, ListColumn, SystemColumn } from "../api/generated";
+import { type Field, HEADINGS, type ListColumn, type SystemColumn } from "../api/generated";
 import { attempt } from "../api/hooks";
 import { useViewItem } from "../base/navigation";
 import { yesOrNo } from "../base/words";
@@ -26,14 +26,14 @@ export const SYSTEM_COLUMNS: Record<SystemColumn, Column<ListRow>> = {
   ...COLUMNS,
   reference: { ...COLUMNS.reference, cell: (row) => <Reference row={row} /> },
   specific_data: {
-    title: "Specific data",
+    ...HEADINGS.specific_data,
     tip: "The item's first values.",
     cell: ({ leading }) => leading.map((pair) => pair.join(": ")).join(" · "),
   },
-  reason: { title: "Reason", cell: (row) => row.exception?.reason ?? row.abandoned_reason },
-  retry_number: { title: "Retries", numeric: true, cell: (row) => row.retry_number },
-  queue: { title: "Queue", cell: (row) => row.queue },
-  id: { title: "Id", sort: "id", numeric: true, cell: (row) => row.id },
+  reason: { ...HEADINGS.reason, cell: (row) => row.exception?.reason ?? row.abandoned_reason },
+  retry_number: { ...HEADINGS.retry_number, numeric: true, cell: (row) => row.retry_number },
+  queue: { ...HEADINGS.queue, cell: (row) => row.queue },
+  id: { ...HEADINGS.id, numeric: true, cell: (row) => row.id },
 };
 
 function shownAs(field: Field | undefined, text: string) {

@@ -1,7 +1,7 @@
 // The state of a list of transactions. All of it is in the address, but for one's own choice of columns.
 
 import { useLocalStorage } from "@mantine/hooks";
-import type { ItemQuery, ListColumn, Queue, SavedView, SortBy } from "../api/generated";
+import type { ItemQuery, ListColumn, Queue, SavedView, SystemColumn } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { deepEqual, useAddress, useChangeAddress, useDebouncedInput } from "../base/navigation";
 import { useSession } from "../base/session";
@@ -76,7 +76,7 @@ export function useList({ kind, preset, queue, within, newestFirst, view, ready 
   const sort: Sort | null = by ? { by, descending: Boolean(descending) } : null;
   const setSort = (sort: Sort | null) => {
     const field = columns.find((column) => keyOf(column) === sort?.by)?.field;
-    const order = { sort_field: field, sort: field ? null : (sort?.by as SortBy) };
+    const order = { sort_field: field, sort: field ? null : (sort?.by as SystemColumn) };
     commit(tidy({ ...filter, ...order, descending: sort?.descending || null }));
   };
   const chosenFilter = tidy({ ...committed, where: committed.where?.filter(isComplete) });

@@ -1,5 +1,5 @@
 import { IconAlarm, IconAlertTriangle, IconLock } from "@tabler/icons-react";
-import type { Item, Queue, Row } from "../api/generated";
+import { HEADINGS, type Item, type Queue, type Row } from "../api/generated";
 import { GLOSSARY, REVISION } from "../base/words";
 import { PriorityText, StatusTag } from "../components/badges";
 import type { Column } from "../components/column";
@@ -37,8 +37,7 @@ export function trouble({ exception, abandoned_reason }: Listed): string | null 
 
 export const COLUMNS = {
   status: {
-    title: "Status",
-    sort: "status",
+    ...HEADINGS.status,
     cell: (item) => (
       <span className="with-icon">
         <StatusTag status={item.status} />
@@ -55,50 +54,44 @@ export const COLUMNS = {
     ),
   },
   reference: {
-    title: "Reference",
+    ...HEADINGS.reference,
     tip: GLOSSARY.Reference,
-    sort: "reference",
     share: 10,
     minWidth: 86,
     cell: (item) => item.reference,
   },
   revision: {
-    title: "Revision",
+    ...HEADINGS.revision,
     tip: GLOSSARY.Revision,
-    sort: "revision",
     cell: (item) => item.revision !== "none" && REVISION[item.revision],
   },
   owner: {
-    title: "Assigned to",
+    ...HEADINGS.owner,
     tip: "The only one who may take the item.",
-    sort: "owner",
     share: 8,
     cell: (item) => item.owner,
   },
-  reviewer: { title: "Reviewer", sort: "reviewer", share: 8, cell: (item) => item.reviewer },
+  reviewer: { ...HEADINGS.reviewer, share: 8, cell: (item) => item.reviewer },
   priority: {
-    title: "Priority",
-    sort: "priority",
+    ...HEADINGS.priority,
     cell: (item) => <PriorityText priority={item.priority} />,
   },
-  deadline: { title: "Deadline", sort: "deadline", cell: (item) => <Deadline item={item} /> },
+  deadline: { ...HEADINGS.deadline, cell: (item) => <Deadline item={item} /> },
   postpone: {
-    title: "Postpone",
+    ...HEADINGS.postpone,
     tip: GLOSSARY.Postpone,
-    sort: "postpone",
     cell: (item) => <Time at={item.postpone} />,
   },
-  progress: { title: "Progress", sort: "progress", share: 4, cell: (item) => item.progress },
-  created: { title: "Created", sort: "created", cell: (item) => <Time at={item.created} /> },
-  started: { title: "Started", sort: "started", cell: (item) => <Time at={item.started} /> },
-  ended: { title: "Ended", sort: "ended", cell: (item) => <Time at={item.ended} /> },
+  progress: { ...HEADINGS.progress, share: 4, cell: (item) => item.progress },
+  created: { ...HEADINGS.created, cell: (item) => <Time at={item.created} /> },
+  started: { ...HEADINGS.started, cell: (item) => <Time at={item.started} /> },
+  ended: { ...HEADINGS.ended, cell: (item) => <Time at={item.ended} /> },
   agent: {
-    title: "Agent",
+    ...HEADINGS.agent,
     tip: GLOSSARY.Agent,
-    sort: "agent",
     share: 8,
     minWidth: 60,
     cell: (item) => item.agent,
   },
-  exception: { title: "Exception", tip: GLOSSARY.Exception, sort: "exception", share: 12, cell: trouble },
+  exception: { ...HEADINGS.exception, tip: GLOSSARY.Exception, share: 12, cell: trouble },
 } satisfies Record<string, Column<Listed>>;

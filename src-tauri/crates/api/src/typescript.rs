@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use ts_rs::{Config, TS, TypeVisitor};
-use worktray_engine::{Json, Stop};
+use worktray_engine::{Json, Stop, SystemColumn};
 
 pub(crate) struct Declarations {
     config: Config,
@@ -59,15 +59,23 @@ pub fn typescript() -> String {
          /** The role that each operation needs. */\nexport const RIGHTS = {{\n{}}} as const;\n\n\
          /** Where each operation works. A browser has all but the local ones. */\nexport const REACH = {{\n{}}} as const;\n\n\
          /** Why a case was stopped, in words. */\nexport const STOPS: Record<Stop, string> = {{\n{}}};\n\n\
-         /** Whether the lifecycle lets each command start from a try. */\nexport const ALLOWS = {{\n{}}};\n",
+         /** Whether the lifecycle lets each command start from a try. */\nexport const ALLOWS = {{\n{}}};\n\n\
+         /** Each system column's title, and the key that sorts by it. */\nexport const HEADINGS = {{\n{}}};\n",
         declared.types.into_values().collect::<String>(),
         declared.operations.concat(),
         rights.collect::<String>(),
         reaches.collect::<String>(),
         stops.concat(),
         allowed_commands(),
+        SystemColumn::ALL.iter().filter_map(heading).collect::<String>(),
     );
     text.lines().map(|line| format!("{}\n", line.trim_end())).collect()
+}
+
+fn heading(column: &SystemColumn) -> Option<String> {
+    let (name, spec) = (Json::of(column).plain(), column.spec());
+    let sort = if spec.sort.is_empty() { String::new() } else { format!(", sort: {name:?}") };
+    (!spec.label.is_empty()).then(|| format!("  {name}: {{ title: {:?}{sort} }},\n", spec.label))
 }
 
 fn allowed_commands() -> String {

@@ -4,7 +4,7 @@ use clap::Args;
 use worktray_api::op;
 use worktray_engine::{
     Condition, Error, ExceptionKind, ItemQuery, Json, ListColumn, Op, Priority, Result, SavedView,
-    SavedViews, SortBy, Status, SystemColumn, fold,
+    SavedViews, Status, SystemColumn, fold,
 };
 
 use crate::shell::{Shell, named, request};
@@ -55,8 +55,8 @@ pub struct Filter {
 #[derive(Args, Default)]
 pub struct Layout {
     /// Sort by a column such as reference, priority, deadline or ended
-    #[arg(long, value_name = "COLUMN", value_parser = named::<SortBy>)]
-    sort: Option<SortBy>,
+    #[arg(long, value_name = "COLUMN", value_parser = named::<SystemColumn>)]
+    sort: Option<SystemColumn>,
     /// Sort by a field, with blanks last
     #[arg(long, value_name = "FIELD", conflicts_with = "sort")]
     sort_field: Option<String>,

@@ -293,7 +293,7 @@ pub fn list(items: &[Item]) -> String {
 fn in_columns(items: &[Item], chosen: &[ListColumn]) -> String {
     let header = chosen
         .iter()
-        .map(|it| it.system.map(columns::label).or(it.field.as_deref()).unwrap_or_default());
+        .map(|it| it.system.map(|it| it.spec().label).or(it.field.as_deref()).unwrap_or_default());
     let rows = items.iter().map(|item| {
         let cells = columns::cells(chosen, item).into_iter().map(|cell| cell.text().to_owned());
         std::iter::once(item.id.to_string()).chain(cells).collect()

@@ -69,7 +69,6 @@ pub use model::actor::{Actor, Purpose, Role, Whoami};
 pub use model::alert::{AlertKind, Trouble};
 pub use model::calendar::{Calendar, Holiday, TimeOfDay, Weekday};
 pub use model::case::Stop;
-pub use model::column::{ListColumn, SystemColumn};
 pub use model::condition::{Condition, Op};
 pub use model::differences::Difference;
 pub use model::event::{Action, Event};
@@ -98,12 +97,13 @@ pub use queries::audit::{Audit, AuditQuery};
 pub use queries::backlog::{Age, Backlog, BacklogQuery, Backlogs, Worth};
 pub use queries::case_history::{CaseHistory, CaseStage};
 pub use queries::causes::{Cause, Causes};
+pub use queries::columns::{ColumnSpec, ListColumn, PlainValue, SystemColumn};
 pub use queries::criteria::{
     Criterion, Find, FoundEvents, FoundItems, Ordering, Property, Scalar, Test,
 };
 pub use queries::fields::FieldList;
 pub use queries::figures::{Figures, SlaState, SlaStatus};
-pub use queries::filter::{FieldFilter, ItemQuery, SortBy, Urgency};
+pub use queries::filter::{FieldFilter, ItemQuery, Urgency};
 pub use queries::fit::{Fit, FitQuery};
 pub use queries::forecast_input::{BacklogItem, ForecastInput, RecentTry};
 pub use queries::history::{History, Log};

@@ -8,7 +8,6 @@ pub(crate) mod calendar;
 pub(crate) mod case;
 pub(crate) mod cause;
 pub(crate) mod claim_filter;
-pub(crate) mod column;
 pub(crate) mod condition;
 pub(crate) mod differences;
 pub(crate) mod event;

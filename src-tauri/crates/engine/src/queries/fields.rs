@@ -11,9 +11,9 @@ use crate::base::json::Json;
 use crate::base::limits;
 use crate::base::text::{fold, ignoring_case};
 use crate::base::value::{self, Number};
-use crate::model::column::SystemColumn;
 use crate::model::queue::{QueueName, QueueRow};
 use crate::model::queue_settings::QueueSettings;
+use crate::queries::columns::SystemColumn;
 use crate::store::connection::Sql;
 use crate::store::field_sql::NamedField;
 use crate::store::tables::queues;
@@ -29,29 +29,6 @@ const CURRENCY_WORDS: &str = "currency currencycode ccy curr währung waehrung w
 /// So is one of three-letter values that has one of these.
 const CURRENCY_CODES: &str = "aed aud brl cad chf cny czk dkk eur gbp hkd huf idr ils inr jpy krw \
                               mxn myr nok nzd pln ron sar sek sgd thb twd usd zar";
-
-/// What is true of a row that has something in the column.
-const IN_USE: [(SystemColumn, &str); 19] = [
-    (SystemColumn::Status, "1"),
-    (SystemColumn::Reference, "reference_folded IS NOT NULL"),
-    (SystemColumn::Revision, "revision <> 'none'"),
-    (SystemColumn::Priority, "priority <> 1"),
-    (SystemColumn::Deadline, "deadline IS NOT NULL"),
-    (SystemColumn::Postpone, "postpone IS NOT NULL"),
-    (SystemColumn::Started, "started IS NOT NULL"),
-    (SystemColumn::Ended, "ended IS NOT NULL"),
-    (SystemColumn::Agent, "agent IS NOT NULL"),
-    (SystemColumn::Owner, "owner_id IS NOT NULL"),
-    (SystemColumn::Exception, "cause IS NOT NULL"),
-    (SystemColumn::SpecificData, "octet_length(data) > 2"),
-    (SystemColumn::Reason, "cause IS NOT NULL"),
-    (SystemColumn::Reviewer, "reviewer IS NOT NULL"),
-    (SystemColumn::Progress, "progress IS NOT NULL"),
-    (SystemColumn::Created, "1"),
-    (SystemColumn::RetryNumber, "retry_number > 0"),
-    (SystemColumn::Queue, "1"),
-    (SystemColumn::Id, "1"),
-];
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct FieldList {
@@ -252,10 +229,11 @@ async fn seen(view: &mut View, queue_id: Option<i64>) -> Result<IndexMap<String,
 }
 
 async fn used_columns(view: &mut View, queue_id: i64) -> Result<Vec<SystemColumn>> {
-    let tests = IN_USE.map(|(_, test)| format!("coalesce(max({test}), {})", u8::from(test == "1")));
+    let tests = SystemColumn::ALL.iter().map(|column| column.spec().in_use);
+    let tests = tests.map(|test| format!("coalesce(max({test}), {})", u8::from(test == "1")));
     let mut sql = Sql::new(format!(
-        "SELECT json_array({}) FROM tries WHERE id IN (SELECT NULL",
-        tests.join(", ")
+        "SELECT json_array({}) FROM tries i WHERE id IN (SELECT NULL",
+        Vec::from_iter(tests).join(", ")
     ));
     let mut sample = |rows: &str, limit: u32| {
         sql.push(format_args!(" UNION ALL SELECT * FROM (SELECT id FROM tries WHERE queue_id = {queue_id} AND {rows} LIMIT {limit})"));
@@ -275,6 +253,6 @@ async fn used_columns(view: &mut View, queue_id: i64) -> Result<Vec<SystemColumn
         sample(&format!("status = 'new' AND {rare}"), 1);
     }
     let found: Json = sql.push(")").build_query_scalar().fetch_one(view.db().await?).await?;
-    let found = IN_USE.iter().zip(found.decode::<Vec<u8>>()?);
-    Ok(found.filter(|(_, is_used)| *is_used == 1).map(|((column, _), _)| *column).collect())
+    let found = SystemColumn::ALL.iter().zip(found.decode::<Vec<u8>>()?);
+    Ok(found.filter(|(_, is_used)| *is_used == 1).map(|(column, _)| *column).collect())
 }

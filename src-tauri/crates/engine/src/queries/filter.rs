@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::{Encode, Sqlite, Type};
 use ts_rs::TS;
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::json::Json;
 use crate::base::limits;
 use crate::base::text::ignoring_case;
@@ -16,6 +16,7 @@ use crate::model::condition::{self, Condition};
 use crate::model::item::{ExceptionKind, Priority, Revision, Status};
 use crate::model::queue::QueueRow;
 use crate::queries::case_search;
+use crate::queries::columns::SystemColumn;
 use crate::queries::fields::Finder;
 use crate::queries::report_rows::{self, ReportFigure};
 use crate::queries::risk;
@@ -82,7 +83,7 @@ pub struct ItemQuery {
     pub received_to: Option<Timestamp>,
     /// Only the queues that a process works: those with a trigger, and the Standard queue.
     pub run_by_process: Option<bool>,
-    pub sort: Option<SortBy>,
+    pub sort: Option<SystemColumn>,
     /// A field to sort by, in place of `sort`. Blanks come last in both directions.
     pub sort_field: Option<String>,
     pub descending: Option<bool>,
@@ -107,57 +108,14 @@ pub struct FieldFilter {
     pub value: String,
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum SortBy {
-    #[default]
-    Arrival,
-    Id,
-    Status,
-    Reference,
-    Revision,
-    Priority,
-    Deadline,
-    Postpone,
-    Progress,
-    Created,
-    Started,
-    Ended,
-    Agent,
-    Owner,
-    Exception,
-    Reviewer,
-}
-
-impl SortBy {
-    /// Never null, which a cursor could not compare. Missing times sort last.
-    pub(super) fn expression(self) -> &'static str {
-        match self {
-            Self::Arrival => "arrival",
-            Self::Id => "i.id",
-            Self::Status => "status",
-            Self::Reference => "coalesce(reference_folded, '')",
-            Self::Revision => "revision",
-            Self::Priority => "priority",
-            Self::Deadline => "coalesce(deadline, 1 << 62)",
-            Self::Postpone => "coalesce(postpone, 1 << 62)",
-            Self::Progress => "coalesce(progress, '')",
-            Self::Created => "i.created",
-            Self::Started => "coalesce(started, 1 << 62)",
-            Self::Ended => "coalesce(ended, 1 << 62)",
-            Self::Reviewer => "coalesce(reviewer, '')",
-            Self::Agent => "coalesce(agent, '')",
-            Self::Owner => "coalesce((SELECT name_folded FROM accounts WHERE id = owner_id), '')",
-            Self::Exception => "coalesce(exception_kind || substr(exception_reason, 1, 100), '')",
-        }
-    }
-}
-
 /// Adds the WHERE clause for `items i`. True if `tallies` has every column that it names.
 pub(super) async fn push_where(view: &mut View, sql: &mut Sql, query: &ItemQuery) -> Result<bool> {
+    if query.sort.is_some_and(|column| column.spec().sort.is_empty()) {
+        return Err(Error::invalid("sort", "A list cannot be sorted by that column."));
+    }
     match &query.queue {
         // Sorting by id walks the table itself, which an index on the queue would prevent.
-        Some(name) if query.sort == Some(SortBy::Id) => {
+        Some(name) if query.sort == Some(SystemColumn::Id) => {
             sql.push(" WHERE +queue_id = ").push_bind(queues::named(view, name).await?.id)
         }
         Some(name) => sql.push(" WHERE queue_id = ").push_bind(queues::named(view, name).await?.id),

@@ -6,6 +6,7 @@ pub(crate) mod backlog;
 pub(crate) mod case_history;
 mod case_search;
 pub(crate) mod causes;
+pub(crate) mod columns;
 pub(crate) mod criteria;
 pub(crate) mod fields;
 pub(crate) mod figures;

@@ -16,7 +16,8 @@ use crate::model::claim_filter::ClaimFilter;
 use crate::model::item::{Item, ItemId, Status};
 use crate::model::order::Order;
 use crate::model::queue::QueueRow;
-use crate::queries::filter::{self, ItemQuery, SortBy};
+use crate::queries::columns::SystemColumn;
+use crate::queries::filter::{self, ItemQuery};
 use crate::queries::sorting;
 use crate::store::connection::Sql;
 use crate::store::lineage;
@@ -88,7 +89,7 @@ impl View {
         if query.sort_field.is_some() {
             return sorting::all_ids(self, query).await;
         }
-        let key = query.sort.unwrap_or_default().expression();
+        let key = query.sort.unwrap_or_default().spec().sort;
         let direction = if query.descending == Some(true) { "DESC" } else { "" };
         let mut sql = Sql::new(format!(
             "SELECT json_group_array(i.id ORDER BY {key} {direction}, i.id {direction}) FROM tries i"
@@ -155,8 +156,8 @@ async fn indexed_page(
 ) -> Result<Vec<(i64, String)>> {
     let key = match query.sort.unwrap_or_default() {
         // With no null among them, the index on it can be used.
-        SortBy::Ended if query.ended_from.is_some() => "ended",
-        sort => sort.expression(),
+        SystemColumn::Ended if query.ended_from.is_some() => "ended",
+        sort => sort.spec().sort,
     };
     let (direction, past) = if query.descending == Some(true) { ("DESC", "<") } else { ("", ">") };
 
@@ -212,14 +213,14 @@ async fn blocks_of_page(
     offset: i64,
     rows: u32,
 ) -> Result<Option<(Range<i64>, i64)>> {
-    let by_arrival = query.sort.unwrap_or_default() == SortBy::Arrival && query.cursor.is_none();
+    let by_arrival = matches!(query.sort, None | Some(SystemColumn::Arrival));
     let mut sql = Sql::new(
         "SELECT min(block), max(block) + 1, min(through - n) FROM (
         SELECT block, n, sum(n) OVER (ORDER BY block",
     );
     sql.push(if query.descending == Some(true) { " DESC" } else { "" });
     sql.push(") AS through FROM (SELECT block, sum(rows - gone) AS n FROM tallies");
-    if !by_arrival || !filter::push_where(view, &mut sql, query).await? {
+    if !by_arrival || query.cursor.is_some() || !filter::push_where(view, &mut sql, query).await? {
         return Ok(None);
     }
     sql.push(" GROUP BY block)) WHERE n > 0 AND through > ").push_bind(offset);

@@ -67,7 +67,7 @@ async fn in_order<T: Send + 'static>(
     };
     let (value, key_of): (_, KeyOf) = match &field {
         Some(field) => (Part::Field(Some(field)), key_of(field)),
-        None => (Part::Column(query.sort.unwrap_or_default().expression()), |json| {
+        None => (Part::Column(query.sort.unwrap_or_default().spec().sort), |json| {
             SortKey::of_column(json)
         }),
     };

@@ -6,9 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_engine::{Error, Item, ItemQuery, ListColumn, Result, SystemColumn, View, text_of};
-use worktray_sheets::{Cell, Format, Separator, Writer};
+use worktray_sheets::{Format, Separator, Writer};
 
-use super::columns::{self, system_cell};
+use self::Own::{Extra, Listed};
+use super::columns::{self, UPLOADED, system_cell, system_heading};
 use super::{FieldColumns, Out, Unwritten, Written, own_heading, text_cell, write_whole};
 use crate::job::wait;
 use crate::{Job, Stage};
@@ -34,32 +35,29 @@ pub struct Export {
     pub file: PathBuf,
 }
 
-type ColumnOf = (&'static str, fn(&Item) -> Cell);
+/// A column of the whole export: a list's, or one that only a file has.
+enum Own {
+    Listed(SystemColumn),
+    Extra(&'static str, fn(&Item) -> Option<&str>),
+}
 
-/// Named as an upload reads them, so that an export can be uploaded again.
-const ITEM_COLUMNS: [ColumnOf; 4] = [
-    ("Reference", |item| system_cell(SystemColumn::Reference, item)),
-    ("Priority", |item| system_cell(SystemColumn::Priority, item)),
-    ("Deadline", |item| system_cell(SystemColumn::Deadline, item)),
-    ("Postpone", |item| system_cell(SystemColumn::Postpone, item)),
-];
-
-const OWN_COLUMNS: [ColumnOf; 15] = [
-    ("Status", |item| system_cell(SystemColumn::Status, item)),
-    ("Exception", |item| text_cell(item.exception.as_ref().map(|e| e.kind.label()))),
-    ("Reason", |item| system_cell(SystemColumn::Reason, item)),
-    ("Details", |item| text_cell(item.exception.as_ref().and_then(|e| e.details.as_deref()))),
-    ("Agent", |item| system_cell(SystemColumn::Agent, item)),
-    ("Created", |item| system_cell(SystemColumn::Created, item)),
-    ("Started", |item| system_cell(SystemColumn::Started, item)),
-    ("Ended", |item| system_cell(SystemColumn::Ended, item)),
-    ("Retry number", |item| system_cell(SystemColumn::RetryNumber, item)),
-    ("Revision", |item| system_cell(SystemColumn::Revision, item)),
-    ("Reviewer", |item| system_cell(SystemColumn::Reviewer, item)),
-    ("Progress", |item| system_cell(SystemColumn::Progress, item)),
-    ("Queue", |item| system_cell(SystemColumn::Queue, item)),
-    ("Id", |item| system_cell(SystemColumn::Id, item)),
-    ("Key", |item| item.key.as_str().into()),
+const OWN_COLUMNS: &[Own] = &[
+    Listed(SystemColumn::Status),
+    // Only the kind, since the reason has its own column here.
+    Extra("Exception", |item| Some(item.exception.as_ref()?.kind.label())),
+    Listed(SystemColumn::Reason),
+    Extra("Details", |item| item.exception.as_ref()?.details.as_deref()),
+    Listed(SystemColumn::Agent),
+    Listed(SystemColumn::Created),
+    Listed(SystemColumn::Started),
+    Listed(SystemColumn::Ended),
+    Listed(SystemColumn::RetryNumber),
+    Listed(SystemColumn::Revision),
+    Listed(SystemColumn::Reviewer),
+    Listed(SystemColumn::Progress),
+    Listed(SystemColumn::Queue),
+    Listed(SystemColumn::Id),
+    Extra("Key", |item| Some(&item.key)),
 ];
 
 pub fn export(job: &Job, request: Export) -> Result<Written> {
@@ -132,16 +130,22 @@ impl Rows<'_> {
             analytics.see(item.analytics.as_ref());
             Ok(())
         })?;
-        let header = (ITEM_COLUMNS.iter().map(|(name, _)| name.to_string()))
+        let header = (UPLOADED.into_iter().map(system_heading))
             .chain(data.0.iter().cloned())
-            .chain(OWN_COLUMNS.iter().map(|(name, _)| own_heading(name)))
+            .chain(OWN_COLUMNS.iter().map(|own| match own {
+                Listed(column) => system_heading(*column),
+                Extra(name, _) => own_heading(name),
+            }))
             .chain(output.own_headings("Output"))
             .chain(analytics.own_headings("Analytics"));
         let mut writer = Writer::new(out, format, header.collect())?;
         self.each(Stage::Writing, |item| {
-            let cells = (ITEM_COLUMNS.iter().map(|(_, cell)| cell(item)))
+            let cells = (UPLOADED.into_iter().map(|column| system_cell(column, item)))
                 .chain(data.cells(Some(&item.data)))
-                .chain(OWN_COLUMNS.iter().map(|(_, cell)| cell(item)))
+                .chain(OWN_COLUMNS.iter().map(|own| match own {
+                    Listed(column) => system_cell(*column, item),
+                    Extra(_, text) => text_cell(text(item)),
+                }))
                 .chain(output.cells(item.output.as_ref()))
                 .chain(analytics.cells(item.analytics.as_ref()));
             Ok(writer.row(&cells.collect::<Vec<_>>())?)

@@ -2,7 +2,8 @@
 
 use worktray_api::op;
 use worktray_engine::{
-    ItemQuery, Json, Queue, QueueName, QueueQuery, QueueUpdate, SortBy, Timestamp, parse_request,
+    ItemQuery, Json, Queue, QueueName, QueueQuery, QueueUpdate, SystemColumn, Timestamp,
+    parse_request,
 };
 
 use super::query::Row;
@@ -109,7 +110,7 @@ pub(super) async fn statuses(odata: &ODataRequest) -> ODataResult {
         let latest = ItemQuery {
             queue: Some(queue.settings.name.clone()),
             ended_from: Some(Timestamp(0)),
-            sort: Some(SortBy::Ended),
+            sort: Some(SystemColumn::Ended),
             descending: Some(true),
             limit: Some(1),
             ..ItemQuery::default()
