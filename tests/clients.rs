@@ -136,6 +136,17 @@ fn a_python_robot_is_told_of_a_take_back_and_goes_on_to_the_next_item() {
 }
 
 #[test]
+fn a_python_robot_is_told_that_its_case_was_stopped() {
+    let home = Home::with(json!({}));
+    home.fill(1);
+    let mut robot = python(&home, &[&format!("{ROOT}/tests/clients/python_stopped.py")]);
+    let ran = run_against(&home, robot.env("MANAGER_TOKEN", home.token("Ada", "manager", &[])));
+    assert_eq!(ran.out, "None\nwithdrawn\n");
+    assert_eq!(ran.err.matches("was stopped").count(), 1, "{ran:?}");
+    assert_eq!(home.column("/work_done"), [true]);
+}
+
+#[test]
 fn the_example_robot_drains_a_queue() {
     let home = Home::with(json!({}));
     home.api(

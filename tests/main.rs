@@ -5,6 +5,7 @@ mod adjusting_fields;
 mod assigning;
 mod backups;
 mod browser_door;
+mod case_commands;
 #[cfg(unix)]
 mod clients;
 mod command_line;

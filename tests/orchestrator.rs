@@ -280,6 +280,27 @@ fn an_item_is_started_postponed_failed_reviewed_and_deleted_only_by_those_who_ma
 }
 
 #[test]
+fn an_item_whose_case_is_unfinished_further_on_is_not_deleted() {
+    let (home, _server, agent) = served(json!({}));
+    home.api("queue_create", json!({"name": "Pay"}));
+    home.api("queue_update", json!({"queue": "Q", "changes": {"next_queue": "Pay"}}));
+    home.fill(1);
+    home.run(&["item", "done", "1", "--note", "Posted"]).succeeded();
+    let (status, refusal) = agent.odata("DELETE", "QueueItems(1)", json!({}));
+    assert_eq!(status, 409, "{refusal}");
+    let bulk = |ids: &[i64]| {
+        let items = Vec::from_iter(ids.iter().map(|id| json!({"Id": id})));
+        agent.odata("POST", "QueueItems/UiPathODataSvc.DeleteBulk", json!({"queueItems": items})).1
+    };
+    let skipped = bulk(&[1]);
+    assert_eq!((&skipped["Success"], &skipped["FailedItems"]), (&json!(false), &json!([1])));
+    for said in [refusal.to_string(), skipped.to_string()] {
+        assert!(said.contains("New in Pay") && said.contains("later items first"), "{said}");
+    }
+    assert_eq!(bulk(&[1, 2])["Success"], true);
+}
+
+#[test]
 fn what_is_not_supported_is_named_and_never_ignored() {
     let (_home, _server, agent) = served(json!({}));
     let deep = format!("QueueItems?$filter={}Id eq 1{}", "(".repeat(40), ")".repeat(40));

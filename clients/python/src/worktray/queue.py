@@ -71,6 +71,9 @@ class Item:
 
     ``lost`` says why the item is no longer this robot's, once a heartbeat has been refused: a
     person took it back, or its lease ran out and it has moved on. ``progress`` then raises.
+
+    ``stopped`` says why its case goes no further (``withdrawn``, ``deleted`` or ``erased``), as of
+    the last heartbeat or result. A result is still recorded, but work that was done goes to review.
     """
 
     def __init__(self, client: Client, fields: Json, lease: str) -> None:
@@ -81,6 +84,7 @@ class Item:
         self.output: Json | None = None
         self.analytics: Json | None = None
         self.lost: str | None = None
+        self.stopped: str | None = fields.get("stopped")
         self._client = client
         self._lease = lease
         self._further: list[Json] = []
@@ -143,6 +147,7 @@ class Item:
         """For work that was done, but whose result cannot be used. It is never retried."""
         try:
             self.fields = self.call("fail", exception="business", reason=reason, work_done=True)
+            self._note_stop(self.fields)
         finally:
             self._end()
 
@@ -169,6 +174,7 @@ class Item:
             self._reporting = True
             try:
                 self.fields = self.call(operation, **request)
+                self._note_stop(self.fields)
             finally:
                 self._end()
 
@@ -180,13 +186,18 @@ class Item:
             if not (self.lost and error.code == "lease_lost"):
                 raise
 
+    def _note_stop(self, fields: Json) -> None:
+        before, self.stopped = self.stopped, fields.get("stopped")
+        if self.stopped and not before:
+            log.warning("The case of item %s was stopped (%s).", self.id, self.stopped)
+
     def _end(self) -> None:
         self._ended.set()
         self._on_end(self.id)
 
     def _heartbeat(self, **request: object) -> None:
         try:
-            self.call("heartbeat", **request)
+            self._note_stop(self.call("heartbeat", **request))
         except WorktrayError as error:
             if error.code == "lease_lost" and not self.lost and not self._reporting:
                 self.lost = str(error)

@@ -44,7 +44,7 @@ pub enum UploadCommand {
     Results { id: i64, file: PathBuf },
     /// Write the rejected rows to an xlsx or CSV file
     Rejects { id: i64, file: PathBuf },
-    /// Remove the upload's untouched items, and list the rest
+    /// Stop the upload's cases, delete those that wait, and list the rest
     Withdraw { id: i64 },
     /// List a queue's saved layouts
     Layouts { queue: String },

@@ -6,13 +6,13 @@ use clap::{Args, Subcommand};
 use worktray_api::{Operation, op};
 use worktray_engine::{
     Changed, History, Item, ItemPage, ItemQuery, Json, ListColumn, Loads, Priority, Result,
-    Timestamp, Totals, TotalsQuery,
+    SystemColumn, Timestamp, Totals, TotalsQuery,
 };
 use worktray_files::write::columns;
 
 use crate::filter::{Filter, Layout, List};
 use crate::shell::{Shell, instant, json, named, request};
-use crate::table;
+use crate::{cases, table};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -136,8 +136,11 @@ pub enum Command {
         /// Why, for the history
         #[arg(long)]
         reason: String,
+        /// Also stop a case that was passed on and is unfinished there. Without this, its item is skipped
+        #[arg(long)]
+        stop: bool,
     },
-    /// Bring deleted items back
+    /// Bring deleted items back, and let stopped cases go on
     Restore(Ids),
 }
 
@@ -212,7 +215,12 @@ impl Command {
                 let query = TotalsQuery { filter, sum, by: by.or(split_by) };
                 shell.run(op::item_totals, Json::of(&query), |it| totals(it, &query)).await
             }
-            Self::Show { id } => shell.run(op::item_get, request! { id: id }, details).await,
+            Self::Show { id } => {
+                match shell.run(op::item_get, request! { id: id }, details).await {
+                    Err(error) => Err(cases::why_missing(shell, id, error).await),
+                    shown => shown,
+                }
+            }
             Self::Controls { id } => {
                 shell.run(op::item_controls, request! { id: id }, crate::flow::controls).await
             }
@@ -253,8 +261,9 @@ impl Command {
                 let request = request! { ids: items.ids, note: note, decision: decision };
                 return bulk(shell, op::item_done_by_hand, request).await;
             }
-            Self::Remove { items, reason } => {
-                let request = request! { ids: items.ids, reason: reason };
+            Self::Remove { items, reason, stop } => {
+                let request =
+                    request! { ids: items.ids, reason: reason, stop: stop.then_some(true) };
                 return bulk(shell, op::item_remove, request).await;
             }
             Self::Restore(items) => {
@@ -278,7 +287,7 @@ pub fn list(items: &[Item]) -> String {
         items.iter().map(|item| {
             [
                 item.id.to_string(),
-                item.status.label().into(),
+                cases::standing(item),
                 item.reference.clone().unwrap_or_default(),
                 item.priority.label().into(),
                 table::time(item.created),
@@ -295,7 +304,12 @@ fn in_columns(items: &[Item], chosen: &[ListColumn]) -> String {
         .iter()
         .map(|it| it.system.map(|it| it.spec().label).or(it.field.as_deref()).unwrap_or_default());
     let rows = items.iter().map(|item| {
-        let cells = columns::cells(chosen, item).into_iter().map(|cell| cell.text().to_owned());
+        let cells = chosen.iter().zip(columns::cells(chosen, item)).map(|(column, cell)| {
+            match column.system {
+                Some(SystemColumn::Status) => cases::standing(item),
+                _ => cell.text().to_owned(),
+            }
+        });
         std::iter::once(item.id.to_string()).chain(cells).collect()
     });
     table::of_any_width(std::iter::once("Id").chain(header).collect(), rows)
@@ -335,7 +349,11 @@ fn details(item: &Item) -> String {
     table::pairs([
         ("Id", item.id.to_string()),
         ("Queue", item.queue.clone()),
-        ("Status", item.status.label().into()),
+        ("Status", cases::standing(item)),
+        ("Stopped because", item.stopped.map(|it| it.sentence()).unwrap_or_default().into()),
+        ("Decision", item.decision.clone().unwrap_or_default()),
+        ("Decision reason", item.decision_reason.clone().unwrap_or_default()),
+        ("Decided by", item.decision.as_ref().and(item.agent.clone()).unwrap_or_default()),
         ("Reference", item.reference.clone().unwrap_or_default()),
         ("Priority", item.priority.label().into()),
         ("Deadline", table::time(item.deadline)),
@@ -375,5 +393,11 @@ fn changed(outcome: &Changed) -> String {
         .skipped
         .iter()
         .map(|skipped| format!("\nSkipped {}: {}", skipped.id, skipped.reason));
-    format!("Changed {}.{}", outcome.changed, skipped.collect::<String>())
+    let may_stop = outcome.skipped.iter().any(|it| it.field.as_deref() == Some("stop"));
+    let hint = if may_stop {
+        "\nWith --stop, such an item is deleted and its case is stopped."
+    } else {
+        ""
+    };
+    format!("Changed {}.{}{hint}", outcome.changed, skipped.collect::<String>())
 }

@@ -61,8 +61,8 @@ enum Command {
     /// Add, list and change items
     #[command(subcommand)]
     Item(items::Command),
-    /// Show the stages and the history of an item's case, over all its queues
-    Case { id: i64 },
+    /// Show the stages and the history of an item's case, over all its queues, or erase it
+    Case(cases::Arguments),
     /// List, save and remove views: filters, sorts and columns under a name
     #[command(subcommand)]
     View(views::Command),
@@ -180,7 +180,7 @@ impl Command {
         match self {
             Self::Queue(command) => command.run(shell).await?,
             Self::Item(command) => return command.run(shell).await,
-            Self::Case { id } => cases::show(shell, id).await?,
+            Self::Case(arguments) => return arguments.run(shell).await,
             Self::View(command) => command.run(shell).await?,
             Self::Backlog { queue } => insight::backlog(shell, queue).await?,
             Self::Import(import) => return import.run(shell).await,

@@ -9,7 +9,7 @@ use serde_json::json;
 use worktray_engine::{Engine, Error, Hosting, Json, Result, Settings, lock_file};
 use worktray_host::{Host, Server, Stop};
 
-use crate::shell::{Interrupts, print, say};
+use crate::shell::{Interrupts, open_store, print, say};
 use crate::work::stop_on_interrupts;
 
 /// Each `serve` shares this lock for as long as it runs.
@@ -49,7 +49,7 @@ impl Serve {
         worktray_engine::create_folder(&folder).map_err(Error::storage)?;
         let [serving, stopping] = locks(&folder)?;
         serving.lock_shared().map_err(Error::storage)?;
-        let engine = Engine::open(&folder).await?;
+        let engine = open_store(&folder).await?;
         let served = self.serve(&engine, stopping, as_json).await;
         engine.close().await;
         served

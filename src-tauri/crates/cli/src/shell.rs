@@ -2,12 +2,13 @@
 
 use std::io::Write;
 use std::marker::PhantomData;
+use std::path::Path;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::de::DeserializeOwned;
 use worktray_api::{Call, Door, Operation, Progress, Stage};
-use worktray_engine::{Actor, Json, Result};
+use worktray_engine::{Actor, Engine, Json, Result, Upgrade};
 
 /// A request from `name: value` pairs. Those that are None are left out.
 macro_rules! request {
@@ -52,7 +53,7 @@ impl Shell {
         }
         let name = name.filter(|name| !name.trim().is_empty());
         let actor = name.map_or_else(worktray_host::local_user, Actor::named);
-        let call = Call::new(worktray_host::open_store().await?, actor);
+        let call = Call::new(open_store(&worktray_host::data_folder()?).await?, actor);
         Ok(Self { door: Arc::new(call.clone()), json, call: Some(call) })
     }
 
@@ -129,6 +130,15 @@ impl Shell {
         print(&if self.json { reply.0.text().to_owned() } else { printable(&render(&decoded)) });
         Ok(decoded)
     }
+}
+
+/// An upgrade can take minutes. Its progress is in plain lines, so that a service's log has it too.
+pub async fn open_store(folder: &Path) -> Result<Engine> {
+    let report = |upgrade| match upgrade {
+        Upgrade::BackingUp => say("Upgrading the store: backing it up first."),
+        Upgrade::Converting { percent } => say(&format!("Upgrading the store: {percent}%")),
+    };
+    Engine::open_reporting(folder, Arc::new(report)).await
 }
 
 /// Users' text must not steer the terminal.

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use clap::Args;
 use worktray_engine::{Condition, Json, Result};
-use worktray_runner::{Program, Stop, Work, Worked};
+use worktray_runner::{Program, Stop, Work, Worked, stopped_ending};
 
+use crate::cases;
 use crate::filter::condition;
 use crate::shell::{Interrupts, Shell, say};
 
@@ -103,6 +104,9 @@ fn describe(worked: &Worked) -> String {
         Err(refused) => return format!("A result was not recorded: {refused}"),
     };
     let reference = item.reference.as_ref().map(|text| format!(" ({text})")).unwrap_or_default();
+    if let Some(ending) = stopped_ending(item) {
+        return format!("Item {}{reference} {ending}", item.id);
+    }
     let trouble = item.trouble().map(|reason| format!(": {reason}")).unwrap_or_default();
-    format!("Item {}{reference} {}{trouble}", item.id, item.status.label())
+    format!("Item {}{reference} {}{trouble}", item.id, cases::standing(item))
 }

@@ -40,6 +40,19 @@ pub struct Ran {
     pub log: String,
 }
 
+/// What became of a result whose case was stopped. Its status alone would blame the program.
+pub fn stopped_ending(item: &Item) -> Option<String> {
+    let why = item.stopped?.sentence();
+    let status = match item.trouble() {
+        Some(reason) if !item.work_done => format!("{} ({reason})", item.status.label()),
+        _ => item.status.label().into(),
+    };
+    Some(match item.work_done {
+        true => format!("Sent to Review: the work was done, but its case was stopped. {why}"),
+        false => format!("{status}: its case was stopped, and goes no further. {why}"),
+    })
+}
+
 /// Says something to whoever watches the work.
 pub(crate) type Notify<'a> = &'a (dyn Fn(&str) + Send + Sync);
 

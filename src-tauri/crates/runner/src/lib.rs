@@ -10,7 +10,7 @@ mod triggers;
 mod url;
 mod work;
 
-pub use attend::{Outcome, Ran};
+pub use attend::{Outcome, Ran, stopped_ending};
 pub use program::Program;
 pub use triggers::run_triggers;
 pub use url::{cause, http_client};

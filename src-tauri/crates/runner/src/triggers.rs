@@ -9,7 +9,7 @@ use worktray_engine::{
     Actor, Conduct, Definition, Ending, Engine, Error, Item, Job, Result, Started, Target,
 };
 
-use crate::attend::{Held, retry_transient};
+use crate::attend::{Held, retry_transient, stopped_ending};
 use crate::secrets::Secrets;
 use crate::{Outcome, Program, Stop, robot, url};
 
@@ -117,7 +117,11 @@ async fn run_for_item(
     let (outcome, conduct) = match (held.report(&ran, &stop.now).await, ran.outcome) {
         (_, Outcome::CannotStart(why)) => (why, Conduct::Unable),
         (Err(refused), _) => (refused.message, Conduct::Sound),
-        (Ok(item), _) => (item.status.label().to_owned(), Conduct::Sound),
+        (Ok(item), _) => {
+            let stopped =
+                stopped_ending(&item).inspect(|it| tracing::warn!("Item {}: {it}", item.id));
+            (stopped.unwrap_or_else(|| item.status.label().into()), Conduct::Sound)
+        }
     };
     Ending { outcome, log: None, conduct }
 }

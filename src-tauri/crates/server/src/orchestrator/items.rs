@@ -3,7 +3,7 @@
 use worktray_api::op;
 use worktray_engine::{
     Changed, Comment, Criterion, Edit, Error, Event, Item, ItemId, Json, Property, Remove,
-    Resubmit, Review, Revision, Scalar, Test,
+    Resubmit, Review, Revision, Scalar, Skipped, Test,
 };
 
 use super::shapes::{
@@ -105,8 +105,18 @@ pub(super) async fn delete(odata: &ODataRequest) -> ODataResult {
         })
         .await?;
     outcome.skipped.into_iter().next().map_or(Ok(Answer::NoContent), |skipped| {
-        Err(Error::new(skipped.code, skipped.reason).into())
+        Err(Error::new(skipped.code, why_skipped(&skipped)).into())
     })
+}
+
+/// This API has no way to ask for a case to be stopped.
+fn why_skipped(skipped: &Skipped) -> String {
+    match skipped.field.as_deref() {
+        Some("stop") => {
+            format!("{} Do that in Worktray, or delete the later items first.", skipped.reason)
+        }
+        _ => skipped.reason.clone(),
+    }
 }
 
 pub(super) async fn bulk(odata: &ODataRequest, action: &str) -> ODataResult {
@@ -156,11 +166,8 @@ pub(super) async fn bulk(odata: &ODataRequest, action: &str) -> ODataResult {
         _ => call.run::<op::item_review>(Review { ids, revision, reviewer }).await?,
     };
     let reasons = stale.iter().map(|id| format!("Item {id} has changed since that RowVersion."));
-    let message = reasons
-        .chain(skipped.iter().map(|skipped| skipped.reason.clone()))
-        .take(10)
-        .collect::<Vec<_>>()
-        .join(" ");
+    let message =
+        reasons.chain(skipped.iter().map(why_skipped)).take(10).collect::<Vec<_>>().join(" ");
     stale.extend(skipped.iter().map(|skipped| skipped.id));
     Ok(Answer::Ok(Json::of(
         &row! { Success: stale.is_empty(), Message: message, FailedItems: stale },
