@@ -707,7 +707,8 @@ export type Export = {
  */
 filter: ItemQuery,
 /**
- * For CSV and xlsx: only these, in this order. Left out, there is one for everything.
+ * For CSV and xlsx: these, in this order. Left out, there is one for everything. With `status`,
+ * the decision and where the case is now follow them, if any row has one.
  */
 columns?: Array<ListColumn> | null, format: ExportFormat, separator?: Separator | null, file: string, };
 
@@ -2256,7 +2257,7 @@ export type Suggestion = { column: string, field: string, };
 /**
  * What Worktray knows of every transaction, whatever its fields.
  */
-export type SystemColumn = "status" | "reference" | "revision" | "priority" | "deadline" | "postpone" | "started" | "ended" | "agent" | "owner" | "exception" | "specific_data" | "reason" | "reviewer" | "progress" | "created" | "retry_number" | "queue" | "id";
+export type SystemColumn = "status" | "reference" | "revision" | "priority" | "deadline" | "postpone" | "started" | "ended" | "agent" | "owner" | "exception" | "specific_data" | "reason" | "reviewer" | "progress" | "created" | "retry_number" | "queue" | "id" | "decision" | "decision_reason" | "decided_by" | "now_at";
 
 export type TakeBack = { ids: Array<number>, reason?: string | null, };
 
@@ -3177,4 +3178,8 @@ export const HEADINGS = {
   retry_number: { title: "Retry number" },
   queue: { title: "Queue" },
   id: { title: "Id", sort: "id" },
+  decision: { title: "Decision", sort: "decision" },
+  decision_reason: { title: "Decision reason" },
+  decided_by: { title: "Decided by", sort: "decided_by" },
+  now_at: { title: "Now at" },
 };

@@ -86,3 +86,94 @@ async fn decisions_are_counted_in_reports_and_uploads_even_after_removal() {
     assert!(upload["places"].as_array().unwrap().contains(&place), "{upload}");
     assert_eq!(results(&desk, &json!(1), &headings[..2]).await[1], "Successful|Reject");
 }
+
+/// Of Q's items, one is approved and waits in Pay, one is rejected, and one is undecided.
+async fn decided() -> Desk {
+    let desk = Desk::with(json!({})).await;
+    desk.ask("queue_create", json!({"name": "Pay"})).await;
+    let decisions = json!([{"name": "Approve", "to": "Pay"}, {"name": "Reject", "to": null}]);
+    desk.ask("queue_update", json!({"queue": "Q", "changes": {"decisions": decisions}})).await;
+    desk.upload("Reference,Sum\na,1\nb,2\nc,3\n").await;
+    desk.work("complete", json!({"decision": "Approve"})).await;
+    desk.work("complete", json!({"decision": "Reject", "reason": "No order"})).await;
+    desk
+}
+
+async fn exported(desk: &Desk, filter: Value, columns: &[&str]) -> Vec<String> {
+    let columns = Vec::from_iter(columns.iter().map(|name| json!({"system": name})));
+    let (filter, file) = (merged(json!({"queue": "Q"}), filter), desk.path("export.csv"));
+    let request = json!({"filter": filter, "columns": columns, "format": "csv", "file": file});
+    desk.ask("export", request).await;
+    let text = std::fs::read_to_string(file).unwrap();
+    text.trim_start_matches('\u{feff}').lines().map(Into::into).collect()
+}
+
+#[tokio::test]
+async fn an_export_has_the_decision_and_where_the_case_is_and_uploads_again() {
+    let desk = decided().await;
+    let lines = exported(&desk, json!({}), &[]).await;
+    let endings = [
+        "Worktray: Key,Worktray: Decision,Worktray: Decision reason,Worktray: Decided by,Worktray: Now at",
+        ",Approve,,lead,New in Pay",
+        ",Reject,No order,lead,",
+        ",,,,",
+    ];
+    assert!(lines.iter().zip(endings).all(|(line, end)| line.ends_with(end)), "{lines:#?}");
+    assert!(lines[2].starts_with("b,Normal,,,2,Successful,"), "{lines:#?}");
+
+    let other = Desk::with(json!({})).await;
+    other.upload(&lines.join("\n")).await;
+    assert_eq!(other.references().await, ["a", "b", "c"]);
+    assert_eq!(other.data().await, desk.data().await);
+    assert_eq!(other.ask("item_list", json!({"status": ["new"]})).await["total"], 3);
+}
+
+#[tokio::test]
+async fn an_export_of_chosen_columns_never_has_a_bare_status() {
+    let desk = decided().await;
+    let shown = ["reference", "status"];
+    let lines = exported(&desk, json!({}), &shown).await;
+    assert_eq!(
+        lines,
+        [
+            "Reference,Worktray: Status,Worktray: Decision,Worktray: Decision reason,Worktray: Decided by,Worktray: Now at",
+            "a,Successful,Approve,,lead,New in Pay",
+            "b,Successful,Reject,No order,lead,",
+            "c,New,,,,",
+        ]
+    );
+    let other = Desk::with(json!({})).await;
+    other.upload(&lines.join("\n")).await;
+    assert_eq!(other.data().await, ["{}"; 3]);
+
+    let rejected = exported(&desk, json!({"reference": "b"}), &["decided_by", "status"]).await;
+    assert_eq!(rejected[1], "lead,Successful,Reject,No order");
+    assert_eq!(exported(&desk, json!({"reference": "c"}), &shown).await[1], "c,New");
+    assert_eq!(exported(&desk, json!({}), &["reference"]).await, ["Reference", "a", "b", "c"]);
+
+    desk.ask("claim", json!({"queue": "Pay"})).await;
+    desk.ask("upload_withdraw", json!({"id": 1})).await;
+    assert_eq!(
+        exported(&desk, json!({"queue": "Pay"}), &shown).await[1],
+        "a,In Progress,Stopped. The upload that this case came from was withdrawn."
+    );
+}
+
+#[tokio::test]
+async fn a_list_sorts_by_decision_and_knows_which_columns_are_in_use() {
+    let desk = decided().await;
+    let sorted = json!({"sort": "decision", "descending": true});
+    assert_eq!(exported(&desk, sorted, &["reference"]).await[1..], ["b", "a", "c"]);
+    let sorted = json!({"sort": "decided_by"});
+    assert_eq!(exported(&desk, sorted, &["reference"]).await[1..], ["c", "a", "b"]);
+    assert_eq!(asked(desk.try_ask("item_list", json!({"sort": "now_at"})).await), "sort");
+    let view = json!({"name": "V", "filter": {}, "columns": [{"system": "arrival"}]});
+    assert_eq!(asked(desk.try_ask("view_save", view).await), "columns");
+
+    for (queue, is_used) in [("Q", true), ("Pay", false)] {
+        let used = desk.ask("field_list", json!({"queue": queue})).await["used"].clone();
+        for column in ["decision", "decision_reason", "decided_by", "now_at"] {
+            assert_eq!(used.as_array().unwrap().contains(&json!(column)), is_used, "{column}");
+        }
+    }
+}

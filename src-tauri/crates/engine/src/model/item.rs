@@ -347,6 +347,15 @@ impl Item {
         self.internal.risk_at
     }
 
+    /// That its case is stopped and why, or else where the case has gone from here.
+    pub fn whereabouts(&self) -> Option<String> {
+        match self.stopped {
+            Some(stop) => Some(format!("Stopped. {}", stop.sentence())),
+            None if self.now_at.is_empty() => self.passed_on.then(|| "Passed on".into()),
+            None => Some(Place::in_words(&self.now_at)),
+        }
+    }
+
     /// Why the try failed or was abandoned.
     pub fn trouble(&self) -> Option<&str> {
         self.exception.as_ref().map(|e| e.reason.as_str()).or(self.abandoned_reason.as_deref())

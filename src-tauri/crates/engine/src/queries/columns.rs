@@ -1,5 +1,6 @@
 //! The one table of a list's columns. Sorts, exports and the window's headings all come from it.
 
+use const_format::concatcp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
@@ -36,6 +37,10 @@ pub enum SystemColumn {
     RetryNumber,
     Queue,
     Id,
+    Decision,
+    DecisionReason,
+    DecidedBy,
+    NowAt,
     /// The usual sort. It cannot be shown.
     #[default]
     #[ts(skip)]
@@ -57,6 +62,11 @@ pub struct ColumnSpec {
     pub(super) in_use: &'static str,
     pub value: fn(&Item) -> PlainValue,
 }
+
+const ITS_ITEM: &str = " FROM items WHERE id = i.item_id AND try_id = i.id)";
+const DECISION: &str = concatcp!("coalesce((SELECT decision", ITS_ITEM, ", '')");
+const HAS_NEXT: &str =
+    "EXISTS (SELECT 1 FROM items WHERE parent_id = i.item_id AND link <> 'cloned')";
 
 impl SystemColumn {
     pub const ALL: &[Self] = Self::VARIANTS;
@@ -85,6 +95,11 @@ impl SystemColumn {
             Self::RetryNumber => ("Retry number", "", "retry_number > 0", |it| Number(it.retry_number.into())),
             Self::Queue => ("Queue", "", "1", |it| Text(Some(it.queue.clone()))),
             Self::Id => ("Id", "i.id", "1", |it| Number(it.id)),
+            Self::Decision => ("Decision", DECISION, concatcp!(DECISION, " <> ''"), |it| Text(it.decision.clone())),
+            Self::DecisionReason => ("Decision reason", "", concatcp!("(SELECT decision_reason NOT NULL", ITS_ITEM), |it| Text(it.decision_reason.clone())),
+            Self::DecidedBy => ("Decided by", concatcp!("iif(", DECISION, " = '', '', coalesce(agent, ''))"), concatcp!(DECISION, " <> ''"),
+                |it| Text(it.decision.as_ref().and(it.agent.clone()))),
+            Self::NowAt => ("Now at", "", concatcp!("(SELECT stopped NOT NULL OR ", HAS_NEXT, ITS_ITEM), |it| Text(it.whereabouts())),
             Self::Arrival => ("", "arrival", "0", |_| Text(None)),
         };
         ColumnSpec { label, sort, in_use, value }

@@ -28,7 +28,8 @@ pub enum ExportFormat {
 pub struct Export {
     /// Every match is written, in its order. Its paging is ignored.
     pub filter: ItemQuery,
-    /// For CSV and xlsx: only these, in this order. Left out, there is one for everything.
+    /// For CSV and xlsx: these, in this order. Left out, there is one for everything. With `status`,
+    /// the decision and where the case is now follow them, if any row has one.
     pub columns: Option<Vec<ListColumn>>,
     pub format: ExportFormat,
     pub separator: Option<Separator>,
@@ -58,6 +59,10 @@ const OWN_COLUMNS: &[Own] = &[
     Listed(SystemColumn::Queue),
     Listed(SystemColumn::Id),
     Extra("Key", |item| Some(&item.key)),
+    Listed(SystemColumn::Decision),
+    Listed(SystemColumn::DecisionReason),
+    Listed(SystemColumn::DecidedBy),
+    Listed(SystemColumn::NowAt),
 ];
 
 pub fn export(job: &Job, request: Export) -> Result<Written> {
@@ -80,7 +85,7 @@ pub fn export(job: &Job, request: Export) -> Result<Written> {
     let mut rows = Rows { job, ids: wait(view.ordered_ids(&filter))?, view };
     write_whole(&file, |out| match format {
         Some(format) if columns.is_empty() => rows.write_table(out, format),
-        Some(format) => rows.write_columns(out, format, &columns),
+        Some(format) => rows.write_columns(out, format, columns),
         None => rows.each(Stage::Writing, |item| Ok(writeln!(out, "{}", text_of(item))?)),
     })
 }
@@ -109,15 +114,37 @@ impl Rows<'_> {
         }
     }
 
+    /// A status alone would show a rejected or unpaid invoice as Successful.
+    fn explain_status(&mut self, chosen: &mut Vec<ListColumn>) -> Result<(), Unwritten> {
+        use SystemColumn::{DecidedBy, Decision, DecisionReason, NowAt, Status};
+        let lacks = |column: &SystemColumn| chosen.iter().all(|it| it.system != Some(*column));
+        let mut missing = vec![Decision, DecisionReason, DecidedBy, NowAt];
+        missing.retain(lacks);
+        if lacks(&Status) || missing.is_empty() {
+            return Ok(());
+        }
+        let (mut any_decided, mut any_elsewhere) = (false, false);
+        self.each(Stage::Reading, |item| {
+            any_decided |= item.decision.is_some();
+            any_elsewhere |= item.passed_on || item.stopped.is_some();
+            Ok(())
+        })?;
+        missing.retain(|column| if *column == NowAt { any_elsewhere } else { any_decided });
+        let listed = |column| ListColumn { system: Some(column), ..ListColumn::default() };
+        chosen.extend(missing.into_iter().map(listed));
+        Ok(())
+    }
+
     fn write_columns(
         &mut self,
         out: Out,
         format: Format,
-        chosen: &[ListColumn],
+        mut chosen: Vec<ListColumn>,
     ) -> Result<u32, Unwritten> {
+        self.explain_status(&mut chosen)?;
         let mut writer = Writer::new(out, format, chosen.iter().map(columns::heading).collect())?;
         let total =
-            self.each(Stage::Writing, |item| Ok(writer.row(&columns::cells(chosen, item))?))?;
+            self.each(Stage::Writing, |item| Ok(writer.row(&columns::cells(&chosen, item))?))?;
         writer.finish()?;
         Ok(total)
     }
