@@ -199,6 +199,9 @@ async fn seen(view: &mut View, queue_id: Option<i64>) -> Result<IndexMap<String,
         "SELECT data FROM tries WHERE id IN (
              SELECT * FROM (SELECT id FROM tries WHERE queue_id = ?1 ORDER BY arrival LIMIT ?2)
              UNION ALL SELECT * FROM (SELECT id FROM tries WHERE queue_id = ?1 ORDER BY arrival DESC LIMIT ?2)
+             UNION ALL SELECT * FROM ( -- What was moved out of an empty queue is still in its reports.
+                 SELECT try_id FROM backlog_spans WHERE queue_id = ?1
+                   AND NOT EXISTS (SELECT 1 FROM tries WHERE queue_id = ?1) ORDER BY left_at DESC LIMIT ?2)
              UNION ALL SELECT * FROM (SELECT id FROM tries WHERE ?1 IS NULL ORDER BY id DESC LIMIT ?2))
          ORDER BY id DESC",
     );
