@@ -44,21 +44,13 @@ pub(super) async fn create(
 ) -> Result<Account> {
     let name = text::required("name", &grant.name, limits::NAME_CHARS)?;
     let queue_ids = granted_queues(tx, &grant).await?;
-    let inserted = sqlx::query(
-        "INSERT INTO accounts (name, name_folded, kind, role, queue_ids, secret, created)
-         VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-    )
-    .bind(&name)
-    .bind(fold(&name))
-    .bind(kind)
-    .bind(grant.role)
-    .bind(queue_ids)
-    .bind(secret)
-    .bind(tx.now)
-    .execute(tx.db().await?)
-    .await?;
+    let sql = "INSERT INTO accounts (name, name_folded, kind, role, queue_ids, secret, created)
+         VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
+    let inserted = tx
+        .execute_counting(sql, (&name, fold(&name), kind, grant.role, queue_ids, secret, tx.now))
+        .await?;
     // History tells agents and people apart by name alone.
-    if inserted.rows_affected() == 0 || fold(&name) == fold(&Actor::worktray().name) {
+    if inserted == 0 || fold(&name) == fold(&Actor::worktray().name) {
         return Err(Error::conflict(format!("The name \"{name}\" is taken.")).at("name"));
     }
     let account = accounts::named(tx, &name, kind).await?;
@@ -75,8 +67,8 @@ pub(super) async fn create(
 pub(super) async fn regrant(tx: &mut Tx, kind: AccountKind, grant: Grant) -> Result<Account> {
     let before = accounts::named(tx, &grant.name, kind).await?;
     let queue_ids = granted_queues(tx, &grant).await?;
-    let update = sqlx::query("UPDATE accounts SET role = ?, queue_ids = ? WHERE id = ?");
-    update.bind(grant.role).bind(queue_ids).bind(before.id).execute(tx.db().await?).await?;
+    let sql = "UPDATE accounts SET role = ?, queue_ids = ? WHERE id = ?";
+    tx.execute(sql, (grant.role, queue_ids, before.id)).await?;
     owners::check_account_later(tx, before.id);
     let after = accounts::named(tx, &grant.name, kind).await?;
     let change = Change::between(&before.rights(), &after.rights());
@@ -86,8 +78,8 @@ pub(super) async fn regrant(tx: &mut Tx, kind: AccountKind, grant: Grant) -> Res
 
 pub(super) async fn revoke(tx: &mut Tx, kind: AccountKind, name: &str) -> Result<Account> {
     let account = Account { revoked: Some(tx.now), ..accounts::named(tx, name, kind).await? };
-    let update = sqlx::query("UPDATE accounts SET revoked = ? WHERE id = ?").bind(tx.now);
-    update.bind(account.id).execute(tx.db().await?).await?;
+    let sql = "UPDATE accounts SET revoked = ? WHERE id = ?";
+    tx.execute(sql, (tx.now, account.id)).await?;
     owners::check_account_later(tx, account.id);
     let change = Change::of("revoked", None, account.revoked);
     events::record(tx, Action::AccountRevoked, Subject::named(&account.name), change, None);

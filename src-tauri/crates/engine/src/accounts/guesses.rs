@@ -59,18 +59,16 @@ impl Guesser {
 
     /// Says whether the person has signed in from this address before.
     pub async fn must_have_waited(&self, view: &mut View) -> Result<bool> {
-        let query = sqlx::query_as(
-            "SELECT coalesce(sum(guesses) FILTER (WHERE target = ?1 AND address = ?2), 0) AS own,
+        let sql = "SELECT coalesce(sum(guesses) FILTER (WHERE target = ?1 AND address = ?2), 0) AS own,
                  max(at) FILTER (WHERE target = ?1 AND address = ?2) AS own_latest,
                  coalesce(sum(guesses) FILTER (WHERE target = ?1), 0) AS at_name,
                  max(at) FILTER (WHERE target = ?1) AS name_latest,
                  coalesce(sum(guesses) FILTER (WHERE address = ?2), 0) AS from_address,
                  max(at) FILTER (WHERE address = ?2) AS address_latest,
                  EXISTS (SELECT 1 FROM sign_in_guesses WHERE target = ?1 AND address = ?2 AND is_known) AS is_known
-             FROM sign_in_guesses WHERE guesses > 0 AND at > ?3",
-        );
-        let query = query.bind(self.target).bind(&self.address).bind(forgotten(view.now));
-        let counted: Counted = query.fetch_one(view.db().await?).await?;
+             FROM sign_in_guesses WHERE guesses > 0 AND at > ?3";
+        let counted: Counted =
+            view.row(sql, (self.target, &self.address, forgotten(view.now))).await?;
         let as_a_stranger = FROM_ALL_ADDRESSES
             .until(counted.at_name, counted.own_latest)
             .max(AT_ALL_NAMES.until(counted.from_address, counted.address_latest))
@@ -90,35 +88,25 @@ impl Guesser {
     }
 
     pub async fn was_wrong(&self, tx: &mut Tx) -> Result<()> {
-        let count = sqlx::query(
-            "INSERT INTO sign_in_guesses (target, address, guesses, at, is_known) VALUES (?1, ?2, 1, ?3, 0)
-             ON CONFLICT DO UPDATE SET guesses = iif(at > ?4, guesses, 0) + 1, at = ?3",
-        );
-        let count = count.bind(self.target).bind(&self.address).bind(tx.now);
-        count.bind(forgotten(tx.now)).execute(tx.db().await?).await?;
-        let tidy = sqlx::query(
-            "DELETE FROM sign_in_guesses
-             WHERE NOT is_known AND (at <= ? OR id <= (SELECT max(id) FROM sign_in_guesses) - ?)",
-        );
-        tidy.bind(forgotten(tx.now)).bind(ROWS_KEPT).execute(tx.db().await?).await?;
-        Ok(())
+        let sql = "INSERT INTO sign_in_guesses (target, address, guesses, at, is_known) VALUES (?1, ?2, 1, ?3, 0)
+             ON CONFLICT DO UPDATE SET guesses = iif(at > ?4, guesses, 0) + 1, at = ?3";
+        tx.execute(sql, (self.target, &self.address, tx.now, forgotten(tx.now))).await?;
+        let sql = "DELETE FROM sign_in_guesses
+             WHERE NOT is_known AND (at <= ? OR id <= (SELECT max(id) FROM sign_in_guesses) - ?)";
+        tx.execute(sql, (forgotten(tx.now), ROWS_KEPT)).await
     }
 
     pub async fn was_right(&self, tx: &mut Tx) -> Result<()> {
-        let know = sqlx::query(
-            "INSERT INTO sign_in_guesses (target, address, guesses, at, is_known) VALUES (?, ?, 0, ?, 1)
-             ON CONFLICT DO UPDATE SET guesses = 0, is_known = 1",
-        );
-        know.bind(self.target).bind(&self.address).bind(tx.now).execute(tx.db().await?).await?;
-        Ok(())
+        let sql = "INSERT INTO sign_in_guesses (target, address, guesses, at, is_known) VALUES (?, ?, 0, ?, 1)
+             ON CONFLICT DO UPDATE SET guesses = 0, is_known = 1";
+        tx.execute(sql, (self.target, &self.address, tx.now)).await
     }
 }
 
 /// For a person with a new password.
 pub(super) async fn forget(tx: &mut Tx, account: i64) -> Result<()> {
-    let update = sqlx::query("UPDATE sign_in_guesses SET guesses = 0 WHERE target = ?");
-    update.bind(account).execute(tx.db().await?).await?;
-    Ok(())
+    let sql = "UPDATE sign_in_guesses SET guesses = 0 WHERE target = ?";
+    tx.execute(sql, [account]).await
 }
 
 fn forgotten(now: Timestamp) -> Timestamp {

@@ -121,8 +121,8 @@ impl View {
 
 async fn address_of(engine: &Engine, actor: &Actor) -> Result<String> {
     let mut view = engine.quick_snapshot(actor).await?;
-    let query = sqlx::query_scalar("SELECT address FROM sessions WHERE id = ?").bind(actor.session);
-    let address: Option<String> = query.fetch_optional(view.db().await?).await?;
+    let address: Option<String> =
+        view.optional_value("SELECT address FROM sessions WHERE id = ?", [actor.session]).await?;
     Ok(address.unwrap_or_else(|| sign_in::WORKSTATION.to_owned()))
 }
 
@@ -147,9 +147,8 @@ async fn store_password(
     hash: String,
     must_change_password: bool,
 ) -> Result<Account> {
-    let update =
-        sqlx::query("UPDATE accounts SET secret = ?, must_change_password = ? WHERE id = ?");
-    update.bind(hash).bind(must_change_password).bind(person.id).execute(tx.db().await?).await?;
+    let sql = "UPDATE accounts SET secret = ?, must_change_password = ? WHERE id = ?";
+    tx.execute(sql, (hash, must_change_password, person.id)).await?;
     Ok(Account { must_change_password, ..person })
 }
 

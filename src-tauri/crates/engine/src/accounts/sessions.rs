@@ -60,18 +60,12 @@ impl Engine {
         self.write(&Actor::worktray(), async move |tx| {
             must_be_served(tx).await?;
             sign_in::admit(tx, &person, &address).await?;
-            let tidy = sqlx::query(
-                "DELETE FROM sessions WHERE last_used <= ? OR id IN (
-                     SELECT id FROM sessions WHERE account_id = ? ORDER BY last_used DESC LIMIT -1 OFFSET ?)",
-            );
-            let tidy = tidy.bind(sessions::idle_since(tx.now)).bind(person.id);
-            tidy.bind(MOST_SESSIONS - 1).execute(tx.db().await?).await?;
-            let insert = sqlx::query(
-                "INSERT INTO sessions (token_hash, account_id, address, started, last_used)
-                 VALUES (?1, ?2, ?3, ?4, ?4)",
-            );
-            let insert = insert.bind(hash).bind(person.id).bind(address).bind(tx.now);
-            insert.execute(tx.db().await?).await?;
+            let sql = "DELETE FROM sessions WHERE last_used <= ? OR id IN (
+                     SELECT id FROM sessions WHERE account_id = ? ORDER BY last_used DESC LIMIT -1 OFFSET ?)";
+            tx.execute(sql, (sessions::idle_since(tx.now), person.id, MOST_SESSIONS - 1)).await?;
+            let sql = "INSERT INTO sessions (token_hash, account_id, address, started, last_used)
+                 VALUES (?1, ?2, ?3, ?4, ?4)";
+            tx.execute(sql, (hash, person.id, address, tx.now)).await?;
             Ok(token)
         })
         .await
@@ -110,13 +104,10 @@ impl Engine {
 
 impl View {
     pub async fn session_list(&mut self) -> Result<Sessions> {
-        let query = sqlx::query_as(
-            "SELECT s.id, name, address, started, last_used
+        let sql = "SELECT s.id, name, address, started, last_used
              FROM sessions s JOIN accounts a ON a.id = account_id
-             WHERE last_used > ? ORDER BY name_folded, s.id",
-        );
-        let query = query.bind(sessions::idle_since(self.now));
-        Ok(Sessions { sessions: query.fetch_all(self.db().await?).await? })
+             WHERE last_used > ? ORDER BY name_folded, s.id";
+        Ok(Sessions { sessions: self.rows(sql, [sessions::idle_since(self.now)]).await? })
     }
 }
 

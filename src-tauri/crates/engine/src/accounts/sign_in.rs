@@ -109,11 +109,9 @@ async fn guessing(
     address: &str,
 ) -> Result<(Guesser, Option<Person>, bool)> {
     let mut view = engine.quick_snapshot(&Actor::worktray()).await?;
-    let query = sqlx::query_as(
-        "SELECT id, name, secret FROM accounts
-         WHERE name_folded = ? AND kind = 'person' AND revoked IS NULL",
-    );
-    let person: Option<Person> = query.bind(name).fetch_optional(view.db().await?).await?;
+    let sql = "SELECT id, name, secret FROM accounts
+         WHERE name_folded = ? AND kind = 'person' AND revoked IS NULL";
+    let person: Option<Person> = view.optional_row(sql, [name]).await?;
     let guesser = Guesser::new(person.as_ref().map(|it| it.id), name, address);
     let is_known = guesser.must_have_waited(&mut view).await?;
     Ok((guesser, person, is_known))

@@ -58,7 +58,7 @@ async fn look_token_up(view: &mut View) -> Result<Option<i64>> {
 /// The robot that a run's token stands for, while that run lasts.
 async fn robot_with_token(view: &mut View, hash: &str) -> Result<Option<Actor>> {
     let sql = "SELECT id, process_id, queue_id FROM runs WHERE token_hash = ? AND ended IS NULL";
-    let run = sqlx::query_as(sql).bind(hash).fetch_optional(view.db().await?).await?;
+    let run = view.optional_row(sql, [hash]).await?;
     let Some((id, process_id, queue_id)) = run else { return Ok(None) };
     let process = processes::with_id(view, process_id).await?;
     let actor = runs_as::actor_for(view, &process, queue_id).await?;

@@ -11,10 +11,8 @@ use crate::store::tx::Tx;
 /// Copies the amount and currency to the backlog spans of these tries, as each span's queue names them.
 pub(super) async fn keep(tx: &mut Tx, try_ids: &[i64]) -> Result<()> {
     let try_ids = Json::of(try_ids);
-    let query = sqlx::query_scalar(
-        "SELECT DISTINCT queue_id FROM json_each(?) CROSS JOIN backlog_spans ON try_id = value WHERE amount IS NULL",
-    );
-    let queue_ids: Vec<i64> = query.bind(&try_ids).fetch_all(tx.db().await?).await?;
+    let sql = "SELECT DISTINCT queue_id FROM json_each(?) CROSS JOIN backlog_spans ON try_id = value WHERE amount IS NULL";
+    let queue_ids: Vec<i64> = tx.values(sql, [&try_ids]).await?;
     for queue_id in queue_ids {
         let queue = queues::with_id(tx, queue_id).await?;
         let Some(Money { amount, currency }) = Money::of(tx, &queue).await? else { continue };

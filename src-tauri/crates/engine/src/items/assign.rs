@@ -96,9 +96,8 @@ pub(super) fn give(
 
 /// A person or an agent, by the name that it has now.
 pub(super) async fn account_named(view: &mut View, at: &str, name: &str) -> Result<Actor> {
-    let query =
-        sqlx::query_scalar("SELECT id FROM accounts WHERE name_folded = ? AND revoked IS NULL");
-    let id: Option<i64> = query.bind(fold(name.trim())).fetch_optional(view.db().await?).await?;
+    let sql = "SELECT id FROM accounts WHERE name_folded = ? AND revoked IS NULL";
+    let id: Option<i64> = view.optional_value(sql, [fold(name.trim())]).await?;
     let missing = || Error::not_found(format!("There is no person or agent named \"{name}\"."));
     accounts::actor_of(view, id.unwrap_or(0)).await?.ok_or_else(|| missing().at(at))
 }

@@ -57,14 +57,7 @@ impl Tx {
             ));
         }
         let sql = "DELETE FROM attachments WHERE name = ? AND item_id = ?";
-        if sqlx::query(sql)
-            .bind(&name)
-            .bind(item.internal.item_id)
-            .execute(self.db().await?)
-            .await?
-            .rows_affected()
-            > 0
-        {
+        if self.execute_counting(sql, (&name, item.internal.item_id)).await? > 0 {
             events::record(
                 self,
                 Action::Detached,

@@ -37,15 +37,13 @@ pub struct SaveDraft {
 impl View {
     pub async fn held(&mut self) -> Result<HeldItems> {
         // What was taken before anybody had to sign in is the administrators'.
-        let query = sqlx::query_as(
-            "SELECT try_id, lease, (SELECT text FROM drafts d WHERE d.try_id = r.try_id AND d.lease = r.lease)
+        let sql = "SELECT try_id, lease, (SELECT text FROM drafts d WHERE d.try_id = r.try_id AND d.lease = r.lease)
              FROM (SELECT id AS try_id, lease FROM tries INDEXED BY tries_leased WHERE status = 'in_progress'
                    UNION SELECT try_id, lease FROM drafts)
              CROSS JOIN leases r USING (try_id, lease)
-             WHERE is_interactive AND digest IS NULL AND (account_id IS ? OR account_id IS NULL AND ?)",
-        );
-        let query = query.bind(self.actor.account).bind(self.actor.role == Role::Admin);
-        let leases: Vec<(i64, String, Option<String>)> = query.fetch_all(self.db().await?).await?;
+             WHERE is_interactive AND digest IS NULL AND (account_id IS ? OR account_id IS NULL AND ?)";
+        let leases: Vec<(i64, String, Option<String>)> =
+            self.rows(sql, (self.actor.account, self.actor.role == Role::Admin)).await?;
         let mut held = Vec::new();
         for (id, lease, draft) in leases {
             match items::get(self, id).await {

@@ -12,20 +12,18 @@ const ITEMS_AT_ONCE: u32 = 50;
 
 /// Works off `owners_to_check` for as long as the budget lasts. True if more is left.
 pub(super) async fn free_work(tx: &mut Tx, budget: Budget) -> Result<bool> {
-    let listed = sqlx::query_scalar("SELECT account_id FROM owners_to_check");
-    let listed: Vec<i64> = listed.fetch_all(tx.db().await?).await?;
+    let listed: Vec<i64> = tx.values("SELECT account_id FROM owners_to_check", ()).await?;
     for id in listed {
         let account = accounts::actor_of(tx, id).await?;
-        let mut lost: Vec<i64> =
-            sqlx::query_scalar("SELECT id FROM queues").fetch_all(tx.db().await?).await?;
+        let mut lost: Vec<i64> = tx.values("SELECT id FROM queues", ()).await?;
         lost.retain(|queue| !account.as_ref().is_some_and(|it| it.may_work(*queue)));
         while free_some(tx, id, &Json::of(&lost)).await? {
             if budget.is_spent() {
                 return Ok(true);
             }
         }
-        let done = sqlx::query("DELETE FROM owners_to_check WHERE account_id = ?").bind(id);
-        done.execute(tx.db().await?).await?;
+        let sql = "DELETE FROM owners_to_check WHERE account_id = ?";
+        tx.execute(sql, [id]).await?;
     }
     Ok(false)
 }

@@ -66,8 +66,8 @@ pub(super) async fn refuse(
     }
     leases::note_refusal(tx, item.id, lease, digest);
     if is_doubled {
-        let flag = sqlx::query("UPDATE tries SET double_work = 1 WHERE id = ?").bind(item.id);
-        flag.execute(tx.db().await?).await?;
+        let sql = "UPDATE tries SET double_work = 1 WHERE id = ?";
+        tx.execute(sql, [item.id]).await?;
     }
     let reason = match is_doubled {
         true => "The try had been given up and changed since. The work may be done twice.",

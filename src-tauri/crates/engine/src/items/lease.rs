@@ -24,12 +24,8 @@ impl View {
         items::get(self, id).await?;
         let sql = "SELECT lease FROM leases WHERE try_id = ? AND agent = ? AND run_id IS ?
              AND (run_id IS NOT NULL OR account_id IS ?) ORDER BY try_version DESC";
-        let lease = sqlx::query_scalar(sql)
-            .bind(id)
-            .bind(self.actor.name.clone())
-            .bind(self.actor.run)
-            .bind(self.actor.account)
-            .fetch_optional(self.db().await?)
+        let lease = self
+            .optional_value(sql, (id, self.actor.name.clone(), self.actor.run, self.actor.account))
             .await?;
         let not_taken =
             || Error::new(Code::LeaseLost, format!("{} has not taken item {id}.", self.actor.name));

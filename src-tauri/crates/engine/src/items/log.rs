@@ -21,13 +21,11 @@ impl Tx {
     /// One log for each lease. It is taken even after the lease has ended, when it helps most.
     pub async fn set_log(&mut self, SetLog { lease, text }: SetLog) -> Result<Item> {
         let item = lease::item_of(self, &lease).await?;
-        sqlx::query("INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?)")
-            .bind(item.id)
-            .bind(lease)
-            .bind(self.now)
-            .bind(text::shortened(&text, limits::LOG_CHARS))
-            .execute(self.db().await?)
-            .await?;
+        self.execute(
+            "INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?)",
+            (item.id, lease, self.now, text::shortened(&text, limits::LOG_CHARS)),
+        )
+        .await?;
         Ok(item)
     }
 }

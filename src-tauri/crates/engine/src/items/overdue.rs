@@ -32,15 +32,15 @@ pub(super) async fn stop(tx: &mut Tx, item: &Item) -> Result<()> {
 
 /// Stops a few overdue items of each queue. False if there were none.
 pub(super) async fn stop_some(tx: &mut Tx) -> Result<bool> {
-    let query = sqlx::query_as(concatcp!(
+    let sql = concatcp!(
         "SELECT overdue.id, octet_length(overdue.data) FROM (SELECT id ",
         STOPPING_QUEUES,
         ") q CROSS JOIN tries overdue WHERE overdue.id IN (SELECT id ",
         STOPPABLE_ITEMS,
         " AND deadline < ? ORDER BY deadline LIMIT ?) LIMIT ?"
-    ));
-    let query = query.bind(tx.now).bind(TURN_ROWS).bind(CHUNK_ROWS);
-    let ids = chunk_of(query.fetch_all(tx.db().await?).await?);
+    );
+    let with = (tx.now, TURN_ROWS, CHUNK_ROWS);
+    let ids = chunk_of(tx.rows(sql, with).await?);
     if ids.is_empty() {
         return Ok(false);
     }

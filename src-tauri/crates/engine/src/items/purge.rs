@@ -53,18 +53,15 @@ pub(crate) async fn some_of(tx: &mut Tx, ids: &[i64], notes: Notes) -> Result<bo
     if ids.is_empty() {
         return Ok(false);
     }
-    let within_step = sqlx::query_scalar::<_, Json>(
-        "SELECT json_group_array(id) FROM (
+    let sql = "SELECT json_group_array(id) FROM (
              SELECT id, total(
                  octet_length(data) + coalesce(octet_length(output), 0)
                  + (SELECT total(octet_length(text)) FROM logs WHERE try_id = i.id)
                  + (SELECT total(octet_length(content)) FROM attachments WHERE (item_id, try_id) = (i.item_id, i.id))
              ) OVER (ORDER BY item_id GROUPS UNBOUNDED PRECEDING EXCLUDE GROUP) AS bytes_before
              FROM tries i WHERE id IN (SELECT value FROM json_each(?)))
-         WHERE bytes_before < ?",
-    );
-    let within_step = within_step.bind(Json::of(ids)).bind(BYTES_PER_STEP);
-    let ids: Vec<i64> = within_step.fetch_one(tx.db().await?).await?.decode()?;
+         WHERE bytes_before < ?";
+    let ids: Vec<i64> = tx.value::<Json>(sql, (Json::of(ids), BYTES_PER_STEP)).await?.decode()?;
     let mut tries = items::in_order(tx, ids.clone()).await?;
     // History ends with the try that stands for the item.
     tries.sort_by_key(|item| item.internal.latest);
@@ -78,9 +75,11 @@ pub(crate) async fn some_of(tx: &mut Tx, ids: &[i64], notes: Notes) -> Result<bo
     upload_rows::blank(tx, &rows).await?;
     let passed_on = current().filter(|item| item.passed_on && notes == Notes::KeepForLaterItems);
     let kept = with_notes_in_use(tx, &Vec::from_iter(passed_on.map(item_id))).await?;
-    let purge = sqlx::query(PURGE).bind(Json::of(&ids));
-    let purge = purge.bind(Json::of(&Vec::from_iter(tries.iter().map(item_id))));
-    purge.bind(Json::of(&kept)).execute(tx.db().await?).await?;
+    tx.execute(
+        PURGE,
+        (Json::of(&ids), Json::of(&Vec::from_iter(tries.iter().map(item_id))), Json::of(&kept)),
+    )
+    .await?;
 
     let actor = std::mem::replace(&mut tx.actor, Actor::worktray());
     for item in &tries {
@@ -93,11 +92,9 @@ pub(crate) async fn some_of(tx: &mut Tx, ids: &[i64], notes: Notes) -> Result<bo
 
 /// Those of these items that have comments or attachments, and a later item that is unfinished.
 pub(crate) async fn with_notes_in_use(view: &mut View, item_ids: &[i64]) -> Result<Vec<i64>> {
-    let query = sqlx::query_scalar(
-        "SELECT value FROM json_each(?) WHERE EXISTS (
-             SELECT 1 FROM events WHERE item_id = value AND action IN ('attached', 'commented'))",
-    );
-    let with_notes: Vec<i64> = query.bind(Json::of(item_ids)).fetch_all(view.db().await?).await?;
+    let sql = "SELECT value FROM json_each(?) WHERE EXISTS (
+             SELECT 1 FROM events WHERE item_id = value AND action IN ('attached', 'commented'))";
+    let with_notes: Vec<i64> = view.values(sql, [Json::of(item_ids)]).await?;
     let ends = lineage::ends(view, &with_notes, None).await?;
     let mut in_use = Vec::from_iter(ends.iter().filter(|it| it.is_unfinished).map(|it| it.start));
     in_use.dedup();
@@ -107,18 +104,13 @@ pub(crate) async fn with_notes_in_use(view: &mut View, item_ids: &[i64]) -> Resu
 /// Removes the comments and attachments that have outlived the tries of as many of these items as
 /// suit one step. False if there are none.
 pub(crate) async fn kept_notes_of(tx: &mut Tx, item_ids: &[i64]) -> Result<bool> {
-    let sizes = sqlx::query_as(
-        "SELECT value, (SELECT coalesce(sum(length(content)), 0) FROM attachments WHERE item_id = value)
-         FROM json_each(?) LIMIT ?",
-    );
-    let sizes = sizes.bind(Json::of(item_ids)).bind(ITEMS_PER_STEP);
-    let ids = chunk_of(sizes.fetch_all(tx.db().await?).await?);
-    let statements = sqlx::query(
-        "DELETE FROM attachments WHERE item_id IN (SELECT value FROM json_each(?1));
+    let sql = "SELECT value, (SELECT coalesce(sum(length(content)), 0) FROM attachments WHERE item_id = value)
+         FROM json_each(?) LIMIT ?";
+    let ids = chunk_of(tx.rows(sql, (Json::of(item_ids), ITEMS_PER_STEP)).await?);
+    let sql = "DELETE FROM attachments WHERE item_id IN (SELECT value FROM json_each(?1));
          UPDATE events SET id = id, reason = NULL
          WHERE item_id IN (SELECT value FROM json_each(?1)) AND action = 'commented';
-         UPDATE items SET keeps_notes = 0 WHERE id IN (SELECT value FROM json_each(?1))",
-    );
-    statements.bind(Json::of(&ids)).execute(tx.db().await?).await?;
+         UPDATE items SET keeps_notes = 0 WHERE id IN (SELECT value FROM json_each(?1))";
+    tx.execute(sql, [Json::of(&ids)]).await?;
     Ok(!ids.is_empty())
 }

@@ -133,11 +133,11 @@ pub(super) async fn why_nothing(
 /// The queues with cases that everybody who could take them has had a hand in.
 pub(crate) async fn troubles(view: &mut View) -> Result<Vec<Trouble>> {
     let sql = "SELECT id FROM queues WHERE deleted IS NULL AND settings ->> 'different_person'";
-    let queue_ids: Vec<i64> = sqlx::query_scalar(sql).fetch_all(view.db().await?).await?;
+    let queue_ids: Vec<i64> = view.values(sql, ()).await?;
     let mut troubles = Vec::new();
     for queue_id in queue_ids {
-        let workers = sqlx::query_as(WORKERS).bind(queue_id).bind(workstation::user_name());
-        let workers: Vec<Somebody> = workers.fetch_all(view.db().await?).await?;
+        let workers: Vec<Somebody> =
+            view.rows(WORKERS, (queue_id, workstation::user_name())).await?;
         let mut left = makers::oldest_waiting(view, queue_id, OLDEST_WATCHED).await?;
         let assigned = makers::owners_of(view, &left).await?;
         left.retain(|id| assigned.iter().all(|(other, _)| other != id));

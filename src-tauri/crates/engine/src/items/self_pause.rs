@@ -15,8 +15,8 @@ pub(super) async fn count_result(tx: &mut Tx, queue: &QueueRow, is_fault: bool) 
     if in_a_row == queue.failures_in_a_row {
         return Ok(());
     }
-    let update = sqlx::query("UPDATE queues SET failures_in_a_row = ? WHERE id = ?");
-    queues::change(tx, update.bind(in_a_row).bind(queue.id)).await?;
+    let sql = "UPDATE queues SET failures_in_a_row = ? WHERE id = ?";
+    queues::change(tx, sql, (in_a_row, queue.id)).await?;
     if most.is_some_and(|most| in_a_row >= most) && !queue.paused {
         // No exception's text: that belongs to its item, and must go when the item does.
         let tries =
@@ -31,8 +31,8 @@ pub(super) async fn count_result(tx: &mut Tx, queue: &QueueRow, is_fault: bool) 
 }
 
 pub(crate) async fn pause_because(tx: &mut Tx, queue_id: i64, why: &str) -> Result<()> {
-    let update = sqlx::query("UPDATE queues SET paused = 1, paused_reason = ? WHERE id = ?");
-    queues::change(tx, update.bind(why).bind(queue_id)).await?;
+    let sql = "UPDATE queues SET paused = 1, paused_reason = ? WHERE id = ?";
+    queues::change(tx, sql, (why, queue_id)).await?;
     trial::end(tx, queue_id).await?;
     let actor = std::mem::replace(&mut tx.actor, Actor::worktray());
     let (subject, change) = (Subject::queue(queue_id), Change::of("paused", false, true));

@@ -15,31 +15,26 @@ use crate::store::tx::Tx;
 
 /// For a queue that has just paused itself because of technical faults.
 pub(super) async fn allow(tx: &mut Tx, queue_id: i64) -> Result<()> {
-    let insert = sqlx::query("INSERT OR REPLACE INTO trials (queue_id, since) VALUES (?, ?)");
-    insert.bind(queue_id).bind(tx.now).execute(tx.db().await?).await?;
-    Ok(())
+    let sql = "INSERT OR REPLACE INTO trials (queue_id, since) VALUES (?, ?)";
+    tx.execute(sql, (queue_id, tx.now)).await
 }
 
 /// For whatever ends that pause, or gives it another reason.
 pub(crate) async fn end(tx: &mut Tx, queue_id: i64) -> Result<()> {
-    let delete = sqlx::query("DELETE FROM trials WHERE queue_id = ?").bind(queue_id);
-    Ok(delete.execute(tx.db().await?).await.map(drop)?)
+    tx.execute("DELETE FROM trials WHERE queue_id = ?", [queue_id]).await
 }
 
 /// Opens those whose interval is over. As a change to the store, that wakes waiting claims and triggers.
 pub(super) async fn open_due(tx: &mut Tx) -> Result<()> {
     let sql = concatcp!("UPDATE trials SET is_open = 1 WHERE ", TRIAL_DUE, " <= ?");
-    sqlx::query(sql).bind(tx.now).execute(tx.db().await?).await?;
-    Ok(())
+    tx.execute(sql, [tx.now]).await
 }
 
 /// For an item that starts in a paused queue. It uses the trial up, in the commit of its claim.
 pub(super) async fn begin(tx: &mut Tx, item: &Item) -> Result<()> {
     let sql =
         "UPDATE trials SET (is_open, try_id, since) = (0, ?, ?) WHERE queue_id = ? AND is_open";
-    let update = sqlx::query(sql).bind(item.id).bind(tx.now).bind(item.internal.queue_id);
-    update.execute(tx.db().await?).await?;
-    Ok(())
+    tx.execute(sql, (item.id, tx.now, item.internal.queue_id)).await
 }
 
 /// For any try that was in progress and has ended.
@@ -48,17 +43,15 @@ pub(super) async fn judge(tx: &mut Tx, ended: &Item) -> Result<()> {
     if queues::with_id(tx, queue_id).await?.paused_reason.is_none() {
         return Ok(());
     }
-    let update = sqlx::query("UPDATE trials SET since = ? WHERE queue_id = ? AND try_id = ?");
-    let noted = update.bind(tx.now).bind(queue_id).bind(ended.id).execute(tx.db().await?).await?;
-    if noted.rows_affected() == 0 || ended.status != Status::Successful {
+    let sql = "UPDATE trials SET since = ? WHERE queue_id = ? AND try_id = ?";
+    let noted = tx.execute_counting(sql, (tx.now, queue_id, ended.id)).await?;
+    if noted == 0 || ended.status != Status::Successful {
         return Ok(());
     }
-    let resume = sqlx::query(
+    let sql =
         "UPDATE queues SET (paused, paused_reason, failures_in_a_row, waits_from) = (0, NULL, 0, ?)
-         WHERE id = ?",
-    );
-    let resume = resume.bind(tx.now).bind(queue_id);
-    queues::change(tx, resume).await?;
+         WHERE id = ?";
+    queues::change(tx, sql, (tx.now, queue_id)).await?;
     end(tx, queue_id).await?;
     let why = format!("Item {} was let through as a trial, and succeeded.", ended.id);
     let actor = std::mem::replace(&mut tx.actor, Actor::worktray());

@@ -19,11 +19,8 @@ fn is_withdrawn(stage: &Stage) -> bool {
 
 /// Stops the cases of the upload's next few lines. False once none is left.
 pub(crate) async fn stop_some(tx: &mut Tx, id: i64) -> Result<bool> {
-    let query = sqlx::query_as(
-        "SELECT withdrawn_by, withdrawn_line, file_name FROM uploads WHERE id = ? AND state = 'withdrawing'",
-    );
-    let found: Option<(String, u32, String)> =
-        query.bind(id).fetch_optional(tx.db().await?).await?;
+    let sql = "SELECT withdrawn_by, withdrawn_line, file_name FROM uploads WHERE id = ? AND state = 'withdrawing'";
+    let found: Option<(String, u32, String)> = tx.optional_row(sql, [id]).await?;
     let Some((name, line, file_name)) = found else { return Ok(false) };
     let Some(page) = upload_rows::cases_after(tx, id, line, CHUNK_ROWS).await? else {
         let end = sqlx::query("UPDATE uploads SET state = 'withdrawn' WHERE id = ?").bind(id);
@@ -38,10 +35,12 @@ pub(crate) async fn stop_some(tx: &mut Tx, id: i64) -> Result<bool> {
     let deleted = stop::all(tx, &some, Stop::Withdrawn, &reason).await;
     tx.actor = actor;
 
-    let update = sqlx::query(
-        "UPDATE uploads SET withdrawn_line = ?, withdrawn_items = withdrawn_items + ? WHERE id = ?",
-    );
-    let update = update.bind(if some.len() == left.len() { page.last_line } else { line });
-    update.bind(deleted? as i64).bind(id).execute(tx.db().await?).await?;
+    let sql =
+        "UPDATE uploads SET withdrawn_line = ?, withdrawn_items = withdrawn_items + ? WHERE id = ?";
+    tx.execute(
+        sql,
+        (if some.len() == left.len() { page.last_line } else { line }, deleted? as i64, id),
+    )
+    .await?;
     Ok(true)
 }

@@ -44,7 +44,6 @@ pub(super) async fn with_names(view: &mut View, process: &ProcessRow) -> Result<
     };
     let sql = "SELECT name FROM json_each(?) caller CROSS JOIN accounts a ON a.id = caller.value
                WHERE revoked IS NULL";
-    let callers = sqlx::query_scalar(sql).bind(Json::of(&process.caller_ids));
-    let callers = callers.fetch_all(view.db().await?).await?;
+    let callers = view.values(sql, [Json::of(&process.caller_ids)]).await?;
     Ok(Definition { agent, callers, ..process.definition.clone() })
 }

@@ -56,11 +56,9 @@ pub(super) async fn checked(
         }
         Target::Url { url, headers } => {
             let id = stored.map(|row| row.id);
-            let starts_robots = sqlx::query_scalar::<_, String>(
-                "SELECT q.name FROM triggers t JOIN queues q ON q.id = t.queue_id
-                 WHERE process_id = ? AND how ->> 'kind' = 'start_robots' AND q.deleted IS NULL",
-            );
-            if let Some(queue) = starts_robots.bind(id).fetch_optional(tx.db().await?).await? {
+            let sql = "SELECT q.name FROM triggers t JOIN queues q ON q.id = t.queue_id
+                 WHERE process_id = ? AND how ->> 'kind' = 'start_robots' AND q.deleted IS NULL";
+            if let Some(queue) = tx.optional_value::<String>(sql, [id]).await? {
                 let message =
                     format!("The queue \"{queue}\" starts it as a robot, so it must be a program.");
                 return Err(Error::invalid("url", message));

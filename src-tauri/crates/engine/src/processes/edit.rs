@@ -82,11 +82,8 @@ impl Tx {
             let uses = uses.join(", and ");
             return Err(Error::conflict(format!("\"{name}\" cannot be deleted: it {uses}.")));
         }
-        let named_by = sqlx::query_scalar(
-            "SELECT name FROM queues WHERE sla_process_id = ? AND deleted IS NULL",
-        );
-        let named_by: Option<String> =
-            named_by.bind(row.id).fetch_optional(self.db().await?).await?;
+        let sql = "SELECT name FROM queues WHERE sla_process_id = ? AND deleted IS NULL";
+        let named_by: Option<String> = self.optional_value(sql, [row.id]).await?;
         if let Some(queue) = named_by {
             return Err(Error::conflict(format!(
                 "\"{name}\" is the process in the SLA of \"{queue}\". Change that first."
@@ -94,15 +91,13 @@ impl Tx {
         }
         // Its secrets go with it.
         let target = Target::Url { url: String::new(), headers: Vec::new() };
-        sqlx::query(
-            "DELETE FROM triggers WHERE process_id = ?1;
+        let sql = "DELETE FROM triggers WHERE process_id = ?1;
              DELETE FROM schedules WHERE process_id = ?1;
-             UPDATE processes SET (deleted, definition, stopped_reason) = (?2, ?3, NULL) WHERE id = ?1",
+             UPDATE processes SET (deleted, definition, stopped_reason) = (?2, ?3, NULL) WHERE id = ?1";
+        self.execute(
+            sql,
+            (row.id, self.now, Json::of(&Definition { target, ..row.definition.clone() })),
         )
-        .bind(row.id)
-        .bind(self.now)
-        .bind(Json::of(&Definition { target, ..row.definition.clone() }))
-        .execute(self.db().await?)
         .await?;
         events::record(self, Action::ProcessDeleted, Subject::named(name), Change::default(), None);
         listing::described(self, row).await
@@ -111,17 +106,15 @@ impl Tx {
 
 /// What still needs the process, each in words that continue a sentence about it.
 async fn uses_of(view: &mut View, process_id: i64) -> Result<Vec<String>> {
-    let query = sqlx::query_scalar(
-        "SELECT 'is the trigger of the queue \"' || q.name || '\"'
+    let sql = "SELECT 'is the trigger of the queue \"' || q.name || '\"'
          FROM triggers t JOIN queues q ON q.id = t.queue_id
          WHERE process_id = ?1 AND q.deleted IS NULL
          UNION ALL
          SELECT 'still has work on the Activity page' WHERE EXISTS (
              SELECT 1 FROM tries WHERE queue_id = (SELECT id FROM queues WHERE standard)
                AND status IN ('new', 'in_progress', 'failed', 'abandoned')
-               AND revision IN ('none', 'in_review') AND process_id = ?1)",
-    );
-    Ok(query.bind(process_id).fetch_all(view.db().await?).await?)
+               AND revision IN ('none', 'in_review') AND process_id = ?1)";
+    view.values(sql, [process_id]).await
 }
 
 async fn save_process(

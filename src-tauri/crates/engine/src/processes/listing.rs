@@ -44,7 +44,7 @@ pub struct Processes {
 impl View {
     pub async fn processes(&mut self) -> Result<Processes> {
         let sql = "SELECT * FROM processes WHERE deleted IS NULL ORDER BY name_folded";
-        let rows: Vec<ProcessRow> = sqlx::query_as(sql).fetch_all(self.db().await?).await?;
+        let rows: Vec<ProcessRow> = self.rows(sql, ()).await?;
         let mut processes = Vec::new();
         for row in rows {
             processes.push(described(self, row).await?);

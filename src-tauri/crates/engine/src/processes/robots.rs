@@ -19,8 +19,8 @@ const LONGEST_BACK_OFF_SECONDS: u32 = 600;
 impl View {
     /// Whether a run has claimed an item and sent no result yet.
     pub async fn owes_a_result(&mut self, run: i64) -> Result<bool> {
-        let query = sqlx::query("SELECT 1 FROM leases WHERE run_id = ? AND digest IS NULL");
-        Ok(query.bind(run).fetch_optional(self.db().await?).await?.is_some())
+        let sql = "SELECT 1 FROM leases WHERE run_id = ? AND digest IS NULL";
+        self.exists(sql, [run]).await
     }
 }
 
@@ -30,8 +30,7 @@ impl Tx {
         // As a change of rights, it wakes the claims that wait.
         let sql = "UPDATE runs SET winding_down = 1 WHERE ended IS NULL AND id = coalesce(?, id);
                    UPDATE store SET accounts_revision = accounts_revision + 1";
-        sqlx::query(sql).bind(run).execute(self.db().await?).await?;
-        Ok(())
+        self.execute(sql, [run]).await
     }
 }
 
@@ -61,17 +60,14 @@ pub(super) async fn has_ready(
 /// Robots that take nothing, or hand it all back, are started more and more slowly. Those that crash on an item, by
 /// leaving it in progress or by failing along with it, soon stop their trigger.
 pub(super) async fn judge(tx: &mut Tx, run: i64, ending: &Ending, left_items: bool) -> Result<()> {
-    let query = sqlx::query_as(
-        "SELECT queue_id, process_id, EXISTS (
+    let sql = "SELECT queue_id, process_id, EXISTS (
              SELECT 1 FROM leases CROSS JOIN tries i ON i.id = leases.try_id WHERE run_id = r.id
                AND (i.lease = leases.lease OR i.postpone > r.started)),
          idle_exits, crashes, EXISTS (
              SELECT 1 FROM leases CROSS JOIN tries i ON i.id = leases.try_id WHERE run_id = r.id
                AND (abandoned_reason IS NOT NULL OR exception_kind = 'application'))
-         FROM runs r JOIN triggers USING (queue_id, process_id) WHERE r.id = ? AND enabled",
-    );
-    let found: Option<(i64, i64, bool, u32, u32, bool)> =
-        query.bind(run).fetch_optional(tx.db().await?).await?;
+         FROM runs r JOIN triggers USING (queue_id, process_id) WHERE r.id = ? AND enabled";
+    let found: Option<(i64, i64, bool, u32, u32, bool)> = tx.optional_row(sql, [run]).await?;
     let Some((queue_id, process_id, worked, idle, crashes, met_faults)) = found else {
         return Ok(());
     };
@@ -94,16 +90,11 @@ pub(super) async fn judge(tx: &mut Tx, run: i64, ending: &Ending, left_items: bo
     });
     let trouble =
         format!("Its robots have exited {idle} times in a row without working an item. {outcome}");
-    sqlx::query(
-        "UPDATE triggers SET (idle_exits, crashes, not_before, trouble) = (?, ?, ?, ?)
-         WHERE queue_id = ?",
+    let sql = "UPDATE triggers SET (idle_exits, crashes, not_before, trouble) = (?, ?, ?, ?)
+         WHERE queue_id = ?";
+    tx.execute(
+        sql,
+        (idle, crashes, not_before, (idle >= IDLE_EXITS_REPORTED).then_some(trouble), queue_id),
     )
-    .bind(idle)
-    .bind(crashes)
-    .bind(not_before)
-    .bind((idle >= IDLE_EXITS_REPORTED).then_some(trouble))
-    .bind(queue_id)
-    .execute(tx.db().await?)
-    .await?;
-    Ok(())
+    .await
 }

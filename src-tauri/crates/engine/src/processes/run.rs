@@ -73,19 +73,11 @@ pub enum Job {
 impl View {
     /// The latest runs, newest first.
     pub async fn runs(&mut self) -> Result<Runs> {
-        let query = sqlx::query_as(
-            "SELECT r.*, p.name AS process, q.name AS queue
+        let sql = "SELECT r.*, p.name AS process, q.name AS queue
              FROM runs r JOIN processes p ON p.id = process_id JOIN queues q ON q.id = queue_id
              WHERE q.deleted IS NULL AND (?1 IS NULL OR q.id IN (SELECT value FROM json_each(?1)))
-             ORDER BY r.id DESC LIMIT ?2",
-        );
-        Ok(Runs {
-            runs: query
-                .bind(self.actor.queue_list())
-                .bind(RUNS_LISTED)
-                .fetch_all(self.db().await?)
-                .await?,
-        })
+             ORDER BY r.id DESC LIMIT ?2";
+        Ok(Runs { runs: self.rows(sql, (self.actor.queue_list(), RUNS_LISTED)).await? })
     }
 
     /// The queues whose waiting items a process would work.
@@ -100,7 +92,7 @@ impl View {
             HAS_READY_ROW_OF, "p.agent_id)",
             ")"
         );
-        Ok(sqlx::query_scalar(sql).fetch_all(self.db().await?).await?)
+        self.values(sql, ()).await
     }
 }
 
@@ -117,9 +109,8 @@ impl Tx {
 
     /// Shows a notice in place of the outcome, until the run has one.
     pub async fn note_run(&mut self, id: i64, notice: String) -> Result<()> {
-        let update = sqlx::query("UPDATE runs SET outcome = ? WHERE id = ? AND ended IS NULL");
-        update.bind(notice).bind(id).execute(self.db().await?).await?;
-        Ok(())
+        let sql = "UPDATE runs SET outcome = ? WHERE id = ? AND ended IS NULL";
+        self.execute(sql, (notice, id)).await
     }
 
     /// Ends a run. Whatever it still has in progress is Abandoned.
@@ -136,14 +127,12 @@ impl Tx {
         .fetch_optional(self.db().await?)
         .await?;
         let Some((queue_id, process_id, is_robot)) = ended else { return Ok(()) };
-        let left: Vec<Item> = sqlx::query_as(concatcp!(
+        let sql = concatcp!(
             SELECT_ITEMS,
             "WHERE status = 'in_progress' AND lease_expires IS NOT NULL
                AND (SELECT run_id FROM leases WHERE try_id = i.id AND lease = i.lease) = ?"
-        ))
-        .bind(id)
-        .fetch_all(self.db().await?)
-        .await?;
+        );
+        let left: Vec<Item> = self.rows(sql, [id]).await?;
         for item in &left {
             tries::abandon(self, item, &format!("Its process ended without a result. {outcome}"))
                 .await?;
@@ -155,16 +144,13 @@ impl Tx {
             }
             _ => {}
         }
-        let prune = sqlx::query("DELETE FROM runs WHERE id <= ? AND ended IS NOT NULL");
-        prune.bind(id - RUNS_KEPT).execute(self.db().await?).await?;
-        Ok(())
+        let sql = "DELETE FROM runs WHERE id <= ? AND ended IS NOT NULL";
+        self.execute(sql, [id - RUNS_KEPT]).await
     }
 
     /// For a runner that has just taken over: the runs that the last one left. Returns how many.
     pub async fn end_orphaned_runs(&mut self) -> Result<usize> {
-        let open: Vec<i64> = sqlx::query_scalar("SELECT id FROM runs WHERE ended IS NULL")
-            .fetch_all(self.db().await?)
-            .await?;
+        let open: Vec<i64> = self.values("SELECT id FROM runs WHERE ended IS NULL", ()).await?;
         for id in &open {
             let outcome = "Worktray stopped unexpectedly while it was running.".into();
             self.end_run(*id, Ending { outcome, log: None, conduct: Conduct::Interrupted }).await?;
@@ -179,9 +165,8 @@ async fn start_run(tx: &mut Tx, queue_id: i64, serving: bool) -> Result<Option<S
         return Ok(None);
     }
     if queue.standard {
-        let query =
-            sqlx::query_scalar("SELECT count(*) FROM runs WHERE ended IS NULL AND queue_id = ?");
-        let running: u32 = query.bind(queue.id).fetch_one(tx.db().await?).await?;
+        let sql = "SELECT count(*) FROM runs WHERE ended IS NULL AND queue_id = ?";
+        let running: u32 = tx.value(sql, [queue.id]).await?;
         return if running < STANDARD_RUNS_AT_ONCE {
             start_for_item(tx, &queue, None).await
         } else {
@@ -212,8 +197,8 @@ async fn start_run(tx: &mut Tx, queue_id: i64, serving: bool) -> Result<Option<S
             };
             let actor = begin_run(tx, &queue, &process, None, actor).await?;
             let (token, hash) = new_token();
-            let update = sqlx::query("UPDATE runs SET token_hash = ? WHERE id = ?");
-            update.bind(hash).bind(actor.run).execute(tx.db().await?).await?;
+            let sql = "UPDATE runs SET token_hash = ? WHERE id = ?";
+            tx.execute(sql, (hash, actor.run)).await?;
             Ok(Some(Started::new(process, &queue, actor, Job::Robot { token })))
         }
         _ => Ok(None),

@@ -95,12 +95,12 @@ impl Tx {
 }
 
 async fn all(view: &mut View) -> Result<Vec<ScheduleRow>> {
-    Ok(sqlx::query_as("SELECT * FROM schedules").fetch_all(view.db().await?).await?)
+    view.rows("SELECT * FROM schedules", ()).await
 }
 
 async fn row_of(view: &mut View, process_id: i64) -> Result<Option<ScheduleRow>> {
-    let query = sqlx::query_as("SELECT * FROM schedules WHERE process_id = ?").bind(process_id);
-    Ok(query.fetch_optional(view.db().await?).await?)
+    let sql = "SELECT * FROM schedules WHERE process_id = ?";
+    view.optional_row(sql, [process_id]).await
 }
 
 pub(super) async fn of_process(view: &mut View, process_id: i64) -> Result<Option<Schedule>> {
@@ -125,20 +125,17 @@ pub(super) async fn set(tx: &mut Tx, process: &ProcessRow, request: SetSchedule)
     if let Some(before) = before {
         run_due_times(tx, &ScheduleRow { data: data.clone(), ..before }).await?;
     }
-    let save = sqlx::query(
+    let sql =
         "INSERT INTO schedules (process_id, timetable, data, handled_until) VALUES (?1, ?2, ?3, ?4)
-         ON CONFLICT DO UPDATE SET (timetable, data) = (?2, ?3)",
-    );
-    let save = save.bind(process.id).bind(Json::of(&timetable)).bind(data).bind(tx.now);
-    save.execute(tx.db().await?).await?;
+         ON CONFLICT DO UPDATE SET (timetable, data) = (?2, ?3)";
+    tx.execute(sql, (process.id, Json::of(&timetable), data, tx.now)).await?;
     record_change(tx, &process.definition, old, Some(timetable.to_string()), why);
     Ok(())
 }
 
 pub(super) async fn remove(tx: &mut Tx, process: &ProcessRow) -> Result<()> {
     let old = row_of(tx, process.id).await?.map(|row| row.timetable.to_string());
-    let delete = sqlx::query("DELETE FROM schedules WHERE process_id = ?").bind(process.id);
-    delete.execute(tx.db().await?).await?;
+    tx.execute("DELETE FROM schedules WHERE process_id = ?", [process.id]).await?;
     record_change(tx, &process.definition, old, None, None);
     Ok(())
 }
@@ -170,10 +167,8 @@ pub(super) async fn must_fit(view: &mut View, process_id: i64, new: &Definition)
 
 /// For a restored backup, which cannot tell which of the times since then have had their runs.
 pub(crate) async fn forget_missed(tx: &mut Tx) -> Result<()> {
-    let update =
-        sqlx::query("UPDATE schedules SET handled_until = max(handled_until, ?)").bind(tx.now);
-    update.execute(tx.db().await?).await?;
-    Ok(())
+    let sql = "UPDATE schedules SET handled_until = max(handled_until, ?)";
+    tx.execute(sql, [tx.now]).await
 }
 
 /// Adds one run for all of its times that have come.
@@ -190,9 +185,7 @@ async fn run_due_times(tx: &mut Tx, row: &ScheduleRow) -> Result<()> {
         if row.had_a_wrong_clock(tx) { tx.now } else { row.handled_until.max(tx.now) };
     let sql =
         "UPDATE schedules SET (handled_until, item_id, note) = (?, ?, ?) WHERE process_id = ?";
-    let update = sqlx::query(sql).bind(handled_until).bind(item_id).bind(note).bind(row.process_id);
-    update.execute(tx.db().await?).await?;
-    Ok(())
+    tx.execute(sql, (handled_until, item_id, note, row.process_id)).await
 }
 
 /// Gives the item, unless the run was left out, and what there is to say about it.
@@ -233,9 +226,7 @@ async fn add_run(
 
 /// Whether a try at the item waits or is in progress, or its program runs on after it was taken back.
 async fn is_unfinished(view: &mut View, first_id: Option<i64>) -> Result<bool> {
-    let query = sqlx::query(
-        "SELECT 1 FROM tries WHERE (id = ?1 OR item_id = ?1 AND item_id <> id)
-           AND (+status IN ('new', 'in_progress') OR +id IN (SELECT try_id FROM runs WHERE ended IS NULL))",
-    );
-    Ok(query.bind(first_id).fetch_optional(view.db().await?).await?.is_some())
+    let sql = "SELECT 1 FROM tries WHERE (id = ?1 OR item_id = ?1 AND item_id <> id)
+           AND (+status IN ('new', 'in_progress') OR +id IN (SELECT try_id FROM runs WHERE ended IS NULL))";
+    view.exists(sql, [first_id]).await
 }

@@ -53,14 +53,18 @@ impl Tx {
             }
         }
         let before = triggers::of_queue(self, queue.id).await?;
-        sqlx::query("INSERT OR REPLACE INTO triggers (queue_id, process_id, how, hours, enabled) VALUES (?, ?, ?, ?, ?)")
-            .bind(queue.id)
-            .bind(process.id)
-            .bind(Json::of(&request.how))
-            .bind(Json::of(&hours))
-            .bind(request.enabled.unwrap_or(true))
-            .execute(self.db().await?)
-            .await?;
+        let sql = "INSERT OR REPLACE INTO triggers (queue_id, process_id, how, hours, enabled) VALUES (?, ?, ?, ?, ?)";
+        self.execute(
+            sql,
+            (
+                queue.id,
+                process.id,
+                Json::of(&request.how),
+                Json::of(&hours),
+                request.enabled.unwrap_or(true),
+            ),
+        )
+        .await?;
         record_trigger(self, queue.id, before, None).await?;
         self.queue_get(QueueName { queue: request.queue }).await
     }
@@ -68,10 +72,7 @@ impl Tx {
     pub async fn trigger_remove(&mut self, request: QueueName) -> Result<Queue> {
         let queue = queues::named(self, &request.queue).await?;
         let before = triggers::of_queue(self, queue.id).await?;
-        sqlx::query("DELETE FROM triggers WHERE queue_id = ?")
-            .bind(queue.id)
-            .execute(self.db().await?)
-            .await?;
+        self.execute("DELETE FROM triggers WHERE queue_id = ?", [queue.id]).await?;
         record_trigger(self, queue.id, before, None).await?;
         self.queue_get(request).await
     }
@@ -95,19 +96,17 @@ pub(super) async fn stop_running(
     why: &str,
 ) -> Result<()> {
     if queues::with_id(tx, queue_id).await?.standard {
-        let update = sqlx::query("UPDATE processes SET stopped_reason = ? WHERE id = ?");
-        update.bind(why).bind(process_id).execute(tx.db().await?).await?;
+        let sql = "UPDATE processes SET stopped_reason = ? WHERE id = ?";
+        tx.execute(sql, (why, process_id)).await?;
         let name = processes::with_id(tx, process_id).await?.definition.name;
         let change = Change::of("stopped", false, true);
         events::record(tx, Action::ProcessEdited, Subject::named(&name), change, Some(why));
         return Ok(());
     }
     let before = triggers::of_queue(tx, queue_id).await?;
-    let update = sqlx::query(
-        "UPDATE triggers SET enabled = 0, trouble = ?
-         WHERE queue_id = ? AND process_id = ? AND enabled",
-    );
-    update.bind(why).bind(queue_id).bind(process_id).execute(tx.db().await?).await?;
+    let sql = "UPDATE triggers SET enabled = 0, trouble = ?
+         WHERE queue_id = ? AND process_id = ? AND enabled";
+    tx.execute(sql, (why, queue_id, process_id)).await?;
     record_trigger(tx, queue_id, before, Some(why)).await
 }
 
@@ -115,15 +114,12 @@ pub(super) async fn stop_running(
 pub(super) async fn restart_triggers(tx: &mut Tx, process: &ProcessRow) -> Result<()> {
     let sql =
         "SELECT queue_id FROM triggers WHERE process_id = ? AND (enabled OR trouble IS NOT NULL)";
-    let queues: Vec<i64> =
-        sqlx::query_scalar(sql).bind(process.id).fetch_all(tx.db().await?).await?;
+    let queues: Vec<i64> = tx.values(sql, [process.id]).await?;
     for queue_id in queues {
         let before = triggers::of_queue(tx, queue_id).await?;
-        let restart = sqlx::query(
-            "UPDATE triggers SET (enabled, trouble, idle_exits, crashes, not_before) = (1, NULL, 0, 0, NULL)
-             WHERE queue_id = ?",
-        );
-        restart.bind(queue_id).execute(tx.db().await?).await?;
+        let sql = "UPDATE triggers SET (enabled, trouble, idle_exits, crashes, not_before) = (1, NULL, 0, 0, NULL)
+             WHERE queue_id = ?";
+        tx.execute(sql, [queue_id]).await?;
         record_trigger(tx, queue_id, before, Some("Its process was saved.")).await?;
     }
     Ok(())

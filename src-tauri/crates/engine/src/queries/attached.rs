@@ -42,11 +42,9 @@ impl View {
     /// Its name and bytes.
     pub async fn attachment(&mut self, id: i64) -> Result<(String, Vec<u8>)> {
         let missing = || Error::not_found(format!("There is no attachment {id}."));
-        let query =
-            sqlx::query_as("SELECT item_id, try_id, name, content FROM attachments WHERE id = ?")
-                .bind(id);
+        let sql = "SELECT item_id, try_id, name, content FROM attachments WHERE id = ?";
         let (item_id, try_id, name, content) =
-            query.fetch_optional(self.db().await?).await?.ok_or_else(missing)?;
+            self.optional_row(sql, [id]).await?.ok_or_else(missing)?;
         match items::get(self, try_id).await {
             Err(error) if error.code != Code::NotFound => Err(error),
             Err(_) if !leads_to_visible_item(self, item_id).await? => Err(missing()),
@@ -69,13 +67,11 @@ pub(crate) async fn to_items(
     item_ids: &[i64],
     latest: Option<u32>,
 ) -> Result<Vec<Attachment>> {
-    let query = sqlx::query_as(
-        "SELECT * FROM (
+    let sql = "SELECT * FROM (
              SELECT id, try_id, name, length(content) AS bytes, actor, at FROM attachments
              WHERE item_id IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT coalesce(?, -1))
-         ORDER BY id",
-    );
-    Ok(query.bind(Json::of(item_ids)).bind(latest).fetch_all(view.db().await?).await?)
+         ORDER BY id";
+    view.rows(sql, (Json::of(item_ids), latest)).await
 }
 
 /// Whether the caller may see an item that this one has led to.

@@ -149,15 +149,12 @@ fn put_in_order(events: &mut [Event], stages: &[CaseStage]) {
 }
 
 async fn comments_on(view: &mut View, item_ids: &Json, visible: &Json) -> Result<Vec<Event>> {
-    let query = sqlx::query_as(
-        "SELECT * FROM (
+    let sql = "SELECT * FROM (
              SELECT id, at, actor, action, try_id, reason, NULL AS subject, NULL AS before, NULL AS after,
                     (SELECT name FROM queues WHERE id = queue_id AND id IN (SELECT value FROM json_each(?2))) AS queue
              FROM events
              WHERE item_id IN (SELECT value FROM json_each(?1)) AND action = 'commented' AND reason IS NOT NULL
              ORDER BY id DESC LIMIT ?3)
-         ORDER BY id",
-    );
-    let query = query.bind(item_ids).bind(visible).bind(limits::PAGE_ITEMS);
-    Ok(query.fetch_all(view.db().await?).await?)
+         ORDER BY id";
+    view.rows(sql, (item_ids, visible, limits::PAGE_ITEMS)).await
 }

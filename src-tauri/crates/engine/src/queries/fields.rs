@@ -70,13 +70,13 @@ impl View {
 }
 
 async fn is_held(view: &mut View, queue_id: Option<i64>, name: &str) -> Result<bool> {
-    let held = sqlx::query_scalar(
-        "SELECT EXISTS (SELECT 1 FROM tries WHERE queue_id = ? AND data REGEXP ?
-                        AND EXISTS (SELECT 1 FROM json_each(data) f WHERE f.key REGEXP ?))",
-    );
-    let held = held.bind(queue_id).bind(ignoring_case(Json::of(name).text()));
-    let held = held.bind(format!("^{}$", ignoring_case(name)));
-    Ok(held.fetch_one(view.db().await?).await?)
+    let sql = "SELECT EXISTS (SELECT 1 FROM tries WHERE queue_id = ? AND data REGEXP ?
+                        AND EXISTS (SELECT 1 FROM json_each(data) f WHERE f.key REGEXP ?))";
+    view.value(
+        sql,
+        (queue_id, ignoring_case(Json::of(name).text()), format!("^{}$", ignoring_case(name))),
+    )
+    .await
 }
 
 /// Refuses a misspelt amount or currency, unless the queue had that name `before`.
@@ -195,18 +195,15 @@ struct Seen {
 
 /// By their folded names.
 async fn seen(view: &mut View, queue_id: Option<i64>) -> Result<IndexMap<String, Seen>> {
-    let sample = sqlx::query_scalar(
-        "SELECT data FROM tries WHERE id IN (
+    let sql = "SELECT data FROM tries WHERE id IN (
              SELECT * FROM (SELECT id FROM tries WHERE queue_id = ?1 ORDER BY arrival LIMIT ?2)
              UNION ALL SELECT * FROM (SELECT id FROM tries WHERE queue_id = ?1 ORDER BY arrival DESC LIMIT ?2)
              UNION ALL SELECT * FROM ( -- What was moved out of an empty queue is still in its reports.
                  SELECT try_id FROM backlog_spans WHERE queue_id = ?1
                    AND NOT EXISTS (SELECT 1 FROM tries WHERE queue_id = ?1) ORDER BY left_at DESC LIMIT ?2)
              UNION ALL SELECT * FROM (SELECT id FROM tries WHERE ?1 IS NULL ORDER BY id DESC LIMIT ?2))
-         ORDER BY id DESC",
-    );
-    let sample: Vec<Json> =
-        sample.bind(queue_id).bind(ITEMS_READ).fetch_all(view.db().await?).await?;
+         ORDER BY id DESC";
+    let sample: Vec<Json> = view.values(sql, (queue_id, ITEMS_READ)).await?;
     let mut fields = IndexMap::new();
     for (name, value) in sample.iter().flat_map(Json::entries) {
         if fields.len() == limits::COLUMNS {

@@ -74,7 +74,7 @@ pub(crate) async fn of_queue(view: &mut View, queue_id: i64) -> Result<Figures> 
         "), 0) AS needs_attention
          FROM tallies WHERE queue_id = ? AND status <> 'deleted'"
     );
-    Ok(sqlx::query_as(sql).bind(queue_id).fetch_one(view.db().await?).await?)
+    view.row(sql, [queue_id]).await
 }
 
 /// None for a queue with neither an SLA nor any deadline.
@@ -117,5 +117,5 @@ async fn earliest_deadline(
          WHERE queue_id = ? AND deadline >= ? AND ",
         IS_UNFINISHED
     );
-    Ok(sqlx::query_scalar(sql).bind(queue_id).bind(from).fetch_one(view.db().await?).await?)
+    view.value(sql, (queue_id, from)).await
 }

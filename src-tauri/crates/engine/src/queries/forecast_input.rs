@@ -71,20 +71,16 @@ impl View {
         let sql = "SELECT priority, arrival, deadline, postpone, retry_number, started, agent,
                           coalesce(deadline = waived_deadline, 0) AS is_waived
                    FROM tries WHERE queue_id = ? AND status IN ('new', 'in_progress')";
-        let backlog = sqlx::query_as(sql).bind(queue.id).fetch_all(self.db().await?).await?;
-        let mut recent: Vec<RecentTry> = sqlx::query_as(concatcp!(
+        let backlog = self.rows(sql, [queue.id]).await?;
+        let sql = concatcp!(
             "SELECT agent, started, ended, max(created, coalesce(postpone, 0)) AS ready,
                     exception_kind IS 'application' AS application_exception,
                     (SELECT max(last_seen) FROM accounts WHERE name = agent AND kind = 'agent') AS agent_seen",
             ENDED_TRIES,
             "AND queue_id = ?4 ORDER BY ended DESC LIMIT ?3"
-        ))
-        .bind(Json::of(&[queue.id]))
-        .bind(0)
-        .bind(RECENT_TRIES)
-        .bind(queue.id)
-        .fetch_all(self.db().await?)
-        .await?;
+        );
+        let mut recent: Vec<RecentTry> =
+            self.rows(sql, (Json::of(&[queue.id]), 0, RECENT_TRIES, queue.id)).await?;
         recent.reverse();
         let trigger = triggers::of_queue(self, queue.id).await?.filter(|trigger| trigger.enabled);
         let runs_at_once = match trigger.as_ref().map(|trigger| trigger.how) {
@@ -109,11 +105,10 @@ impl View {
 }
 
 async fn is_worked_by_people(view: &mut View, queue_id: i64) -> Result<bool> {
-    let query = sqlx::query_scalar(concatcp!(
+    let sql = concatcp!(
         "SELECT coalesce(avg(by_person) > 0.5, 0) FROM (SELECT by_person",
         ENDED_TRIES,
         "AND queue_id = ?4 ORDER BY ended DESC LIMIT ?3)"
-    ));
-    let query = query.bind(Json::of(&[queue_id])).bind(0).bind(TELLING_TRIES).bind(queue_id);
-    Ok(query.fetch_one(view.db().await?).await?)
+    );
+    view.value(sql, (Json::of(&[queue_id]), 0, TELLING_TRIES, queue_id)).await
 }

@@ -53,5 +53,5 @@ impl View {
 
 async fn logs_of(view: &mut View, tries: &[Item]) -> Result<Vec<Log>> {
     let sql = "SELECT * FROM logs WHERE try_id IN (SELECT value FROM json_each(?)) ORDER BY at";
-    Ok(sqlx::query_as(sql).bind(items::ids_of(tries)).fetch_all(view.db().await?).await?)
+    view.rows(sql, [items::ids_of(tries)]).await
 }

@@ -101,13 +101,10 @@ impl View {
             Some(name) => Some(queues::named(self, name).await?.id),
             None => None,
         };
-        let query = sqlx::query_as(
-            "SELECT id, name, deleted IS NOT NULL AS deleted FROM queues
+        let sql = "SELECT id, name, deleted IS NOT NULL AS deleted FROM queues
              WHERE iif(?1 IS NULL, created < ?3 AND coalesce(deleted >= ?2, 1), id = ?1)
-             ORDER BY name_folded, id",
-        );
-        let mut queues: Vec<ReportedQueue> =
-            query.bind(only).bind(from).bind(to).fetch_all(self.db().await?).await?;
+             ORDER BY name_folded, id";
+        let mut queues: Vec<ReportedQueue> = self.rows(sql, (only, from, to)).await?;
         queues.retain(|queue| self.actor.may_see(queue.id));
         let mut rows = Vec::new();
         for mut queue in queues {
@@ -153,8 +150,7 @@ pub(super) async fn of_queue(
 async fn stretches_of(view: &mut View, queues: Json, edges: &[Timestamp]) -> Result<Vec<Stretch>> {
     let sql = "SELECT coalesce(sum(rows), 0) FROM json_each(?) CROSS JOIN queues q ON q.id = value
                CROSS JOIN tallies ON queue_id = q.id WHERE q.deleted IS NULL AND status IN ('new', 'in_progress')";
-    let mut backlog: i64 =
-        sqlx::query_scalar(sql).bind(&queues).fetch_one(view.db().await?).await?;
+    let mut backlog: i64 = view.value(sql, [&queues]).await?;
     // Back from today's backlog, so that the cost does not grow with the years before.
     let mut stretches = Vec::new();
     let mut to = Timestamp(i64::MAX);
@@ -162,13 +158,10 @@ async fn stretches_of(view: &mut View, queues: Json, edges: &[Timestamp]) -> Res
         let movements = movements(view, &queues, from, to).await?;
         let before = backlog - movements.backlog_change();
         // Counted from the rows, since a late result can still end such a try otherwise.
-        let abandoned = sqlx::query_scalar(
-            "SELECT count(*) FROM tries INDEXED BY tries_abandoned
+        let sql = "SELECT count(*) FROM tries INDEXED BY tries_abandoned
              WHERE abandoned_reason IS NOT NULL AND NOT manual AND NOT from_history
-               AND queue_id IN (SELECT value FROM json_each(?)) AND ended >= ? AND ended < ?",
-        );
-        let abandoned =
-            abandoned.bind(&queues).bind(from).bind(to).fetch_one(view.db().await?).await?;
+               AND queue_id IN (SELECT value FROM json_each(?)) AND ended >= ? AND ended < ?";
+        let abandoned = view.value(sql, (&queues, from, to)).await?;
         stretches.push(Stretch { from, to, movements, abandoned, backlog });
         (to, backlog) = (from, before);
     }
@@ -181,10 +174,5 @@ async fn movements(
     from: Timestamp,
     to: Timestamp,
 ) -> Result<Movements> {
-    Ok(sqlx::query_as(MOVEMENTS)
-        .bind(queues)
-        .bind(from)
-        .bind(to)
-        .fetch_one(view.db().await?)
-        .await?)
+    view.row(MOVEMENTS, (queues, from, to)).await
 }

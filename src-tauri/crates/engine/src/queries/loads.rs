@@ -83,31 +83,25 @@ impl View {
         // No account has the id 0.
         let account = self.actor.account.unwrap_or(0);
         let visible = queues::visible_ids(self, None).await?;
-        let trays = sqlx::query_as(
-            "SELECT id,
+        let sql = "SELECT id,
                 (SELECT count(*) FROM tries INDEXED BY tries_owned
                  WHERE owner_id = ?1 AND status = 'new' AND queue_id = q.id) AS own,
                 (SELECT coalesce(sum(rows - gone), 0) FROM tallies WHERE queue_id = q.id AND status = 'new')
                 - (SELECT count(*) FROM accounts a CROSS JOIN tries INDEXED BY tries_owned
                    WHERE q.has_owners AND owner_id = a.id AND status = 'new' AND queue_id = q.id) AS free
-             FROM queues q WHERE NOT standard AND id IN (SELECT value FROM json_each(?2))",
-        );
-        let queues = trays.bind(account).bind(&visible).fetch_all(self.db().await?).await?;
-        let assigned = sqlx::query_scalar(
-            "SELECT id FROM tries INDEXED BY tries_owned
+             FROM queues q WHERE NOT standard AND id IN (SELECT value FROM json_each(?2))";
+        let queues = self.rows(sql, (account, &visible)).await?;
+        let sql = "SELECT id FROM tries INDEXED BY tries_owned
              WHERE owner_id = ? AND status = 'new' AND queue_id IN (SELECT value FROM json_each(?))
-             ORDER BY ready_state = 'postponed', deadline IS NULL, priority, deadline, arrival LIMIT ?",
-        );
-        let assigned = assigned.bind(account).bind(&visible).bind(ROWS_SHOWN);
-        let assigned = assigned.fetch_all(self.db().await?).await?;
-        let reviews = sqlx::query_as(concatcp!(
+             ORDER BY ready_state = 'postponed', deadline IS NULL, priority, deadline, arrival LIMIT ?";
+        let assigned = self.values(sql, (account, &visible, ROWS_SHOWN)).await?;
+        let sql = concatcp!(
             "SELECT id, count(*) OVER () FROM tries INDEXED BY tries_to_review
              WHERE reviewer_id = ? AND queue_id IN (SELECT value FROM json_each(?)) AND ",
             AWAITS_REVIEW,
             " ORDER BY id LIMIT ?"
-        ));
-        let reviews = reviews.bind(account).bind(&visible).bind(ROWS_SHOWN);
-        let reviews: Vec<(i64, i64)> = reviews.fetch_all(self.db().await?).await?;
+        );
+        let reviews: Vec<(i64, i64)> = self.rows(sql, (account, &visible, ROWS_SHOWN)).await?;
         Ok(MyWork {
             queues,
             assigned: rows(self, assigned).await?,
@@ -119,7 +113,7 @@ impl View {
 
 /// Of every account that has not been removed, in these queues.
 pub(crate) async fn of_accounts(view: &mut View, queue_ids: &Json) -> Result<Vec<Load>> {
-    let query = sqlx::query_as(concatcp!(
+    let sql = concatcp!(
         "WITH chosen AS (SELECT value FROM json_each(?)),
          held AS MATERIALIZED (
              SELECT i.id, account_id
@@ -141,8 +135,8 @@ pub(crate) async fn of_accounts(view: &mut View, queue_ids: &Json) -> Result<Vec
         AWAITS_REVIEW,
         ") AS reviews
          FROM accounts a WHERE revoked IS NULL ORDER BY kind DESC, name_folded"
-    ));
-    Ok(query.bind(queue_ids).fetch_all(view.db().await?).await?)
+    );
+    view.rows(sql, [queue_ids]).await
 }
 
 async fn rows(view: &mut View, ids: Vec<i64>) -> Result<Vec<Row>> {

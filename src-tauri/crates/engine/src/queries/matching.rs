@@ -86,12 +86,10 @@ async fn find_matches(
     known: Option<(Mark, Vec<i64>)>,
 ) -> Result<Matches> {
     // The rows of an All or Nothing upload get their numbers before they arrive.
-    let mark = sqlx::query_as(
-        "SELECT (SELECT coalesce(max(id), 0) FROM events WHERE id > 0) AS event,
+    let sql = "SELECT (SELECT coalesce(max(id), 0) FROM events WHERE id > 0) AS event,
                 coalesce((SELECT min(first_id) FROM staged_batches), next_number) AS arrival
-         FROM store",
-    );
-    let mark: Mark = mark.fetch_one(view.db().await?).await?;
+         FROM store";
+    let mark: Mark = view.row(sql, ()).await?;
     let mut sql = Sql::new("SELECT id FROM tries ");
     if let Some((since, ids)) = known {
         sql.push("NOT INDEXED WHERE id IN (SELECT value FROM json_each(").push_bind(Json::of(&ids));

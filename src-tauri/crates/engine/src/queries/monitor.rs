@@ -85,18 +85,15 @@ impl View {
             self.count(&ItemQuery { sla: Some(vec![Urgency::AtRisk]), ..filter.clone() }).await?;
         standing.late =
             self.count(&ItemQuery { sla: Some(vec![Urgency::Late]), ..filter.clone() }).await?;
-
-        let (waits, handlings): (Json, Json) = sqlx::query_as(concatcp!(
+        let sql = concatcp!(
             "SELECT json_group_array(wait), json_group_array(handling) FROM (
                  SELECT max(0, started - max(created, coalesce(postpone, 0))) AS wait, ended - started AS handling",
             ENDED_TRIES,
             "ORDER BY ended DESC LIMIT ?3)"
-        ))
-        .bind(&queues)
-        .bind(since)
-        .bind(TRIES_SAMPLED + 1)
-        .fetch_one(self.db().await?)
-        .await?;
+        );
+
+        let (waits, handlings): (Json, Json) =
+            self.row(sql, (&queues, since, TRIES_SAMPLED + 1)).await?;
 
         let status =
             Some(vec![Status::Failed, Status::Abandoned, Status::Retried, Status::Successful]);
@@ -133,7 +130,7 @@ async fn standing(view: &mut View, queues: &Json) -> Result<Standing> {
          SELECT *, waiting - postponed - blocked AS ready, id AS oldest_waiting_id, created AS oldest_waiting_since
          FROM counts LEFT JOIN oldest"
     );
-    Ok(sqlx::query_as(sql).bind(queues).fetch_one(view.db().await?).await?)
+    view.row(sql, [queues]).await
 }
 
 /// Whole quarters of an hour come from the table `paces`, and the minutes before them from the rows.
@@ -152,12 +149,7 @@ async fn agent_rates(view: &mut View, queues: &Json, since: Timestamp) -> Result
                WHERE queue_id IN (SELECT value FROM json_each(?1)) AND status = 'in_progress')
          GROUP BY agent ORDER BY last_sign DESC LIMIT ?3"
     );
-    Ok(sqlx::query_as(sql)
-        .bind(queues)
-        .bind(since)
-        .bind(ROWS_LISTED)
-        .fetch_all(view.db().await?)
-        .await?)
+    view.rows(sql, (queues, since, ROWS_LISTED)).await
 }
 
 async fn analytics_totals(
@@ -171,12 +163,7 @@ async fn analytics_totals(
         "AND status = 'successful' AND analytics IS NOT NULL), json_each(analytics) f
          WHERE f.type IN ('integer', 'real') GROUP BY f.key ORDER BY f.key LIMIT ?3"
     );
-    Ok(sqlx::query_as(sql)
-        .bind(queues)
-        .bind(since)
-        .bind(ROWS_LISTED)
-        .fetch_all(view.db().await?)
-        .await?)
+    view.rows(sql, (queues, since, ROWS_LISTED)).await
 }
 
 /// By nearest rank, among times that come latest first.

@@ -19,7 +19,7 @@ pub(crate) async fn of_every_queue(view: &mut View) -> Result<Vec<Linked>> {
     let sql = "SELECT id, name, next_queue_id, sla_process_id, route_ids, decision_ids,
                       settings ->> 'different_person' IS 1 AS different_person
                FROM queues WHERE deleted IS NULL ORDER BY name_folded";
-    Ok(sqlx::query_as(sql).fetch_all(view.db().await?).await?)
+    view.rows(sql, ()).await
 }
 
 /// A queue, and all that can be reached from it by the links that `followed` picks.

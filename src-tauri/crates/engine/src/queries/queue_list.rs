@@ -60,12 +60,8 @@ impl View {
     }
 
     pub async fn queue_list(&mut self, query: QueueQuery) -> Result<Queues> {
-        let rows: Vec<QueueRow> = sqlx::query_as(
-            "SELECT * FROM queues WHERE (deleted IS NOT NULL) = ? AND erased IS NULL ORDER BY name_folded, id",
-        )
-        .bind(query.deleted.unwrap_or(false))
-        .fetch_all(self.db().await?)
-        .await?;
+        let sql = "SELECT * FROM queues WHERE (deleted IS NOT NULL) = ? AND erased IS NULL ORDER BY name_folded, id";
+        let rows: Vec<QueueRow> = self.rows(sql, [query.deleted.unwrap_or(false)]).await?;
         let search = fold(query.search.unwrap_or_default().trim());
         let mut queues = Vec::new();
         for row in rows {

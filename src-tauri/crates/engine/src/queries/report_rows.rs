@@ -57,11 +57,9 @@ pub(super) async fn decisions(
     to: Timestamp,
 ) -> Result<Vec<Decided>> {
     let (from, to) = (edge(view, queue, from).await?, edge(view, queue, to).await?);
-    let query = sqlx::query_as(
-        "SELECT decision AS name, count(*) AS items FROM items INDEXED BY items_decided
-         WHERE queue_id = ? AND ended >= ? AND ended < ? AND decision IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1",
-    );
-    Ok(query.bind(queue).bind(from).bind(to).fetch_all(view.db().await?).await?)
+    let sql = "SELECT decision AS name, count(*) AS items FROM items INDEXED BY items_decided
+         WHERE queue_id = ? AND ended >= ? AND ended < ? AND decision IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1";
+    view.rows(sql, (queue, from, to)).await
 }
 
 /// Also finds a deleted queue, which keeps its place in the reports of its time.
@@ -74,11 +72,9 @@ pub(super) async fn reported_queue(view: &mut View, id: i64) -> Result<QueueRow>
 
 /// Where the ledger really divides at this time: it counts by minutes, and later by quarter hours.
 async fn edge(view: &mut View, queue: i64, time: Timestamp) -> Result<i64> {
-    let edge = sqlx::query_scalar(
-        "SELECT coalesce(min(minute), (?2 + 14) / 15 * 15) * 60000 FROM ledger
-         WHERE queue_id = ?1 AND minute >= ?2 AND minute < (?2 + 14) / 15 * 15",
-    );
-    Ok(edge.bind(queue).bind(time.0 / 60_000).fetch_one(view.db().await?).await?)
+    let sql = "SELECT coalesce(min(minute), (?2 + 14) / 15 * 15) * 60000 FROM ledger
+         WHERE queue_id = ?1 AND minute >= ?2 AND minute < (?2 + 14) / 15 * 15";
+    view.value(sql, (queue, time.0 / 60_000)).await
 }
 
 /// SQL that selects the ids of the tries that stand for a figure.
@@ -97,11 +93,9 @@ pub(super) async fn spans(view: &mut View, figure: ReportFigure) -> Result<Strin
     let queue = reported_queue(view, figure.queue_id).await?;
     let from = edge(view, queue.id, figure.from).await?;
     let to = edge(view, queue.id, figure.to).await?;
-    let times = sqlx::query_scalar(
-        "SELECT at FROM events INDEXED BY events_of_queue_deletions
-         WHERE queue_id = ? AND (action = 'queue_deleted' OR action = 'queue_restored') ORDER BY id",
-    );
-    let times: Vec<i64> = times.bind(queue.id).fetch_all(view.db().await?).await?;
+    let sql = "SELECT at FROM events INDEXED BY events_of_queue_deletions
+         WHERE queue_id = ? AND (action = 'queue_deleted' OR action = 'queue_restored') ORDER BY id";
+    let times: Vec<i64> = view.values(sql, [queue.id]).await?;
     let gaps = times.chunks(2).map(|pair| pair[0]..pair.get(1).copied().unwrap_or(STILL_OPEN));
     let books = Books {
         queue: queue.id,

@@ -23,6 +23,6 @@ impl View {
     pub async fn reviewers(&mut self) -> Result<Reviewers> {
         let sql = "SELECT id, name FROM accounts
                    WHERE revoked IS NULL AND role <> 'viewer' ORDER BY name_folded";
-        Ok(Reviewers { reviewers: sqlx::query_as(sql).fetch_all(self.db().await?).await? })
+        Ok(Reviewers { reviewers: self.rows(sql, ()).await? })
     }
 }

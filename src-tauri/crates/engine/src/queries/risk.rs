@@ -15,7 +15,7 @@ pub(super) struct QueueRisk {
 pub(super) async fn of_queues(view: &mut View) -> Result<Vec<QueueRisk>> {
     let sql = "SELECT id, risk_sla_minutes AS minutes, settings ->> 'sla_working_time' IS 1 AS in_working_time
                FROM queues WHERE risk_sla_minutes IS NOT NULL AND deleted IS NULL";
-    Ok(sqlx::query_as(sql).fetch_all(view.db().await?).await?)
+    view.rows(sql, ()).await
 }
 
 /// Continues a condition on `items`: the deadline has passed, or is within its queue's Risk SLA.

@@ -40,6 +40,8 @@ pub(crate) async fn able_agent(
 }
 
 pub(crate) async fn account_name(view: &mut View, id: i64) -> Result<String> {
-    let query = sqlx::query_scalar("SELECT name FROM accounts WHERE id = ?").bind(id);
-    Ok(query.fetch_optional(view.db().await?).await?.unwrap_or_default())
+    Ok(view
+        .optional_value("SELECT name FROM accounts WHERE id = ?", [id])
+        .await?
+        .unwrap_or_default())
 }

@@ -154,8 +154,8 @@ impl<'a> Sums<'a> {
 
 /// The names that the currency has in the queues that have the field `sum`.
 async fn currencies_of_all_queues(view: &mut View, sum: &str) -> Result<Vec<String>> {
-    let queues = sqlx::query_as("SELECT id, name FROM queues WHERE deleted IS NULL");
-    let queues: Vec<(i64, String)> = queues.fetch_all(view.db().await?).await?;
+    let sql = "SELECT id, name FROM queues WHERE deleted IS NULL";
+    let queues: Vec<(i64, String)> = view.rows(sql, ()).await?;
     let mut names = BTreeMap::new();
     for (id, queue) in queues {
         if view.actor.may_see(id) {

@@ -28,14 +28,14 @@ pub(crate) async fn of_queue(view: &mut View, queue: &QueueRow) -> Result<Option
     if queue.paused_reason.is_none() {
         return Ok(None);
     }
-    let query = sqlx::query_as(concatcp!(
+    let sql = concatcp!(
         "SELECT is_open, try_id, ",
         TRIAL_IS_RUNNING,
         " AS is_running, ",
         TRIAL_DUE,
         " AS next FROM trials WHERE queue_id = ?"
-    ));
-    Ok(query.bind(queue.id).fetch_optional(view.db().await?).await?)
+    );
+    view.optional_row(sql, [queue.id]).await
 }
 
 /// Whether the queue hands out nothing: it is paused, and no trial is open.

@@ -21,12 +21,10 @@ async fn api_trouble(view: &mut View) -> Result<Option<String>> {
 }
 
 pub(crate) async fn of_queue(view: &mut View, queue_id: i64) -> Result<Option<Trigger>> {
-    let query = sqlx::query_as(
-        "SELECT t.*, p.name AS process,
+    let sql = "SELECT t.*, p.name AS process,
                 (SELECT count(*) FROM runs WHERE ended IS NULL AND queue_id = t.queue_id) AS running
-         FROM triggers t JOIN processes p ON p.id = t.process_id WHERE t.queue_id = ?",
-    );
-    let mut found: Option<Trigger> = query.bind(queue_id).fetch_optional(view.db().await?).await?;
+         FROM triggers t JOIN processes p ON p.id = t.process_id WHERE t.queue_id = ?";
+    let mut found: Option<Trigger> = view.optional_row(sql, [queue_id]).await?;
     if let Some(trigger) = found.as_mut().filter(|trigger| trigger.enabled) {
         let hours = trigger.hours.as_ref();
         trigger.opens = hours.and_then(|hours| hours.opens(view.now, &view.calendar, &Local));

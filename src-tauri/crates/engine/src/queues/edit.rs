@@ -102,8 +102,8 @@ impl Engine {
 
 /// Its lock timeouts count from now.
 pub(super) async fn restart_lock_waits(tx: &mut Tx, id: i64) -> Result<()> {
-    let update = sqlx::query("UPDATE queues SET waits_from = ? WHERE id = ?").bind(tx.now);
-    queues::change(tx, update.bind(id)).await
+    let sql = "UPDATE queues SET waits_from = ? WHERE id = ?";
+    queues::change(tx, sql, (tx.now, id)).await
 }
 
 pub(super) async fn checked_settings(
@@ -139,28 +139,32 @@ pub(super) async fn save(
 }
 
 async fn write(tx: &mut Tx, row: QueueRow) -> Result<Queue> {
-    let update = sqlx::query(
-        "UPDATE queues SET (name, name_folded, settings, next_queue_id, sla_process_id, version, paused,
+    let sql = "UPDATE queues SET (name, name_folded, settings, next_queue_id, sla_process_id, version, paused,
                             deleted, paused_reason, just_restored, failures_in_a_row, route_ids, decision_ids)
              = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
          WHERE id = ?;
          UPDATE queues SET protection_in_use = NOT protection_in_use WHERE protection_in_use <> EXISTS (
-             SELECT 1 FROM queues WHERE json_array_length(settings, '$.protected_fields') > 0)",
+             SELECT 1 FROM queues WHERE json_array_length(settings, '$.protected_fields') > 0)";
+    queues::change(
+        tx,
+        sql,
+        (
+            &row.settings.name,
+            fold(&row.settings.name),
+            queues::as_stored(&row.settings),
+            row.links.next_queue_id,
+            row.links.sla_process_id,
+            row.version,
+            row.paused,
+            row.deleted,
+            &row.paused_reason,
+            row.just_restored,
+            row.failures_in_a_row,
+            Json::of(&row.links.route_ids),
+            Json::of(&row.links.decision_ids),
+            row.id,
+        ),
     )
-    .bind(&row.settings.name)
-    .bind(fold(&row.settings.name))
-    .bind(queues::as_stored(&row.settings))
-    .bind(row.links.next_queue_id)
-    .bind(row.links.sla_process_id)
-    .bind(row.version)
-    .bind(row.paused)
-    .bind(row.deleted)
-    .bind(&row.paused_reason)
-    .bind(row.just_restored)
-    .bind(row.failures_in_a_row)
-    .bind(Json::of(&row.links.route_ids))
-    .bind(Json::of(&row.links.decision_ids))
-    .bind(row.id);
-    queues::change(tx, update).await?;
+    .await?;
     queue_list::with_figures(tx, row).await
 }

@@ -101,8 +101,7 @@ pub(super) async fn must_be_unlinked(view: &mut View, queue: &QueueRow) -> Resul
 /// have lost a way on, says why it must pause.
 pub(super) async fn drop_broken(view: &mut View, links: &mut Links) -> Result<Option<String>> {
     let sql = "SELECT id FROM processes WHERE id = ? AND deleted IS NULL";
-    let process = sqlx::query_scalar(sql).bind(links.sla_process_id);
-    links.sla_process_id = process.fetch_optional(view.db().await?).await?;
+    links.sla_process_id = view.optional_value(sql, [links.sla_process_id]).await?;
     let all = of_every_queue(view).await?;
     let is_dropped = |link: &mut Option<i64>| {
         link.take_if(|id| !all.iter().any(|queue| queue.id == *id)).is_some()

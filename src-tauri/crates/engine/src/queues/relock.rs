@@ -17,7 +17,7 @@ impl Engine {
     pub async fn finish_relocking(&self) -> Result<()> {
         let sql = "SELECT id FROM queues WHERE relocked_through IS NOT NULL";
         let mut view = self.quick_snapshot(&Actor::worktray()).await?;
-        let queues: Vec<i64> = sqlx::query_scalar(sql).fetch_all(view.db().await?).await?;
+        let queues: Vec<i64> = view.values(sql, ()).await?;
         drop(view);
         for id in queues {
             finish(self, id).await?;
@@ -29,7 +29,7 @@ impl Engine {
 /// Starts applying a change of the queue's lock settings. What is in progress gets it at once.
 pub(super) async fn begin(tx: &mut Tx, queue: &QueueRow) -> Result<()> {
     let sql = "SELECT id FROM tries WHERE queue_id = ? AND status = 'in_progress'";
-    let ids: Vec<i64> = sqlx::query_scalar(sql).bind(queue.id).fetch_all(tx.db().await?).await?;
+    let ids: Vec<i64> = tx.values(sql, [queue.id]).await?;
     for few in ids.chunks(16) {
         for item in items::in_order(tx, few.to_vec()).await? {
             lock::refresh_key(tx, queue, &item);
@@ -37,8 +37,8 @@ pub(super) async fn begin(tx: &mut Tx, queue: &QueueRow) -> Result<()> {
     }
     let sql =
         "UPDATE queues SET relocked_at = ?1, waits_from = ?1, relocked_through = 0 WHERE id = ?2";
-    let update = sqlx::query(sql).bind(tx.now).bind(queue.id);
-    queues::change(tx, update).await?;
+    let sql = sql;
+    queues::change(tx, sql, (tx.now, queue.id)).await?;
     relock_chunk(tx, queue.id).await.map(drop)
 }
 
@@ -46,21 +46,17 @@ pub(super) async fn begin(tx: &mut Tx, queue: &QueueRow) -> Result<()> {
 async fn relock_chunk(tx: &mut Tx, queue_id: i64) -> Result<bool> {
     let queue = queues::with_id(tx, queue_id).await?;
     let Some(through) = queue.relocked_through else { return Ok(false) };
-    let next = sqlx::query_scalar(
-        "SELECT json_group_array(json_array(arrival, bytes)) FROM (
+    let sql = "SELECT json_group_array(json_array(arrival, bytes)) FROM (
              SELECT arrival, octet_length(data) AS bytes FROM tries INDEXED BY tries_by_arrival
-             WHERE queue_id = ? AND arrival > ? ORDER BY arrival LIMIT ?)",
-    );
-    let next: Json =
-        next.bind(queue_id).bind(through).bind(2 * CHUNK_ROWS).fetch_one(tx.db().await?).await?;
+             WHERE queue_id = ? AND arrival > ? ORDER BY arrival LIMIT ?)";
+    let next: Json = tx.value(sql, (queue_id, through, 2 * CHUNK_ROWS)).await?;
     let last = chunk_of(next.decode()?).pop();
-    let rows = sqlx::query_as(
+    let sql =
         "SELECT id, iif(lock_is_own, lock_key, (SELECT reference FROM items WHERE id = item_id)),
                 iif(lock_is_own, NULL, data), lock_folded FROM tries INDEXED BY tries_by_arrival
-         WHERE queue_id = ? AND arrival > ? AND arrival <= ? AND status <> 'successful'",
-    );
+         WHERE queue_id = ? AND arrival > ? AND arrival <= ? AND status <> 'successful'";
     let rows: Vec<(i64, Option<String>, Option<Json>, Option<String>)> =
-        rows.bind(queue_id).bind(through).bind(last).fetch_all(tx.db().await?).await?;
+        tx.rows(sql, (queue_id, through, last)).await?;
     let keys = rows.iter().map(|(id, text, data, _)| {
         let key = data
             .as_ref()
@@ -68,18 +64,14 @@ async fn relock_chunk(tx: &mut Tx, queue_id: i64) -> Result<bool> {
         (id, key.as_deref().map(fold), key)
     });
     // Parked rows are judged anew, since their key or their timeout is another.
-    sqlx::query(
-        "UPDATE tries SET lock_folded = keys.value ->> 1, lock_key = keys.value ->> 2, 
+    let sql = "UPDATE tries SET lock_folded = keys.value ->> 1, lock_key = keys.value ->> 2, 
              ready_state = iif(ready_state = 'parked', 'ready', ready_state)
          FROM jsonb_each(?) keys
-         WHERE tries.id = keys.value ->> 0 AND (ready_state = 'parked' OR lock_key IS NOT keys.value ->> 2)",
-    )
-    .bind(Json::of(&keys.collect::<Vec<_>>()))
-    .execute(tx.db().await?)
-    .await?;
+         WHERE tries.id = keys.value ->> 0 AND (ready_state = 'parked' OR lock_key IS NOT keys.value ->> 2)";
+    tx.execute(sql, [Json::of(&keys.collect::<Vec<_>>())]).await?;
     rows.into_iter().filter_map(|(.., old_key)| old_key).for_each(|key| locks::unpark(tx, key));
-    let update = sqlx::query("UPDATE queues SET relocked_through = ? WHERE id = ?");
-    queues::change(tx, update.bind(last).bind(queue_id)).await?;
+    let sql = "UPDATE queues SET relocked_through = ? WHERE id = ?";
+    queues::change(tx, sql, (last, queue_id)).await?;
     Ok(last.is_some())
 }
 

@@ -24,8 +24,8 @@ impl Tx {
             return Err(Error::conflict(format!("Item {id} is being worked as a trial already.")));
         }
         if !trial.is_open {
-            let open = sqlx::query("UPDATE trials SET is_open = 1 WHERE queue_id = ?");
-            open.bind(queue.id).execute(self.db().await?).await?;
+            let sql = "UPDATE trials SET is_open = 1 WHERE queue_id = ?";
+            self.execute(sql, [queue.id]).await?;
             let subject = Subject::queue(queue.id);
             events::record(self, Action::TrialOpened, subject, Change::default(), None);
         }

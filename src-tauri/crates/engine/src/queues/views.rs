@@ -97,13 +97,10 @@ fn not_for_the_team() -> Error {
 
 /// Those that the caller sees.
 async fn find(view: &mut View, id: Option<i64>, queue_id: Option<i64>) -> Result<Vec<SavedView>> {
-    let rows = sqlx::query_as(
-        "SELECT v.*, q.name AS queue, owner IS NULL AS shared FROM views v LEFT JOIN queues q ON q.id = queue_id
+    let sql = "SELECT v.*, q.name AS queue, owner IS NULL AS shared FROM views v LEFT JOIN queues q ON q.id = queue_id
          WHERE q.deleted IS NULL AND coalesce(owner = ?1, 1) AND coalesce(v.id = ?2, 1) AND (?3 IS NULL OR queue_id = ?3)
-         ORDER BY v.name_folded, v.id",
-    );
-    let rows = rows.bind(caller(&view.actor)).bind(id).bind(queue_id);
-    let mut rows: Vec<ViewRow> = rows.fetch_all(view.db().await?).await?;
+         ORDER BY v.name_folded, v.id";
+    let mut rows: Vec<ViewRow> = view.rows(sql, (caller(&view.actor), id, queue_id)).await?;
     rows.retain(|row| row.queue_id.is_none_or(|id| view.actor.may_see(id)));
     let saved = rows.into_iter().map(|row| {
         Ok(SavedView {
@@ -169,12 +166,10 @@ impl Tx {
         filter.check_as_data("filter")?;
 
         let owner = (!shared).then(|| caller(&self.actor));
-        let others = sqlx::query_as(
-            "SELECT count(*), coalesce(max(name_folded = ?), 0) FROM views
-             WHERE queue_id IS ? AND owner IS ? AND id IS NOT ?",
-        );
-        let others = others.bind(fold(&name)).bind(queue_id).bind(&owner).bind(id);
-        let (others, is_taken): (u32, bool) = others.fetch_one(self.db().await?).await?;
+        let sql = "SELECT count(*), coalesce(max(name_folded = ?), 0) FROM views
+             WHERE queue_id IS ? AND owner IS ? AND id IS NOT ?";
+        let (others, is_taken): (u32, bool) =
+            self.row(sql, (fold(&name), queue_id, &owner, id)).await?;
         let who = if shared { "The team already has" } else { "You already have" };
         if is_taken {
             return Err(Error::conflict(format!("{who} a view named \"{name}\".")).at("name"));
@@ -196,7 +191,7 @@ impl Tx {
 
     pub async fn view_remove(&mut self, ViewId { id }: ViewId) -> Result<SavedView> {
         let removed = to_change(self, id).await?;
-        sqlx::query("DELETE FROM views WHERE id = ?").bind(id).execute(self.db().await?).await?;
+        self.execute("DELETE FROM views WHERE id = ?", [id]).await?;
         Ok(removed)
     }
 }

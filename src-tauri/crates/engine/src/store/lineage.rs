@@ -64,17 +64,14 @@ const SELECT_STAGES: &str = "SELECT start.value AS start, s.*, q.name AS queue, 
     FROM json_each(?1) start CROSS JOIN stages s CROSS JOIN queues q ON q.id = s.queue_id WHERE s.id";
 
 pub(crate) async fn stages(view: &mut View, item_ids: &[i64]) -> Result<Vec<Stage>> {
-    let query = sqlx::query_as(concatcp!(SELECT_STAGES, " = start.value")).bind(Json::of(item_ids));
-    Ok(query.fetch_all(view.db_keeping_read_ahead().await?).await?)
+    view.rows(concatcp!(SELECT_STAGES, " = start.value"), [Json::of(item_ids)]).await
 }
 
 /// The item of a try. Of the tries that have been removed, it knows the first and the last.
 pub(crate) async fn stage_of_try(view: &mut View, try_id: i64) -> Result<Option<Stage>> {
-    let query = sqlx::query_scalar(
-        "SELECT item_id FROM tries WHERE id = ?1 UNION ALL SELECT id FROM items WHERE id = ?1
-         UNION ALL SELECT id FROM items WHERE try_id = ?1 AND try_id <> id",
-    );
-    let id: Option<i64> = query.bind(try_id).fetch_optional(view.db().await?).await?;
+    let sql = "SELECT item_id FROM tries WHERE id = ?1 UNION ALL SELECT id FROM items WHERE id = ?1
+         UNION ALL SELECT id FROM items WHERE try_id = ?1 AND try_id <> id";
+    let id: Option<i64> = view.optional_value(sql, [try_id]).await?;
     Ok(stages(view, id.as_slice()).await?.pop())
 }
 
@@ -102,27 +99,24 @@ async fn walk(
     starts: &[i64],
     most: Option<usize>,
 ) -> Result<Vec<Stage>> {
-    let query = sqlx::query_as(sql).bind(Json::of(starts)).bind(most.map_or(-1, |it| it as i64));
-    Ok(query.fetch_all(view.db_keeping_read_ahead().await?).await?)
+    view.rows(sql, (Json::of(starts), most.map_or(-1, |it| it as i64))).await
 }
 
 /// The items of its case that led to an item, the nearest first.
 pub(crate) async fn earlier(view: &mut View, item_id: i64) -> Result<Vec<i64>> {
-    let query = sqlx::query_scalar(
-        "WITH RECURSIVE line (id) AS (
+    let sql = "WITH RECURSIVE line (id) AS (
              SELECT ?1 UNION ALL SELECT parent_id FROM line CROSS JOIN items USING (id) WHERE id <> case_id)
-         SELECT id FROM line WHERE id <> ?1",
-    );
-    Ok(query.bind(item_id).fetch_all(view.db_keeping_read_ahead().await?).await?)
+         SELECT id FROM line WHERE id <> ?1";
+    view.values(sql, [item_id]).await
 }
 
 /// The cases that were cloned from any of these items.
 pub(crate) async fn clones(view: &mut View, item_ids: &[i64]) -> Result<Vec<Stage>> {
-    let query = sqlx::query_as(concatcp!(
+    let sql = concatcp!(
         SELECT_STAGES,
         " IN (SELECT id FROM items WHERE parent_id = start.value AND link = 'cloned')"
-    ));
-    Ok(query.bind(Json::of(item_ids)).fetch_all(view.db().await?).await?)
+    );
+    view.rows(sql, [Json::of(item_ids)]).await
 }
 
 impl Stage {
@@ -188,7 +182,7 @@ pub(crate) fn in_words(view: &View, ends: &[Stage]) -> String {
 
 /// What is protected by any queue that the item, or one before it, has been in.
 pub(crate) async fn protected(view: &mut View, item: &Item) -> Result<Protected> {
-    let query = sqlx::query_scalar(concatcp!(
+    let sql = concatcp!(
         "SELECT DISTINCT field.value FROM tries CROSS JOIN queues q
          CROSS JOIN json_each(q.settings, '$.protected_fields') field
          WHERE tries.id = ? AND q.id IN (",
@@ -196,8 +190,8 @@ pub(crate) async fn protected(view: &mut View, item: &Item) -> Result<Protected>
         "SELECT e.queue_id",
         EVENTS_OF_LINE,
         ")"
-    ));
-    Ok(Protected(query.bind(item.id).fetch_all(view.db_keeping_read_ahead().await?).await?))
+    );
+    Ok(Protected(view.values(sql, [item.id]).await?))
 }
 
 /// Of an event, with just the data before and after.
@@ -212,7 +206,7 @@ pub(crate) async fn changes_before(
     item: &Item,
     goes_on: bool,
 ) -> Result<Vec<Event>> {
-    let query = sqlx::query_as(concatcp!(
+    let sql = concatcp!(
         "WITH RECURSIVE line (id, goes_on, cloned_id) AS (
              SELECT ?, ?, NULL UNION ALL
              SELECT parent_id, link = 'passed',
@@ -223,9 +217,8 @@ pub(crate) async fn changes_before(
         " FROM line CROSS JOIN events e ON e.item_id = line.id
          WHERE (action = 'edited' OR action = 'changed_by_output' AND goes_on)
            AND after -> 'data' IS NOT NULL AND (cloned_id IS NULL OR e.id < cloned_id) ORDER BY e.id"
-    ));
-    let query = query.bind(item.internal.item_id).bind(goes_on);
-    Ok(query.fetch_all(view.db_keeping_read_ahead().await?).await?)
+    );
+    view.rows(sql, (item.internal.item_id, goes_on)).await
 }
 
 #[derive(sqlx::FromRow)]
@@ -238,21 +231,20 @@ pub(crate) struct LaterChange {
 
 /// What has changed the data of each of these items or of those after it, oldest first.
 pub(crate) async fn changes_from(view: &mut View, starts: &[i64]) -> Result<Vec<LaterChange>> {
-    let query = sqlx::query_as(concatcp!(
+    let sql = concatcp!(
         "SELECT start.value AS start, queue_id, ",
         DATA_CHANGE,
         " FROM json_each(?1) start CROSS JOIN events e WHERE e.item_id",
         IS_ONWARD,
         " AND action IN ('edited', 'changed_by_output') AND after -> 'data' IS NOT NULL ORDER BY e.id"
-    ));
-    Ok(query.bind(Json::of(starts)).bind(MOST_STAGES as i64).fetch_all(view.db().await?).await?)
+    );
+    view.rows(sql, (Json::of(starts), MOST_STAGES as i64)).await
 }
 
 /// The queues that any try of the item has been in.
 pub(crate) async fn own_queues(view: &mut View, item: &Item) -> Result<Vec<i64>> {
     let sql = "SELECT DISTINCT queue_id FROM events WHERE (item_id = ? OR upload_id = ?) AND queue_id IS NOT NULL";
-    let query = sqlx::query_scalar(sql).bind(item.internal.item_id).bind(item.upload_id);
-    Ok(query.fetch_all(view.db_keeping_read_ahead().await?).await?)
+    view.values(sql, (item.internal.item_id, item.upload_id)).await
 }
 
 /// The data and output with which its case left this queue before, oldest first.
@@ -263,12 +255,10 @@ pub(crate) async fn earlier_visits(
     if item.case == item.internal.item_id {
         return Ok(Vec::new());
     }
-    let query = sqlx::query_as(
-        "SELECT data, output FROM json_each(?) CROSS JOIN items it ON it.id = value
-         CROSS JOIN tries t ON t.id = it.try_id WHERE it.queue_id = ? ORDER BY it.id",
-    );
-    let query = query.bind(Json::of(&earlier(view, item.internal.item_id).await?));
-    Ok(query.bind(item.queue_id()).fetch_all(view.db_keeping_read_ahead().await?).await?)
+    let sql = "SELECT data, output FROM json_each(?) CROSS JOIN items it ON it.id = value
+         CROSS JOIN tries t ON t.id = it.try_id WHERE it.queue_id = ? ORDER BY it.id";
+    let earlier = earlier(view, item.internal.item_id).await?;
+    view.rows(sql, (Json::of(&earlier), item.queue_id())).await
 }
 
 /// Whether an item that was passed on from `parent_id` is the case of `holder`, sent back to a queue

@@ -16,6 +16,7 @@ pub(crate) mod lineage;
 pub(crate) mod match_cache;
 pub(crate) mod opening;
 pub(crate) mod shared;
+pub(crate) mod statements;
 pub(crate) mod steps;
 pub(crate) mod swap;
 pub(crate) mod tables;

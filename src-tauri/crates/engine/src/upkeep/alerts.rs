@@ -86,10 +86,8 @@ impl Engine {
         let alerts = list_alerts(&mut self.snapshot(&actor).await?, true).await?;
         if let Some(newest) = alerts.first().map(|alert| alert.id) {
             let mark = async move |tx: &mut Tx| {
-                Ok(sqlx::query("UPDATE alerts SET announced = 1 WHERE id <= ? AND NOT announced")
-                    .bind(newest)
-                    .execute(tx.db().await?)
-                    .await?)
+                let sql = "UPDATE alerts SET announced = 1 WHERE id <= ? AND NOT announced";
+                tx.execute(sql, [newest]).await
             };
             self.write(&actor, mark).await?;
         }
@@ -109,7 +107,7 @@ impl Tx {
         let queues = visible_queues(self).await?;
         let sql = "UPDATE alerts SET seen = 1 WHERE id IN (SELECT value FROM json_each(?))
                    AND queue_id IN (SELECT value FROM json_each(?))";
-        sqlx::query(sql).bind(Json::of(&ids)).bind(queues).execute(self.db().await?).await?;
+        self.execute(sql, (Json::of(&ids), queues)).await?;
         self.alerts().await
     }
 }
@@ -117,7 +115,7 @@ impl Tx {
 /// For what has happened to the installation in a moment: an alert that is over as it starts.
 pub(super) async fn happened(tx: &mut Tx, kind: AlertKind) -> Result<()> {
     let sql = "INSERT INTO alerts (queue_id, kind, raised, cleared) VALUES (?1, ?2, ?3, ?3)";
-    sqlx::query(sql).bind(NO_QUEUE).bind(kind).bind(tx.now).execute(tx.db().await?).await?;
+    tx.execute(sql, (NO_QUEUE, kind, tx.now)).await?;
     outbox::note_happening(tx, kind).await
 }
 
@@ -169,17 +167,14 @@ async fn visible_queues(view: &mut View) -> Result<Json> {
 
 async fn list_alerts(view: &mut View, only_unannounced: bool) -> Result<Vec<Alert>> {
     let queues = visible_queues(view).await?;
-    let query = sqlx::query_as::<_, Alert>(
-        "SELECT * FROM (
+    let sql = "SELECT * FROM (
              SELECT a.id, q.id AS queue_id, q.name AS queue, kind, raised, cleared, seen
              FROM alerts a LEFT JOIN queues q ON q.id = a.queue_id
              WHERE a.queue_id IN (SELECT value FROM json_each(?))
                AND NOT (? AND (announced OR cleared IS NOT NULL))
              ORDER BY cleared IS NULL DESC, a.id DESC LIMIT ?)
-         ORDER BY id DESC",
-    );
-    let query = query.bind(queues).bind(only_unannounced).bind(ALERTS_LISTED);
-    let mut alerts = query.fetch_all(view.db().await?).await?;
+         ORDER BY id DESC";
+    let mut alerts = view.rows::<Alert>(sql, (queues, only_unannounced, ALERTS_LISTED)).await?;
     for alert in &mut alerts {
         let subject = alert.queue.as_deref().unwrap_or("Worktray");
         alert.message = format!("{subject} {}.", alert.kind.words());
@@ -189,7 +184,7 @@ async fn list_alerts(view: &mut View, only_unannounced: bool) -> Result<Vec<Aler
 
 async fn open_episodes(view: &mut View) -> Result<Vec<Trouble>> {
     let sql = "SELECT queue_id, kind, count FROM alerts WHERE cleared IS NULL";
-    Ok(sqlx::query_as(sql).fetch_all(view.db().await?).await?)
+    view.rows(sql, ()).await
 }
 
 /// Leaves an episode open for each of these troubles, and for no other.
@@ -197,25 +192,26 @@ async fn keep_episodes(tx: &mut Tx, troubles: Vec<Trouble>) -> Result<()> {
     let open = open_episodes(tx).await?;
     let holding: HashSet<_> = troubles.iter().map(|it| (it.queue_id, it.kind)).collect();
     for over in open.iter().filter(|it| !holding.contains(&(it.queue_id, it.kind))) {
-        let clear = sqlx::query(
-            "UPDATE alerts SET cleared = ? WHERE queue_id = ? AND kind = ? AND cleared IS NULL",
-        );
-        clear.bind(tx.now).bind(over.queue_id).bind(over.kind).execute(tx.db().await?).await?;
+        let sql =
+            "UPDATE alerts SET cleared = ? WHERE queue_id = ? AND kind = ? AND cleared IS NULL";
+        tx.execute(sql, (tx.now, over.queue_id, over.kind)).await?;
     }
     for trouble in troubles.into_iter().filter(|trouble| !open.contains(trouble)) {
-        sqlx::query(
-            "UPDATE OR IGNORE alerts SET cleared = NULL
+        let sql = "UPDATE OR IGNORE alerts SET cleared = NULL
              WHERE ?1 AND queue_id = ?2 AND kind = ?3 AND cleared > ?4;
              INSERT INTO alerts (queue_id, kind, raised, count) VALUES (?2, ?3, ?5, ?6)
-             ON CONFLICT (queue_id, kind) WHERE cleared IS NULL DO UPDATE SET count = ?6",
+             ON CONFLICT (queue_id, kind) WHERE cleared IS NULL DO UPDATE SET count = ?6";
+        tx.execute(
+            sql,
+            (
+                trouble.kind.hovers(),
+                trouble.queue_id,
+                trouble.kind,
+                tx.now.plus_seconds(-CALM_SECONDS),
+                tx.now,
+                trouble.count,
+            ),
         )
-        .bind(trouble.kind.hovers())
-        .bind(trouble.queue_id)
-        .bind(trouble.kind)
-        .bind(tx.now.plus_seconds(-CALM_SECONDS))
-        .bind(tx.now)
-        .bind(trouble.count)
-        .execute(tx.db().await?)
         .await?;
     }
     outbox::follow_alerts(tx).await

@@ -51,9 +51,8 @@ pub struct Backups {
 
 impl View {
     pub async fn backups(&mut self) -> Result<Backups> {
-        let query =
-            sqlx::query_as::<_, (Json, Option<Json>)>("SELECT backups, restored FROM store");
-        let (backups, restored) = query.fetch_one(self.db().await?).await?;
+        let (backups, restored) =
+            self.row::<(Json, Option<Json>)>("SELECT backups, restored FROM store", ()).await?;
         Ok(Backups { restored: restored.map(|it| it.decode()).transpose()?, ..backups.decode()? })
     }
 }
@@ -84,8 +83,7 @@ impl Engine {
         let mut view = self.read(&Actor::worktray()).await?;
         let (backups, now) = (view.backups().await?, view.now);
         let folder = view.settings().await?.backups_in(self.folder());
-        let is_unused =
-            sqlx::query("SELECT 1 FROM queues").fetch_optional(view.db().await?).await?.is_none();
+        let is_unused = !view.exists("SELECT 1 FROM queues", ()).await?;
         drop(view);
         let within = |at: Timestamp, seconds| (at..at.plus_seconds(seconds)).contains(&now);
         let is_fresh = backups.last_daily.is_some_and(|last| {
@@ -115,9 +113,7 @@ pub(super) async fn note(tx: &mut Tx, change: impl FnOnce(&mut Backups)) -> Resu
     let mut backups = tx.backups().await?;
     change(&mut backups);
     let restored = backups.restored.take().as_ref().map(Json::of);
-    let update = sqlx::query("UPDATE store SET backups = ?, restored = ?");
-    update.bind(Json::of(&backups)).bind(restored).execute(tx.db().await?).await?;
-    Ok(())
+    tx.execute("UPDATE store SET backups = ?, restored = ?", (Json::of(&backups), restored)).await
 }
 
 async fn add_to_series(engine: &Engine, series: Series) -> Result<Backup> {

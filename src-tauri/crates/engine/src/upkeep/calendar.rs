@@ -41,8 +41,7 @@ pub struct CalendarChanges {
 
 impl View {
     pub async fn calendar_get(&mut self) -> Result<SiteCalendar> {
-        let version = sqlx::query_scalar("SELECT calendar_version FROM store");
-        let version = version.fetch_one(self.db().await?).await?;
+        let version = self.value("SELECT calendar_version FROM store", ()).await?;
         let calendar = self.calendar().await?;
         let next_working_day = calendar.next_working_day(self.now, &Local);
         Ok(SiteCalendar { calendar, next_working_day, version })
@@ -68,7 +67,7 @@ impl Tx {
         if after != before {
             self.add_scheduled_runs().await?;
             let sql = "UPDATE store SET calendar = ?, calendar_version = calendar_version + 1";
-            sqlx::query(sql).bind(Json::of(&after)).execute(self.db().await?).await?;
+            self.execute(sql, [Json::of(&after)]).await?;
             let change = Change::between(&in_words(&before, &after), &in_words(&after, &before));
             events::record(self, Action::CalendarEdited, Subject::default(), change, None);
             self.calendar = Arc::new(after);

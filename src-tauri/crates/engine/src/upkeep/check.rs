@@ -103,7 +103,7 @@ impl View {
     pub async fn check(&mut self) -> Result<Checked> {
         let mut faults = copies::file_faults(self.db().await?).await?;
         for (fault, sql) in if faults.is_empty() { INVARIANTS } else { &[] } {
-            let cases: Vec<i64> = sqlx::query_scalar(*sql).fetch_all(self.db().await?).await?;
+            let cases: Vec<i64> = self.values(*sql, ()).await?;
             if !cases.is_empty() {
                 faults.push(format!("{fault} {:?}.", &cases[..cases.len().min(CASES_SHOWN)]));
             }

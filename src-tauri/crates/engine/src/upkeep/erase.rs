@@ -78,10 +78,8 @@ impl Found {
         let stages = case_of(view, id).await?;
         let references = stages.iter().filter_map(|stage| stage.reference.clone()).collect();
         let ids = Vec::from_iter(stages.iter().map(|stage| stage.id));
-        let query = sqlx::query_as(
-            "SELECT upload_id, upload_line FROM items WHERE id = ? AND upload_line NOT NULL",
-        );
-        let own: Vec<RowId> = query.bind(ids[0]).fetch_all(view.db().await?).await?;
+        let sql = "SELECT upload_id, upload_line FROM items WHERE id = ? AND upload_line NOT NULL";
+        let own: Vec<RowId> = view.rows(sql, [ids[0]]).await?;
         let mut rows = BTreeSet::from_iter(upload_rows::of_items(view, &ids).await?);
         rows.extend(
             upload_rows::rejected_versions(view, &[own, Vec::from_iter(rows.clone())].concat())
@@ -93,16 +91,14 @@ impl Found {
 
     async fn counted(&self, view: &mut View) -> Result<Erasure> {
         let ids = Vec::from_iter(self.stages.iter().map(|stage| stage.id));
-        let query = sqlx::query_as(
-            "WITH own AS (SELECT value FROM json_each(?)),
+        let sql = "WITH own AS (SELECT value FROM json_each(?)),
                   own_tries AS (SELECT id FROM tries WHERE id IN own OR item_id IN own AND item_id <> id)
              SELECT (SELECT count(*) FROM own_tries) AS tries,
                  (SELECT count(*) FROM events WHERE item_id IN own AND action <> 'commented') AS events,
                  (SELECT count(reason) FROM events WHERE item_id IN own AND action = 'commented') AS comments,
                  (SELECT count(*) FROM attachments WHERE item_id IN own) AS attachments,
-                 (SELECT count(*) FROM logs WHERE try_id IN own_tries) AS logs",
-        );
-        let counts: Erasure = query.bind(Json::of(&ids)).fetch_one(view.db().await?).await?;
+                 (SELECT count(*) FROM logs WHERE try_id IN own_tries) AS logs";
+        let counts: Erasure = view.row(sql, [Json::of(&ids)]).await?;
         let queues: IndexSet<_> = self.stages.iter().map(|stage| stage.queue.clone()).collect();
         let clones = lineage::clones(view, &ids).await?.into_iter().filter(|clone| !clone.erased);
         Ok(Erasure {
@@ -139,15 +135,13 @@ async fn rows_naming(
     reference_in: ReferenceIn,
 ) -> Result<Vec<RowId>> {
     let wanted = BTreeSet::from_iter(references.iter().map(|reference| fold(reference)));
-    let uploads = sqlx::query_as(
-        "SELECT id, reading FROM uploads u WHERE ?2 AND queue_id IN (
+    let sql = "SELECT id, reading FROM uploads u WHERE ?2 AND queue_id IN (
              SELECT e.queue_id FROM json_each(?1) CROSS JOIN items it ON it.id = value
              CROSS JOIN events e ON (e.item_id = it.id OR e.upload_id = it.upload_id))
            AND EXISTS (SELECT 1 FROM upload_rows INDEXED BY upload_rows_not_added
-                       WHERE upload_id = u.id AND item_id IS NULL AND cells <> '[]')",
-    );
-    let uploads = uploads.bind(Json::of(item_ids)).bind(!wanted.is_empty());
-    let uploads: Vec<(i64, Json)> = uploads.fetch_all(view.db().await?).await?;
+                       WHERE upload_id = u.id AND item_id IS NULL AND cells <> '[]')";
+    let uploads: Vec<(i64, Json)> =
+        view.rows(sql, (Json::of(item_ids), !wanted.is_empty())).await?;
     let mut found = Vec::new();
     for (upload_id, reading) in uploads {
         let reference_of = reference_in(&reading);
@@ -223,10 +217,8 @@ async fn begin(tx: &mut Tx, id: i64, reason: &str, found: Found) -> Result<()> {
         references::free(tx, &unworked).await?;
     }
     let ids = Json::of(&Vec::from_iter(stages.iter().map(|stage| stage.id)));
-    let mark = sqlx::query(
-        "UPDATE items SET erased = 'under way', stopped = 'erased' WHERE id IN (SELECT value FROM json_each(?))",
-    );
-    mark.bind(ids).execute(tx.db().await?).await?;
+    let sql = "UPDATE items SET erased = 'under way', stopped = 'erased' WHERE id IN (SELECT value FROM json_each(?))";
+    tx.execute(sql, [ids]).await?;
     upload_rows::blank(tx, &found.rows).await?;
     for reference in found.references.iter().take(limits::PAGE_ITEMS as usize) {
         forget_reference(tx, reference).await?;
@@ -240,35 +232,34 @@ async fn begin(tx: &mut Tx, id: i64, reason: &str, found: Found) -> Result<()> {
 /// Notices name items by their references, and so do the replies that are kept for a request that is sent again.
 async fn forget_reference(tx: &mut Tx, reference: &str) -> Result<()> {
     let quoted = text_of(&format!("\"{reference}\""));
-    let update = sqlx::query(
-        r#"UPDATE store SET outage = replace(outage, ?1, ?2), restored = replace(restored, ?1, ?2);
-           UPDATE requests SET reply = replace(replace(reply, ?1, ?2), ?3, '\"…\"') WHERE instr(reply, ?1) OR instr(reply, ?3)"#,
-    );
-    let update =
-        update.bind(format!("\"reference\":{}", text_of(reference))).bind("\"reference\":null");
-    update.bind(&quoted[1..quoted.len() - 1]).execute(tx.db().await?).await?;
-    Ok(())
+    let sql = r#"UPDATE store SET outage = replace(outage, ?1, ?2), restored = replace(restored, ?1, ?2);
+           UPDATE requests SET reply = replace(replace(reply, ?1, ?2), ?3, '\"…\"') WHERE instr(reply, ?1) OR instr(reply, ?3)"#;
+    tx.execute(
+        sql,
+        (
+            format!("\"reference\":{}", text_of(reference)),
+            "\"reference\":null",
+            &quoted[1..quoted.len() - 1],
+        ),
+    )
+    .await
 }
 
 async fn next_to_erase(view: &mut View) -> Result<Vec<i64>> {
-    let query = sqlx::query_scalar("SELECT id FROM items WHERE erased = 'under way' LIMIT ?");
-    Ok(query.bind(ITEMS_PER_STEP).fetch_all(view.db().await?).await?)
+    let sql = "SELECT id FROM items WHERE erased = 'under way' LIMIT ?";
+    view.values(sql, [ITEMS_PER_STEP]).await
 }
 
 /// False if nothing was left.
 async fn erase_some(tx: &mut Tx) -> Result<bool> {
     let ids = next_to_erase(tx).await?;
-    let left = sqlx::query_scalar(
-        "WITH own AS (SELECT value FROM json_each(?))
-         SELECT id FROM tries WHERE id IN own OR item_id IN own AND item_id <> id",
-    );
-    let left: Vec<i64> = left.bind(Json::of(&ids)).fetch_all(tx.db().await?).await?;
+    let sql = "WITH own AS (SELECT value FROM json_each(?))
+         SELECT id FROM tries WHERE id IN own OR item_id IN own AND item_id <> id";
+    let left: Vec<i64> = tx.values(sql, [Json::of(&ids)]).await?;
     // A robot's own log may quote every item that it took.
-    let logs = sqlx::query(
-        "UPDATE runs SET id = id, log = NULL WHERE id IN (
-             SELECT run_id FROM json_each(?) CROSS JOIN leases ON try_id = value)",
-    );
-    logs.bind(Json::of(&left)).execute(tx.db().await?).await?;
+    let sql = "UPDATE runs SET id = id, log = NULL WHERE id IN (
+             SELECT run_id FROM json_each(?) CROSS JOIN leases ON try_id = value)";
+    tx.execute(sql, [Json::of(&left)]).await?;
     if purge::some_of(tx, &left, Notes::Remove).await? {
         return Ok(true);
     }
@@ -278,9 +269,7 @@ async fn erase_some(tx: &mut Tx) -> Result<bool> {
         return Ok(true);
     }
     references::hash(tx, stages.iter().map(|it| (it.reference.as_deref(), it.id))).await?;
-    let finish = sqlx::query(
-        "UPDATE items SET id = id, reference = NULL, erased = 'done' WHERE id IN (SELECT value FROM json_each(?))",
-    );
-    finish.bind(Json::of(&ids)).execute(tx.db().await?).await?;
+    let sql = "UPDATE items SET id = id, reference = NULL, erased = 'done' WHERE id IN (SELECT value FROM json_each(?))";
+    tx.execute(sql, [Json::of(&ids)]).await?;
     Ok(!ids.is_empty())
 }

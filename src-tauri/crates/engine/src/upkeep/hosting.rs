@@ -47,18 +47,15 @@ impl Engine {
 impl View {
     /// Now or within the last minute, since a quick item may be over between two looks.
     pub async fn is_being_worked(&mut self) -> Result<bool> {
-        let query = sqlx::query_scalar(
-            "SELECT EXISTS (SELECT 1 FROM tries INDEXED BY tries_leased WHERE status = 'in_progress')
+        let sql = "SELECT EXISTS (SELECT 1 FROM tries INDEXED BY tries_leased WHERE status = 'in_progress')
                  OR EXISTS (SELECT 1 FROM runs WHERE ended IS NULL)
                  OR EXISTS (SELECT 1 FROM tries INDEXED BY tries_by_end
-                            WHERE queue_id IN (SELECT id FROM queues) AND ended > ?)",
-        );
-        Ok(query.bind(self.now.plus_seconds(-60)).fetch_one(self.db().await?).await?)
+                            WHERE queue_id IN (SELECT id FROM queues) AND ended > ?)";
+        self.value(sql, [self.now.plus_seconds(-60)]).await
     }
 
     pub async fn outage(&mut self) -> Result<Option<Outage>> {
-        let stored: Option<Json> =
-            sqlx::query_scalar("SELECT outage FROM store").fetch_one(self.db().await?).await?;
+        let stored: Option<Json> = self.value("SELECT outage FROM store", ()).await?;
         stored.map(|outage| outage.decode()).transpose()
     }
 }
@@ -72,25 +69,19 @@ impl Tx {
                    UNION ALL SELECT id, (SELECT reference FROM items WHERE id = item_id) FROM tries INDEXED BY tries_by_end
                    WHERE queue_id IN (SELECT id FROM queues) AND ended > ? AND abandoned_reason IS NOT NULL
                    LIMIT 1000";
-        let held: Vec<(i64, Option<String>)> =
-            sqlx::query_as(sql).bind(from).fetch_all(self.db().await?).await?;
+        let held: Vec<(i64, Option<String>)> = self.rows(sql, [from]).await?;
         let in_flight = held.into_iter().map(|(id, reference)| Holding { id, reference }).collect();
         let outage = Json::of(&Outage { from, until: self.now, in_flight });
-        sqlx::query("UPDATE store SET outage = ?").bind(outage).execute(self.db().await?).await?;
+        self.execute("UPDATE store SET outage = ?", [outage]).await?;
         alerts::happened(self, AlertKind::UncleanStop).await
     }
 
     pub async fn dismiss_outage(&mut self) -> Result<()> {
         let sql = "UPDATE store SET outage = NULL; UPDATE alerts SET seen = 1 WHERE kind = ?";
-        sqlx::query(sql).bind(AlertKind::UncleanStop).execute(self.db().await?).await?;
-        Ok(())
+        self.execute(sql, [AlertKind::UncleanStop]).await
     }
 
     pub async fn set_hosting(&mut self, hosting: Hosting) -> Result<()> {
-        sqlx::query("UPDATE store SET hosting = ?")
-            .bind(Json::of(&hosting))
-            .execute(self.db().await?)
-            .await?;
-        Ok(())
+        self.execute("UPDATE store SET hosting = ?", [Json::of(&hosting)]).await
     }
 }

@@ -18,8 +18,7 @@ pub(crate) async fn old_failures(engine: &Engine) -> Result<()> {
 }
 
 async fn ungrouped(view: &mut View) -> Result<Vec<i64>> {
-    let query = sqlx::query_scalar("SELECT try_id FROM ungrouped LIMIT ?").bind(CHUNK_ROWS);
-    Ok(query.fetch_all(view.db().await?).await?)
+    view.values("SELECT try_id FROM ungrouped LIMIT ?", [CHUNK_ROWS]).await
 }
 
 /// Says whether there were any.
@@ -31,13 +30,9 @@ async fn regroup_some(tx: &mut Tx) -> Result<bool> {
         ids.retain(|id| *id <= last.id);
     }
     let causes: Vec<_> = found.iter().map(|item| (item.id, item.cause())).collect();
-    sqlx::query(
+    let sql =
         "UPDATE tries SET cause = value ->> 1 FROM json_each(?1) WHERE tries.id = value ->> 0;
-         DELETE FROM ungrouped WHERE try_id IN (SELECT value FROM json_each(?2))",
-    )
-    .bind(Json::of(&causes))
-    .bind(Json::of(&ids))
-    .execute(tx.db().await?)
-    .await?;
+         DELETE FROM ungrouped WHERE try_id IN (SELECT value FROM json_each(?2))";
+    tx.execute(sql, (Json::of(&causes), Json::of(&ids))).await?;
     Ok(!ids.is_empty())
 }

@@ -45,8 +45,7 @@ impl Engine {
 /// One step of it. False if there were none. A reader looks for them, since many cases may be open.
 async fn remove_unused_notes(engine: &Engine, actor: &Actor) -> Result<bool> {
     let mut view = engine.snapshot(actor).await?;
-    let kept = sqlx::query_scalar("SELECT id FROM items WHERE keeps_notes = 1");
-    let mut kept: Vec<i64> = kept.fetch_all(view.db().await?).await?;
+    let mut kept: Vec<i64> = view.values("SELECT id FROM items WHERE keeps_notes = 1", ()).await?;
     let in_use = HashSet::<i64>::from_iter(purge::with_notes_in_use(&mut view, &kept).await?);
     drop(view);
     kept.retain(|id| !in_use.contains(id));
@@ -61,8 +60,7 @@ async fn begin_erasing(tx: &mut Tx, id: i64) -> Result<Queue> {
     if !queue.is_deleted() || queue.erased.is_some() {
         return Err(Error::conflict("Only a deleted queue can be erased, and only once."));
     }
-    queues::change(tx, sqlx::query("UPDATE queues SET erased = 'under way' WHERE id = ?").bind(id))
-        .await?;
+    queues::change(tx, "UPDATE queues SET erased = 'under way' WHERE id = ?", [id]).await?;
     events::record(tx, Action::QueueErased, Subject::queue(id), Change::default(), None);
     queue_list::with_figures(tx, queue).await
 }
@@ -90,8 +88,7 @@ async fn remove_finished(
     before: Timestamp,
     all_finished: bool,
 ) -> Result<bool> {
-    let finished = sqlx::query_scalar(
-        "WITH finished AS (
+    let sql = "WITH finished AS (
              SELECT item_id FROM (
                  SELECT item_id FROM tries INDEXED BY tries_by_end
                  WHERE queue_id = ?1 AND ended < ?2 AND changed < ?2 AND status <> 'deleted'
@@ -101,64 +98,44 @@ async fn remove_finished(
                    AND status_before_removal <> 'retried')
              WHERE item_id NOT IN (SELECT item_id FROM tries WHERE double_work = 1)
              LIMIT ?4)
-         SELECT item_id FROM finished UNION SELECT id FROM tries WHERE item_id IN finished AND item_id <> id",
-    );
-    let ids: Vec<i64> = finished
-        .bind(queue_id)
-        .bind(before)
-        .bind(all_finished)
-        .bind(ITEMS_PER_STEP)
-        .fetch_all(tx.db().await?)
-        .await?;
+         SELECT item_id FROM finished UNION SELECT id FROM tries WHERE item_id IN finished AND item_id <> id";
+    let ids: Vec<i64> = tx.values(sql, (queue_id, before, all_finished, ITEMS_PER_STEP)).await?;
     if purge::some_of(tx, &ids, Notes::KeepForLaterItems).await? {
         return Ok(true);
     }
     // A robot's log and the rows that never became items hold such data too.
-    let logs = sqlx::query(
-        "UPDATE runs SET id = id, log = NULL WHERE queue_id = ? AND ended < ? AND log IS NOT NULL",
-    );
-    logs.bind(queue_id).bind(before).execute(tx.db().await?).await?;
-    let rejected = sqlx::query_as(
-        "SELECT upload_id, line FROM upload_rows INDEXED BY upload_rows_not_added
+    let sql =
+        "UPDATE runs SET id = id, log = NULL WHERE queue_id = ? AND ended < ? AND log IS NOT NULL";
+    tx.execute(sql, (queue_id, before)).await?;
+    let sql = "SELECT upload_id, line FROM upload_rows INDEXED BY upload_rows_not_added
          WHERE item_id IS NULL AND cells <> '[]'
-           AND upload_id IN (SELECT id FROM uploads WHERE ? AND queue_id = ? AND created < ?) LIMIT ?",
-    );
-    let rejected = rejected.bind(all_finished).bind(queue_id).bind(before).bind(ITEMS_PER_STEP);
-    let rejected = rejected.fetch_all(tx.db().await?).await?;
+           AND upload_id IN (SELECT id FROM uploads WHERE ? AND queue_id = ? AND created < ?) LIMIT ?";
+    let rejected = tx.rows(sql, (all_finished, queue_id, before, ITEMS_PER_STEP)).await?;
     upload_rows::blank(tx, &rejected).await.map(|()| !rejected.is_empty())
 }
 
 async fn erase_step(tx: &mut Tx, queue_id: i64) -> Result<bool> {
-    let rows = sqlx::query_scalar("SELECT id FROM tries WHERE queue_id = ? LIMIT ?")
-        .bind(queue_id)
-        .bind(ITEMS_PER_STEP);
-    let ids: Vec<i64> = rows.fetch_all(tx.db().await?).await?;
+    let sql = "SELECT id FROM tries WHERE queue_id = ? LIMIT ?";
+    let ids: Vec<i64> = tx.values(sql, (queue_id, ITEMS_PER_STEP)).await?;
     // It waits for no case.
-    let kept =
-        sqlx::query_scalar("SELECT id FROM items WHERE keeps_notes = 1 AND queue_id = ? LIMIT ?");
-    let kept: Vec<i64> = kept.bind(queue_id).bind(ITEMS_PER_STEP).fetch_all(tx.db().await?).await?;
+    let sql = "SELECT id FROM items WHERE keeps_notes = 1 AND queue_id = ? LIMIT ?";
+    let kept: Vec<i64> = tx.values(sql, (queue_id, ITEMS_PER_STEP)).await?;
     if purge::some_of(tx, &ids, Notes::Remove).await? || purge::kept_notes_of(tx, &kept).await? {
         return Ok(true);
     }
-    let bulky = sqlx::query(
-        "DELETE FROM upload_rows WHERE (upload_id, line) IN (
+    let sql = "DELETE FROM upload_rows WHERE (upload_id, line) IN (
              SELECT upload_id, line FROM upload_rows WHERE upload_id IN (SELECT id FROM uploads WHERE queue_id = ?1) LIMIT ?2);
          DELETE FROM taken_references WHERE queue_id = ?1 AND reference_folded IN (
-             SELECT reference_folded FROM taken_references WHERE queue_id = ?1 LIMIT ?2)",
-    );
-    if bulky.bind(queue_id).bind(10 * ITEMS_PER_STEP).execute(tx.db().await?).await?.rows_affected()
-        > 0
-    {
+             SELECT reference_folded FROM taken_references WHERE queue_id = ?1 LIMIT ?2)";
+    if tx.execute_counting(sql, (queue_id, 10 * ITEMS_PER_STEP)).await? > 0 {
         return Ok(true);
     }
     // The queue's own row and its counts stay, for the audit log and the reports of its time.
-    let rest = sqlx::query(
-        "DELETE FROM alerts WHERE queue_id = ?1; DELETE FROM triggers WHERE queue_id = ?1;
+    let sql = "DELETE FROM alerts WHERE queue_id = ?1; DELETE FROM triggers WHERE queue_id = ?1;
          DELETE FROM runs WHERE queue_id = ?1;
          DELETE FROM layouts WHERE queue_id = ?1; DELETE FROM views WHERE queue_id = ?1;
          DELETE FROM watches WHERE queue_id = ?1; DELETE FROM watched_files WHERE queue_id = ?1;
          DELETE FROM upload_samples WHERE queue_id = ?1; DELETE FROM paces WHERE queue_id = ?1;
-         UPDATE queues SET erased = 'done' WHERE id = ?1",
-    );
-    queues::change(tx, rest.bind(queue_id)).await.map(|()| false)
+         UPDATE queues SET erased = 'done' WHERE id = ?1";
+    queues::change(tx, sql, [queue_id]).await.map(|()| false)
 }

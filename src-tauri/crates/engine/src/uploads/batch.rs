@@ -109,27 +109,28 @@ async fn keep_rows(
             fixes_line,
         ))
     });
-    sqlx::query(
-        "INSERT INTO upload_rows (upload_id, line, item_id, cells, problem_column, problem)
+    let sql = "INSERT INTO upload_rows (upload_id, line, item_id, cells, problem_column, problem)
          SELECT ?1, value ->> 0, ?2 + (value ->> 1), value ->> 2,
                 iif(?3, value ->> 3, NULL), iif(?3, value ->> 4, NULL)
          FROM jsonb_each(?4);
          UPDATE uploads SET last_line = max(last_line, ?5), rejected = rejected + ?3,
              duplicates = duplicates + ?6, left_out = left_out + ?7, resubmitted = resubmitted + ?8
-         WHERE id = ?1",
+         WHERE id = ?1";
+    tx.execute(
+        sql,
+        (
+            upload.id,
+            tx.next_number,
+            count(|verdict| verdict.problem().is_some()),
+            originals,
+            rows.last().map_or(0, |row| row.line),
+            count(|verdict| matches!(verdict, Verdict::AlreadyHere { .. })),
+            count(|verdict| matches!(verdict, Verdict::LeftOut(_))),
+            count(|verdict| matches!(verdict, Verdict::Resubmits { .. })),
+        ),
     )
-    .bind(upload.id)
-    .bind(tx.next_number)
-    .bind(count(|verdict| verdict.problem().is_some()))
-    .bind(originals)
-    .bind(rows.last().map_or(0, |row| row.line))
-    .bind(count(|verdict| matches!(verdict, Verdict::AlreadyHere { .. })))
-    .bind(count(|verdict| matches!(verdict, Verdict::LeftOut(_))))
-    .bind(count(|verdict| matches!(verdict, Verdict::Resubmits { .. })))
-    .execute(tx.db().await?)
     .await?;
-    sqlx::query(
-        "INSERT INTO upload_rows (upload_id, line, cells, left_out, resubmitted_id, fixes_upload, fixes_line,
+    let sql = "INSERT INTO upload_rows (upload_id, line, cells, left_out, resubmitted_id, fixes_upload, fixes_line,
                                   original_upload, original_line)
          SELECT ?1, value ->> 0, '', value ->> 1, value ->> 2, value ->> 3, value ->> 4,
                 coalesce(fixed.original_upload, value ->> 3), coalesce(fixed.original_line, value ->> 4)
@@ -137,11 +138,6 @@ async fn keep_rows(
          WHERE 1 ON CONFLICT DO UPDATE
          SET (left_out, resubmitted_id, fixes_upload, fixes_line, original_upload, original_line) =
              (excluded.left_out, excluded.resubmitted_id, excluded.fixes_upload, excluded.fixes_line,
-              excluded.original_upload, excluded.original_line)",
-    )
-    .bind(upload.id)
-    .bind(text_of(&notes.collect::<Vec<_>>()))
-    .execute(tx.db().await?)
-    .await?;
-    Ok(())
+              excluded.original_upload, excluded.original_line)";
+    tx.execute(sql, (upload.id, text_of(&notes.collect::<Vec<_>>()))).await
 }

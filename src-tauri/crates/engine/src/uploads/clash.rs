@@ -38,14 +38,12 @@ impl View {
         if queue.settings.unique_reference {
             return Ok(Vec::new());
         }
-        let lines = sqlx::query_as(
+        let sql =
             "SELECT line, min(u.id) FROM uploads u CROSS JOIN upload_rows r ON r.upload_id = u.id
              WHERE u.queue_id = ? AND (lines_fingerprint = ? OR fingerprint = ?) AND rejected > 0
                AND problem IS NOT NULL
-             GROUP BY line ORDER BY line",
-        );
-        let lines = lines.bind(queue.id).bind(&fingerprints.lines).bind(&fingerprints.bytes);
-        Ok(lines.fetch_all(self.db().await?).await?)
+             GROUP BY line ORDER BY line";
+        self.rows(sql, (queue.id, &fingerprints.lines, &fingerprints.bytes)).await
     }
 
     /// Gives the rows whose case the queue has already another verdict.
@@ -169,15 +167,15 @@ async fn reject_fixed_before(
     rows: &mut [CheckedRow],
 ) -> Result<bool> {
     let fixes = |row: &CheckedRow| row.verdict.item().and(row.fixes);
-    let found = sqlx::query_as(concatcp!(
+    let sql = concatcp!(
         "WITH asked (place, upload_id, line) AS (
              SELECT key, value ->> 0, value ->> 1 FROM json_each(?) WHERE type = 'array')",
         AND_THEIR_VERSIONS,
         "SELECT place, item_id FROM versions CROSS JOIN upload_rows r USING (upload_id, line)
          CROSS JOIN uploads u ON u.id = r.upload_id AND u.queue_id = ? WHERE item_id IS NOT NULL"
-    ));
-    let found = found.bind(Json::of(&Vec::from_iter(rows.iter().map(fixes)))).bind(queue.id);
-    let found = found.fetch_all(view.db().await?).await?;
+    );
+    let found =
+        view.rows(sql, (Json::of(&Vec::from_iter(rows.iter().map(fixes))), queue.id)).await?;
     let mut clashes = Clash::all(view, queue.id, found).await?;
     clashes.retain(|clash| clash.stage.as_ref().is_none_or(|it| it.status != Status::Deleted));
     for Clash { place, item_id, fate, .. } in &clashes {

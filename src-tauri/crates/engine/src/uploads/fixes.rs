@@ -44,19 +44,17 @@ const FIXES: &str = concatcp!(
 
 /// For these rejected lines of an upload, oldest first.
 pub(super) async fn of_lines(view: &mut View, upload_id: i64, lines: &Json) -> Result<Vec<Fix>> {
-    Ok(sqlx::query_as(FIXES).bind(upload_id).bind(lines).fetch_all(view.db().await?).await?)
+    view.rows(FIXES, (upload_id, lines)).await
 }
 
 /// How many of an upload's rejected rows are in. Only those with another version are followed, as
 /// a file may have very many that have none.
 pub(super) async fn count(view: &mut View, upload_id: i64) -> Result<usize> {
-    let lines = sqlx::query_scalar::<_, Json>(
-        "SELECT json_group_array(line) FROM (
+    let sql = "SELECT json_group_array(line) FROM (
              SELECT fixes_line AS line FROM upload_rows WHERE fixes_upload = ?1
              UNION SELECT line FROM upload_rows INDEXED BY upload_rows_fixing
-             WHERE fixes_upload < ?1 AND +upload_id = ?1 AND problem IS NOT NULL)",
-    );
-    let lines = lines.bind(upload_id).fetch_one(view.db().await?).await?;
+             WHERE fixes_upload < ?1 AND +upload_id = ?1 AND problem IS NOT NULL)";
+    let lines = view.value::<Json>(sql, [upload_id]).await?;
     let fixes = of_lines(view, upload_id, &lines).await?.into_iter().filter(|fix| !fix.is_deleted);
     Ok(HashSet::<u32>::from_iter(fixes.map(|fix| fix.place)).len())
 }

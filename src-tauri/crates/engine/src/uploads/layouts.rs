@@ -52,8 +52,8 @@ pub struct LayoutName {
 impl View {
     pub async fn layout_list(&mut self, request: QueueName) -> Result<SavedLayouts> {
         let queue = queues::named(self, &request.queue).await?;
-        let query = sqlx::query_as("SELECT * FROM layouts WHERE queue_id = ? ORDER BY name_folded");
-        Ok(SavedLayouts { layouts: query.bind(queue.id).fetch_all(self.db().await?).await? })
+        let sql = "SELECT * FROM layouts WHERE queue_id = ? ORDER BY name_folded";
+        Ok(SavedLayouts { layouts: self.rows(sql, [queue.id]).await? })
     }
 }
 
@@ -67,8 +67,8 @@ impl Tx {
         let before = self.layout_list(QueueName { queue: queue.clone() }).await?;
         let name = &before.named(&name)?.name;
         watches::must_not_need(self, queue_id, name).await?;
-        let remove = sqlx::query("DELETE FROM layouts WHERE queue_id = ? AND name_folded = ?");
-        remove.bind(queue_id).bind(fold(name)).execute(self.db().await?).await?;
+        let sql = "DELETE FROM layouts WHERE queue_id = ? AND name_folded = ?";
+        self.execute(sql, (queue_id, fold(name))).await?;
         let change = Change::to(&serde_json::json!({ "layout_removed": name }));
         events::record(self, Action::QueueEdited, Subject::queue(queue_id), change, None);
         self.layout_list(QueueName { queue }).await
@@ -84,15 +84,11 @@ pub(super) async fn save_layout(
 ) -> Result<()> {
     let name = text::required("layout's name", name, NAME_CHARS)
         .map_err(|error| error.at("save_layout"))?;
-    sqlx::query("INSERT OR REPLACE INTO layouts VALUES (?, ?, ?, ?, ?, ?)")
-        .bind(queue_id)
-        .bind(fold(&name))
-        .bind(&name)
-        .bind(tx.actor.name.clone())
-        .bind(tx.now)
-        .bind(answers)
-        .execute(tx.db().await?)
-        .await?;
+    tx.execute(
+        "INSERT OR REPLACE INTO layouts VALUES (?, ?, ?, ?, ?, ?)",
+        (queue_id, fold(&name), &name, tx.actor.name.clone(), tx.now, answers),
+    )
+    .await?;
     let change = Change::to(&serde_json::json!({ "layout_saved": name }));
     events::record(tx, Action::QueueEdited, Subject::queue(queue_id), change, None);
     Ok(())

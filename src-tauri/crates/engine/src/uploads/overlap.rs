@@ -24,13 +24,10 @@ pub(super) async fn keep_sample(
     sample: &[(i64, u32)],
 ) -> Result<()> {
     let bound = sample.get(ROWS_SAMPLED - 1).map_or(i64::MAX, |(digest, _)| *digest);
-    let keep = sqlx::query(
+    let sql =
         "INSERT INTO upload_samples SELECT ?1, value ->> 0, ?2, value ->> 1 FROM json_each(?3);
-         UPDATE uploads SET sample_bound = ?4 WHERE id = ?2",
-    );
-    let keep = keep.bind(queue_id).bind(upload_id).bind(Json::of(&sample)).bind(bound);
-    keep.execute(tx.db().await?).await?;
-    Ok(())
+         UPDATE uploads SET sample_bound = ?4 WHERE id = ?2";
+    tx.execute(sql, (queue_id, upload_id, Json::of(&sample), bound)).await
 }
 
 /// The latest upload that had most of the file's rows, and made items of some of those.
@@ -40,8 +37,7 @@ pub(super) async fn upload_with_most_of(
     sample: &[(i64, u32)],
 ) -> Result<Option<i64>> {
     // A large upload may have stopped before any row of its sample.
-    let shared: Vec<Shared> = sqlx::query_as(
-        "SELECT u.id, count(*) AS rows, sample_bound, rejected > 0 AS has_rejects
+    let sql = "SELECT u.id, count(*) AS rows, sample_bound, rejected > 0 AS has_rejects
          FROM json_each(?2) wanted
          CROSS JOIN upload_samples s ON s.queue_id = ?1 AND s.digest = wanted.value ->> 0
          CROSS JOIN uploads u ON u.id = s.upload_id
@@ -50,13 +46,9 @@ pub(super) async fn upload_with_most_of(
          GROUP BY u.id
          HAVING max(r.item_id IS NOT NULL AND i.status IS NOT 'deleted')
              OR u.state IN ('running', 'interrupted') AND u.added > 0 AND u.rows > ?3
-         ORDER BY u.id DESC",
-    )
-    .bind(queue_id)
-    .bind(Json::of(&sample))
-    .bind(ROWS_SAMPLED as u32)
-    .fetch_all(view.db().await?)
-    .await?;
+         ORDER BY u.id DESC";
+    let shared: Vec<Shared> =
+        view.rows(sql, (queue_id, Json::of(&sample), ROWS_SAMPLED as u32)).await?;
     let has_most = |shared: &Shared| {
         let compared = sample.partition_point(|(digest, _)| *digest <= shared.sample_bound);
         // Half will do where the other half may be its rejected rows, fixed.

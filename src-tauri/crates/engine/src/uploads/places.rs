@@ -15,15 +15,13 @@ struct Counted {
 }
 
 pub(super) async fn of_upload(view: &mut View, upload_id: i64) -> Result<Vec<Place>> {
-    let query = sqlx::query_as(
-        "SELECT queue_id, q.name || iif(q.deleted IS NULL, '', ' (deleted)') AS queue, status,
+    let sql = "SELECT queue_id, q.name || iif(q.deleted IS NULL, '', ' (deleted)') AS queue, status,
                 nullif(decision, '') AS decision, sum(items) AS cases
          FROM case_tallies CROSS JOIN queues q ON q.id = queue_id WHERE upload_id = ?1 AND NOT passed_on
          GROUP BY queue_id, status, decision HAVING sum(items) > 0
          ORDER BY queue_id <> (SELECT queue_id FROM uploads WHERE id = ?1), queue_id,
-                  instr('new in_progress failed abandoned successful deleted', status)",
-    );
-    let counts: Vec<Counted> = query.bind(upload_id).fetch_all(view.db().await?).await?;
+                  instr('new in_progress failed abandoned successful deleted', status)";
+    let counts: Vec<Counted> = view.rows(sql, [upload_id]).await?;
     let places = counts.into_iter().map(|Counted { queue_id, queue, status, decision, cases }| {
         (queue_id, Place { queue: Some(queue), status: Some(status), decision, cases })
     });

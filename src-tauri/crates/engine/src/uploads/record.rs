@@ -159,10 +159,8 @@ pub enum Earlier {
 
 impl View {
     pub async fn upload_get(&mut self, UploadId { id }: UploadId) -> Result<Upload> {
-        let query =
-            sqlx::query_as(concatcp!(SELECT_UPLOADS, "WHERE u.id = ? AND q.deleted IS NULL"))
-                .bind(id);
-        let upload: Option<Upload> = query.fetch_optional(self.db().await?).await?;
+        let sql = concatcp!(SELECT_UPLOADS, "WHERE u.id = ? AND q.deleted IS NULL");
+        let upload: Option<Upload> = self.optional_row(sql, [id]).await?;
         let upload = upload.filter(|upload| self.actor.may_see(upload.queue_id));
         let upload = upload.ok_or_else(|| Error::not_found(format!("There is no upload {id}.")))?;
         with_places(self, upload).await
@@ -171,11 +169,8 @@ impl View {
     /// The queue's latest uploads, newest first.
     pub async fn upload_list(&mut self, request: QueueName) -> Result<Uploads> {
         let queue = queues::named(self, &request.queue).await?;
-        let query = sqlx::query_as(concatcp!(
-            SELECT_UPLOADS,
-            "WHERE queue_id = ? ORDER BY u.id DESC LIMIT ?"
-        ));
-        let found = query.bind(queue.id).bind(UPLOADS_LISTED).fetch_all(self.db().await?).await?;
+        let sql = concatcp!(SELECT_UPLOADS, "WHERE queue_id = ? ORDER BY u.id DESC LIMIT ?");
+        let found = self.rows(sql, (queue.id, UPLOADS_LISTED)).await?;
         Ok(Uploads { uploads: each_with_places(self, found).await? })
     }
 
@@ -189,12 +184,8 @@ impl View {
             SELECT_UPLOADS,
             "WHERE queue_id = ? AND (rows_fingerprint = ? OR fingerprint = ?) ORDER BY u.id DESC"
         );
-        let uploads: Vec<Upload> = sqlx::query_as(sql)
-            .bind(queue.id)
-            .bind(&fingerprints.rows)
-            .bind(&fingerprints.bytes)
-            .fetch_all(self.db().await?)
-            .await?;
+        let uploads: Vec<Upload> =
+            self.rows(sql, (queue.id, &fingerprints.rows, &fingerprints.bytes)).await?;
         let uploads = each_with_places(self, uploads).await?;
         let same = uploads.into_iter().find_map(|upload| match upload.state {
             UploadState::Running => Some(Earlier::Running(upload)),
@@ -217,8 +208,7 @@ impl View {
 
 /// Also finds an upload to a deleted queue, which must still be brought to an end.
 pub(super) async fn upload_in_any_queue(view: &mut View, id: i64) -> Result<Upload> {
-    let query = sqlx::query_as(concatcp!(SELECT_UPLOADS, "WHERE u.id = ?")).bind(id);
-    let upload = query.fetch_one(view.db().await?).await?;
+    let upload = view.row(concatcp!(SELECT_UPLOADS, "WHERE u.id = ?"), [id]).await?;
     with_places(view, upload).await
 }
 
@@ -238,19 +228,15 @@ async fn each_with_places(view: &mut View, uploads: Vec<Upload>) -> Result<Vec<U
 /// not deleted. That includes the cases that it resubmitted.
 pub(crate) async fn has_ended(view: &mut View, upload_id: i64) -> Result<bool> {
     let upload = upload_in_any_queue(view, upload_id).await?;
-    let open = sqlx::query(
-        "SELECT 1 FROM case_tallies CROSS JOIN queues q ON q.id = queue_id
-         WHERE upload_id = ? AND status IN ('new', 'in_progress') AND items > 0 AND q.deleted IS NULL",
-    );
-    let has_open = open.bind(upload_id).fetch_optional(view.db().await?).await?.is_some();
+    let sql = "SELECT 1 FROM case_tallies CROSS JOIN queues q ON q.id = queue_id
+         WHERE upload_id = ? AND status IN ('new', 'in_progress') AND items > 0 AND q.deleted IS NULL";
+    let has_open = view.exists(sql, [upload_id]).await?;
     if upload.state == UploadState::Running || upload.releasing || has_open {
         return Ok(false);
     }
-    let resubmitted = sqlx::query_scalar(
-        "SELECT resubmitted_id FROM upload_rows INDEXED BY upload_rows_resubmitting
-         WHERE upload_id = ? AND resubmitted_id IS NOT NULL",
-    );
-    let resubmitted: Vec<i64> = resubmitted.bind(upload_id).fetch_all(view.db().await?).await?;
+    let sql = "SELECT resubmitted_id FROM upload_rows INDEXED BY upload_rows_resubmitting
+         WHERE upload_id = ? AND resubmitted_id IS NOT NULL";
+    let resubmitted: Vec<i64> = view.values(sql, [upload_id]).await?;
     let ends = lineage::ends(view, &resubmitted, None).await?;
     Ok(!ends
         .iter()
@@ -258,7 +244,5 @@ pub(crate) async fn has_ended(view: &mut View, upload_id: i64) -> Result<bool> {
 }
 
 pub(super) async fn set_upload_state(tx: &mut Tx, id: i64, state: UploadState) -> Result<()> {
-    let update = sqlx::query("UPDATE uploads SET state = ? WHERE id = ?").bind(state).bind(id);
-    update.execute(tx.db().await?).await?;
-    Ok(())
+    tx.execute("UPDATE uploads SET state = ? WHERE id = ?", (state, id)).await
 }

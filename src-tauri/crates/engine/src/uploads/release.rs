@@ -47,9 +47,8 @@ pub(super) async fn release(
         let change = Change::of("data", Json::of(&corrected.before), Json::of(&corrected.after));
         events::record(tx, Action::Edited, items[place].as_subject(), change, Some(&reason));
     }
-    let count = sqlx::query("UPDATE uploads SET added = added + ? WHERE id = ?");
-    count.bind(items.len() as i64).bind(upload.id).execute(tx.db().await?).await?;
-    Ok(())
+    let sql = "UPDATE uploads SET added = added + ? WHERE id = ?";
+    tx.execute(sql, (items.len() as i64, upload.id)).await
 }
 
 /// It was never in this queue's backlog, so the ledger and its closed periods stay as they are.
@@ -95,10 +94,8 @@ pub(super) async fn stage(
         let wanted = rows.iter().map(|row| row.item.reference.as_deref()).zip(first_id..);
         references::reserve(tx, upload.queue_id, wanted).await?;
     }
-    let stage =
-        sqlx::query("INSERT INTO staged_batches (upload_id, first_id, items) VALUES (?, ?, ?)");
-    stage.bind(upload.id).bind(first_id).bind(text_of(&rows)).execute(tx.db().await?).await?;
-    Ok(())
+    let sql = "INSERT INTO staged_batches (upload_id, first_id, items) VALUES (?, ?, ?)";
+    tx.execute(sql, (upload.id, first_id, text_of(&rows))).await
 }
 
 /// Releases or drops one staged batch of an upload that has been decided. False if none is left.
@@ -116,9 +113,7 @@ pub(super) async fn unstage_batch(tx: &mut Tx, id: i64) -> Result<bool> {
     let lines = Json::of(&Vec::from_iter(rows.iter().map(|row| row.line)));
     let dropped = (first_id..).zip(rows).map(|(id, row)| row.item.with_id(id, Source::default()));
     references::free(tx, &Vec::from_iter(dropped)).await?;
-    let unlink = sqlx::query(
-        "UPDATE upload_rows SET item_id = NULL WHERE upload_id = ? AND line IN (SELECT value FROM json_each(?))",
-    );
-    unlink.bind(id).bind(lines).execute(tx.db().await?).await?;
+    let sql = "UPDATE upload_rows SET item_id = NULL WHERE upload_id = ? AND line IN (SELECT value FROM json_each(?))";
+    tx.execute(sql, (id, lines)).await?;
     Ok(true)
 }

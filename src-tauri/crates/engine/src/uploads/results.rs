@@ -78,11 +78,9 @@ impl View {
 
     /// The first lines that were left out.
     pub async fn upload_left_out(&mut self, upload: &Upload, limit: u32) -> Result<Vec<RowResult>> {
-        let query = sqlx::query_as(
-            "SELECT * FROM upload_rows INDEXED BY upload_rows_left_out
-             WHERE upload_id = ? AND left_out IS NOT NULL ORDER BY line LIMIT ?",
-        );
-        Ok(query.bind(upload.id).bind(limit).fetch_all(self.db().await?).await?)
+        let sql = "SELECT * FROM upload_rows INDEXED BY upload_rows_left_out
+             WHERE upload_id = ? AND left_out IS NOT NULL ORDER BY line LIMIT ?";
+        self.rows(sql, (upload.id, limit)).await
     }
 
     /// The next rows after a line, in the file's order, without their items. Large ones come fewer
@@ -94,24 +92,20 @@ impl View {
         only_rejected: bool,
         limit: u32,
     ) -> Result<Vec<RowResult>> {
-        let fitting = sqlx::query_scalar(
-            "SELECT count(*) FROM (
+        let sql = "SELECT count(*) FROM (
                  SELECT total(bytes) OVER (ORDER BY line ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before
                  FROM (SELECT line, octet_length(cells)
                                     + coalesce(octet_length(data), 0) + coalesce(octet_length(output), 0) AS bytes
                        FROM upload_rows r LEFT JOIN tries i ON i.id = r.item_id
                        WHERE r.upload_id = ? AND line > ? AND (problem IS NOT NULL OR NOT ?) ORDER BY line LIMIT ?))
-             WHERE before < ?",
-        );
-        let fitting = fitting.bind(upload.id).bind(after_line).bind(only_rejected).bind(limit);
-        let limit: u32 = fitting.bind(limits::PAGE_BYTES).fetch_one(self.db().await?).await?;
-        let query = sqlx::query_as(
-            "SELECT * FROM upload_rows
+             WHERE before < ?";
+        let limit: u32 = self
+            .value(sql, (upload.id, after_line, only_rejected, limit, limits::PAGE_BYTES))
+            .await?;
+        let sql = "SELECT * FROM upload_rows
              WHERE upload_id = ? AND line > ? AND (problem IS NOT NULL OR NOT ?)
-             ORDER BY line LIMIT ?",
-        );
-        let query = query.bind(upload.id).bind(after_line).bind(only_rejected).bind(limit);
-        Ok(query.fetch_all(self.db().await?).await?)
+             ORDER BY line LIMIT ?";
+        self.rows(sql, (upload.id, after_line, only_rejected, limit)).await
     }
 
     /// Fills in what became of each row. `reference_in` reads the reference from a row's cells.
@@ -139,13 +133,11 @@ impl View {
         for (item_id, ending) in endings::of_items(self, upload.queue_id, &item_ids).await? {
             rows[position[&item_id]].case = Some(ending);
         }
-        let notes = sqlx::query_as::<_, (i64, String)>(
-            "SELECT it.id, reason FROM json_each(?) CROSS JOIN items it ON it.id = value
+        let sql = "SELECT it.id, reason FROM json_each(?) CROSS JOIN items it ON it.id = value
              CROSS JOIN tries t ON t.id = it.try_id AND (manual OR status = 'deleted')
              CROSS JOIN events e ON e.item_id = it.id AND +e.try_id = t.id
-             WHERE action = iif(status = 'deleted', 'removed', 'done_by_hand') AND reason IS NOT NULL ORDER BY e.id",
-        );
-        for (item_id, note) in notes.bind(Json::of(&item_ids)).fetch_all(self.db().await?).await? {
+             WHERE action = iif(status = 'deleted', 'removed', 'done_by_hand') AND reason IS NOT NULL ORDER BY e.id";
+        for (item_id, note) in self.rows::<(i64, String)>(sql, [Json::of(&item_ids)]).await? {
             rows[position[&item_id]].note = Some(note);
         }
         for LaterChange { start, queue_id, event } in lineage::changes_from(self, &item_ids).await?
@@ -179,13 +171,11 @@ async fn follow_fixes(
     let named = Vec::from_iter(rejected.iter().map(|row| reference_in(&row.cells)));
     let wanted = named.iter().map(|reference| (reference.as_deref().map(str::trim), 0)).collect();
     let holders = references::holders(view, upload.queue_id, wanted).await?;
-    let by_reference = sqlx::query_as::<_, (u32, i64, Json, i64)>(
-        "SELECT value ->> 0, it.upload_id, coalesce(cells, '[]'), it.id
+    let sql = "SELECT value ->> 0, it.upload_id, coalesce(cells, '[]'), it.id
          FROM json_each(?) CROSS JOIN items it ON it.id = value ->> 1 AND it.upload_id > ?
-         LEFT JOIN upload_rows r ON (r.upload_id, r.line) = (it.upload_id, it.upload_line)",
-    );
+         LEFT JOIN upload_rows r ON (r.upload_id, r.line) = (it.upload_id, it.upload_line)";
     let mut found =
-        by_reference.bind(Json::of(&holders)).bind(upload.id).fetch_all(view.db().await?).await?;
+        view.rows::<(u32, i64, Json, i64)>(sql, (Json::of(&holders), upload.id)).await?;
     let lines = Vec::from_iter(rejected.iter().map(|row| row.line));
     for fix in fixes::of_lines(view, upload.id, &Json::of(&lines)).await? {
         let place = lines.partition_point(|line| *line < fix.place);

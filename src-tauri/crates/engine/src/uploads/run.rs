@@ -110,7 +110,7 @@ impl Engine {
         let sql = "SELECT id FROM uploads WHERE state = 'running'
                    UNION SELECT upload_id FROM staged_batches";
         let mut view = self.read(&actor).await?;
-        let unfinished: Vec<i64> = sqlx::query_scalar(sql).fetch_all(view.db().await?).await?;
+        let unfinished: Vec<i64> = view.values(sql, ()).await?;
         drop(view);
         for id in unfinished {
             if let Some(_alive) = try_lock(&lock_path(self.folder(), id))? {

@@ -77,9 +77,8 @@ impl View {
             let mut problems = problems_of(self, &row).await?;
             let problem_count = problems.len();
             problems.truncate(PROBLEMS_LISTED);
-            let last =
-                sqlx::query_scalar("SELECT max(arrived) FROM watched_files WHERE queue_id = ?");
-            let last_file = last.bind(row.queue_id).fetch_one(self.db().await?).await?;
+            let sql = "SELECT max(arrived) FROM watched_files WHERE queue_id = ?";
+            let last_file = self.value(sql, [row.queue_id]).await?;
             let WatchRow { queue, folder, layout, expected_by, status, .. } = row;
             let folder = Some(folder).filter(|_| !self.actor.remote);
             watches.push(Watch {
@@ -115,12 +114,10 @@ impl View {
         let Some(by) = watch.expected_by.clone().and_then(|by| TimeOfDay::try_from(by).ok()) else {
             return Ok(false);
         };
-        let last = sqlx::query_scalar::<_, Option<Timestamp>>(
-            "SELECT max(at) FROM (
+        let sql = "SELECT max(at) FROM (
                  SELECT max(arrived) AS at FROM watched_files WHERE queue_id = ?1
-                 UNION ALL SELECT max(created) FROM uploads WHERE queue_id = ?1 AND added > 0)",
-        );
-        let last = last.bind(watch.queue_id).fetch_one(self.db().await?).await?;
+                 UNION ALL SELECT max(created) FROM uploads WHERE queue_id = ?1 AND added > 0)";
+        let last = self.value::<Option<Timestamp>>(sql, [watch.queue_id]).await?;
         let (calendar, now) = (calendar::of(self).await?, self.now);
         let day = |moment| date_of(moment, &Local);
         let mut without_file = std::iter::successors(Some(day(now)), |date| date.pred_opt())
@@ -133,11 +130,9 @@ impl Tx {
     /// The file stays where it is.
     pub async fn watch_problem_dismiss(&mut self, ProblemId { id }: ProblemId) -> Result<Watches> {
         let watched = visible_file(self, id).await?;
-        let dismiss = sqlx::query(
-            "UPDATE watched_files SET problem = NULL, has_rejects = 0
-             WHERE id = ? AND (problem IS NOT NULL OR has_rejects)",
-        );
-        if dismiss.bind(id).execute(self.db().await?).await?.rows_affected() > 0 {
+        let sql = "UPDATE watched_files SET problem = NULL, has_rejects = 0
+             WHERE id = ? AND (problem IS NOT NULL OR has_rejects)";
+        if self.execute_counting(sql, [id]).await? > 0 {
             let change = Change::to(&serde_json::json!({ "problem_file_dismissed": watched.name }));
             let subject = Subject::queue(watched.queue_id);
             events::record(self, Action::QueueEdited, subject, change, None);
@@ -155,16 +150,14 @@ async fn visible_file(view: &mut View, id: i64) -> Result<WatchedFile> {
 
 /// Newest first. Those from a folder that the queue had before are still its problems.
 async fn problems_of(view: &mut View, watch: &WatchRow) -> Result<Vec<ProblemFile>> {
-    let query = sqlx::query_as(
-        "SELECT a.id, iif(filed, coalesce(filed_as, name), name) AS name, arrived, problem AS why,
+    let sql = "SELECT a.id, iif(filed, coalesce(filed_as, name), name) AS name, arrived, problem AS why,
                 problem IS NOT NULL AND filed AND tray IS NOT NULL AS can_preview,
                 upload_id AS upload, iif(has_rejects, u.rejected, 0) AS rejected
          FROM watched_files a INDEXED BY watched_files_unresolved LEFT JOIN uploads u ON u.id = a.upload_id
          WHERE a.queue_id = ? AND (problem IS NOT NULL OR has_rejects)
            AND (problem IS NOT NULL OR u.state = 'complete')
-         ORDER BY a.id DESC",
-    );
-    Ok(query.bind(watch.queue_id).fetch_all(view.db().await?).await?)
+         ORDER BY a.id DESC";
+    view.rows(sql, [watch.queue_id]).await
 }
 
 pub(crate) async fn troubles(view: &mut View) -> Result<Vec<Trouble>> {

@@ -92,8 +92,7 @@ pub enum WatchedFileStep {
 
 impl View {
     pub async fn watched_file_get(&mut self, id: i64) -> Result<Option<WatchedFile>> {
-        let query = sqlx::query_as("SELECT * FROM watched_files WHERE id = ?").bind(id);
-        Ok(query.fetch_optional(self.db().await?).await?)
+        self.optional_row("SELECT * FROM watched_files WHERE id = ?", [id]).await
     }
 
     pub async fn watched_file_upload(&mut self, watched: &WatchedFile) -> Result<Option<Upload>> {
@@ -105,25 +104,30 @@ impl View {
     pub async fn watched_files_unfiled(&mut self, folder: &str) -> Result<Vec<WatchedFile>> {
         let sql = "SELECT * FROM watched_files INDEXED BY watched_files_unfiled
                    WHERE folder = ? AND NOT filed ORDER BY id";
-        Ok(sqlx::query_as(sql).bind(folder).fetch_all(self.db().await?).await?)
+        self.rows(sql, [folder]).await
     }
 
     /// The files in the trays that still matter: problems, those that a person has added since,
     /// and those that have only just been added.
     pub async fn watched_files_to_tend(&mut self, watch: &WatchRow) -> Result<Vec<WatchedFile>> {
-        let query = sqlx::query_as(
-            "SELECT * FROM watched_files WHERE folder = ?1 AND tray = 'problem' AND filed AND state = 'added'
+        let sql = "SELECT * FROM watched_files WHERE folder = ?1 AND tray = 'problem' AND filed AND state = 'added'
              UNION SELECT * FROM watched_files INDEXED BY watched_files_unresolved
                  WHERE queue_id = ?2 AND (problem IS NOT NULL OR has_rejects)
                    AND problem IS NOT NULL AND folder = ?1 AND filed AND tray IS NOT NULL
              UNION SELECT * FROM (
                  SELECT * FROM watched_files WHERE queue_id = ?2 AND arrived > ?3
                    AND folder = ?1 AND filed AND tray = 'done' AND state = 'added'
-                 ORDER BY arrived DESC LIMIT ?4)",
-        );
-        let query = query.bind(&watch.folder).bind(watch.queue_id);
-        let query = query.bind(self.now.plus_seconds(-AFTERCARE_SECONDS)).bind(AFTERCARE_FILES);
-        Ok(query.fetch_all(self.db().await?).await?)
+                 ORDER BY arrived DESC LIMIT ?4)";
+        self.rows(
+            sql,
+            (
+                &watch.folder,
+                watch.queue_id,
+                self.now.plus_seconds(-AFTERCARE_SECONDS),
+                AFTERCARE_FILES,
+            ),
+        )
+        .await
     }
 
     /// Those whose result sheet is due. Copies of one file share an upload, which gets one sheet.
@@ -157,14 +161,11 @@ impl View {
         &mut self,
         watched: &WatchedFile,
     ) -> Result<Option<WatchedFile>> {
-        let query = sqlx::query_as(
-            "SELECT a.* FROM watched_files a JOIN uploads u ON u.id = a.upload_id JOIN queues q ON q.id = a.queue_id
+        let sql = "SELECT a.* FROM watched_files a JOIN uploads u ON u.id = a.upload_id JOIN queues q ON q.id = a.queue_id
              WHERE a.queue_id = ? AND a.name = ? AND a.id < ? AND u.added > 0 AND u.state <> 'withdrawn'
                AND q.settings ->> 'unique_reference' IS NOT 1
-             ORDER BY a.arrived DESC LIMIT 1",
-        );
-        let query = query.bind(watched.queue_id).bind(&watched.name).bind(watched.id);
-        Ok(query.fetch_optional(self.db().await?).await?)
+             ORDER BY a.arrived DESC LIMIT 1";
+        self.optional_row(sql, (watched.queue_id, &watched.name, watched.id)).await
     }
 
     /// The upload whose cases have most of a file's first references, and are recent or unfinished,
@@ -180,20 +181,27 @@ impl View {
         if wanted.is_empty() || queue.settings.unique_reference {
             return Ok(None);
         }
-        let query = sqlx::query_as::<_, (i64, bool)>(
-            "SELECT u.id, u.created > ?3 FROM (SELECT id, file_name, created FROM uploads
+        let sql = "SELECT u.id, u.created > ?3 FROM (SELECT id, file_name, created FROM uploads
                                                WHERE queue_id = ?1 AND added > 0 ORDER BY id DESC LIMIT 20) u
              CROSS JOIN upload_rows r ON r.upload_id = u.id AND r.line <= 2000
              CROSS JOIN tries i ON i.id = r.item_id
              WHERE +i.reference_folded IN (SELECT value FROM json_each(?2)) AND i.status <> 'deleted'
              GROUP BY u.id
              HAVING count(DISTINCT i.reference_folded) >= max(?4, iif(u.file_name = ?5, 1, 3))
-             ORDER BY u.id DESC",
-        );
-        let query = query.bind(watched.queue_id).bind(Json::of(&wanted));
-        let query = query.bind(self.now.plus_seconds(-SAME_DAY_SECONDS));
-        let query = query.bind(wanted.len() as u32 / 2 + 1).bind(&watched.name);
-        for (id, is_recent) in query.fetch_all(self.db().await?).await? {
+             ORDER BY u.id DESC";
+        for (id, is_recent) in self
+            .rows::<(i64, bool)>(
+                sql,
+                (
+                    watched.queue_id,
+                    Json::of(&wanted),
+                    self.now.plus_seconds(-SAME_DAY_SECONDS),
+                    wanted.len() as u32 / 2 + 1,
+                    &watched.name,
+                ),
+            )
+            .await?
+        {
             if is_recent || !record::has_ended(self, id).await? {
                 return Ok(Some(id));
             }
@@ -268,15 +276,15 @@ impl Tx {
 
 /// An old problem that nobody has dealt with must not hide a new one.
 async fn announce_anew(tx: &mut Tx, queue_id: i64, kind: AlertKind) -> Result<()> {
-    let end = sqlx::query(
-        "UPDATE alerts SET cleared = ? WHERE queue_id = ? AND kind = ? AND cleared IS NULL AND raised < ?",
-    );
-    let end = end.bind(tx.now).bind(queue_id).bind(kind);
-    let end = end.bind(tx.now.plus_seconds(-ONE_EPISODE_SECONDS));
-    if end.execute(tx.db().await?).await?.rows_affected() > 0 {
+    let sql = "UPDATE alerts SET cleared = ? WHERE queue_id = ? AND kind = ? AND cleared IS NULL AND raised < ?";
+    if tx
+        .execute_counting(sql, (tx.now, queue_id, kind, tx.now.plus_seconds(-ONE_EPISODE_SECONDS)))
+        .await?
+        > 0
+    {
         // Notifiers then tell of the next episode's start, and of no end between the two.
-        let forget = sqlx::query("DELETE FROM outbox WHERE queue_id = ? AND kind = ?");
-        forget.bind(queue_id).bind(kind).execute(tx.db().await?).await?;
+        let sql = "DELETE FROM outbox WHERE queue_id = ? AND kind = ?";
+        tx.execute(sql, (queue_id, kind)).await?;
     }
     Ok(())
 }
@@ -287,13 +295,9 @@ fn digest_in(upload: &Upload) -> &str {
 
 /// An upload of these bytes is that of the watched file which waits for one, from its first commit on.
 pub(super) async fn upload_begins(tx: &mut Tx, upload: &Upload) -> Result<()> {
-    let link = sqlx::query(
-        "UPDATE watched_files INDEXED BY watched_files_unfiled SET upload_id = ?
-         WHERE NOT filed AND state = 'adding' AND queue_id = ? AND digest = ?",
-    );
-    let link = link.bind(upload.id).bind(upload.queue_id).bind(digest_in(upload));
-    link.execute(tx.db().await?).await?;
-    Ok(())
+    let sql = "UPDATE watched_files INDEXED BY watched_files_unfiled SET upload_id = ?
+         WHERE NOT filed AND state = 'adding' AND queue_id = ? AND digest = ?";
+    tx.execute(sql, (upload.id, upload.queue_id, digest_in(upload))).await
 }
 
 /// A watched file's upload that was stopped before its first item, and was read just as this one is.
@@ -306,7 +310,7 @@ pub(super) async fn stopped_early(
     let queue_id = queues::named(tx, queue).await?.id;
     let sql = "SELECT upload_id FROM watched_files INDEXED BY watched_files_unfiled
                WHERE NOT filed AND state = 'adding' AND queue_id = ? AND upload_id IS NOT NULL";
-    let ids: Vec<i64> = sqlx::query_scalar(sql).bind(queue_id).fetch_all(tx.db().await?).await?;
+    let ids: Vec<i64> = tx.values(sql, [queue_id]).await?;
     for id in ids {
         let upload = record::upload_in_any_queue(tx, id).await?;
         if upload.state == UploadState::Interrupted
@@ -321,40 +325,29 @@ pub(super) async fn stopped_early(
 
 /// Accepts its watched file, and resolves the problem files and the rejected rows that it deals with.
 pub(super) async fn upload_completes(tx: &mut Tx, upload: &Upload) -> Result<()> {
-    let accept = sqlx::query(
-        "UPDATE watched_files SET state = 'added', has_rejects = ? WHERE upload_id = ? AND state = 'adding'",
-    );
-    let accepted = accept.bind(upload.rejected > 0).bind(upload.id).execute(tx.db().await?).await?;
-    let resolve = sqlx::query(
-        "UPDATE watched_files INDEXED BY watched_files_unresolved SET state = 'added', upload_id = ?, problem = NULL
-         WHERE queue_id = ? AND (problem IS NOT NULL OR has_rejects) AND problem IS NOT NULL AND digest = ?",
-    );
-    let resolve = resolve.bind(upload.id).bind(upload.queue_id).bind(digest_in(upload));
-    resolve.execute(tx.db().await?).await?;
+    let sql = "UPDATE watched_files SET state = 'added', has_rejects = ? WHERE upload_id = ? AND state = 'adding'";
+    let accepted = tx.execute_counting(sql, (upload.rejected > 0, upload.id)).await?;
+    let sql = "UPDATE watched_files INDEXED BY watched_files_unresolved SET state = 'added', upload_id = ?, problem = NULL
+         WHERE queue_id = ? AND (problem IS NOT NULL OR has_rejects) AND problem IS NOT NULL AND digest = ?";
+    tx.execute(sql, (upload.id, upload.queue_id, digest_in(upload))).await?;
     resolve_rejects(tx, upload).await?;
     // Not resolved, as a sender may give every day's file the same name.
-    let follow = sqlx::query(
-        "UPDATE watched_files INDEXED BY watched_files_unresolved SET problem = problem || ?1
+    let sql = "UPDATE watched_files INDEXED BY watched_files_unresolved SET problem = problem || ?1
          WHERE queue_id = ?2 AND (problem IS NOT NULL OR has_rejects) AND name = ?3
-           AND NOT instr(problem, ?1) AND ?4",
-    );
-    let follow = follow.bind(FOLLOWED).bind(upload.queue_id).bind(&upload.file_name);
-    follow.bind(upload.added > 0).execute(tx.db().await?).await?;
-    let open = sqlx::query_scalar("SELECT has_rejects FROM watched_files WHERE upload_id = ?");
-    if accepted.rows_affected() > 0 && open.bind(upload.id).fetch_one(tx.db().await?).await? {
+           AND NOT instr(problem, ?1) AND ?4";
+    tx.execute(sql, (FOLLOWED, upload.queue_id, &upload.file_name, upload.added > 0)).await?;
+    let sql = "SELECT has_rejects FROM watched_files WHERE upload_id = ?";
+    if accepted > 0 && tx.value(sql, [upload.id]).await? {
         announce_anew(tx, upload.queue_id, AlertKind::RowsRejected).await?;
     }
     Ok(())
 }
 
 async fn resolve_rejects(tx: &mut Tx, upload: &Upload) -> Result<()> {
-    let open = sqlx::query_scalar(
-        "SELECT upload_id FROM watched_files INDEXED BY watched_files_unresolved
+    let sql = "SELECT upload_id FROM watched_files INDEXED BY watched_files_unresolved
          WHERE queue_id = ?1 AND (problem IS NOT NULL OR has_rejects) AND has_rejects AND EXISTS (
-             SELECT 1 FROM upload_rows INDEXED BY upload_rows_fixing WHERE fixes_upload < ?2 AND +upload_id = ?2)",
-    );
-    let open: Vec<i64> =
-        open.bind(upload.queue_id).bind(upload.id).fetch_all(tx.db().await?).await?;
+             SELECT 1 FROM upload_rows INDEXED BY upload_rows_fixing WHERE fixes_upload < ?2 AND +upload_id = ?2)";
+    let open: Vec<i64> = tx.values(sql, (upload.queue_id, upload.id)).await?;
     for upload_id in open {
         let resolve = sqlx::query(
             "UPDATE watched_files SET has_rejects = 0

@@ -81,11 +81,9 @@ fn name_of(folder: &str) -> String {
 
 impl View {
     pub async fn watch_rows(&mut self) -> Result<Vec<WatchRow>> {
-        let query = sqlx::query_as(
-            "SELECT w.*, q.name AS queue FROM watches w JOIN queues q ON q.id = w.queue_id
-             WHERE q.deleted IS NULL ORDER BY q.name_folded",
-        );
-        Ok(query.fetch_all(self.db().await?).await?)
+        let sql = "SELECT w.*, q.name AS queue FROM watches w JOIN queues q ON q.id = w.queue_id
+             WHERE q.deleted IS NULL ORDER BY q.name_folded";
+        self.rows(sql, ()).await
     }
 
     /// Refuses what `watch_set` would, before anything is made in the folder. Gives the queue's id.
@@ -126,20 +124,16 @@ impl Tx {
             Error::invalid("folder", "The folder's name has letters that cannot be stored.")
         })?;
         let before = of_queue(self, queue_id).await?;
-        sqlx::query(
-            "DELETE FROM watches WHERE folder = ?2 AND queue_id <> ?1;
+        let sql = "DELETE FROM watches WHERE folder = ?2 AND queue_id <> ?1;
              INSERT INTO watches (queue_id, folder, layout, expected_by, expected_since)
              VALUES (?1, ?2, ?3, ?4, ?5)
              ON CONFLICT (queue_id) DO UPDATE SET folder = ?2, layout = ?3, expected_by = ?4,
                  expected_since = iif(expected_by IS ?4, expected_since, ?5),
-                 status = iif(folder = ?2, status, '{}')",
+                 status = iif(folder = ?2, status, '{}')";
+        self.execute(
+            sql,
+            (queue_id, folder, layout, request.expected_by.map(String::from), self.now),
         )
-        .bind(queue_id)
-        .bind(folder)
-        .bind(layout)
-        .bind(request.expected_by.map(String::from))
-        .bind(self.now)
-        .execute(self.db().await?)
         .await?;
         let after = of_queue(self, queue_id).await?;
         record_change(self, queue_id, before, after);
@@ -152,17 +146,14 @@ impl Tx {
         let Some(before) = of_queue(self, id).await? else {
             return Err(Error::not_found(format!("\"{queue}\" watches no folder.")).at("queue"));
         };
-        let remove = sqlx::query("DELETE FROM watches WHERE queue_id = ?").bind(id);
-        remove.execute(self.db().await?).await?;
+        self.execute("DELETE FROM watches WHERE queue_id = ?", [id]).await?;
         record_change(self, id, Some(before), None);
         Ok(())
     }
 
     pub async fn watch_saw(&mut self, watch: WatchRow, status: FolderStatus) -> Result<()> {
-        let update = sqlx::query("UPDATE watches SET status = ? WHERE queue_id = ? AND folder = ?");
-        let update = update.bind(Json::of(&status)).bind(watch.queue_id).bind(watch.folder);
-        update.execute(self.db().await?).await?;
-        Ok(())
+        let sql = "UPDATE watches SET status = ? WHERE queue_id = ? AND folder = ?";
+        self.execute(sql, (Json::of(&status), watch.queue_id, watch.folder)).await
     }
 }
 

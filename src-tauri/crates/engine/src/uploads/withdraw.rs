@@ -63,7 +63,7 @@ impl Engine {
     pub async fn finish_withdrawals(&self) -> Result<()> {
         let sql = "SELECT id FROM uploads WHERE state = 'withdrawing'";
         let mut view = self.snapshot(&Actor::worktray()).await?;
-        let unfinished: Vec<i64> = sqlx::query_scalar(sql).fetch_all(view.db().await?).await?;
+        let unfinished: Vec<i64> = view.values(sql, ()).await?;
         drop(view);
         for id in unfinished {
             if let Some(_in_hand) = try_lock(&self.folder().join(LOCK_FILE))? {
@@ -81,27 +81,21 @@ async fn withdrawal_step(engine: &Engine, id: i64) -> Result<bool> {
 
 async fn begin(tx: &mut Tx, request: UploadId) -> Result<Upload> {
     let upload = tx.upload_get(request).await?;
-    let staged = sqlx::query("SELECT 1 FROM staged_batches WHERE upload_id = ?").bind(upload.id);
-    if upload.state == UploadState::Running
-        || staged.fetch_optional(tx.db().await?).await?.is_some()
-    {
+    let sql = "SELECT 1 FROM staged_batches WHERE upload_id = ?";
+    if upload.state == UploadState::Running || tx.exists(sql, [upload.id]).await? {
         return Err(Error::conflict(
             "This upload is still running. Withdraw it once it has ended.",
         ));
     }
-    let fixed = sqlx::query("SELECT 1 FROM upload_rows WHERE fixes_upload = ?").bind(upload.id);
-    if upload.added + upload.resubmitted == 0
-        && fixed.fetch_optional(tx.db().await?).await?.is_none()
-    {
+    let sql = "SELECT 1 FROM upload_rows WHERE fixes_upload = ?";
+    if upload.added + upload.resubmitted == 0 && !tx.exists(sql, [upload.id]).await? {
         return Err(Error::conflict(
             "This upload added no items, so there is nothing to withdraw.",
         ));
     }
     if upload.state != UploadState::Withdrawing {
-        let start = sqlx::query(
-            "UPDATE uploads SET (state, withdrawn_by, withdrawn_line, withdrawn_items) = ('withdrawing', ?, 0, 0) WHERE id = ?",
-        );
-        start.bind(tx.actor.name.clone()).bind(upload.id).execute(tx.db().await?).await?;
+        let sql = "UPDATE uploads SET (state, withdrawn_by, withdrawn_line, withdrawn_items) = ('withdrawing', ?, 0, 0) WHERE id = ?";
+        tx.execute(sql, (tx.actor.name.clone(), upload.id)).await?;
         let change = Change::of("state", upload.state, UploadState::Withdrawn);
         events::record(tx, Action::UploadWithdrawn, upload.as_subject(), change, None);
     }
@@ -109,8 +103,8 @@ async fn begin(tx: &mut Tx, request: UploadId) -> Result<Upload> {
 }
 
 async fn removed_so_far(view: &mut View, id: i64) -> Result<u32> {
-    let query = sqlx::query_scalar("SELECT withdrawn_items FROM uploads WHERE id = ?");
-    Ok(query.bind(id).fetch_one(view.db().await?).await?)
+    let sql = "SELECT withdrawn_items FROM uploads WHERE id = ?";
+    view.value(sql, [id]).await
 }
 
 /// The items that it resubmitted are another upload's, and are kept.

@@ -26,8 +26,7 @@ const ACCOUNTS: &str = "
     ORDER BY revoked IS NOT NULL, name_folded";
 
 pub(crate) async fn of_kind(view: &mut View, kind: AccountKind) -> Result<Vec<Account>> {
-    let query = sqlx::query_as(ACCOUNTS).bind(kind).bind(None::<&str>);
-    Ok(query.fetch_all(view.db().await?).await?)
+    view.rows(ACCOUNTS, (kind, None::<&str>)).await
 }
 
 pub(crate) async fn named(view: &mut View, name: &str, kind: AccountKind) -> Result<Account> {
@@ -39,15 +38,14 @@ pub(crate) async fn named(view: &mut View, name: &str, kind: AccountKind) -> Res
 
 /// An account that has not been revoked, as it is now.
 pub(crate) async fn actor_of(view: &mut View, account: i64) -> Result<Option<Actor>> {
-    let query =
-        sqlx::query_as::<_, Rights>("SELECT * FROM accounts WHERE id = ? AND revoked IS NULL");
-    Ok(query.bind(account).fetch_optional(view.db().await?).await?.map(Actor::from))
+    let sql = "SELECT * FROM accounts WHERE id = ? AND revoked IS NULL";
+    Ok(view.optional_row::<Rights>(sql, [account]).await?.map(Actor::from))
 }
 
 /// The last administrator cannot be removed, so once there are people there always are.
 pub(crate) async fn has_people(view: &mut View) -> Result<bool> {
-    let query = sqlx::query("SELECT 1 FROM accounts WHERE kind = 'person'");
-    Ok(query.fetch_optional(view.db().await?).await?.is_some())
+    let sql = "SELECT 1 FROM accounts WHERE kind = 'person'";
+    view.exists(sql, ()).await
 }
 
 /// A person works at Worktray's pages, or at the command line under the name of their account.
@@ -58,8 +56,7 @@ pub(crate) async fn is_person_acting(view: &mut View) -> Result<bool> {
     }
     let sql =
         "SELECT 1 FROM accounts WHERE name_folded = ? AND revoked IS NULL AND kind = 'person'";
-    let query = sqlx::query(sql).bind(fold(name));
-    Ok(query.fetch_optional(view.db_keeping_read_ahead().await?).await?.is_some())
+    view.exists(sql, [fold(name)]).await
 }
 
 pub(crate) fn mark_seen(tx: &mut Tx, account: i64) {
@@ -75,5 +72,5 @@ pub(crate) async fn agent_with_token(view: &mut View, hash: &str) -> Result<Opti
     }
     let sql = "SELECT id, secret, name, role, queue_ids, last_seen FROM accounts
                WHERE secret = ? AND kind = 'agent' AND revoked IS NULL";
-    Ok(sqlx::query_as(sql).bind(hash).fetch_optional(view.db_keeping_read_ahead().await?).await?)
+    view.optional_row(sql, [hash]).await
 }

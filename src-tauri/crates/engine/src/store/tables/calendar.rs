@@ -9,8 +9,7 @@ use crate::store::shared::Shared;
 use crate::store::tx::View;
 
 pub(crate) async fn of(view: &mut View) -> Result<Calendar> {
-    let query = sqlx::query_scalar::<_, Json>("SELECT calendar FROM store");
-    query.fetch_one(view.db_keeping_read_ahead().await?).await?.decode()
+    view.value::<Json>("SELECT calendar FROM store", ()).await?.decode()
 }
 
 /// Gives a view that has just begun the calendar of this version, which a process reads only once.

@@ -43,6 +43,5 @@ pub(super) fn record_item(
 pub(crate) async fn was_handed_over(tx: &mut Tx, item: &Item) -> Result<bool> {
     let sql = "SELECT EXISTS (SELECT 1 FROM events
                    WHERE item_id = ? AND +try_id = ? AND +action = 'handed_over')";
-    let query = sqlx::query_scalar(sql).bind(item.internal.item_id).bind(item.id);
-    Ok(query.fetch_one(tx.db().await?).await?)
+    tx.value(sql, (item.internal.item_id, item.id)).await
 }

@@ -9,22 +9,17 @@ use crate::store::tx::{Tx, View};
 
 impl View {
     pub async fn settings(&mut self) -> Result<Settings> {
-        let query = sqlx::query_scalar::<_, Json>("SELECT settings FROM store");
-        query.fetch_one(self.db().await?).await?.decode()
+        self.value::<Json>("SELECT settings FROM store", ()).await?.decode()
     }
 }
 
 pub(crate) async fn last_hosting(view: &mut View) -> Result<Hosting> {
-    sqlx::query_scalar::<_, Json>("SELECT hosting FROM store")
-        .fetch_one(view.db().await?)
-        .await?
-        .decode()
+    view.value::<Json>("SELECT hosting FROM store", ()).await?.decode()
 }
 
 pub(crate) async fn save_settings(tx: &mut Tx, before: &Settings, after: &Settings) -> Result<()> {
     if after != before {
-        let update = sqlx::query("UPDATE store SET settings = ?").bind(Json::of(after));
-        update.execute(tx.db().await?).await?;
+        tx.execute("UPDATE store SET settings = ?", [Json::of(after)]).await?;
         let change = Change::between(before, after);
         events::record(tx, Action::SettingsEdited, Subject::default(), change, None);
     }

@@ -25,9 +25,8 @@ pub(crate) async fn get(view: &mut View, id: i64) -> Result<Item> {
 
 /// Also finds the items of a deleted queue.
 pub(crate) async fn in_any_queue(view: &mut View, id: i64) -> Result<Option<Item>> {
-    let query = sqlx::query_as::<_, Item>(concatcp!(SELECT_ITEMS, "WHERE i.id = ?")).bind(id);
-    Ok(query
-        .fetch_optional(view.db_keeping_read_ahead().await?)
+    Ok(view
+        .optional_row::<Item>(concatcp!(SELECT_ITEMS, "WHERE i.id = ?"), [id])
         .await?
         .map(|item| item.seen_by(&view.actor, view.now, &view.calendar)))
 }
@@ -47,28 +46,24 @@ pub(crate) async fn tries(view: &mut View, item: &Item) -> Result<Vec<Item>> {
 
 /// Every try that is left of these items, oldest first.
 pub(crate) async fn tries_of(view: &mut View, item_ids: &[i64]) -> Result<Vec<Item>> {
-    let query = sqlx::query_as::<_, Item>(concatcp!(
+    let sql = concatcp!(
         SELECT_ITEMS,
         "WHERE i.id IN (SELECT value FROM json_each(?1) UNION ALL SELECT t.id FROM json_each(?1)
                         CROSS JOIN tries t ON t.item_id = value AND t.item_id <> t.id) ORDER BY i.id"
-    ));
-    let query = query.bind(Json::of(item_ids));
-    let tries = query.fetch_all(view.db().await?).await?;
+    );
+    let tries = view.rows::<Item>(sql, [Json::of(item_ids)]).await?;
     Ok(tries.into_iter().map(|item| item.seen_by(&view.actor, view.now, &view.calendar)).collect())
 }
 
 /// As many of the first of these items as a page's bytes allow, and at least one.
 pub(crate) async fn page(view: &mut View, mut ids: Vec<i64>) -> Result<Vec<Item>> {
-    let fitting = sqlx::query_scalar(
-        "SELECT count(*) FROM (
+    let sql = "SELECT count(*) FROM (
              SELECT total(octet_length(data) + coalesce(octet_length(output), 0)
                           + coalesce(octet_length(analytics), 0) + coalesce(octet_length(exception_details), 0))
                     OVER (ORDER BY wanted.key ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
              FROM json_each(?) wanted CROSS JOIN tries i ON i.id = wanted.value)
-         WHERE bytes_before < ?",
-    );
-    let fitting = fitting.bind(Json::of(&ids)).bind(limits::PAGE_BYTES);
-    let fitting: u32 = fitting.fetch_one(view.db().await?).await?;
+         WHERE bytes_before < ?";
+    let fitting: u32 = view.value(sql, (Json::of(&ids), limits::PAGE_BYTES)).await?;
     ids.truncate(fitting as usize);
     let mut items = in_order(view, ids).await?;
     lineage::locate(view, &mut items).await.map(|()| items)

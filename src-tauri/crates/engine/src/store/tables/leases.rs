@@ -21,16 +21,14 @@ pub(crate) async fn reported(
 ) -> Result<Option<Reported>> {
     let sql =
         "SELECT digest, refused_digest, taken_back_by FROM leases WHERE try_id = ? AND lease = ?";
-    let query = sqlx::query_as(sql).bind(item_id).bind(lease);
-    Ok(query.fetch_optional(view.db_keeping_read_ahead().await?).await?)
+    view.optional_row(sql, (item_id, lease)).await
 }
 
 /// Some if a person has the item's last lease and has sent no result, with their account if any.
 pub(crate) async fn person_holding(view: &mut View, item: &Item) -> Result<Option<Option<i64>>> {
     let sql = "SELECT account_id FROM leases
                WHERE try_id = ? AND lease = ? AND is_interactive AND digest IS NULL";
-    let query = sqlx::query_scalar(sql).bind(item.id).bind(&item.internal.lease);
-    Ok(query.fetch_optional(view.db_keeping_read_ahead().await?).await?)
+    view.optional_value(sql, (item.id, &item.internal.lease)).await
 }
 
 /// Gives the lease to whoever is acting.

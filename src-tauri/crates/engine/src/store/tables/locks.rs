@@ -13,7 +13,7 @@ pub(crate) const IS_BLOCKED: &str =
 pub(crate) async fn is_held(view: &mut View, item: &Item) -> Result<bool> {
     let Some(key) = &item.lock_key else { return Ok(false) };
     let sql = "SELECT 1 FROM tries WHERE status = 'in_progress' AND lock_folded = ?";
-    Ok(sqlx::query(sql).bind(fold(key)).fetch_optional(view.db().await?).await?.is_some())
+    view.exists(sql, [fold(key)]).await
 }
 
 /// While a lock is free, each parked row that could come first, for anybody and in any order, must

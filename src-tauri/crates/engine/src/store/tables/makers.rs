@@ -88,13 +88,12 @@ pub(crate) async fn involvement(
 pub(crate) async fn owners_of(view: &mut View, ids: &[i64]) -> Result<Vec<(i64, i64)>> {
     let sql = "SELECT tries.id, owner_id FROM json_each(?) wanted
                CROSS JOIN tries ON tries.id = wanted.value WHERE owner_id IS NOT NULL";
-    Ok(sqlx::query_as(sql).bind(Json::of(ids)).fetch_all(view.db().await?).await?)
+    view.rows(sql, [Json::of(ids)]).await
 }
 
 /// The items that have waited longest in a queue.
 pub(crate) async fn oldest_waiting(view: &mut View, queue_id: i64, count: u32) -> Result<Vec<i64>> {
     let sql = "SELECT id FROM tries INDEXED BY tries_by_status
                WHERE queue_id = ? AND status = 'new' ORDER BY arrival LIMIT ?";
-    let query = sqlx::query_scalar(sql).bind(queue_id).bind(count);
-    Ok(query.fetch_all(view.db_keeping_read_ahead().await?).await?)
+    view.values(sql, (queue_id, count)).await
 }

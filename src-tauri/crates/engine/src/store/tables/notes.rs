@@ -36,7 +36,6 @@ pub(crate) fn keep(tx: &mut Tx, item: &Item, notes: &Notes) {
 
 pub(crate) async fn of(view: &mut View, item: &Item) -> Result<Notes> {
     let sql = "SELECT notes FROM items WHERE id = ? AND notes IS NOT NULL";
-    let query = sqlx::query_scalar(sql).bind(item.internal.item_id);
-    let notes: Option<Json> = query.fetch_optional(view.db_keeping_read_ahead().await?).await?;
+    let notes: Option<Json> = view.optional_value(sql, [item.internal.item_id]).await?;
     notes.map_or(Ok(Notes::default()), |notes| notes.decode())
 }

@@ -72,8 +72,7 @@ pub(crate) async fn expect_in(tx: &mut Tx, queue_id: i64) -> Result<()> {
     if queues::with_id(tx, queue_id).await?.has_owners {
         return Ok(());
     }
-    queues::change(tx, sqlx::query("UPDATE queues SET has_owners = 1 WHERE id = ?").bind(queue_id))
-        .await
+    queues::change(tx, "UPDATE queues SET has_owners = 1 WHERE id = ?", [queue_id]).await
 }
 
 /// For a row that has just got its status. Whoever it waits for may have lost the right meanwhile.
@@ -99,15 +98,15 @@ pub(crate) async fn waiting_for(
     queue_ids: &Json,
     limit: u32,
 ) -> Result<Vec<i64>> {
-    let query = sqlx::query_scalar(concatcp!(
+    let sql = concatcp!(
         "SELECT id FROM tries INDEXED BY tries_owned
          WHERE owner_id = ?1 AND status = 'new' AND queue_id IN (SELECT value FROM json_each(?2))
          UNION ALL SELECT id FROM tries INDEXED BY tries_to_review
          WHERE reviewer_id = ?1 AND queue_id IN (SELECT value FROM json_each(?2)) AND ",
         AWAITS_REVIEW,
         " LIMIT ?3"
-    ));
-    Ok(query.bind(account).bind(queue_ids).bind(limit).fetch_all(view.db().await?).await?)
+    );
+    view.values(sql, (account, queue_ids, limit)).await
 }
 
 /// The failures in these queues whose next try would be assigned to an account.
@@ -116,10 +115,10 @@ pub(crate) async fn failures_of(
     account: i64,
     queue_ids: &Json,
 ) -> Result<Vec<i64>> {
-    let query = sqlx::query_scalar(concatcp!(
+    let sql = concatcp!(
         "SELECT id FROM tries INDEXED BY tries_owned
          WHERE owner_id = ? AND queue_id IN (SELECT value FROM json_each(?)) AND ",
         UNRESOLVED_FAILURE
-    ));
-    Ok(query.bind(account).bind(queue_ids).fetch_all(view.db().await?).await?)
+    );
+    view.values(sql, (account, queue_ids)).await
 }

@@ -14,13 +14,10 @@ pub(crate) async fn named(view: &mut View, name: &str) -> Result<ProcessRow> {
 
 /// Also finds a deleted process.
 pub(crate) async fn with_id(view: &mut View, id: i64) -> Result<ProcessRow> {
-    Ok(sqlx::query_as("SELECT * FROM processes WHERE id = ?")
-        .bind(id)
-        .fetch_one(view.db().await?)
-        .await?)
+    view.row("SELECT * FROM processes WHERE id = ?", [id]).await
 }
 
 pub(crate) async fn any_has_stopped(view: &mut View) -> Result<bool> {
-    let query = sqlx::query("SELECT 1 FROM processes WHERE stopped_reason IS NOT NULL");
-    Ok(query.fetch_optional(view.db().await?).await?.is_some())
+    let sql = "SELECT 1 FROM processes WHERE stopped_reason IS NOT NULL";
+    view.exists(sql, ()).await
 }

@@ -1,13 +1,12 @@
 //! Finding and writing rows of `queues`, which a transaction remembers once it has read them.
 
-use sqlx::Sqlite;
-
 use crate::base::error::{Code, Error, Result};
 use crate::base::json::Json;
 use crate::base::text::fold;
 use crate::model::event::{Action, Change, Subject};
 use crate::model::queue::QueueRow;
 use crate::model::queue_settings::QueueSettings;
+use crate::store::statements::Parameters;
 use crate::store::tables::events;
 use crate::store::tx::{Tx, View};
 
@@ -16,9 +15,7 @@ pub(crate) async fn visible_ids(view: &mut View, name: Option<&str>) -> Result<J
     if let Some(name) = name {
         return Ok(Json::of(&[named(view, name).await?.id]));
     }
-    let mut ids: Vec<i64> = sqlx::query_scalar("SELECT id FROM queues WHERE deleted IS NULL")
-        .fetch_all(view.db().await?)
-        .await?;
+    let mut ids: Vec<i64> = view.values("SELECT id FROM queues WHERE deleted IS NULL", ()).await?;
     ids.retain(|id| view.actor.may_see(*id));
     Ok(Json::of(&ids))
 }
@@ -98,10 +95,7 @@ pub(crate) fn as_stored(settings: &QueueSettings) -> Json {
 }
 
 /// The way for every statement that changes a row of `queues`.
-pub(crate) async fn change(
-    tx: &mut Tx,
-    statement: sqlx::query::Query<'_, Sqlite, sqlx::sqlite::SqliteArguments>,
-) -> Result<()> {
+pub(crate) async fn change(tx: &mut Tx, sql: &'static str, with: impl Parameters) -> Result<()> {
     tx.known_queues.clear();
-    Ok(statement.execute(tx.db().await?).await.map(drop)?)
+    tx.execute(sql, with).await
 }

@@ -183,13 +183,9 @@ impl<'a> ReadyQuery<'a> {
         ));
         self.push_ids(&mut sql, CHUNK_ROWS as usize, true, false);
         let blocked = chunk_of(sql.push(")").build_query_as().fetch_all(tx.db().await?).await?);
-        sqlx::query(
-            "UPDATE tries SET ready_state = 'parked' WHERE id IN (SELECT value FROM json_each(?))",
-        )
-        .bind(Json::of(&blocked))
-        .execute(tx.db().await?)
-        .await?;
-        Ok(())
+        let sql =
+            "UPDATE tries SET ready_state = 'parked' WHERE id IN (SELECT value FROM json_each(?))";
+        tx.execute(sql, [Json::of(&blocked)]).await
     }
 }
 
@@ -203,9 +199,7 @@ pub(crate) async fn is_crowded(
     let sql = "SELECT 1 FROM tries INDEXED BY tries_ready_by_reference
                WHERE status = 'new' AND ready_state <> 'postponed' AND queue_id = ? AND owner_id IS ?
                  AND reference_folded BETWEEN ? AND ? LIMIT 1 OFFSET ?";
-    let query = sqlx::query(sql).bind(queue_id).bind(owner);
-    let query = query.bind(least).bind(greatest).bind(MATCHES_SORTED);
-    Ok(query.fetch_optional(view.db_keeping_read_ahead().await?).await?.is_some())
+    view.exists(sql, (queue_id, owner, least, greatest, MATCHES_SORTED)).await
 }
 
 /// The places of the keys that may get an item now, or whose queue has gone.
@@ -225,16 +219,13 @@ pub(crate) async fn end_postponements(tx: &mut Tx, queue_id: Option<i64>) -> Res
              WHERE status = 'new' AND ready_state = 'postponed' AND postpone <= ?2 LIMIT ?3"
         }
     };
-    let over = sqlx::query_as(sql).bind(queue_id).bind(tx.now).bind(CHUNK_ROWS);
-    let over: Vec<(i64, i64)> = over.fetch_all(tx.db_keeping_read_ahead().await?).await?;
+    let with = (queue_id, tx.now, CHUNK_ROWS);
+    let over: Vec<(i64, i64)> = tx.rows(sql, with).await?;
     let (found, ids) = (over.len(), chunk_of(over));
     if found > 0 {
-        sqlx::query(
-            "UPDATE tries SET ready_state = 'ready' WHERE id IN (SELECT value FROM json_each(?))",
-        )
-        .bind(Json::of(&ids))
-        .execute(tx.db().await?)
-        .await?;
+        let sql =
+            "UPDATE tries SET ready_state = 'ready' WHERE id IN (SELECT value FROM json_each(?))";
+        tx.execute(sql, [Json::of(&ids)]).await?;
     }
     Ok(found == CHUNK_ROWS as usize || ids.len() < found)
 }

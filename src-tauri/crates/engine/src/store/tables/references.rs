@@ -33,12 +33,9 @@ pub(crate) async fn holders(
     queue_id: i64,
     wanted: Vec<(Option<&str>, i64)>,
 ) -> Result<Vec<(u32, i64)>> {
-    let query = sqlx::query_as(
-        "SELECT wanted.key, item_id FROM jsonb_each(?) wanted CROSS JOIN taken_references
-         WHERE queue_id = ? AND reference_folded IN (value ->> 0, value ->> 1) AND item_id <> value ->> 2",
-    );
-    let query = query.bind(keys(wanted)).bind(queue_id);
-    Ok(query.fetch_all(view.db_keeping_read_ahead().await?).await?)
+    let sql = "SELECT wanted.key, item_id FROM jsonb_each(?) wanted CROSS JOIN taken_references
+         WHERE queue_id = ? AND reference_folded IN (value ->> 0, value ->> 1) AND item_id <> value ->> 2";
+    view.rows(sql, (keys(wanted), queue_id)).await
 }
 
 /// Gives each of these references to its item, unless it is held.
@@ -90,11 +87,10 @@ pub(crate) async fn hash<'a>(
     tx: &mut Tx,
     held: impl IntoIterator<Item = (Option<&'a str>, i64)>,
 ) -> Result<()> {
-    let update = sqlx::query(concatcp!(
+    let sql = concatcp!(
         "UPDATE taken_references SET reference_folded = (
              SELECT value ->> 1 FROM json_each(?1) WHERE value ->> 2 = item_id)",
         HELD_BY
-    ));
-    update.bind(keys(held)).execute(tx.db().await?).await?;
-    Ok(())
+    );
+    tx.execute(sql, [keys(held)]).await
 }

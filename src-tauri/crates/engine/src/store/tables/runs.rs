@@ -50,7 +50,8 @@ async fn still_worked(view: &mut View, named: &[i64], by_runs: bool) -> Result<S
          ) CROSS JOIN tries i ON i.id = try_id
          WHERE i.status <> 'in_progress' AND coalesce(refused_digest, 'heartbeat') = 'heartbeat'",
     );
-    // Through `db`, which forgets what was read ahead without this condition.
+    // What was read ahead was chosen without this condition.
+    view.read_ahead.forget_lines();
     let query = query.bind(Json::of(&named)).bind(by_runs);
     Ok(StillWorked(query.fetch_all(view.db().await?).await?))
 }
@@ -58,11 +59,9 @@ async fn still_worked(view: &mut View, named: &[i64], by_runs: bool) -> Result<S
 /// Whether the caller is a robot that has been told to take no more, or whose trigger's hours are over.
 pub(crate) async fn is_winding_down(view: &mut View) -> Result<bool> {
     let Some(run) = view.actor.run else { return Ok(false) };
-    let query = sqlx::query_scalar::<_, Json>(
-        "SELECT coalesce(hours, 'null') FROM runs LEFT JOIN triggers USING (queue_id)
-         WHERE id = ? AND ended IS NULL AND NOT winding_down",
-    );
-    let found = query.bind(run).fetch_optional(view.db_keeping_read_ahead().await?).await?;
+    let sql = "SELECT coalesce(hours, 'null') FROM runs LEFT JOIN triggers USING (queue_id)
+         WHERE id = ? AND ended IS NULL AND NOT winding_down";
+    let found = view.optional_value::<Json>(sql, [run]).await?;
     let Some(hours) = found else { return Ok(true) };
     let hours: Option<TriggerHours> = hours.decode()?;
     Ok(hours.is_some_and(|hours| hours.opens(view.now, &view.calendar, &Local).is_some()))

@@ -35,13 +35,10 @@ pub(crate) fn idle_since(now: Timestamp) -> Timestamp {
 
 /// The session with this id or this token's hash, and its person's rights as they are now.
 pub(crate) async fn live(view: &mut View, id: Option<i64>, hash: Option<&str>) -> Result<Live> {
-    let query = sqlx::query_as(
-        "SELECT s.id AS session, last_used, a.*
+    let sql = "SELECT s.id AS session, last_used, a.*
          FROM sessions s CROSS JOIN accounts a ON a.id = account_id
-         WHERE (s.id = ? OR token_hash = ?) AND last_used > ? AND revoked IS NULL",
-    );
-    let query = query.bind(id).bind(hash).bind(idle_since(view.now));
-    let found = query.fetch_optional(view.db_keeping_read_ahead().await?).await?;
+         WHERE (s.id = ? OR token_hash = ?) AND last_used > ? AND revoked IS NULL";
+    let found = view.optional_row(sql, (id, hash, idle_since(view.now))).await?;
     found.ok_or_else(|| Error::new(Code::Unauthorized, "Sign in first."))
 }
 
@@ -52,18 +49,15 @@ pub(crate) async fn note_use(tx: &mut Tx, id: i64) -> Result<()> {
 }
 
 pub(crate) async fn end(tx: &mut Tx, id: i64) -> Result<()> {
-    sqlx::query("DELETE FROM sessions WHERE id = ?").bind(id).execute(tx.db().await?).await?;
-    Ok(())
+    tx.execute("DELETE FROM sessions WHERE id = ?", [id]).await
 }
 
 /// All of a person's, but for the one that is acting.
 pub(crate) async fn end_others(tx: &mut Tx, account: i64) -> Result<()> {
-    let delete = sqlx::query("DELETE FROM sessions WHERE account_id = ? AND id IS NOT ?");
-    delete.bind(account).bind(tx.actor.session).execute(tx.db().await?).await?;
-    Ok(())
+    let sql = "DELETE FROM sessions WHERE account_id = ? AND id IS NOT ?";
+    tx.execute(sql, (account, tx.actor.session)).await
 }
 
 pub(crate) async fn end_all(tx: &mut Tx) -> Result<()> {
-    sqlx::query("DELETE FROM sessions").execute(tx.db().await?).await?;
-    Ok(())
+    tx.execute("DELETE FROM sessions", ()).await
 }

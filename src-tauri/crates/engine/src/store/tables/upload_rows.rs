@@ -40,7 +40,7 @@ pub(crate) async fn cases_after(
     line: u32,
     lines: u32,
 ) -> Result<Option<Page>> {
-    let query = sqlx::query_as(concatcp!(
+    let sql = concatcp!(
         "WITH RECURSIVE page AS MATERIALIZED (
              SELECT upload_id, line, item_id, resubmitted_id, problem FROM upload_rows
              WHERE upload_id = ? AND line > ? ORDER BY line LIMIT ?),
@@ -52,9 +52,9 @@ pub(crate) async fn cases_after(
              (SELECT json_group_array(s.id) FROM found CROSS JOIN stages s ON s.id = item_id
               WHERE status <> 'deleted' OR passed_on),
              (SELECT json_group_array(resubmitted_id) FROM found WHERE resubmitted_id IS NOT NULL)"
-    ));
+    );
     let (last_line, cases, resubmitted): (Option<u32>, Json, Json) =
-        query.bind(upload_id).bind(line).bind(lines).fetch_one(view.db().await?).await?;
+        view.row(sql, (upload_id, line, lines)).await?;
     let Some(last_line) = last_line else { return Ok(None) };
     Ok(Some(Page { last_line, cases: cases.decode()?, resubmitted: resubmitted.decode()? }))
 }
@@ -62,33 +62,29 @@ pub(crate) async fn cases_after(
 /// The rows that hold the data of these items: those that added or resubmitted them, and the
 /// rejected rows that those were fixes of.
 pub(crate) async fn of_items(view: &mut View, item_ids: &[i64]) -> Result<Vec<RowId>> {
-    let query = sqlx::query_scalar::<_, Json>(
-        "WITH RECURSIVE copies (upload_id, line) AS (
+    let sql = "WITH RECURSIVE copies (upload_id, line) AS (
              SELECT upload_id, upload_line FROM json_each(?1) CROSS JOIN items it ON it.id = value
              UNION ALL SELECT upload_id, line FROM json_each(?1) CROSS JOIN upload_rows ON resubmitted_id = value
              UNION ALL SELECT fixes_upload, fixes_line FROM copies CROSS JOIN upload_rows USING (upload_id, line))
          SELECT json_group_array(json_array(upload_id, line)) FROM copies
-         CROSS JOIN upload_rows USING (upload_id, line) WHERE cells <> '[]'",
-    );
-    query.bind(Json::of(item_ids)).fetch_one(view.db().await?).await?.decode()
+         CROSS JOIN upload_rows USING (upload_id, line) WHERE cells <> '[]'";
+    view.value::<Json>(sql, [Json::of(item_ids)]).await?.decode()
 }
 
 /// The other versions of these rows that were rejected.
 pub(crate) async fn rejected_versions(view: &mut View, rows: &[RowId]) -> Result<Vec<RowId>> {
-    let query = sqlx::query_as(concatcp!(
+    let sql = concatcp!(
         "WITH asked (place, upload_id, line) AS (SELECT 0, value ->> 0, value ->> 1 FROM json_each(?))",
         AND_THEIR_VERSIONS,
         "SELECT upload_id, line FROM versions CROSS JOIN upload_rows USING (upload_id, line)
          WHERE item_id IS NULL AND resubmitted_id IS NULL AND cells <> '[]'"
-    ));
-    Ok(query.bind(Json::of(rows)).fetch_all(view.db().await?).await?)
+    );
+    view.rows(sql, [Json::of(rows)]).await
 }
 
 /// Leaves their lines and links. Setting the key to itself makes SQLite give the space back.
 pub(crate) async fn blank(tx: &mut Tx, rows: &[RowId]) -> Result<()> {
-    let update = sqlx::query(
-        "UPDATE upload_rows SET line = line, cells = '[]', problem = iif(problem IS NULL, NULL, 'Its data has been removed.')
-         WHERE (upload_id, line) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))",
-    );
-    Ok(update.bind(Json::of(rows)).execute(tx.db().await?).await.map(drop)?)
+    let sql = "UPDATE upload_rows SET line = line, cells = '[]', problem = iif(problem IS NULL, NULL, 'Its data has been removed.')
+         WHERE (upload_id, line) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))";
+    tx.execute(sql, [Json::of(rows)]).await
 }

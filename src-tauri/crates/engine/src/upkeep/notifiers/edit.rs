@@ -135,7 +135,7 @@ impl Tx {
         let row = rows::named(self, &name).await?;
         let removed = shown(self, &row).await?;
         let sql = "DELETE FROM outbox WHERE notifier_id = ?1; DELETE FROM notifiers WHERE id = ?1";
-        sqlx::query(sql).bind(row.id).execute(self.db().await?).await?;
+        self.execute(sql, [row.id]).await?;
         let subject = Subject::named(&removed.name);
         events::record(self, Action::NotifierDeleted, subject, Change::default(), None);
         Ok(removed)
@@ -197,9 +197,7 @@ async fn shown(
     let sql = "SELECT name FROM queues WHERE id IN (SELECT value FROM json_each(?))
                AND deleted IS NULL ORDER BY name_folded";
     let queues = match &setup.queue_ids {
-        Some(ids) => {
-            Some(sqlx::query_scalar(sql).bind(Json::of(ids)).fetch_all(view.db().await?).await?)
-        }
+        Some(ids) => Some(view.values(sql, [Json::of(ids)]).await?),
         None => None,
     };
     Ok(Notifier {

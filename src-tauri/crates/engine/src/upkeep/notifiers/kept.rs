@@ -32,12 +32,12 @@ pub(crate) async fn read(present: &mut SqliteConnection) -> Option<KeptNotifiers
 
 /// With none to keep, the backup's own stay, and owe only what is going on now.
 pub(crate) async fn put_into(tx: &mut Tx, kept: Option<KeptNotifiers>) -> Result<()> {
-    sqlx::query("DELETE FROM outbox").execute(tx.db().await?).await?;
+    tx.execute("DELETE FROM outbox", ()).await?;
     let Some(KeptNotifiers { last_id, notifiers, entries, queues }) = kept else { return Ok(()) };
     let sql = "DELETE FROM notifiers; DELETE FROM sqlite_sequence WHERE name = 'notifiers';
                INSERT INTO sqlite_sequence VALUES ('notifiers', ?)";
-    sqlx::query(sql).bind(last_id).execute(tx.db().await?).await?;
-    let mut same: Vec<(i64, i64)> = sqlx::query_as(QUEUES).fetch_all(tx.db().await?).await?;
+    tx.execute(sql, [last_id]).await?;
+    let mut same: Vec<(i64, i64)> = tx.rows(QUEUES, ()).await?;
     same.retain(|queue| queues.contains(queue));
     let is_same = |id: &i64| *id == NO_QUEUE || same.iter().any(|(same, _)| same == id);
     for mut row in notifiers {

@@ -55,7 +55,7 @@ impl View {
 impl Engine {
     pub async fn notifier_ids(&self) -> Result<Vec<i64>> {
         let mut view = self.snapshot(&Actor::worktray()).await?;
-        Ok(sqlx::query_scalar("SELECT id FROM notifiers").fetch_all(view.db().await?).await?)
+        view.values("SELECT id FROM notifiers", ()).await
     }
 
     /// What the notifier should send now. It stays owed until its delivery has been noted.

@@ -12,8 +12,7 @@ use crate::upkeep::notifiers::rows;
 /// Gives each notifier the open episodes that it wants, and notes which of its others have ended.
 pub(crate) async fn follow_alerts(tx: &mut Tx) -> Result<()> {
     let sql = "SELECT queue_id, kind, count, raised FROM alerts WHERE cleared IS NULL";
-    let open: Vec<(i64, AlertKind, u32, Timestamp)> =
-        sqlx::query_as(sql).fetch_all(tx.db().await?).await?;
+    let open: Vec<(i64, AlertKind, u32, Timestamp)> = tx.rows(sql, ()).await?;
     for row in rows::all(tx).await? {
         let mut others = by_trouble(tx, row.id).await?;
         for (queue_id, kind, count, raised) in open.iter().copied() {
@@ -29,8 +28,7 @@ pub(crate) async fn follow_alerts(tx: &mut Tx) -> Result<()> {
         for entry in others.into_values() {
             if !row.setup.wants(entry.queue_id, entry.kind) {
                 let sql = "DELETE FROM outbox WHERE notifier_id = ? AND queue_id = ? AND kind = ?";
-                let delete = sqlx::query(sql).bind(row.id).bind(entry.queue_id).bind(entry.kind);
-                delete.execute(tx.db().await?).await?;
+                tx.execute(sql, (row.id, entry.queue_id, entry.kind)).await?;
             } else if entry.cleared.is_none() {
                 let ended = Entry { cleared: Some(tx.now), ..entry };
                 save(tx, &ended).await?;
@@ -57,8 +55,7 @@ pub(crate) async fn note_happening(tx: &mut Tx, kind: AlertKind) -> Result<()> {
 pub(super) async fn due(view: &mut View, notifier_id: i64) -> Result<Vec<Entry>> {
     let sql = "SELECT * FROM outbox WHERE notifier_id = ? AND told <> 'end'
                ORDER BY coalesce(cleared, raised), queue_id, kind";
-    let mut entries: Vec<Entry> =
-        sqlx::query_as(sql).bind(notifier_id).fetch_all(view.db().await?).await?;
+    let mut entries: Vec<Entry> = view.rows(sql, [notifier_id]).await?;
     entries.retain(|entry| entry.is_due(view.now));
     Ok(entries)
 }
@@ -75,25 +72,27 @@ pub(super) async fn note_told(tx: &mut Tx, notifier_id: i64, sent: &[Entry]) -> 
 }
 
 async fn by_trouble(view: &mut View, notifier_id: i64) -> Result<HashMap<(i64, AlertKind), Entry>> {
-    let query = sqlx::query_as("SELECT * FROM outbox WHERE notifier_id = ?").bind(notifier_id);
-    let entries: Vec<Entry> = query.fetch_all(view.db().await?).await?;
+    let entries: Vec<Entry> =
+        view.rows("SELECT * FROM outbox WHERE notifier_id = ?", [notifier_id]).await?;
     Ok(entries.into_iter().map(|entry| ((entry.queue_id, entry.kind), entry)).collect())
 }
 
 pub(super) async fn save(tx: &mut Tx, entry: &Entry) -> Result<()> {
-    sqlx::query(
+    let sql =
         "REPLACE INTO outbox (notifier_id, queue_id, kind, count, raised, cleared, told, is_back)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    tx.execute(
+        sql,
+        (
+            entry.notifier_id,
+            entry.queue_id,
+            entry.kind,
+            entry.count,
+            entry.raised,
+            entry.cleared,
+            entry.told,
+            entry.is_back,
+        ),
     )
-    .bind(entry.notifier_id)
-    .bind(entry.queue_id)
-    .bind(entry.kind)
-    .bind(entry.count)
-    .bind(entry.raised)
-    .bind(entry.cleared)
-    .bind(entry.told)
-    .bind(entry.is_back)
-    .execute(tx.db().await?)
-    .await?;
-    Ok(())
+    .await
 }

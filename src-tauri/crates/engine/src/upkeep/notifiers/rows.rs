@@ -23,12 +23,11 @@ impl NotifierRow {
 }
 
 pub(super) async fn all(view: &mut View) -> Result<Vec<NotifierRow>> {
-    Ok(sqlx::query_as("SELECT * FROM notifiers ORDER BY id").fetch_all(view.db().await?).await?)
+    view.rows("SELECT * FROM notifiers ORDER BY id", ()).await
 }
 
 pub(super) async fn with_id(view: &mut View, id: i64) -> Result<Option<NotifierRow>> {
-    let query = sqlx::query_as("SELECT * FROM notifiers WHERE id = ?").bind(id);
-    Ok(query.fetch_optional(view.db().await?).await?)
+    view.optional_row("SELECT * FROM notifiers WHERE id = ?", [id]).await
 }
 
 pub(super) async fn named(view: &mut View, name: &str) -> Result<NotifierRow> {
@@ -39,8 +38,8 @@ pub(super) async fn named(view: &mut View, name: &str) -> Result<NotifierRow> {
 /// A new row has the id 0, and is given its own.
 pub(super) async fn save(tx: &mut Tx, row: &mut NotifierRow) -> Result<()> {
     let sql = "REPLACE INTO notifiers (id, setup, state) VALUES (nullif(?, 0), ?, ?)";
-    let query = sqlx::query(sql).bind(row.id).bind(Json::of(&row.setup)).bind(Json::of(&row.state));
-    row.id = query.execute(tx.db().await?).await?.last_insert_rowid();
+    tx.execute(sql, (row.id, Json::of(&row.setup), Json::of(&row.state))).await?;
+    row.id = tx.value("SELECT last_insert_rowid()", ()).await?;
     Ok(())
 }
 

@@ -124,8 +124,7 @@ pub(super) async fn of_summary(
 /// The troubles that a summary's counts do not show. A day on which no file could come looks calm.
 async fn going_on(view: &mut View, setup: &Setup) -> Result<Vec<String>> {
     let sql = "SELECT queue_id, kind, count, raised FROM alerts WHERE cleared IS NULL ORDER BY id";
-    let open: Vec<(i64, AlertKind, u32, Timestamp)> =
-        sqlx::query_as(sql).fetch_all(view.db().await?).await?;
+    let open: Vec<(i64, AlertKind, u32, Timestamp)> = view.rows(sql, ()).await?;
     let mut lines = Vec::new();
     for (queue_id, kind, count, raised) in open {
         let is_left_out =

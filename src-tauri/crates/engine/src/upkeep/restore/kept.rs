@@ -124,35 +124,35 @@ async fn history(store: &mut SqliteConnection) -> sqlx::Result<Vec<Event>> {
 /// Going back must not let in again whoever has been shut out since. A backup with an account
 /// that the present store never had is from another installation, and keeps its own.
 async fn keep_accounts(tx: &mut Tx, present: Vec<Account>) -> Result<bool> {
-    let own: Vec<(i64, i64)> =
-        sqlx::query_as("SELECT id, created FROM accounts").fetch_all(tx.db().await?).await?;
+    let own: Vec<(i64, i64)> = tx.rows("SELECT id, created FROM accounts", ()).await?;
     if !own.iter().all(|own| present.iter().any(|it| (it.id, it.created) == *own)) {
         return Ok(false);
     }
     own.iter().for_each(|(id, _)| owners::check_account_later(tx, *id));
-    sqlx::query("DELETE FROM accounts").execute(tx.db().await?).await?;
+    tx.execute("DELETE FROM accounts", ()).await?;
     for account in present {
-        let insert = sqlx::query(
-            "INSERT INTO accounts
+        let sql = "INSERT INTO accounts
                  (id, created, name, name_folded, kind, role, secret, revoked, last_seen, must_change_password, queue_ids)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?11, iif(?10 IS NULL, NULL, (
                  SELECT json_group_array(id) FROM queues
-                 WHERE (id, created) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?10)))))",
-        );
-        insert
-            .bind(account.id)
-            .bind(account.created)
-            .bind(&account.name)
-            .bind(fold(&account.name))
-            .bind(account.kind)
-            .bind(account.role)
-            .bind(account.secret)
-            .bind(account.revoked)
-            .bind(account.last_seen)
-            .bind(account.queues)
-            .bind(account.must_change_password)
-            .execute(tx.db().await?)
-            .await?;
+                 WHERE (id, created) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?10)))))";
+        tx.execute(
+            sql,
+            (
+                account.id,
+                account.created,
+                &account.name,
+                fold(&account.name),
+                account.kind,
+                account.role,
+                account.secret,
+                account.revoked,
+                account.last_seen,
+                account.queues,
+                account.must_change_password,
+            ),
+        )
+        .await?;
     }
     Ok(true)
 }
@@ -173,16 +173,24 @@ async fn keep_installation(tx: &mut Tx, present: Option<Installation>) -> Result
     };
     // A robot may still have the id of an item that is gone, so none is given out again.
     tx.next_number = tx.next_number.max(next_number);
-    let update = sqlx::query("UPDATE store SET settings = ?").bind(Json::of(&settings));
-    update.execute(tx.db().await?).await?;
+    tx.execute("UPDATE store SET settings = ?", [Json::of(&settings)]).await?;
     backup::note(tx, |noted| *noted = backups).await
 }
 
 async fn keep_event(tx: &mut Tx, event: Event) -> Result<()> {
     let sql = "INSERT INTO events (at, actor, action, subject, reason, before, after)
                VALUES (?, ?, ?, ?, ?, ?, ?)";
-    let insert = sqlx::query(sql).bind(event.at).bind(event.actor).bind(event.action);
-    let insert = insert.bind(event.subject).bind(event.reason);
-    insert.bind(event.before).bind(event.after).execute(tx.db().await?).await?;
-    Ok(())
+    tx.execute(
+        sql,
+        (
+            event.at,
+            event.actor,
+            event.action,
+            event.subject,
+            event.reason,
+            event.before,
+            event.after,
+        ),
+    )
+    .await
 }

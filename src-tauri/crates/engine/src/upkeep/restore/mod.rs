@@ -215,7 +215,7 @@ fn exchange(folder: &Path, stage: Stage) -> Result<Option<PathBuf>> {
 async fn come_up_paused(tx: &mut Tx, backup: &str) -> Result<()> {
     let in_progress = "SELECT id FROM tries WHERE status = 'in_progress'";
 
-    let held: Vec<i64> = sqlx::query_scalar(in_progress).fetch_all(tx.db().await?).await?;
+    let held: Vec<i64> = tx.values(in_progress, ()).await?;
     for item in items::in_order(tx, held).await? {
         // Never retried: it has most likely been finished since.
         tries::end_unknown(tx, &item, "It was in progress when the backup was taken.", false)
