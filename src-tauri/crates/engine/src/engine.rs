@@ -4,13 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::accounts::tokens;
-use crate::base::error::Result;
 use crate::base::time::{Chance, Clock, FairCoin, SystemClock};
 use crate::items::due;
-use crate::model::actor::Actor;
-use crate::store::handle::Engine;
 use crate::store::hooks::Hooks;
 use crate::store::opening::OnUpgrade;
+use crate::store::prelude::*;
 use crate::store::shared::Batching;
 use crate::upkeep::restore::notice::Restored;
 use crate::upkeep::{regroup, restore};

@@ -1,14 +1,9 @@
 //! Agents: the accounts of programs.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
 use crate::accounts::grants::{self, Accounts, Grant, Named};
-use crate::base::error::Result;
 use crate::model::account::{self, Account, AccountKind};
+use crate::store::prelude::*;
 use crate::store::tables::{accounts, installation};
-use crate::store::tx::{Tx, View};
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct NewAgent {

@@ -1,19 +1,11 @@
 //! Creating and revoking accounts of either kind, and changing their rights.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::limits;
-use crate::base::text::{self, fold};
+use crate::base::text;
 use crate::model::account::{Account, AccountKind};
-use crate::model::actor::{Actor, Role};
-use crate::model::event::{Action, Change, Subject};
+use crate::model::actor::Role;
+use crate::store::prelude::*;
 use crate::store::tables::owners;
 use crate::store::tables::{accounts, events, queues};
-use crate::store::tx::Tx;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Accounts {
@@ -45,7 +37,7 @@ pub(super) async fn create(
     let name = text::required("name", &grant.name, limits::NAME_CHARS)?;
     let queue_ids = granted_queues(tx, &grant).await?;
     let sql = "INSERT INTO accounts (name, name_folded, kind, role, queue_ids, secret, created)
-         VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
+               VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
     let inserted = tx
         .execute_counting(sql, (&name, fold(&name), kind, grant.role, queue_ids, secret, tx.now))
         .await?;

@@ -6,9 +6,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::time::Timestamp;
-use crate::store::tx::{Tx, View};
+use crate::store::prelude::*;
 
 const AT_ONE_NAME: Slowing = Slowing { from_guess: 3, longest_seconds: 900 };
 const FROM_ALL_ADDRESSES: Slowing = Slowing { from_guess: 10, longest_seconds: 60 };
@@ -89,16 +87,16 @@ impl Guesser {
 
     pub async fn was_wrong(&self, tx: &mut Tx) -> Result<()> {
         let sql = "INSERT INTO sign_in_guesses (target, address, guesses, at, is_known) VALUES (?1, ?2, 1, ?3, 0)
-             ON CONFLICT DO UPDATE SET guesses = iif(at > ?4, guesses, 0) + 1, at = ?3";
+                   ON CONFLICT DO UPDATE SET guesses = iif(at > ?4, guesses, 0) + 1, at = ?3";
         tx.execute(sql, (self.target, &self.address, tx.now, forgotten(tx.now))).await?;
         let sql = "DELETE FROM sign_in_guesses
-             WHERE NOT is_known AND (at <= ? OR id <= (SELECT max(id) FROM sign_in_guesses) - ?)";
+                   WHERE NOT is_known AND (at <= ? OR id <= (SELECT max(id) FROM sign_in_guesses) - ?)";
         tx.execute(sql, (forgotten(tx.now), ROWS_KEPT)).await
     }
 
     pub async fn was_right(&self, tx: &mut Tx) -> Result<()> {
         let sql = "INSERT INTO sign_in_guesses (target, address, guesses, at, is_known) VALUES (?, ?, 0, ?, 1)
-             ON CONFLICT DO UPDATE SET guesses = 0, is_known = 1";
+                   ON CONFLICT DO UPDATE SET guesses = 0, is_known = 1";
         tx.execute(sql, (self.target, &self.address, tx.now)).await
     }
 }

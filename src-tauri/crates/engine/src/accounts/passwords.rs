@@ -5,7 +5,7 @@ use argon2::{Argon2, PasswordHash, PasswordHasher, PasswordVerifier};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use zxcvbn::Score;
 
-use crate::base::error::{Code, Error, Result};
+use crate::store::prelude::*;
 
 const LEAST_CHARS: usize = 8;
 const MOST_CHARS: usize = 1_000;

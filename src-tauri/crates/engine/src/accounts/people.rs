@@ -1,19 +1,12 @@
 //! People, and their passwords.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
 use crate::accounts::grants::{self, Accounts, Grant, Named};
 use crate::accounts::sign_in::{self, Credentials};
 use crate::accounts::{guesses, passwords};
-use crate::base::error::{Code, Error, Result};
 use crate::model::account::{Account, AccountKind};
-use crate::model::actor::{Actor, Role};
-use crate::model::event::{Action, Change, Subject};
-use crate::store::handle::Engine;
+use crate::model::actor::Role;
+use crate::store::prelude::*;
 use crate::store::tables::{accounts, events, sessions};
-use crate::store::tx::{Tx, View};
 
 #[derive(Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

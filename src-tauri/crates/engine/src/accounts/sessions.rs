@@ -2,20 +2,12 @@
 
 use std::net::IpAddr;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
 use crate::accounts::sign_in::{self, Credentials};
-use crate::base::error::{Code, Error, Result};
-use crate::base::time::Timestamp;
 use crate::model::account;
-use crate::model::actor::{Actor, token_hash};
-use crate::model::event::{Action, Change, Subject};
+use crate::model::actor::token_hash;
 use crate::model::settings::Settings;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::{accounts, events, sessions};
-use crate::store::tx::{Tx, View};
 
 /// Each write makes every open page read again, so use is recorded only this often.
 const USE_RECORDED_SECONDS: i64 = 120;
@@ -61,10 +53,10 @@ impl Engine {
             must_be_served(tx).await?;
             sign_in::admit(tx, &person, &address).await?;
             let sql = "DELETE FROM sessions WHERE last_used <= ? OR id IN (
-                     SELECT id FROM sessions WHERE account_id = ? ORDER BY last_used DESC LIMIT -1 OFFSET ?)";
+                       SELECT id FROM sessions WHERE account_id = ? ORDER BY last_used DESC LIMIT -1 OFFSET ?)";
             tx.execute(sql, (sessions::idle_since(tx.now), person.id, MOST_SESSIONS - 1)).await?;
             let sql = "INSERT INTO sessions (token_hash, account_id, address, started, last_used)
-                 VALUES (?1, ?2, ?3, ?4, ?4)";
+                       VALUES (?1, ?2, ?3, ?4, ?4)";
             tx.execute(sql, (hash, person.id, address, tx.now)).await?;
             Ok(token)
         })
@@ -105,8 +97,8 @@ impl Engine {
 impl View {
     pub async fn session_list(&mut self) -> Result<Sessions> {
         let sql = "SELECT s.id, name, address, started, last_used
-             FROM sessions s JOIN accounts a ON a.id = account_id
-             WHERE last_used > ? ORDER BY name_folded, s.id";
+                   FROM sessions s JOIN accounts a ON a.id = account_id
+                   WHERE last_used > ? ORDER BY name_folded, s.id";
         Ok(Sessions { sessions: self.rows(sql, [sessions::idle_since(self.now)]).await? })
     }
 }

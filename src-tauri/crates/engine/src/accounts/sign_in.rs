@@ -1,19 +1,10 @@
 //! Proving who one is with a password, at the window or in a browser.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
 use crate::accounts::guesses::Guesser;
 use crate::accounts::passwords::Turn;
-use crate::base::error::{Code, Error, Result};
-use crate::base::limits;
-use crate::base::text::{self, fold};
-use crate::model::actor::Actor;
-use crate::model::event::{Action, Change, Subject};
-use crate::store::handle::Engine;
+use crate::base::text;
+use crate::store::prelude::*;
 use crate::store::tables::{accounts, events};
-use crate::store::tx::Tx;
 
 /// Stands for the address of the window.
 pub(super) const WORKSTATION: &str = "the workstation";
@@ -110,7 +101,7 @@ async fn guessing(
 ) -> Result<(Guesser, Option<Person>, bool)> {
     let mut view = engine.quick_snapshot(&Actor::worktray()).await?;
     let sql = "SELECT id, name, secret FROM accounts
-         WHERE name_folded = ? AND kind = 'person' AND revoked IS NULL";
+               WHERE name_folded = ? AND kind = 'person' AND revoked IS NULL";
     let person: Option<Person> = view.optional_row(sql, [name]).await?;
     let guesser = Guesser::new(person.as_ref().map(|it| it.id), name, address);
     let is_known = guesser.must_have_waited(&mut view).await?;

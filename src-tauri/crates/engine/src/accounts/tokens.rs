@@ -1,11 +1,9 @@
 //! Finding out who a token stands for.
 
-use crate::base::error::{Code, Error, Result};
-use crate::model::actor::{Actor, Role};
+use crate::model::actor::Role;
 use crate::queries::runs_as;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::{accounts, processes, sessions};
-use crate::store::tx::{Tx, View};
 
 /// Recording every call would double the writes of a busy robot.
 const LAST_SEEN_SECONDS: i64 = 20;

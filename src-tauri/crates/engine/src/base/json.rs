@@ -86,6 +86,11 @@ pub fn text_of(value: &(impl Serialize + ?Sized)) -> String {
     serde_json::to_string(value).expect("map keys are strings")
 }
 
+/// What an enum's variant is called in JSON and in the store.
+pub(crate) fn name_of(variant: &impl Serialize) -> &'static str {
+    serde_variant::to_variant_name(variant).expect("it is a variant")
+}
+
 impl Default for Json {
     fn default() -> Self {
         Self::of(&serde_json::Map::new())

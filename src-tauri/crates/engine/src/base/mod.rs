@@ -5,6 +5,7 @@ pub(crate) mod fields;
 pub(crate) mod json;
 pub mod limits;
 mod misread;
+pub(crate) mod prelude;
 pub(crate) mod schema;
 pub(crate) mod text;
 pub(crate) mod time;

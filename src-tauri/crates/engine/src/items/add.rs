@@ -1,24 +1,16 @@
 //! Adding and cloning items.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
-use crate::base::{limits, text};
+use crate::base::text;
 use crate::items::admit::{self, NewItem, Origin};
 use crate::items::attachments::{self, NewAttachment};
 use crate::items::tries::{self, Claimed};
 use crate::items::{one_off, second_person};
 use crate::model::case::Link;
-use crate::model::item::{Item, Priority, Source, SourceKind};
+use crate::model::item::{Priority, Source, SourceKind};
 use crate::model::lock_key;
-use crate::model::queue::QueueRow;
+use crate::store::prelude::*;
 use crate::store::tables::requests::{self, Repeatable};
 use crate::store::tables::{items, locks, processes, queues};
-use crate::store::tx::Tx;
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,15 +1,10 @@
 //! Adding many items with one request.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Code, Error, Result};
-use crate::base::{limits, text};
+use crate::base::text;
 use crate::items::add::{self, Add};
+use crate::store::prelude::*;
 use crate::store::tables::queues;
 use crate::store::tables::requests::{self, Repeatable};
-use crate::store::tx::Tx;
 
 /// Thousands of items may be rejected in one reply.
 const REJECTION_CHARS: usize = 600;

@@ -1,24 +1,15 @@
 //! The one way into a queue, for items that are added, uploaded, cloned, passed on or moved.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::json::Json;
 use crate::base::schema;
-use crate::base::time::Timestamp;
 use crate::items::protection;
 use crate::model::case::Link;
-use crate::model::event::Action;
-use crate::model::item::{Internal, Item, Priority, Source, SourceKind};
+use crate::model::item::{Internal, Priority, Source, SourceKind};
 use crate::model::protected::FieldChange;
-use crate::model::queue::QueueRow;
 use crate::model::queue_settings::QueueSettings;
 use crate::model::reference;
+use crate::store::prelude::*;
 use crate::store::tables::notes::{self, Notes, Sent};
 use crate::store::tables::{item_writes, references};
-use crate::store::tx::Tx;
 
 /// What a caller decides about any item.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]

@@ -1,12 +1,9 @@
 //! Keeping what a try was worth in the books, when its data is about to change or go.
 
-use crate::base::error::Result;
-use crate::base::json::Json;
 use crate::queries::totals::Money;
-use crate::store::connection::Sql;
 use crate::store::field_sql;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::Tx;
 
 /// Copies the amount and currency to the backlog spans of these tries, as each span's queue names them.
 pub(super) async fn keep(tx: &mut Tx, try_ids: &[i64]) -> Result<()> {

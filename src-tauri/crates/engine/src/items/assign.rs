@@ -1,23 +1,14 @@
 //! Giving an item to an account: a waiting one to work, or a failure to look into.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::limits;
-use crate::base::text::fold;
 use crate::items::bulk::{self, Changed};
 use crate::items::second_person;
 use crate::model::account::AccountKind;
-use crate::model::actor::{Actor, Role};
-use crate::model::event::Action;
-use crate::model::item::{Item, Revision, Status};
+use crate::model::actor::Role;
+use crate::model::item::Revision;
 use crate::model::lifecycle::ItemCommand;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
 use crate::store::tables::{accounts, owners};
-use crate::store::tx::{Tx, View};
 
 /// Give either `to` or `among`.
 #[derive(Debug, Deserialize, TS, JsonSchema)]

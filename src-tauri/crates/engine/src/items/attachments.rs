@@ -2,18 +2,12 @@
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::{limits, text};
+use crate::base::text;
 use crate::items::lease;
-use crate::model::event::{Action, Change};
-use crate::model::item::{Item, Status};
 use crate::queries::attached::{self, Attachment};
+use crate::store::prelude::*;
 use crate::store::tables::events;
-use crate::store::tx::Tx;
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -3,18 +3,10 @@
 use std::collections::VecDeque;
 
 use indexmap::IndexSet;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::limits;
-use crate::model::actor::Actor;
-use crate::model::item::Item;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::steps::Budget;
 use crate::store::tables::items;
-use crate::store::tx::Tx;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

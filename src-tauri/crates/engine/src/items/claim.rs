@@ -2,28 +2,17 @@
 
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::text_of;
-use crate::base::limits;
-use crate::base::text::fold;
 use crate::items::next::{Next, Search};
 use crate::items::second_person;
 use crate::items::tries::{self, Claimed};
-use crate::model::actor::Actor;
 use crate::model::claim_filter::{ClaimFilter, StillWorked, Taker};
 use crate::model::condition::{self, Condition};
-use crate::model::queue::QueueRow;
 use crate::queries::trials;
-use crate::store::handle::Engine;
 use crate::store::match_cache::MatchCache;
+use crate::store::prelude::*;
 use crate::store::steps::Budget;
 use crate::store::tables::requests::{self, Repeatable};
 use crate::store::tables::{queues, runs};
-use crate::store::tx::Tx;
 use crate::store::waiters::{WaitKey, Waiting};
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]

@@ -1,15 +1,10 @@
 //! Comments on an item.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::{limits, text};
-use crate::model::event::{Action, Event};
+use crate::base::text;
+use crate::model::event::Event;
 use crate::queries::audit;
+use crate::store::prelude::*;
 use crate::store::tables::{events, items};
-use crate::store::tx::Tx;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,18 +1,13 @@
 //! What whoever works an item must know of its case.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
 use crate::items::{protection, second_person};
 use crate::model::item::ItemId;
 use crate::model::protected::FieldChange;
 use crate::model::somebody::Somebody;
+use crate::store::prelude::*;
 use crate::store::tables::items;
 use crate::store::tables::notes;
 use crate::store::tables::notes::Sent;
-use crate::store::tx::View;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Controls {

@@ -1,23 +1,13 @@
 //! A person has done an item's work outside any claim.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::{limits, schema, text};
+use crate::base::{schema, text};
 use crate::items::bulk::{self, Changed};
 use crate::items::{pass_on, protection, retry};
-use crate::model::actor::Actor;
-use crate::model::event::Action;
 use crate::model::flow::Choice;
-use crate::model::item::{Item, Status};
 use crate::model::lifecycle::ItemCommand;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
 use crate::store::tables::queues;
-use crate::store::tx::Tx;
 
 #[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

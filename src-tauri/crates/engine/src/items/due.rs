@@ -1,13 +1,9 @@
 //! Changes that time brings. Every operation applies them first, so they need no running app.
 
-use crate::base::error::Result;
-use crate::base::time::Timestamp;
 use crate::items::{lapsed, lock, overdue, trial, tries};
-use crate::model::actor::Actor;
-use crate::model::item::Status;
+use crate::store::prelude::*;
 use crate::store::steps::{Budget, CHUNK_ROWS};
 use crate::store::tables::{items, ready};
-use crate::store::tx::Tx;
 
 /// After the store could not be written, the time that a holder gets to try its heartbeat again.
 const STALL_GRACE_SECONDS: i64 = 30;
@@ -18,8 +14,8 @@ pub(crate) async fn end_leases(tx: &mut Tx, has_stalled: bool) -> Result<()> {
     // A lease starts afresh if it was given under a clock that was ahead, or could not be renewed.
     // Any that ran out before a stall was ended by the last commit, whichever process made it.
     let sql = "UPDATE tries INDEXED BY tries_leased
-         SET lease_expires = ?1 + lease_expires - changed, changed = ?1, started = min(started, ?1)
-         WHERE status = 'in_progress' AND (changed > ?1 OR ?2 AND lease_expires <= ?3)";
+               SET lease_expires = ?1 + lease_expires - changed, changed = ?1, started = min(started, ?1)
+               WHERE status = 'in_progress' AND (changed > ?1 OR ?2 AND lease_expires <= ?3)";
     tx.execute(sql, (now, has_stalled, now.plus_seconds(STALL_GRACE_SECONDS))).await?;
     let sql = "SELECT id, lease_expires FROM tries INDEXED BY tries_leased
                WHERE status = 'in_progress' AND lease_expires <= ? ORDER BY lease_expires, id";
@@ -61,12 +57,12 @@ pub(crate) async fn end_waits(tx: &mut Tx, budget: Budget) -> Result<bool> {
 async fn end_lock_waits(tx: &mut Tx, budget: Budget) -> Result<bool> {
     // They end now, not when they fell due: a retry stamped in the past would time out at once.
     let sql = "SELECT w.id FROM queues q
-         CROSS JOIN tries h INDEXED BY tries_holding_locks CROSS JOIN tries w INDEXED BY tries_wanting_locks
-         WHERE q.lock_timeout_minutes > 0 AND NOT q.paused AND q.deleted IS NULL
-           AND h.status = 'in_progress' AND h.lock_folded IS NOT NULL
-           AND max(h.started, q.waits_from) <= ?1 - q.lock_timeout_minutes * 60000
-           AND w.status = 'new' AND w.lock_folded = h.lock_folded AND w.queue_id = q.id
-           AND max(w.changed, coalesce(w.postpone, 0)) <= ?1 - q.lock_timeout_minutes * 60000 LIMIT ?2";
+               CROSS JOIN tries h INDEXED BY tries_holding_locks CROSS JOIN tries w INDEXED BY tries_wanting_locks
+               WHERE q.lock_timeout_minutes > 0 AND NOT q.paused AND q.deleted IS NULL
+                 AND h.status = 'in_progress' AND h.lock_folded IS NOT NULL
+                 AND max(h.started, q.waits_from) <= ?1 - q.lock_timeout_minutes * 60000
+                 AND w.status = 'new' AND w.lock_folded = h.lock_folded AND w.queue_id = q.id
+                 AND max(w.changed, coalesce(w.postpone, 0)) <= ?1 - q.lock_timeout_minutes * 60000 LIMIT ?2";
     let with = (tx.now, CHUNK_ROWS);
     let ids: Vec<i64> = tx.values(sql, with).await?;
     for (place, id) in ids.iter().enumerate() {

@@ -1,25 +1,15 @@
 //! Editing an item, and moving it to another queue.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
-use crate::base::{limits, text};
+use crate::base::text;
 use crate::items::admit::{self, NewItem, check_data};
 use crate::items::bulk::{self, Changed};
 use crate::items::{amounts, stop};
 use crate::items::{one_off, protection, second_person};
-use crate::model::actor::Actor;
-use crate::model::event::Action;
-use crate::model::item::{Item, Priority};
+use crate::model::item::Priority;
 use crate::model::lifecycle::ItemCommand;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
 use crate::store::tables::{items, queues};
-use crate::store::tx::Tx;
 
 /// What is left out stays as it is. A null deadline or postpone clears it.
 #[derive(Debug, Default, Deserialize, TS, JsonSchema)]

@@ -2,27 +2,17 @@
 
 use chrono::Local;
 use indexmap::IndexSet;
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::limits;
-use crate::base::text::fold;
-use crate::base::time::Timestamp;
 use crate::items::assign::{self, Shares};
 use crate::items::bulk::{self, Changed};
 use crate::items::tries;
 use crate::model::account::AccountKind;
-use crate::model::actor::Actor;
-use crate::model::event::Action;
-use crate::model::item::{Item, Revision, Status};
+use crate::model::item::Revision;
 use crate::model::lifecycle::ItemCommand;
 use crate::queries::loads;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
 use crate::store::tables::{accounts, drafts, leases, locks, owners, queues};
-use crate::store::tx::Tx;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

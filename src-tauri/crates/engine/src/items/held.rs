@@ -1,16 +1,9 @@
 //! The items that the person at the window holds, and what they have typed for them.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Code, Error, Result};
-use crate::base::limits;
 use crate::items::lease;
 use crate::model::actor::Role;
-use crate::model::item::Item;
+use crate::store::prelude::*;
 use crate::store::tables::{drafts, items};
-use crate::store::tx::{Tx, View};
 
 #[derive(Debug, Serialize, TS, JsonSchema)]
 pub struct HeldItem {
@@ -38,10 +31,10 @@ impl View {
     pub async fn held(&mut self) -> Result<HeldItems> {
         // What was taken before anybody had to sign in is the administrators'.
         let sql = "SELECT try_id, lease, (SELECT text FROM drafts d WHERE d.try_id = r.try_id AND d.lease = r.lease)
-             FROM (SELECT id AS try_id, lease FROM tries INDEXED BY tries_leased WHERE status = 'in_progress'
-                   UNION SELECT try_id, lease FROM drafts)
-             CROSS JOIN leases r USING (try_id, lease)
-             WHERE is_interactive AND digest IS NULL AND (account_id IS ? OR account_id IS NULL AND ?)";
+                   FROM (SELECT id AS try_id, lease FROM tries INDEXED BY tries_leased WHERE status = 'in_progress'
+                         UNION SELECT try_id, lease FROM drafts)
+                   CROSS JOIN leases r USING (try_id, lease)
+                   WHERE is_interactive AND digest IS NULL AND (account_id IS ? OR account_id IS NULL AND ?)";
         let leases: Vec<(i64, String, Option<String>)> =
             self.rows(sql, (self.actor.account, self.actor.role == Role::Admin)).await?;
         let mut held = Vec::new();

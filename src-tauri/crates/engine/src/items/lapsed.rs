@@ -1,12 +1,10 @@
 //! Freeing the work of an account that has been removed, or has lost a queue or its role.
 
-use crate::base::error::Result;
-use crate::base::json::Json;
 use crate::items::assign;
 use crate::queries::runs_as;
+use crate::store::prelude::*;
 use crate::store::steps::Budget;
 use crate::store::tables::{accounts, items, owners};
-use crate::store::tx::Tx;
 
 const ITEMS_AT_ONCE: u32 = 50;
 

@@ -1,13 +1,11 @@
 //! A report that comes after its lease has ended: whether it still counts, and what if it does not.
 
-use crate::base::error::Result;
 use crate::items::outcome::Report;
 use crate::items::retry;
-use crate::model::event::{Action, Change};
-use crate::model::item::{ExceptionKind, Item, Revision, Status};
+use crate::model::item::{ExceptionKind, Revision};
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
 use crate::store::tables::{events, items, leases, locks, queues};
-use crate::store::tx::Tx;
 
 /// Whether a report on an abandoned try still counts. A success withdraws the waiting retry.
 pub(super) async fn is_accepted(

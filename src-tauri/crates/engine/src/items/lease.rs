@@ -1,17 +1,12 @@
 //! Finding the try that a lease was given for, and renewing the lease.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-use ts_rs::TS;
-
-use crate::base::error::{Code, Error, Result};
 use crate::items::tries;
-use crate::model::item::{self, Item, ItemId};
+use crate::model::item::{self, ItemId};
 use crate::store::lineage;
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
 use crate::store::tables::leases::{self, Reported};
 use crate::store::tables::{items, queues};
-use crate::store::tx::{Tx, View};
 
 #[derive(Debug, Serialize, TS, JsonSchema)]
 pub struct Lease {
@@ -23,7 +18,7 @@ impl View {
     pub async fn lease_get(&mut self, ItemId { id }: ItemId) -> Result<Lease> {
         items::get(self, id).await?;
         let sql = "SELECT lease FROM leases WHERE try_id = ? AND agent = ? AND run_id IS ?
-             AND (run_id IS NOT NULL OR account_id IS ?) ORDER BY try_version DESC";
+                   AND (run_id IS NOT NULL OR account_id IS ?) ORDER BY try_version DESC";
         let lease = self
             .optional_value(sql, (id, self.actor.name.clone(), self.actor.run, self.actor.account))
             .await?;

@@ -2,13 +2,10 @@
 //!
 //! A claim passes a blocked row by (`next.rs`), and `due.rs` finds those that have waited too long.
 
-use crate::base::error::Result;
 use crate::items::tries;
-use crate::model::event::Action;
-use crate::model::item::{Exception, ExceptionKind, Item, Status};
-use crate::model::queue::QueueRow;
+use crate::model::item::{Exception, ExceptionKind};
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
-use crate::store::tx::Tx;
 
 /// Ends a waiting row that has been blocked for too long. It never pauses a queue.
 pub(super) async fn time_out(tx: &mut Tx, item: &Item) -> Result<()> {

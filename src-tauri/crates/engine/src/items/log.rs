@@ -1,14 +1,8 @@
 //! What a program printed, or a URL was sent and answered, during a try.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::{limits, text};
+use crate::base::text;
 use crate::items::lease;
-use crate::model::item::Item;
-use crate::store::tx::Tx;
+use crate::store::prelude::*;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -2,21 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::base::error::Result;
 use crate::items::{lock, overdue, withdrawal};
 use crate::model::claim_filter::{ClaimFilter, StillWorked, Taker};
 use crate::model::condition::Condition;
-use crate::model::item::Item;
 use crate::model::order::Order;
-use crate::model::queue::QueueRow;
 use crate::model::queue_settings::Mode;
 use crate::queries::matching;
 use crate::store::field_test::FieldTest;
 use crate::store::match_cache::MatchCache;
+use crate::store::prelude::*;
 use crate::store::steps::Budget;
 use crate::store::tables::owners;
 use crate::store::tables::ready::{self, ReadyQuery};
-use crate::store::tx::{Tx, View};
 
 /// Enough for robots that race for the same references to get one each.
 const SHORTLIST: usize = 32;

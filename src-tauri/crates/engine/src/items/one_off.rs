@@ -1,16 +1,13 @@
 //! One-off runs of processes: who may ask for one, and the Standard queue that holds them.
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
 use crate::base::schema;
 use crate::model::account::AccountKind;
 use crate::model::actor::Role;
-use crate::model::item::Item;
 use crate::model::process::ProcessRow;
-use crate::model::queue::{QueueRow, STANDARD_QUEUE};
+use crate::model::queue::STANDARD_QUEUE;
 use crate::model::queue_settings::QueueSettings;
+use crate::store::prelude::*;
 use crate::store::tables::{accounts, processes, queues};
-use crate::store::tx::{Tx, View};
 
 /// Whether the caller may run the process on this data.
 pub(super) fn check_call(view: &View, process: &ProcessRow, data: &Json) -> Result<()> {

@@ -1,22 +1,16 @@
 //! What each kind of report does to the try that it is about.
 
-use serde::Serialize;
-
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
 use crate::base::schema;
-use crate::base::time::Timestamp;
 use crate::items::add::{self, Add};
 use crate::items::admit::Origin;
 use crate::items::stop;
 use crate::items::{lease, pass_on, self_pause, tries};
 use crate::model::case::Link;
-use crate::model::event::Action;
 use crate::model::flow::Choice;
-use crate::model::item::{Exception, ExceptionKind, Item, Status};
+use crate::model::item::{Exception, ExceptionKind};
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
 use crate::store::tables::{events, queues};
-use crate::store::tx::Tx;
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -3,17 +3,12 @@
 //! `model/sla.rs` says which items those are. A claim stops the ones that it meets (`next.rs`), and
 //! `due.rs` all the others.
 
-use const_format::concatcp;
-
-use crate::base::error::Result;
 use crate::items::{tries, withdrawal};
-use crate::model::actor::Actor;
-use crate::model::event::Action;
-use crate::model::item::{Exception, ExceptionKind, Item, Status};
+use crate::model::item::{Exception, ExceptionKind};
+use crate::store::prelude::*;
 use crate::store::steps::{CHUNK_ROWS, chunk_of};
 use crate::store::tables::due::{STOPPABLE_ITEMS, STOPPING_QUEUES};
 use crate::store::tables::{items, queues};
-use crate::store::tx::Tx;
 
 const WHY: &str = "Its deadline passed while it waited. Resubmit it to have it worked anyway.";
 /// Each queue gets a turn, so that a flood in one does not keep the others' items from review.

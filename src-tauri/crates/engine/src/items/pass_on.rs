@@ -2,20 +2,16 @@
 
 use indexmap::IndexMap;
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
 use crate::items::admit::{self, NewItem, Origin};
 use crate::items::{protection, replaced, second_person};
 use crate::model::case::Link;
 use crate::model::flow::{Choice, Decided};
-use crate::model::item::Item;
-use crate::model::queue::QueueRow;
 use crate::model::routing::Facts;
 use crate::store::lineage;
+use crate::store::prelude::*;
 use crate::store::tables::notes;
 use crate::store::tables::notes::Sent;
 use crate::store::tables::queues;
-use crate::store::tx::Tx;
 
 /// The controls on a success, by whichever door it comes. Gives its decision, if the queue has any.
 pub(super) async fn check(

@@ -1,14 +1,12 @@
 //! Which of an item's fields are protected, and how they have been changed.
 
-use crate::base::error::Result;
 use crate::base::value;
-use crate::model::event::{Action, Event};
-use crate::model::item::Item;
+use crate::model::event::Event;
 use crate::model::protected::{FieldChange, Protected};
 use crate::store::lineage;
+use crate::store::prelude::*;
 use crate::store::tables::notes;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 const BY_OUTPUT: &str = "Output replaced it, before it was protected.";
 

@@ -4,16 +4,11 @@
 //! An update that blanks a row also sets its key to itself. SQLite then deletes and inserts the row,
 //! and merges pages that are left almost empty. Shrunk in place, a row would keep its space for good.
 
-use crate::base::error::Result;
-use crate::base::json::Json;
 use crate::items::{amounts, remove};
-use crate::model::actor::Actor;
-use crate::model::event::{Action, Change};
-use crate::model::item::Item;
 use crate::store::lineage;
+use crate::store::prelude::*;
 use crate::store::steps::chunk_of;
 use crate::store::tables::{events, item_writes, items, references, upload_rows};
-use crate::store::tx::{Tx, View};
 
 pub(crate) const ITEMS_PER_STEP: u32 = 200;
 /// Erased bytes are overwritten on disk, so a step's time grows with them.
@@ -93,7 +88,7 @@ pub(crate) async fn some_of(tx: &mut Tx, ids: &[i64], notes: Notes) -> Result<bo
 /// Those of these items that have comments or attachments, and a later item that is unfinished.
 pub(crate) async fn with_notes_in_use(view: &mut View, item_ids: &[i64]) -> Result<Vec<i64>> {
     let sql = "SELECT value FROM json_each(?) WHERE EXISTS (
-             SELECT 1 FROM events WHERE item_id = value AND action IN ('attached', 'commented'))";
+               SELECT 1 FROM events WHERE item_id = value AND action IN ('attached', 'commented'))";
     let with_notes: Vec<i64> = view.values(sql, [Json::of(item_ids)]).await?;
     let ends = lineage::ends(view, &with_notes, None).await?;
     let mut in_use = Vec::from_iter(ends.iter().filter(|it| it.is_unfinished).map(|it| it.start));
@@ -105,12 +100,12 @@ pub(crate) async fn with_notes_in_use(view: &mut View, item_ids: &[i64]) -> Resu
 /// suit one step. False if there are none.
 pub(crate) async fn kept_notes_of(tx: &mut Tx, item_ids: &[i64]) -> Result<bool> {
     let sql = "SELECT value, (SELECT coalesce(sum(length(content)), 0) FROM attachments WHERE item_id = value)
-         FROM json_each(?) LIMIT ?";
+               FROM json_each(?) LIMIT ?";
     let ids = chunk_of(tx.rows(sql, (Json::of(item_ids), ITEMS_PER_STEP)).await?);
     let sql = "DELETE FROM attachments WHERE item_id IN (SELECT value FROM json_each(?1));
-         UPDATE events SET id = id, reason = NULL
-         WHERE item_id IN (SELECT value FROM json_each(?1)) AND action = 'commented';
-         UPDATE items SET keeps_notes = 0 WHERE id IN (SELECT value FROM json_each(?1))";
+               UPDATE events SET id = id, reason = NULL
+               WHERE item_id IN (SELECT value FROM json_each(?1)) AND action = 'commented';
+               UPDATE items SET keeps_notes = 0 WHERE id IN (SELECT value FROM json_each(?1))";
     tx.execute(sql, [Json::of(&ids)]).await?;
     Ok(!ids.is_empty())
 }

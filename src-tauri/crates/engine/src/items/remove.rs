@@ -2,28 +2,18 @@
 
 use std::collections::HashSet;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::{limits, text};
+use crate::base::text;
 use crate::items::bulk::{self, Changed, Ids};
 use crate::items::stop;
-use crate::model::actor::Actor;
 use crate::model::case::Stop;
-use crate::model::event::Action;
-use crate::model::event::Change;
 use crate::model::item::Internal;
-use crate::model::item::{Item, Status};
 use crate::model::lifecycle::ItemCommand;
-use crate::store::handle::Engine;
 use crate::store::lineage;
+use crate::store::prelude::*;
 use crate::store::steps::CHUNK_ROWS;
 use crate::store::tables::events;
 use crate::store::tables::item_writes;
 use crate::store::tables::{items, queues, references};
-use crate::store::tx::Tx;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

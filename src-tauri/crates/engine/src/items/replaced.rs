@@ -2,11 +2,8 @@
 
 use indexmap::IndexMap;
 
-use crate::base::json::Json;
-use crate::model::event::{Action, Change};
-use crate::model::item::Item;
+use crate::store::prelude::*;
 use crate::store::tables::events;
-use crate::store::tx::Tx;
 
 /// `passed` is the data with which the case goes on from `done`.
 pub(super) fn record(tx: &mut Tx, done: &Item, passed: &IndexMap<String, Json>) {

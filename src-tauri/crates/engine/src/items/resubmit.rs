@@ -1,21 +1,11 @@
 //! A person gives a failed item another try.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
 use crate::items::bulk::{self, Changed};
 use crate::items::stop;
 use crate::items::{edit, overdue, protection, retry, second_person};
-use crate::model::actor::Actor;
-use crate::model::event::Action;
-use crate::model::item::{Item, Status};
 use crate::model::lifecycle::ItemCommand;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
-use crate::store::tx::Tx;
 
 #[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,22 +1,15 @@
 //! What the holder of a lease reports: a heartbeat, or how its try ended.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
-use crate::base::{limits, text};
+use crate::base::text;
 use crate::items::add::Add;
 use crate::items::outcome::{self, Report};
 use crate::items::stop;
 use crate::items::{late, lease};
 use crate::model::flow::Choice;
-use crate::model::item::{Exception, ExceptionKind, Item};
+use crate::model::item::{Exception, ExceptionKind};
+use crate::store::prelude::*;
 use crate::store::tables::leases::{self, Reported};
 use crate::store::tables::{drafts, requests};
-use crate::store::tx::Tx;
 
 /// A report's answer. The inner error is a refusal that must still be committed, because it is
 /// kept in the history.

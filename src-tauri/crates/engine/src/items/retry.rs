@@ -1,13 +1,10 @@
 //! The next try at an item: whether a failure gets one, when, and what it inherits.
 
-use crate::base::error::Result;
-use crate::base::limits;
 use crate::model::backlog::Movement;
-use crate::model::event::Action;
-use crate::model::item::{Internal, Item, Revision, Status};
+use crate::model::item::{Internal, Revision};
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
 use crate::store::tables::{events, items, processes, queues};
-use crate::store::tx::Tx;
 
 /// The try that follows one which met a technical fault, unless no retry is left.
 pub(super) async fn automatic(tx: &mut Tx, item: &Item, least_delay: u32) -> Result<Option<Item>> {

@@ -1,20 +1,11 @@
 //! Marking a failure as in review or verified.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Code, Error, Result};
-use crate::base::text::fold;
 use crate::items::assign;
 use crate::items::bulk::{self, Changed};
-use crate::model::actor::Actor;
-use crate::model::event::Action;
-use crate::model::item::{Item, Revision};
+use crate::model::item::Revision;
 use crate::model::lifecycle::ItemCommand;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
-use crate::store::tx::View;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,17 +1,11 @@
 //! What somebody who was asked to look into a failure can do about it, whatever their role.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
 use crate::items::comment::Comment;
 use crate::items::{assign, resubmit};
-use crate::model::event::Action;
-use crate::model::item::{Item, Revision};
+use crate::model::item::Revision;
+use crate::store::prelude::*;
 use crate::store::tables::item_writes;
 use crate::store::tables::items;
-use crate::store::tx::Tx;
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]

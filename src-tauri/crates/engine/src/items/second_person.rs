@@ -1,17 +1,13 @@
 //! "A different person": whoever has had a hand in a case may not work it in such a queue.
 
-use crate::base::error::{Code, Error, Result};
 use crate::base::workstation;
 use crate::model::alert::{AlertKind, Trouble};
-use crate::model::event::Action;
-use crate::model::item::Item;
-use crate::model::queue::QueueRow;
 use crate::model::somebody::Somebody;
 use crate::queries::queue_graph;
 use crate::store::lineage;
+use crate::store::prelude::*;
 use crate::store::tables::makers::{self, Involvement};
 use crate::store::tables::{items, queues};
-use crate::store::tx::View;
 
 /// A case that nobody can take is soon among the oldest, so the alert looks no further.
 const OLDEST_WATCHED: u32 = 1_000;

@@ -1,12 +1,8 @@
 //! A queue that pauses itself when its agents keep meeting technical faults.
 
-use crate::base::error::Result;
 use crate::items::trial;
-use crate::model::actor::Actor;
-use crate::model::event::{Action, Change, Subject};
-use crate::model::queue::QueueRow;
+use crate::store::prelude::*;
 use crate::store::tables::{events, queues};
-use crate::store::tx::Tx;
 
 /// Counts how a try ended. A fault is an application exception, or a try left Abandoned.
 pub(super) async fn count_result(tx: &mut Tx, queue: &QueueRow, is_fault: bool) -> Result<()> {

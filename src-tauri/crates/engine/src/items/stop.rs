@@ -3,14 +3,11 @@
 //! What waits is deleted. What is held may be finished, and its result is recorded, but it is not
 //! retried (`retry.rs`) or passed on (`pass_on.rs`), and work that was done goes to review.
 
-use crate::base::error::{Error, Result};
 use crate::model::case::Stop;
-use crate::model::event::{Action, Change};
-use crate::model::item::{Item, Status};
 use crate::model::lifecycle::ItemCommand;
 use crate::store::lineage::Stage;
+use crate::store::prelude::*;
 use crate::store::tables::{events, item_writes, items, references};
-use crate::store::tx::Tx;
 
 /// Whether it could still be worked. A failure can, even once it is verified.
 pub(super) fn applies_to(stage: &Stage) -> bool {

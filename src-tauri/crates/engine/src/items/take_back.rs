@@ -1,16 +1,10 @@
 //! Taking an item away from its agent.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::{limits, text};
+use crate::base::text;
 use crate::items::bulk::{self, Changed};
 use crate::items::tries;
-use crate::model::actor::Actor;
 use crate::model::lifecycle::ItemCommand;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::{leases, queues};
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]

@@ -3,15 +3,9 @@
 //! Only a success shows that the fault is gone. A business exception may have been raised before the
 //! broken system was reached, so after that too, as after any other ending, the queue stays paused.
 
-use const_format::concatcp;
-
-use crate::base::error::Result;
-use crate::model::actor::Actor;
-use crate::model::event::{Action, Change, Subject};
-use crate::model::item::{Item, Status};
+use crate::store::prelude::*;
 use crate::store::tables::due::TRIAL_DUE;
 use crate::store::tables::{events, queues};
-use crate::store::tx::Tx;
 
 /// For a queue that has just paused itself because of technical faults.
 pub(super) async fn allow(tx: &mut Tx, queue_id: i64) -> Result<()> {

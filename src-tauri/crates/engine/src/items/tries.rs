@@ -1,19 +1,10 @@
 //! Starting and ending a try. Every rule that does either comes by here.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Code, Error, Result};
-use crate::base::time::Timestamp;
 use crate::items::{retry, self_pause, trial};
-use crate::model::event::Action;
-use crate::model::item::{Item, Status};
-use crate::model::queue::QueueRow;
+use crate::store::prelude::*;
 use crate::store::tables::accounts;
 use crate::store::tables::item_writes;
 use crate::store::tables::{items, leases, queues};
-use crate::store::tx::Tx;
 
 /// Both are null when nothing is ready.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]

@@ -1,14 +1,11 @@
 //! Stopping the cases of an upload that is withdrawn. A claim that meets one helps with that.
 
-use crate::base::error::Result;
 use crate::items::stop;
-use crate::model::actor::Actor;
 use crate::model::case::Stop;
-use crate::model::item::Status;
 use crate::store::lineage::{self, Stage};
+use crate::store::prelude::*;
 use crate::store::steps::CHUNK_ROWS;
 use crate::store::tables::{items, upload_rows};
-use crate::store::tx::Tx;
 
 /// Somebody who has edited or moved a waiting item has made it their own. `WITHDRAWING` in
 /// `item_columns.rs` asks the same of a row that a claim meets.

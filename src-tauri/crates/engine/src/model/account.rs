@@ -1,10 +1,6 @@
 //! An agent or a person, and the rights that it has.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::actor::{Actor, Role, token_hash};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema)]

@@ -2,13 +2,9 @@
 
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use ts_rs::TS;
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
+use crate::base::prelude::*;
 
 /// Each role may do all that the ones before it may.
 #[derive(

@@ -1,8 +1,6 @@
 //! The kinds of trouble that raise an alert, and the words for each.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use crate::base::prelude::*;
 
 /// Stands for the queue in a trouble of the whole installation. No queue has this id.
 pub(crate) const NO_QUEUE: i64 = 0;

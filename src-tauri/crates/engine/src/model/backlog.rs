@@ -1,11 +1,9 @@
 //! The ways into and out of a queue's backlog, which the period report counts.
 
-use serde::Deserialize;
-use strum::IntoStaticStr;
+use crate::base::prelude::*;
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize, IntoStaticStr)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub(crate) enum Movement {
     #[default]
     Received,

@@ -6,13 +6,9 @@ use std::fmt;
 use std::ops::Range;
 
 use chrono::{Datelike, Local, NaiveDate, NaiveTime, TimeDelta, TimeZone, Timelike};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
+use crate::base::prelude::*;
 use crate::base::text;
-use crate::base::time::Timestamp;
 
 const MINUTES_A_DAY: u32 = 24 * 60;
 /// Which bounds the days that the longest SLA reaches over.

@@ -1,14 +1,10 @@
 //! A case: how its items are linked, where it is, and why it was stopped.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use strum::IntoStaticStr;
-use ts_rs::TS;
+use crate::base::prelude::*;
 
 /// How an item was made from another.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize, IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub(crate) enum Link {
     /// By a queue's Next queue, routes or decisions.
     Passed,
@@ -19,12 +15,9 @@ pub(crate) enum Link {
 }
 
 /// Why a case goes no further.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema, IntoStaticStr,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum Stop {
     /// Its upload was withdrawn.
     Withdrawn,

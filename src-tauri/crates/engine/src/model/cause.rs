@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::base::json::Json;
-use crate::base::text::{self, fold};
+use crate::base::prelude::*;
+use crate::base::text;
 use crate::model::item::{Exception, Item};
 
 const GAP: &str = "…";

@@ -1,8 +1,6 @@
 //! Which of a queue's items a claim will take.
 
-use serde::Serialize;
-
-use crate::base::text::fold;
+use crate::base::prelude::*;
 use crate::model::actor::Actor;
 use crate::model::somebody::Somebody;
 

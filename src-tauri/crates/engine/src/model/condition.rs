@@ -1,14 +1,9 @@
 //! A condition on a field of the specific data, and what it means.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
 use crate::base::fields::FieldKind;
-use crate::base::json::Json;
+use crate::base::prelude::*;
+use crate::base::text;
 use crate::base::value::{self, Moment, Number};
-use crate::base::{limits, text};
 
 /// A value is compared as its field's type or, where no schema gives one, as what it looks like.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]

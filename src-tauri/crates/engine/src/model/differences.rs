@@ -5,14 +5,10 @@ use std::sync::LazyLock;
 
 use chrono::Local;
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::base::fields::fields_of;
-use crate::base::json::Json;
+use crate::base::prelude::*;
 use crate::base::text::humanised;
-use crate::base::time::Timestamp;
 use crate::model::flow;
 use crate::model::item::{Revision, Status};
 use crate::model::process::Pair;

@@ -1,31 +1,14 @@
 //! What history records: who changed what.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::json::{Json, text_of};
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::differences::{self, Difference};
 use crate::model::item::Item;
 
 #[derive(
-    Debug,
-    Default,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    sqlx::Type,
-    TS,
-    JsonSchema,
-    strum::IntoStaticStr,
+    Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum Action {
     #[default]
     Added,

@@ -2,15 +2,10 @@
 
 use std::collections::HashSet;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
 use crate::base::fields::value_in;
-use crate::base::json::Json;
-use crate::base::text::{self, fold};
-use crate::base::{limits, value};
+use crate::base::prelude::*;
+use crate::base::text;
+use crate::base::value;
 use crate::model::condition::Condition;
 
 /// The output fields through which a program gives a decision, folded.

@@ -1,13 +1,6 @@
 //! An item's try, as callers see it.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use strum::IntoStaticStr;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::actor::Actor;
 use crate::model::backlog::Movement;
 use crate::model::calendar::{Calendar, SlaDuration};
@@ -26,11 +19,9 @@ use crate::model::case::{Link, Stop};
     sqlx::Type,
     TS,
     JsonSchema,
-    IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum Status {
     #[default]
     New,
@@ -80,22 +71,10 @@ impl Priority {
 }
 
 #[derive(
-    Debug,
-    Default,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    sqlx::Type,
-    TS,
-    JsonSchema,
-    IntoStaticStr,
+    Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum Revision {
     #[default]
     None,
@@ -115,22 +94,9 @@ impl Revision {
     }
 }
 
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    sqlx::Type,
-    TS,
-    JsonSchema,
-    IntoStaticStr,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum ExceptionKind {
     /// Something technical went wrong, and another try may work.
     Application,
@@ -155,22 +121,10 @@ pub struct Exception {
 }
 
 #[derive(
-    Debug,
-    Default,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    sqlx::Type,
-    TS,
-    JsonSchema,
-    IntoStaticStr,
+    Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum SourceKind {
     #[default]
     Agent,
@@ -377,9 +331,8 @@ impl Item {
 }
 
 /// Whether a waiting row is in the indexes that claims walk.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize, IntoStaticStr)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub(crate) enum ReadyState {
     #[default]
     Ready,

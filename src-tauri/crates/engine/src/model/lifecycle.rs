@@ -15,7 +15,7 @@
 //! | Removal | `items/purge.rs` | Deletes rows for good |
 //! | Restore | `upkeep/restore` | Replaces every row with a backup's |
 
-use crate::base::error::{Error, Result};
+use crate::base::prelude::*;
 use crate::model::backlog::Movement;
 use crate::model::event::Action;
 use crate::model::item::Item;

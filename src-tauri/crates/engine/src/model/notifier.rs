@@ -1,11 +1,8 @@
 //! What a notifier is told to send, and when it may send next.
 
 use chrono::{NaiveDate, TimeDelta, TimeZone};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::alert::{AlertKind, NO_QUEUE};
 use crate::model::calendar::{Calendar, TimeOfDay, date_of};
 use crate::model::notifier_target::NotifierTarget;

@@ -2,12 +2,10 @@
 
 use std::fmt;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, de};
-use ts_rs::TS;
+use serde::{Deserializer, de};
 use url::{Host, Url};
 
-use crate::base::error::{Error, Result};
+use crate::base::prelude::*;
 use crate::base::text;
 
 const MOST_RECIPIENTS: usize = 20;

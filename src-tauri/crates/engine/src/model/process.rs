@@ -1,11 +1,6 @@
 //! What defines a process, its trigger, and the end of a run.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::actor::{Actor, Role};
 use crate::model::timetable::TriggerHours;
 

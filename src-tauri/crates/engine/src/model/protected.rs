@@ -1,15 +1,8 @@
 //! Protected fields, and what counts as a change to one.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::limits;
-use crate::base::text::fold;
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::condition::check_field_name;
 
 /// An edit of a protected field.

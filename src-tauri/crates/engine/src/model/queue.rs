@@ -1,11 +1,6 @@
 //! A queue, as the rules need it.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::queue_settings::QueueSettings;
 
 pub(crate) const STANDARD_QUEUE: &str = "Standard";

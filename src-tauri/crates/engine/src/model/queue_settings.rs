@@ -1,14 +1,10 @@
 //! What can be set on a queue, and which values are allowed.
 
 use indexmap::IndexSet;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
+use crate::base::prelude::*;
 use crate::base::schema::Schema;
-use crate::base::{limits, text};
+use crate::base::text;
 use crate::model::condition::check_field_name;
 use crate::model::flow::{self, Decision, Route};
 use crate::model::protected::Protected;

@@ -1,7 +1,7 @@
 //! Which references are allowed.
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::{limits, text};
+use crate::base::prelude::*;
+use crate::base::text;
 use crate::model::queue_settings::QueueSettings;
 use sha2::{Digest, Sha256};
 

@@ -2,11 +2,10 @@
 
 use indexmap::IndexMap;
 
-use crate::base::error::{Error, Result};
 use crate::base::fields::FieldKind;
-use crate::base::json::Json;
-use crate::base::text::{self, fold};
-use crate::base::{limits, value};
+use crate::base::prelude::*;
+use crate::base::text;
+use crate::base::value;
 use crate::model::condition::{self, Condition, Op, Operand, Scale};
 use crate::model::flow::Route;
 

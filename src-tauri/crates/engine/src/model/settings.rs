@@ -2,15 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
-use crate::base::limits;
+use crate::base::prelude::*;
 use crate::base::schema::Schema;
-use crate::base::time::Timestamp;
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default)]

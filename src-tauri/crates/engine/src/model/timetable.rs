@@ -3,12 +3,8 @@
 use std::fmt;
 
 use chrono::{TimeDelta, TimeZone};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::calendar::{Calendar, TimeOfDay, Weekday, date_of};
 
 const MOST_TIMES: usize = 96;

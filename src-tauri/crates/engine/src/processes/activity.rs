@@ -3,17 +3,13 @@
 use std::collections::hash_map::{Entry, HashMap};
 
 use chrono::Local;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::Result;
-use crate::model::item::{ExceptionKind, Item, Revision, Status};
+use crate::model::item::{ExceptionKind, Revision};
 use crate::processes::listing::{self, Process};
 use crate::queries::filter::ItemQuery;
 use crate::queries::triggers;
+use crate::store::prelude::*;
 use crate::store::tables::{processes, queues};
-use crate::store::tx::View;
 
 #[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

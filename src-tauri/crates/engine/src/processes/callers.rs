@@ -2,14 +2,11 @@
 //!
 //! The store keeps their ids, so a new account that takes an old name inherits nothing.
 
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::text::fold;
 use crate::model::account::AccountKind;
 use crate::model::process::{Definition, ProcessRow};
 use crate::queries::runs_as;
+use crate::store::prelude::*;
 use crate::store::tables::accounts;
-use crate::store::tx::View;
 
 pub(super) struct AccountIds {
     pub agent: Option<i64>,

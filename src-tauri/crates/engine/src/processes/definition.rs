@@ -2,12 +2,11 @@
 
 use url::Url;
 
-use crate::base::error::{Code, Error, Result};
 use crate::base::schema::Schema;
-use crate::base::{limits, text};
+use crate::base::text;
 use crate::model::process::{Definition, Pair, ProcessRow, Target};
+use crate::store::prelude::*;
 use crate::store::tables::processes;
-use crate::store::tx::Tx;
 
 fn require(holds: bool, field: &str, message: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::invalid(field, message)) }
@@ -57,7 +56,7 @@ pub(super) async fn checked(
         Target::Url { url, headers } => {
             let id = stored.map(|row| row.id);
             let sql = "SELECT q.name FROM triggers t JOIN queues q ON q.id = t.queue_id
-                 WHERE process_id = ? AND how ->> 'kind' = 'start_robots' AND q.deleted IS NULL";
+                       WHERE process_id = ? AND how ->> 'kind' = 'start_robots' AND q.deleted IS NULL";
             if let Some(queue) = tx.optional_value::<String>(sql, [id]).await? {
                 let message =
                     format!("The queue \"{queue}\" starts it as a robot, so it must be a program.");

@@ -1,20 +1,12 @@
 //! Creating, changing and deleting processes.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
 use crate::accounts::grants::Named;
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::text::fold;
-use crate::model::event::{Action, Change, Subject};
 use crate::model::process::{Definition, ProcessRow, Target};
 use crate::processes::listing::{self, Process};
 use crate::processes::schedule::{self, SetSchedule};
 use crate::processes::{callers, definition, trigger};
+use crate::store::prelude::*;
 use crate::store::tables::{events, processes};
-use crate::store::tx::{Tx, View};
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -92,8 +84,8 @@ impl Tx {
         // Its secrets go with it.
         let target = Target::Url { url: String::new(), headers: Vec::new() };
         let sql = "DELETE FROM triggers WHERE process_id = ?1;
-             DELETE FROM schedules WHERE process_id = ?1;
-             UPDATE processes SET (deleted, definition, stopped_reason) = (?2, ?3, NULL) WHERE id = ?1";
+                   DELETE FROM schedules WHERE process_id = ?1;
+                   UPDATE processes SET (deleted, definition, stopped_reason) = (?2, ?3, NULL) WHERE id = ?1";
         self.execute(
             sql,
             (row.id, self.now, Json::of(&Definition { target, ..row.definition.clone() })),
@@ -107,13 +99,13 @@ impl Tx {
 /// What still needs the process, each in words that continue a sentence about it.
 async fn uses_of(view: &mut View, process_id: i64) -> Result<Vec<String>> {
     let sql = "SELECT 'is the trigger of the queue \"' || q.name || '\"'
-         FROM triggers t JOIN queues q ON q.id = t.queue_id
-         WHERE process_id = ?1 AND q.deleted IS NULL
-         UNION ALL
-         SELECT 'still has work on the Activity page' WHERE EXISTS (
-             SELECT 1 FROM tries WHERE queue_id = (SELECT id FROM queues WHERE standard)
-               AND status IN ('new', 'in_progress', 'failed', 'abandoned')
-               AND revision IN ('none', 'in_review') AND process_id = ?1)";
+               FROM triggers t JOIN queues q ON q.id = t.queue_id
+               WHERE process_id = ?1 AND q.deleted IS NULL
+               UNION ALL
+               SELECT 'still has work on the Activity page' WHERE EXISTS (
+                   SELECT 1 FROM tries WHERE queue_id = (SELECT id FROM queues WHERE standard)
+                     AND status IN ('new', 'in_progress', 'failed', 'abandoned')
+                     AND revision IN ('none', 'in_review') AND process_id = ?1)";
     view.values(sql, [process_id]).await
 }
 

@@ -1,20 +1,14 @@
 //! Processes as callers see them.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
 use crate::accounts::grants::Named;
-use crate::base::error::Result;
-use crate::base::json::Json;
 use crate::model::actor::Role;
 use crate::model::process::{Definition, ProcessRow};
 use crate::model::queue::STANDARD_QUEUE;
 use crate::processes::callers;
 use crate::processes::schedule::{self, Schedule};
 use crate::queries::runs_as;
+use crate::store::prelude::*;
 use crate::store::tables::{processes, queues};
-use crate::store::tx::View;
 
 /// What anyone may know of a process.
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]

@@ -1,14 +1,10 @@
 //! "Start robots": when another is called for, when one gets no more, and what their exits show.
 
-use const_format::concatcp;
-
-use crate::base::error::Result;
 use crate::model::process::{Conduct, Ending};
 use crate::processes::trigger;
-use crate::store::connection::Sql;
+use crate::store::prelude::*;
 use crate::store::tables::locks::IS_BLOCKED;
 use crate::store::tables::{owners, runs};
-use crate::store::tx::{Tx, View};
 
 /// Robots race for the last items, so one that finds nothing is no fault yet.
 const IDLE_EXITS_REPORTED: u32 = 3;
@@ -61,12 +57,12 @@ pub(super) async fn has_ready(
 /// leaving it in progress or by failing along with it, soon stop their trigger.
 pub(super) async fn judge(tx: &mut Tx, run: i64, ending: &Ending, left_items: bool) -> Result<()> {
     let sql = "SELECT queue_id, process_id, EXISTS (
-             SELECT 1 FROM leases CROSS JOIN tries i ON i.id = leases.try_id WHERE run_id = r.id
-               AND (i.lease = leases.lease OR i.postpone > r.started)),
-         idle_exits, crashes, EXISTS (
-             SELECT 1 FROM leases CROSS JOIN tries i ON i.id = leases.try_id WHERE run_id = r.id
-               AND (abandoned_reason IS NOT NULL OR exception_kind = 'application'))
-         FROM runs r JOIN triggers USING (queue_id, process_id) WHERE r.id = ? AND enabled";
+                   SELECT 1 FROM leases CROSS JOIN tries i ON i.id = leases.try_id WHERE run_id = r.id
+                     AND (i.lease = leases.lease OR i.postpone > r.started)),
+               idle_exits, crashes, EXISTS (
+                   SELECT 1 FROM leases CROSS JOIN tries i ON i.id = leases.try_id WHERE run_id = r.id
+                     AND (abandoned_reason IS NOT NULL OR exception_kind = 'application'))
+               FROM runs r JOIN triggers USING (queue_id, process_id) WHERE r.id = ? AND enabled";
     let found: Option<(i64, i64, bool, u32, u32, bool)> = tx.optional_row(sql, [run]).await?;
     let Some((queue_id, process_id, worked, idle, crashes, met_faults)) = found else {
         return Ok(());
@@ -91,7 +87,7 @@ pub(super) async fn judge(tx: &mut Tx, run: i64, ending: &Ending, left_items: bo
     let trouble =
         format!("Its robots have exited {idle} times in a row without working an item. {outcome}");
     let sql = "UPDATE triggers SET (idle_exits, crashes, not_before, trouble) = (?, ?, ?, ?)
-         WHERE queue_id = ?";
+               WHERE queue_id = ?";
     tx.execute(
         sql,
         (idle, crashes, not_before, (idle >= IDLE_EXITS_REPORTED).then_some(trouble), queue_id),

@@ -1,27 +1,17 @@
 //! Runs of processes. The store decides what starts, and knows what is running through a crash.
 
-use const_format::concatcp;
-use schemars::JsonSchema;
-use serde::Serialize;
-use ts_rs::TS;
-
-use crate::base::error::{Code, Result};
-use crate::base::time::Timestamp;
 use crate::items::next;
 use crate::items::second_person;
 use crate::items::tries::{self, Claimed};
 use crate::model::account::new_token;
-use crate::model::actor::Actor;
-use crate::model::event::Action;
-use crate::model::item::{Exception, ExceptionKind, Item, Status};
+use crate::model::item::{Exception, ExceptionKind};
 use crate::model::process::{Conduct, Definition, Ending, ProcessRow, TriggerKind};
-use crate::model::queue::QueueRow;
 use crate::processes::{robots, trigger};
 use crate::queries::{runs_as, trials, triggers};
+use crate::store::prelude::*;
 use crate::store::tables::item_columns::SELECT_ITEMS;
 use crate::store::tables::owners::HAS_READY_ROW_OF;
 use crate::store::tables::{processes, queues, runs};
-use crate::store::tx::{Tx, View};
 
 const STANDARD_RUNS_AT_ONCE: u32 = 4;
 const RUNS_KEPT: i64 = 2_000;
@@ -74,9 +64,9 @@ impl View {
     /// The latest runs, newest first.
     pub async fn runs(&mut self) -> Result<Runs> {
         let sql = "SELECT r.*, p.name AS process, q.name AS queue
-             FROM runs r JOIN processes p ON p.id = process_id JOIN queues q ON q.id = queue_id
-             WHERE q.deleted IS NULL AND (?1 IS NULL OR q.id IN (SELECT value FROM json_each(?1)))
-             ORDER BY r.id DESC LIMIT ?2";
+                   FROM runs r JOIN processes p ON p.id = process_id JOIN queues q ON q.id = queue_id
+                   WHERE q.deleted IS NULL AND (?1 IS NULL OR q.id IN (SELECT value FROM json_each(?1)))
+                   ORDER BY r.id DESC LIMIT ?2";
         Ok(Runs { runs: self.rows(sql, (self.actor.queue_list(), RUNS_LISTED)).await? })
     }
 

@@ -1,24 +1,17 @@
 //! A process's schedule. Each of its times adds a one-off run, in the commit that marks that time as handled.
 
 use chrono::Local;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
 use crate::base::schema;
-use crate::base::time::Timestamp;
 use crate::items::add::{self, Add};
 use crate::items::admit::Origin;
-use crate::model::actor::{Actor, Role};
+use crate::model::actor::Role;
 use crate::model::calendar::{TimeOfDay, Weekday};
-use crate::model::event::{Action, Change, Subject};
 use crate::model::item::{Source, SourceKind};
 use crate::model::process::{Definition, ProcessRow};
 use crate::model::timetable::Timetable;
+use crate::store::prelude::*;
 use crate::store::tables::{events, processes};
-use crate::store::tx::{Tx, View};
 
 /// A run that is added later than this was missed.
 const ON_TIME_SECONDS: i64 = 120;
@@ -227,6 +220,6 @@ async fn add_run(
 /// Whether a try at the item waits or is in progress, or its program runs on after it was taken back.
 async fn is_unfinished(view: &mut View, first_id: Option<i64>) -> Result<bool> {
     let sql = "SELECT 1 FROM tries WHERE (id = ?1 OR item_id = ?1 AND item_id <> id)
-           AND (+status IN ('new', 'in_progress') OR +id IN (SELECT try_id FROM runs WHERE ended IS NULL))";
+               AND (+status IN ('new', 'in_progress') OR +id IN (SELECT try_id FROM runs WHERE ended IS NULL))";
     view.exists(sql, [first_id]).await
 }

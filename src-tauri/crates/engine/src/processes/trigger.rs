@@ -1,20 +1,12 @@
 //! A queue's trigger: how Worktray runs a process for its items.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::limits;
-use crate::model::event::{Action, Change, Subject};
 use crate::model::process::{ProcessRow, Target, Trigger, TriggerKind};
 use crate::model::queue::QueueName;
 use crate::model::timetable::TriggerHours;
 use crate::queries::queue_list::Queue;
 use crate::queries::triggers;
+use crate::store::prelude::*;
 use crate::store::tables::{events, installation, processes, queues};
-use crate::store::tx::Tx;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -105,7 +97,7 @@ pub(super) async fn stop_running(
     }
     let before = triggers::of_queue(tx, queue_id).await?;
     let sql = "UPDATE triggers SET enabled = 0, trouble = ?
-         WHERE queue_id = ? AND process_id = ? AND enabled";
+               WHERE queue_id = ? AND process_id = ? AND enabled";
     tx.execute(sql, (why, queue_id, process_id)).await?;
     record_trigger(tx, queue_id, before, Some(why)).await
 }
@@ -118,7 +110,7 @@ pub(super) async fn restart_triggers(tx: &mut Tx, process: &ProcessRow) -> Resul
     for queue_id in queues {
         let before = triggers::of_queue(tx, queue_id).await?;
         let sql = "UPDATE triggers SET (enabled, trouble, idle_exits, crashes, not_before) = (1, NULL, 0, 0, NULL)
-             WHERE queue_id = ?";
+                   WHERE queue_id = ?";
         tx.execute(sql, [queue_id]).await?;
         record_trigger(tx, queue_id, before, Some("Its process was saved.")).await?;
     }

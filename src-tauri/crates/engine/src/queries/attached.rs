@@ -2,16 +2,10 @@
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
 use crate::store::lineage;
+use crate::store::prelude::*;
 use crate::store::tables::items;
-use crate::store::tx::View;
 
 #[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Attachment {
@@ -68,9 +62,9 @@ pub(crate) async fn to_items(
     latest: Option<u32>,
 ) -> Result<Vec<Attachment>> {
     let sql = "SELECT * FROM (
-             SELECT id, try_id, name, length(content) AS bytes, actor, at FROM attachments
-             WHERE item_id IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT coalesce(?, -1))
-         ORDER BY id";
+                   SELECT id, try_id, name, length(content) AS bytes, actor, at FROM attachments
+                   WHERE item_id IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT coalesce(?, -1))
+               ORDER BY id";
     view.rows(sql, (Json::of(item_ids), latest)).await
 }
 

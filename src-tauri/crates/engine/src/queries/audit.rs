@@ -1,21 +1,15 @@
 //! The audit log: all history, whatever it is about.
 
 use futures_util::TryStreamExt;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use sqlx::{QueryBuilder, Sqlite};
-use ts_rs::TS;
 
-use crate::base::error::Result;
-use crate::base::limits;
+use crate::base::text;
 use crate::base::text::ignoring_case;
-use crate::base::text::{self, fold};
-use crate::base::time::Timestamp;
 use crate::model::actor::Role;
-use crate::model::event::{Action, Event};
+use crate::model::event::Event;
 use crate::queries::filter::{self, push_any, typed};
 use crate::queries::pages;
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 /// Newest first. All conditions must hold.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]

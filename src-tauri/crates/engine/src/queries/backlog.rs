@@ -1,18 +1,10 @@
 //! What a queue's unfinished items are worth, and how long they have waited.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::time::Timestamp;
-use crate::model::item::Status;
-use crate::model::queue::QueueRow;
 use crate::queries::filter::{ItemQuery, RECEIVED};
 use crate::queries::scan::{self, Part};
 use crate::queries::totals::{Money, Sums, Total};
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 /// Each with the days that its items have not yet waited.
 const AGES: [(&str, Option<i64>); 5] = [

@@ -2,22 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::limits;
-use crate::base::time::Timestamp;
 use crate::model::case::Stop;
-use crate::model::event::{Action, Event};
-use crate::model::item::{ItemId, Status};
+use crate::model::event::Event;
+use crate::model::item::ItemId;
 use crate::queries::attached::{self, Attachment};
 use crate::queries::audit::{self, Audit};
 use crate::store::lineage::{self, MOST_STAGES, Stage};
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 const MOST_EVENTS: u32 = 5_000;
 

@@ -1,10 +1,7 @@
 //! A search of all queues finds a case where it is now, whichever of its tries or stages matches.
 
-use crate::base::json::Json;
-use crate::store::connection::Sql;
 use crate::store::lineage::TO_NEXT;
-use crate::store::tx::View;
-use const_format::concatcp;
+use crate::store::prelude::*;
 
 const NARROW_NOTHING: [&str; 7] =
     ["search", "sort", "sort_field", "descending", "limit", "cursor", "offset"];

@@ -1,16 +1,11 @@
 //! Failures, grouped by cause.
 
-use schemars::JsonSchema;
-use serde::Serialize;
 use sqlx::QueryBuilder;
-use ts_rs::TS;
 
-use crate::base::error::Result;
-use crate::base::time::Timestamp;
 use crate::model::cause;
 use crate::model::item::ExceptionKind;
 use crate::queries::filter::{self, ItemQuery};
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 const GROUPS_LISTED: u32 = 200;
 
@@ -42,9 +37,9 @@ impl View {
     pub async fn cause_list(&mut self, query: ItemQuery) -> Result<Causes> {
         let mut sql = QueryBuilder::new(
             "SELECT groups.*, exception_kind AS kind, coalesce(exception_reason, abandoned_reason) AS example FROM (
-                 SELECT cause, count(*) AS count, min(ended) AS first_seen, max(ended) AS last_seen,
-                        sum(double_work) AS double_work, max(id) AS example_id
-                 FROM tries i",
+             SELECT cause, count(*) AS count, min(ended) AS first_seen, max(ended) AS last_seen,
+                    sum(double_work) AS double_work, max(id) AS example_id
+             FROM tries i",
         );
         filter::push_where(self, &mut sql, &query).await?;
         // The plus keeps SQLite from walking every ended item, successes and all.

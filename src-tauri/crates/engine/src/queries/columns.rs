@@ -1,16 +1,9 @@
 //! The one table of a list's columns. Sorts, exports and the window's headings all come from it.
 
-use const_format::concatcp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use strum::VariantArray;
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::limits;
-use crate::base::time::Timestamp;
 use crate::model::condition::check_field_name;
-use crate::model::item::Item;
+use crate::store::prelude::*;
 
 /// What Worktray knows of every transaction, whatever its fields.
 #[derive(

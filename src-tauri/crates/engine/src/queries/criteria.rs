@@ -1,22 +1,13 @@
 //! Conditions of any shape on items or events. Every value is bound as a parameter.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Code, Error, Result};
-use crate::base::limits;
-use crate::base::text::{self, fold};
-use crate::base::time::Timestamp;
+use crate::base::text;
 use crate::model::calendar::Calendar;
 use crate::model::event::Event;
-use crate::model::item::Item;
 use crate::queries::audit;
 use crate::queries::filter::{self, ItemQuery};
 use crate::queries::risk::{self, QueueRisk};
-use crate::store::connection::Sql;
+use crate::store::prelude::*;
 use crate::store::tables::items;
-use crate::store::tx::View;
 
 const MOST_PARTS: usize = 900;
 const MOST_SORTS: usize = 8;

@@ -1,23 +1,16 @@
 //! Which fields a queue has: those of its schema, and those that its items show.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
 use crate::base::fields::{Field, FieldKind, fields_of};
-use crate::base::json::Json;
-use crate::base::limits;
-use crate::base::text::{fold, ignoring_case};
+use crate::base::text::ignoring_case;
 use crate::base::value::{self, Number};
-use crate::model::queue::{QueueName, QueueRow};
+use crate::model::queue::QueueName;
 use crate::model::queue_settings::QueueSettings;
 use crate::queries::columns::SystemColumn;
-use crate::store::connection::Sql;
 use crate::store::field_sql::NamedField;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 /// From each end of a queue, for the names of its fields.
 const ITEMS_READ: u32 = 50;
@@ -71,7 +64,7 @@ impl View {
 
 async fn is_held(view: &mut View, queue_id: Option<i64>, name: &str) -> Result<bool> {
     let sql = "SELECT EXISTS (SELECT 1 FROM tries WHERE queue_id = ? AND data REGEXP ?
-                        AND EXISTS (SELECT 1 FROM json_each(data) f WHERE f.key REGEXP ?))";
+               AND EXISTS (SELECT 1 FROM json_each(data) f WHERE f.key REGEXP ?))";
     view.value(
         sql,
         (queue_id, ignoring_case(Json::of(name).text()), format!("^{}$", ignoring_case(name))),

@@ -1,17 +1,10 @@
 //! A queue's figures.
 
-use const_format::concatcp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::time::Timestamp;
 use crate::model::queue::QueueName;
 use crate::model::queue_settings::QueueSettings;
 use crate::queries::filter::{ItemQuery, Urgency};
 use crate::queries::unfinished::{IS_UNFINISHED, NEEDS_ATTENTION};
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 #[derive(
     Debug, Default, Clone, PartialEq, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema,
@@ -60,16 +53,16 @@ impl View {
 pub(crate) async fn of_queue(view: &mut View, queue_id: i64) -> Result<Figures> {
     let sql = concatcp!(
         "SELECT coalesce(sum(rows) FILTER (WHERE status = 'in_progress'), 0) AS in_progress,
-                coalesce(sum(rows) FILTER (WHERE status = 'new'), 0) AS remaining,
-                sum(millis) FILTER (WHERE status = 'successful' AND NOT manual) / 1000.0
-                    / sum(rows) FILTER (WHERE status = 'successful' AND NOT manual)
-                    AS average_seconds,
-                coalesce(sum(rows) FILTER (WHERE status = 'successful'), 0) AS successful,
-                coalesce(sum(rows) FILTER (WHERE exception_kind = 'application'), 0)
-                    AS app_exceptions,
-                coalesce(sum(rows) FILTER (WHERE exception_kind = 'business'), 0)
-                    AS biz_exceptions,
-                coalesce(sum(rows) FILTER (WHERE ",
+         coalesce(sum(rows) FILTER (WHERE status = 'new'), 0) AS remaining,
+         sum(millis) FILTER (WHERE status = 'successful' AND NOT manual) / 1000.0
+             / sum(rows) FILTER (WHERE status = 'successful' AND NOT manual)
+             AS average_seconds,
+         coalesce(sum(rows) FILTER (WHERE status = 'successful'), 0) AS successful,
+         coalesce(sum(rows) FILTER (WHERE exception_kind = 'application'), 0)
+             AS app_exceptions,
+         coalesce(sum(rows) FILTER (WHERE exception_kind = 'business'), 0)
+             AS biz_exceptions,
+         coalesce(sum(rows) FILTER (WHERE ",
         NEEDS_ATTENTION,
         "), 0) AS needs_attention
          FROM tallies WHERE queue_id = ? AND status <> 'deleted'"

@@ -1,31 +1,21 @@
 //! The one item filter, which lists, bulk actions, exports and search all use.
 
-use const_format::concatcp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use sqlx::{Encode, Sqlite, Type};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::limits;
+use crate::base::text;
 use crate::base::text::ignoring_case;
-use crate::base::text::{self, fold};
-use crate::base::time::Timestamp;
 use crate::model::condition::{self, Condition};
-use crate::model::item::{ExceptionKind, Priority, Revision, Status};
-use crate::model::queue::QueueRow;
+use crate::model::item::{ExceptionKind, Priority, Revision};
 use crate::queries::case_search;
 use crate::queries::columns::SystemColumn;
 use crate::queries::fields::Finder;
 use crate::queries::report_rows::{self, ReportFigure};
 use crate::queries::risk;
 use crate::queries::unfinished::{IS_UNFINISHED, NEEDS_ATTENTION};
-use crate::store::connection::Sql;
 use crate::store::field_sql;
 use crate::store::lineage::TO_NEXT;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 /// When the first try of the row `i` arrived.
 pub(super) const RECEIVED: &str = "iif(i.item_id = i.id, i.created,

@@ -1,15 +1,10 @@
 //! How waiting items would fare under another schema.
 
 use futures_util::TryStreamExt;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::Result;
-use crate::base::json::Json;
 use crate::base::schema::Schema;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,10 +1,5 @@
 //! What a forecast starts from: a queue's backlog and its latest tries.
 
-use const_format::concatcp;
-
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
 use crate::model::calendar::Calendar;
 use crate::model::item::Priority;
 use crate::model::order::Order;
@@ -12,8 +7,8 @@ use crate::model::process::TriggerKind;
 use crate::model::queue_settings::QueueSettings;
 use crate::queries::monitor::ENDED_TRIES;
 use crate::queries::triggers;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 const RECENT_TRIES: u32 = 500;
 /// Whoever made most of this many latest tries is taken to work the queue.
@@ -74,8 +69,8 @@ impl View {
         let backlog = self.rows(sql, [queue.id]).await?;
         let sql = concatcp!(
             "SELECT agent, started, ended, max(created, coalesce(postpone, 0)) AS ready,
-                    exception_kind IS 'application' AS application_exception,
-                    (SELECT max(last_seen) FROM accounts WHERE name = agent AND kind = 'agent') AS agent_seen",
+             exception_kind IS 'application' AS application_exception,
+             (SELECT max(last_seen) FROM accounts WHERE name = agent AND kind = 'agent') AS agent_seen",
             ENDED_TRIES,
             "AND queue_id = ?4 ORDER BY ended DESC LIMIT ?3"
         );

@@ -1,18 +1,12 @@
 //! Everything that happened to one item.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::time::Timestamp;
 use crate::model::event::Event;
-use crate::model::item::{Item, ItemId};
+use crate::model::item::ItemId;
 use crate::queries::attached::{self, Attachment};
 use crate::queries::audit;
 use crate::store::lineage;
+use crate::store::prelude::*;
 use crate::store::tables::items;
-use crate::store::tx::View;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct History {

@@ -1,16 +1,9 @@
 //! What happened when. It is written by the minute, and later it is folded into quarter hours.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
 use crate::queries::filter::ItemQuery;
 use crate::queries::report_rows::{self, Decided, FigureName, ReportFigure};
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 const MOVEMENTS: &str = "
     SELECT coalesce(sum(received), 0) AS received, coalesce(sum(done_by_agents), 0) AS done_by_agents,
@@ -102,8 +95,8 @@ impl View {
             None => None,
         };
         let sql = "SELECT id, name, deleted IS NOT NULL AS deleted FROM queues
-             WHERE iif(?1 IS NULL, created < ?3 AND coalesce(deleted >= ?2, 1), id = ?1)
-             ORDER BY name_folded, id";
+                   WHERE iif(?1 IS NULL, created < ?3 AND coalesce(deleted >= ?2, 1), id = ?1)
+                   ORDER BY name_folded, id";
         let mut queues: Vec<ReportedQueue> = self.rows(sql, (only, from, to)).await?;
         queues.retain(|queue| self.actor.may_see(queue.id));
         let mut rows = Vec::new();
@@ -159,8 +152,8 @@ async fn stretches_of(view: &mut View, queues: Json, edges: &[Timestamp]) -> Res
         let before = backlog - movements.backlog_change();
         // Counted from the rows, since a late result can still end such a try otherwise.
         let sql = "SELECT count(*) FROM tries INDEXED BY tries_abandoned
-             WHERE abandoned_reason IS NOT NULL AND NOT manual AND NOT from_history
-               AND queue_id IN (SELECT value FROM json_each(?)) AND ended >= ? AND ended < ?";
+                   WHERE abandoned_reason IS NOT NULL AND NOT manual AND NOT from_history
+                     AND queue_id IN (SELECT value FROM json_each(?)) AND ended >= ? AND ended < ?";
         let abandoned = view.value(sql, (&queues, from, to)).await?;
         stretches.push(Stretch { from, to, movements, abandoned, backlog });
         (to, backlog) = (from, before);

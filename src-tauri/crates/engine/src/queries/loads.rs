@@ -1,17 +1,10 @@
 //! The work that waits for each account: its own view of it, and a lead's.
 
-use const_format::concatcp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::json::Json;
 use crate::model::account::AccountKind;
 use crate::queries::rows::Row;
+use crate::store::prelude::*;
 use crate::store::tables::owners::{AWAITS_REVIEW, UNRESOLVED_FAILURE};
 use crate::store::tables::{accounts, items, queues};
-use crate::store::tx::View;
 
 const ROWS_SHOWN: u32 = 20;
 
@@ -84,16 +77,16 @@ impl View {
         let account = self.actor.account.unwrap_or(0);
         let visible = queues::visible_ids(self, None).await?;
         let sql = "SELECT id,
-                (SELECT count(*) FROM tries INDEXED BY tries_owned
-                 WHERE owner_id = ?1 AND status = 'new' AND queue_id = q.id) AS own,
-                (SELECT coalesce(sum(rows - gone), 0) FROM tallies WHERE queue_id = q.id AND status = 'new')
-                - (SELECT count(*) FROM accounts a CROSS JOIN tries INDEXED BY tries_owned
-                   WHERE q.has_owners AND owner_id = a.id AND status = 'new' AND queue_id = q.id) AS free
-             FROM queues q WHERE NOT standard AND id IN (SELECT value FROM json_each(?2))";
+                      (SELECT count(*) FROM tries INDEXED BY tries_owned
+                       WHERE owner_id = ?1 AND status = 'new' AND queue_id = q.id) AS own,
+                      (SELECT coalesce(sum(rows - gone), 0) FROM tallies WHERE queue_id = q.id AND status = 'new')
+                      - (SELECT count(*) FROM accounts a CROSS JOIN tries INDEXED BY tries_owned
+                         WHERE q.has_owners AND owner_id = a.id AND status = 'new' AND queue_id = q.id) AS free
+                   FROM queues q WHERE NOT standard AND id IN (SELECT value FROM json_each(?2))";
         let queues = self.rows(sql, (account, &visible)).await?;
         let sql = "SELECT id FROM tries INDEXED BY tries_owned
-             WHERE owner_id = ? AND status = 'new' AND queue_id IN (SELECT value FROM json_each(?))
-             ORDER BY ready_state = 'postponed', deadline IS NULL, priority, deadline, arrival LIMIT ?";
+                   WHERE owner_id = ? AND status = 'new' AND queue_id IN (SELECT value FROM json_each(?))
+                   ORDER BY ready_state = 'postponed', deadline IS NULL, priority, deadline, arrival LIMIT ?";
         let assigned = self.values(sql, (account, &visible, ROWS_SHOWN)).await?;
         let sql = concatcp!(
             "SELECT id, count(*) OVER () FROM tries INDEXED BY tries_to_review

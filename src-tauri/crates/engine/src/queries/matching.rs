@@ -5,18 +5,14 @@
 
 use std::sync::Arc;
 
-use crate::base::error::Result;
-use crate::base::json::{Json, text_of};
 use crate::model::claim_filter::ClaimFilter;
 use crate::model::condition::Condition;
-use crate::model::queue::QueueRow;
 use crate::queries::fields::Finder;
-use crate::store::connection::Sql;
 use crate::store::field_test::FieldTest;
 use crate::store::match_cache::{CachedMatches, Mark, MatchCache, MatchKey, Matches};
+use crate::store::prelude::*;
 use crate::store::tables::owners;
 use crate::store::tables::ready::ReadyQuery;
-use crate::store::tx::View;
 
 const MOST_REMEMBERED: usize = 5_000;
 
@@ -87,8 +83,8 @@ async fn find_matches(
 ) -> Result<Matches> {
     // The rows of an All or Nothing upload get their numbers before they arrive.
     let sql = "SELECT (SELECT coalesce(max(id), 0) FROM events WHERE id > 0) AS event,
-                coalesce((SELECT min(first_id) FROM staged_batches), next_number) AS arrival
-         FROM store";
+                      coalesce((SELECT min(first_id) FROM staged_batches), next_number) AS arrival
+               FROM store";
     let mark: Mark = view.row(sql, ()).await?;
     let mut sql = Sql::new("SELECT id FROM tries ");
     if let Some((since, ids)) = known {

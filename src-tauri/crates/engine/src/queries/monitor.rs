@@ -1,19 +1,10 @@
 //! How queues are doing: what waits now, and how the tries of a recent period went.
 
-use const_format::concatcp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
-use crate::model::item::Status;
 use crate::queries::causes::Cause;
 use crate::queries::filter::{ItemQuery, Urgency};
+use crate::store::prelude::*;
 use crate::store::tables::locks::IS_BLOCKED;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 /// Percentiles come from at most this many of the period's latest tries.
 const TRIES_SAMPLED: u32 = 10_000;
@@ -87,7 +78,7 @@ impl View {
             self.count(&ItemQuery { sla: Some(vec![Urgency::Late]), ..filter.clone() }).await?;
         let sql = concatcp!(
             "SELECT json_group_array(wait), json_group_array(handling) FROM (
-                 SELECT max(0, started - max(created, coalesce(postpone, 0))) AS wait, ended - started AS handling",
+             SELECT max(0, started - max(created, coalesce(postpone, 0))) AS wait, ended - started AS handling",
             ENDED_TRIES,
             "ORDER BY ended DESC LIMIT ?3)"
         );

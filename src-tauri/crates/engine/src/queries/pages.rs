@@ -2,30 +2,20 @@
 
 use std::ops::Range;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use ts_rs::TS;
 
-use const_format::concatcp;
-
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
-use crate::base::limits;
 use crate::model::claim_filter::ClaimFilter;
-use crate::model::item::{Item, ItemId, Status};
+use crate::model::item::ItemId;
 use crate::model::order::Order;
-use crate::model::queue::QueueRow;
 use crate::queries::columns::SystemColumn;
 use crate::queries::filter::{self, ItemQuery};
 use crate::queries::sorting;
-use crate::store::connection::Sql;
 use crate::store::lineage;
+use crate::store::prelude::*;
 use crate::store::tables::counters::BLOCK_ARRIVALS;
 use crate::store::tables::locks::IS_BLOCKED;
 use crate::store::tables::ready::{self, ReadyQuery};
 use crate::store::tables::{items, owners, queues};
-use crate::store::tx::View;
 
 const DEFAULT_PAGE_ITEMS: u32 = 100;
 
@@ -216,7 +206,7 @@ async fn blocks_of_page(
     let by_arrival = matches!(query.sort, None | Some(SystemColumn::Arrival));
     let mut sql = Sql::new(
         "SELECT min(block), max(block) + 1, min(through - n) FROM (
-        SELECT block, n, sum(n) OVER (ORDER BY block",
+         SELECT block, n, sum(n) OVER (ORDER BY block",
     );
     sql.push(if query.descending == Some(true) { " DESC" } else { "" });
     sql.push(") AS through FROM (SELECT block, sum(rows - gone) AS n FROM tallies");

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::base::error::Result;
 use crate::model::queue::Links;
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 #[derive(sqlx::FromRow)]
 pub(crate) struct Linked {

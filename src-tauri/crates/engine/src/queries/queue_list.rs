@@ -1,20 +1,13 @@
 //! Queues as callers see them, with their figures.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::text::fold;
-use crate::base::time::Timestamp;
 use crate::model::process::Trigger;
-use crate::model::queue::{QueueName, QueueRow, unseen_name};
+use crate::model::queue::{QueueName, unseen_name};
 use crate::model::queue_settings::QueueSettings;
 use crate::queries::figures::{self, Figures, SlaState};
 use crate::queries::trials::{self, Trial};
 use crate::queries::triggers;
+use crate::store::prelude::*;
 use crate::store::tables::{processes, queues};
-use crate::store::tx::View;
 
 #[derive(Debug, Default, Clone, Serialize, TS, JsonSchema)]
 pub struct Queue {

@@ -2,20 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::time::Timestamp;
 use crate::base::value;
 use crate::queries::ledger;
 use crate::queries::report_rows::{self, Decided, FigureName, ReportFigure};
 use crate::queries::scan;
 use crate::queries::totals::{Money, Sums, Total};
-use crate::store::connection::Sql;
 use crate::store::field_sql;
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 const WITH_MONEY: [FigureName; 9] = {
     use FigureName::*;

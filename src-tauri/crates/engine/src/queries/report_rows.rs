@@ -1,16 +1,10 @@
 //! What each figure of a period report counts: spans of the backlog, each with both its ends.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use std::ops::Range;
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::time::Timestamp;
-use crate::model::queue::QueueRow;
 use crate::queries::unfinished::NEEDS_ATTENTION;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema,
@@ -58,7 +52,7 @@ pub(super) async fn decisions(
 ) -> Result<Vec<Decided>> {
     let (from, to) = (edge(view, queue, from).await?, edge(view, queue, to).await?);
     let sql = "SELECT decision AS name, count(*) AS items FROM items INDEXED BY items_decided
-         WHERE queue_id = ? AND ended >= ? AND ended < ? AND decision IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1";
+               WHERE queue_id = ? AND ended >= ? AND ended < ? AND decision IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1";
     view.rows(sql, (queue, from, to)).await
 }
 
@@ -73,7 +67,7 @@ pub(super) async fn reported_queue(view: &mut View, id: i64) -> Result<QueueRow>
 /// Where the ledger really divides at this time: it counts by minutes, and later by quarter hours.
 async fn edge(view: &mut View, queue: i64, time: Timestamp) -> Result<i64> {
     let sql = "SELECT coalesce(min(minute), (?2 + 14) / 15 * 15) * 60000 FROM ledger
-         WHERE queue_id = ?1 AND minute >= ?2 AND minute < (?2 + 14) / 15 * 15";
+               WHERE queue_id = ?1 AND minute >= ?2 AND minute < (?2 + 14) / 15 * 15";
     view.value(sql, (queue, time.0 / 60_000)).await
 }
 
@@ -94,7 +88,7 @@ pub(super) async fn spans(view: &mut View, figure: ReportFigure) -> Result<Strin
     let from = edge(view, queue.id, figure.from).await?;
     let to = edge(view, queue.id, figure.to).await?;
     let sql = "SELECT at FROM events INDEXED BY events_of_queue_deletions
-         WHERE queue_id = ? AND (action = 'queue_deleted' OR action = 'queue_restored') ORDER BY id";
+               WHERE queue_id = ? AND (action = 'queue_deleted' OR action = 'queue_restored') ORDER BY id";
     let times: Vec<i64> = view.values(sql, [queue.id]).await?;
     let gaps = times.chunks(2).map(|pair| pair[0]..pair.get(1).copied().unwrap_or(STILL_OPEN));
     let books = Books {

@@ -1,11 +1,6 @@
 //! Who a failure can be assigned to.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 #[derive(Debug, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Reviewer {

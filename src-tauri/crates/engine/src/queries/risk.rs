@@ -1,9 +1,7 @@
 //! The Risk SLA of each queue, for queries that span several.
 
-use crate::base::error::Result;
 use crate::model::calendar::SlaDuration;
-use crate::store::connection::Sql;
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 #[derive(sqlx::FromRow)]
 pub(super) struct QueueRisk {

@@ -1,20 +1,13 @@
 //! Slim rows: what a list shows of its items, without their data, output and details.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
 use crate::base::fields::value_in;
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
-use crate::base::{limits, text, value};
+use crate::base::{text, value};
 use crate::model::case::Stop;
 use crate::model::item::Place;
-use crate::model::item::{Exception, Item, Priority, Revision, Status};
+use crate::model::item::{Exception, Priority, Revision};
 use crate::queries::filter::ItemQuery;
 use crate::queries::pages::{ItemPage, NextUp};
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 const CELL_CHARS: usize = 200;
 const LEADING_FIELDS: usize = 4;

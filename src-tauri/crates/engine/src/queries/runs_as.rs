@@ -1,10 +1,9 @@
 //! Who a process acts as.
 
-use crate::base::error::Result;
-use crate::model::actor::{Actor, Role};
+use crate::model::actor::Role;
 use crate::model::process::ProcessRow;
+use crate::store::prelude::*;
 use crate::store::tables::accounts;
-use crate::store::tx::View;
 
 /// Who a process acts as on a queue. The inner error says why it cannot.
 pub(crate) async fn actor_for(

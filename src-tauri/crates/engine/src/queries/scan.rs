@@ -3,11 +3,9 @@
 //! They come as one text with a line for each row, since sqlx takes longer to hand over a row than
 //! SQLite to find it. JSON text holds no tab or line break.
 
-use crate::base::error::{Error, Result};
 use crate::queries::filter::{self, ItemQuery};
-use crate::store::connection::Sql;
 use crate::store::field_sql::{self, NamedField};
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 /// Values are told apart by this many characters, which bounds the memory for a row.
 pub(super) const VALUE_CHARS: u32 = 300;

@@ -2,15 +2,13 @@
 
 use std::cmp::Ordering;
 
-use crate::base::error::Result;
 use crate::base::fields::FieldKind;
-use crate::base::json::text_of;
 use crate::base::value::SortKey;
 use crate::model::condition::check_field_name;
 use crate::queries::filter::{self, ItemQuery};
 use crate::queries::scan::{self, Lines, Part};
 use crate::store::field_sql::NamedField;
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 pub(super) type KeyOf = for<'a> fn(&'a str) -> SortKey<'a>;
 

@@ -3,24 +3,18 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use bigdecimal::{BigDecimal, Zero};
-use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, de};
-use ts_rs::TS;
+use serde::{Deserializer, de};
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::{Json, parse_request};
-use crate::base::limits;
-use crate::base::text::fold;
+use crate::base::json::parse_request;
 use crate::base::value::{self, Number, SortKey};
 use crate::model::condition::check_field_name;
-use crate::model::queue::QueueRow;
 use crate::queries::fields::Finder;
 use crate::queries::filter::{self, ItemQuery};
 use crate::queries::scan::{self, Part};
 use crate::queries::sorting::{self, KeyOf};
 use crate::store::field_sql::NamedField;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 /// Items that were not sampled may have it.
 const USUAL_CURRENCY: &str = "Currency";

@@ -1,15 +1,7 @@
 //! Where the trials of a queue that paused itself stand.
 
-use const_format::concatcp;
-use schemars::JsonSchema;
-use serde::Serialize;
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::time::Timestamp;
-use crate::model::queue::QueueRow;
+use crate::store::prelude::*;
 use crate::store::tables::due::{TRIAL_DUE, TRIAL_IS_RUNNING};
-use crate::store::tx::View;
 
 #[derive(Debug, Clone, PartialEq, Serialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Trial {

@@ -2,11 +2,10 @@
 
 use chrono::Local;
 
-use crate::base::error::Result;
 use crate::model::process::{Trigger, TriggerKind};
 use crate::queries::runs_as;
+use crate::store::prelude::*;
 use crate::store::tables::{installation, processes};
-use crate::store::tx::View;
 
 /// Why robots cannot reach the API, if they cannot.
 async fn api_trouble(view: &mut View) -> Result<Option<String>> {
@@ -22,8 +21,8 @@ async fn api_trouble(view: &mut View) -> Result<Option<String>> {
 
 pub(crate) async fn of_queue(view: &mut View, queue_id: i64) -> Result<Option<Trigger>> {
     let sql = "SELECT t.*, p.name AS process,
-                (SELECT count(*) FROM runs WHERE ended IS NULL AND queue_id = t.queue_id) AS running
-         FROM triggers t JOIN processes p ON p.id = t.process_id WHERE t.queue_id = ?";
+                      (SELECT count(*) FROM runs WHERE ended IS NULL AND queue_id = t.queue_id) AS running
+               FROM triggers t JOIN processes p ON p.id = t.process_id WHERE t.queue_id = ?";
     let mut found: Option<Trigger> = view.optional_row(sql, [queue_id]).await?;
     if let Some(trigger) = found.as_mut().filter(|trigger| trigger.enabled) {
         let hours = trigger.hours.as_ref();

@@ -1,21 +1,15 @@
 //! Deleting a queue, and bringing it back.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
 use crate::items::trial;
 use crate::model::backlog::Movement;
-use crate::model::event::{Action, Change};
-use crate::model::queue::{QueueName, QueueRow};
+use crate::model::queue::QueueName;
 use crate::model::queue_settings::QueueSettings;
 use crate::queries::figures::{self, Figures};
 use crate::queries::queue_list::Queue;
 use crate::queues::{edit, links};
+use crate::store::prelude::*;
 use crate::store::tables::counters;
 use crate::store::tables::queues;
-use crate::store::tx::Tx;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -2,23 +2,14 @@
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::{Json, parse_request};
-use crate::base::text::fold;
-use crate::model::actor::Actor;
-use crate::model::event::{Action, Change, Subject};
-use crate::model::queue::{QueueRow, STANDARD_QUEUE};
+use crate::base::json::parse_request;
+use crate::model::queue::STANDARD_QUEUE;
 use crate::model::queue_settings::QueueSettings;
 use crate::queries::fields::check_money_fields;
 use crate::queries::queue_list::{self, Queue};
 use crate::queues::{links, relock};
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::{events, queues};
-use crate::store::tx::Tx;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -140,11 +131,11 @@ pub(super) async fn save(
 
 async fn write(tx: &mut Tx, row: QueueRow) -> Result<Queue> {
     let sql = "UPDATE queues SET (name, name_folded, settings, next_queue_id, sla_process_id, version, paused,
-                            deleted, paused_reason, just_restored, failures_in_a_row, route_ids, decision_ids)
-             = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-         WHERE id = ?;
-         UPDATE queues SET protection_in_use = NOT protection_in_use WHERE protection_in_use <> EXISTS (
-             SELECT 1 FROM queues WHERE json_array_length(settings, '$.protected_fields') > 0)";
+                                  deleted, paused_reason, just_restored, failures_in_a_row, route_ids, decision_ids)
+                   = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+               WHERE id = ?;
+               UPDATE queues SET protection_in_use = NOT protection_in_use WHERE protection_in_use <> EXISTS (
+                   SELECT 1 FROM queues WHERE json_array_length(settings, '$.protected_fields') > 0)";
     queues::change(
         tx,
         sql,

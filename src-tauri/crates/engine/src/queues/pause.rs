@@ -1,14 +1,12 @@
 //! Pausing and resuming a queue.
 
-use crate::base::error::Result;
 use crate::items::trial;
-use crate::model::event::{Action, Change};
-use crate::model::queue::{QueueName, QueueRow};
+use crate::model::queue::QueueName;
 use crate::queries::queue_list::{self, Queue};
 use crate::queries::trials;
 use crate::queues::edit;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::Tx;
 
 impl Tx {
     pub async fn queue_pause(&mut self, request: QueueName) -> Result<Queue> {

@@ -1,16 +1,10 @@
 //! Applying a change of lock settings to a queue's rows, in steps.
 
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::text::fold;
 use crate::items::lock;
-use crate::model::actor::Actor;
-use crate::model::queue::QueueRow;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::steps::{CHUNK_ROWS, chunk_of};
 use crate::store::tables::locks;
 use crate::store::tables::{items, queues};
-use crate::store::tx::Tx;
 
 impl Engine {
     /// Brings every change of lock settings to an end, whichever process began it.
@@ -47,8 +41,8 @@ async fn relock_chunk(tx: &mut Tx, queue_id: i64) -> Result<bool> {
     let queue = queues::with_id(tx, queue_id).await?;
     let Some(through) = queue.relocked_through else { return Ok(false) };
     let sql = "SELECT json_group_array(json_array(arrival, bytes)) FROM (
-             SELECT arrival, octet_length(data) AS bytes FROM tries INDEXED BY tries_by_arrival
-             WHERE queue_id = ? AND arrival > ? ORDER BY arrival LIMIT ?)";
+               SELECT arrival, octet_length(data) AS bytes FROM tries INDEXED BY tries_by_arrival
+               WHERE queue_id = ? AND arrival > ? ORDER BY arrival LIMIT ?)";
     let next: Json = tx.value(sql, (queue_id, through, 2 * CHUNK_ROWS)).await?;
     let last = chunk_of(next.decode()?).pop();
     let sql =
@@ -65,9 +59,9 @@ async fn relock_chunk(tx: &mut Tx, queue_id: i64) -> Result<bool> {
     });
     // Parked rows are judged anew, since their key or their timeout is another.
     let sql = "UPDATE tries SET lock_folded = keys.value ->> 1, lock_key = keys.value ->> 2, 
-             ready_state = iif(ready_state = 'parked', 'ready', ready_state)
-         FROM jsonb_each(?) keys
-         WHERE tries.id = keys.value ->> 0 AND (ready_state = 'parked' OR lock_key IS NOT keys.value ->> 2)";
+                   ready_state = iif(ready_state = 'parked', 'ready', ready_state)
+               FROM jsonb_each(?) keys
+               WHERE tries.id = keys.value ->> 0 AND (ready_state = 'parked' OR lock_key IS NOT keys.value ->> 2)";
     tx.execute(sql, [Json::of(&keys.collect::<Vec<_>>())]).await?;
     rows.into_iter().filter_map(|(.., old_key)| old_key).for_each(|key| locks::unpark(tx, key));
     let sql = "UPDATE queues SET relocked_through = ? WHERE id = ?";

@@ -1,12 +1,10 @@
 //! Letting one item through a queue that paused itself. `items/trial.rs` has what follows.
 
-use crate::base::error::{Error, Result};
-use crate::model::event::{Action, Change, Subject};
 use crate::model::queue::QueueName;
 use crate::queries::queue_list::{self, Queue};
 use crate::queries::trials;
+use crate::store::prelude::*;
 use crate::store::tables::{events, queues};
-use crate::store::tx::Tx;
 
 impl Tx {
     pub async fn queue_trial(&mut self, request: QueueName) -> Result<Queue> {

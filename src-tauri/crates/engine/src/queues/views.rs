@@ -1,20 +1,13 @@
 //! Saved views: a list's filter, sort and columns under a name, for oneself or for the team.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
-use crate::base::limits;
-use crate::base::text::{self, fold};
-use crate::model::actor::{Actor, Role};
+use crate::base::text;
+use crate::model::actor::Role;
 use crate::model::condition::check_field_name;
 use crate::queries::columns::ListColumn;
 use crate::queries::filter::{self, ItemQuery};
+use crate::store::prelude::*;
 use crate::store::tables::queues;
 use crate::store::tables::requests::caller;
-use crate::store::tx::{Tx, View};
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct SavedView {
@@ -167,7 +160,7 @@ impl Tx {
 
         let owner = (!shared).then(|| caller(&self.actor));
         let sql = "SELECT count(*), coalesce(max(name_folded = ?), 0) FROM views
-             WHERE queue_id IS ? AND owner IS ? AND id IS NOT ?";
+                   WHERE queue_id IS ? AND owner IS ? AND id IS NOT ?";
         let (others, is_taken): (u32, bool) =
             self.row(sql, (fold(&name), queue_id, &owner, id)).await?;
         let who = if shared { "The team already has" } else { "You already have" };

@@ -11,8 +11,8 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{Either, Executor, FromRow, SqliteConnection, SqlitePool};
 use tokio::sync::oneshot;
 
-use crate::base::error::{Error, Result, primary_code};
-use crate::base::time::Timestamp;
+use crate::base::error::primary_code;
+use crate::base::prelude::*;
 use crate::model::actor::Actor;
 use crate::store::batching::needs::{Need, Wanted};
 use crate::store::batching::write::Write;

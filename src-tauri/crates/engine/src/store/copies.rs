@@ -6,8 +6,9 @@ use std::path::Path;
 
 use sqlx::{Connection, SqliteConnection};
 
-use crate::base::error::{Code, Error, Result, explained};
-use crate::base::time::{Clock, SystemClock, Timestamp};
+use crate::base::error::explained;
+use crate::base::prelude::*;
+use crate::base::time::{Clock, SystemClock};
 use crate::model::settings::Settings;
 use crate::store::connection::options;
 use crate::store::folder::{create_folder, sync_folder, try_lock, wait_for_lock};

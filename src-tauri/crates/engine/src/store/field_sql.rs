@@ -3,9 +3,8 @@
 //! Values travel as JSON text, and are compared by a collation for each scale. SQLite's own
 //! comparison would round them to floats, and knows case only in ASCII.
 
-use crate::base::error::Result;
 use crate::base::fields::FieldKind;
-use crate::base::json::{Json, text_of};
+use crate::base::prelude::*;
 use crate::base::value;
 use crate::model::condition::{Condition, Op, Operand};
 use crate::store::connection::{Sql, collation};

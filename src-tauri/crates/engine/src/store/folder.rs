@@ -4,7 +4,7 @@ use std::fs::{DirBuilder, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::base::error::{Error, Result};
+use crate::base::prelude::*;
 
 pub(crate) const HOST_LOCK: &str = "host.lock";
 pub const STORE_FILE: &str = "worktray.db";

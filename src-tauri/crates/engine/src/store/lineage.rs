@@ -1,11 +1,6 @@
 //! Every walk along a case: back to the items that one was made from, and on to those made from it.
 
-use const_format::concatcp;
-
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::text::fold;
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::case::Stop;
 use crate::model::event::Event;
 use crate::model::item::{ExceptionKind, Item, Place, Status};
@@ -70,7 +65,7 @@ pub(crate) async fn stages(view: &mut View, item_ids: &[i64]) -> Result<Vec<Stag
 /// The item of a try. Of the tries that have been removed, it knows the first and the last.
 pub(crate) async fn stage_of_try(view: &mut View, try_id: i64) -> Result<Option<Stage>> {
     let sql = "SELECT item_id FROM tries WHERE id = ?1 UNION ALL SELECT id FROM items WHERE id = ?1
-         UNION ALL SELECT id FROM items WHERE try_id = ?1 AND try_id <> id";
+               UNION ALL SELECT id FROM items WHERE try_id = ?1 AND try_id <> id";
     let id: Option<i64> = view.optional_value(sql, [try_id]).await?;
     Ok(stages(view, id.as_slice()).await?.pop())
 }
@@ -105,8 +100,8 @@ async fn walk(
 /// The items of its case that led to an item, the nearest first.
 pub(crate) async fn earlier(view: &mut View, item_id: i64) -> Result<Vec<i64>> {
     let sql = "WITH RECURSIVE line (id) AS (
-             SELECT ?1 UNION ALL SELECT parent_id FROM line CROSS JOIN items USING (id) WHERE id <> case_id)
-         SELECT id FROM line WHERE id <> ?1";
+                   SELECT ?1 UNION ALL SELECT parent_id FROM line CROSS JOIN items USING (id) WHERE id <> case_id)
+               SELECT id FROM line WHERE id <> ?1";
     view.values(sql, [item_id]).await
 }
 
@@ -256,7 +251,7 @@ pub(crate) async fn earlier_visits(
         return Ok(Vec::new());
     }
     let sql = "SELECT data, output FROM json_each(?) CROSS JOIN items it ON it.id = value
-         CROSS JOIN tries t ON t.id = it.try_id WHERE it.queue_id = ? ORDER BY it.id";
+               CROSS JOIN tries t ON t.id = it.try_id WHERE it.queue_id = ? ORDER BY it.id";
     let earlier = earlier(view, item.internal.item_id).await?;
     view.rows(sql, (Json::of(&earlier), item.queue_id())).await
 }

@@ -15,6 +15,7 @@ mod lane;
 pub(crate) mod lineage;
 pub(crate) mod match_cache;
 pub(crate) mod opening;
+pub(crate) mod prelude;
 pub(crate) mod shared;
 pub(crate) mod statements;
 pub(crate) mod steps;

@@ -7,7 +7,8 @@ use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::sqlite::SqliteJournalMode;
 use sqlx::{Connection, SqliteConnection};
 
-use crate::base::error::{Code, Error, Result, explained, primary_code};
+use crate::base::error::{explained, primary_code};
+use crate::base::prelude::*;
 use crate::model::settings::Settings;
 use crate::store::folder::{self, HOST_LOCK, MIGRATE_LOCK, STORE_FILE, try_lock};
 use crate::store::{connection, copies, swap};

@@ -3,7 +3,7 @@
 use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{Arguments, Encode, FromRow, SqlSafeStr, Sqlite, Type};
 
-use crate::base::error::{Error, Result};
+use crate::base::prelude::*;
 use crate::store::tx::{Tx, View};
 
 /// The values of a statement's parameters: a tuple of them, or one in brackets.

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use sqlx::pool::PoolConnection;
 use sqlx::{Sqlite, SqliteConnection};
 
-use crate::base::error::{Code, Result};
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::actor::Actor;
 use crate::model::calendar::Calendar;
 use crate::model::queue::QueueRow;

@@ -10,7 +10,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
 use tokio::runtime;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::base::error::{Error, Result};
+use crate::base::prelude::*;
 use crate::model::actor::Actor;
 use crate::store::batching::needs::Need;
 use crate::store::commit::Committer;

@@ -2,24 +2,15 @@
 
 use std::collections::HashSet;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
 use crate::items::bulk::Ids;
 use crate::items::second_person;
-use crate::model::actor::{Actor, Role};
+use crate::model::actor::Role;
 use crate::model::alert::{AlertKind, NO_QUEUE, Trouble};
-use crate::model::item::Status;
 use crate::queries::figures::{self, SlaState};
 use crate::queries::filter::ItemQuery;
 use crate::queries::queue_list::QueueQuery;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::{processes, queues};
-use crate::store::tx::{Tx, View};
 use crate::upkeep::backup;
 use crate::upkeep::notifiers::{outbox, rows};
 use crate::uploads::watch_state;
@@ -168,12 +159,12 @@ async fn visible_queues(view: &mut View) -> Result<Json> {
 async fn list_alerts(view: &mut View, only_unannounced: bool) -> Result<Vec<Alert>> {
     let queues = visible_queues(view).await?;
     let sql = "SELECT * FROM (
-             SELECT a.id, q.id AS queue_id, q.name AS queue, kind, raised, cleared, seen
-             FROM alerts a LEFT JOIN queues q ON q.id = a.queue_id
-             WHERE a.queue_id IN (SELECT value FROM json_each(?))
-               AND NOT (? AND (announced OR cleared IS NOT NULL))
-             ORDER BY cleared IS NULL DESC, a.id DESC LIMIT ?)
-         ORDER BY id DESC";
+                   SELECT a.id, q.id AS queue_id, q.name AS queue, kind, raised, cleared, seen
+                   FROM alerts a LEFT JOIN queues q ON q.id = a.queue_id
+                   WHERE a.queue_id IN (SELECT value FROM json_each(?))
+                     AND NOT (? AND (announced OR cleared IS NOT NULL))
+                   ORDER BY cleared IS NULL DESC, a.id DESC LIMIT ?)
+               ORDER BY id DESC";
     let mut alerts = view.rows::<Alert>(sql, (queues, only_unannounced, ALERTS_LISTED)).await?;
     for alert in &mut alerts {
         let subject = alert.queue.as_deref().unwrap_or("Worktray");
@@ -198,9 +189,9 @@ async fn keep_episodes(tx: &mut Tx, troubles: Vec<Trouble>) -> Result<()> {
     }
     for trouble in troubles.into_iter().filter(|trouble| !open.contains(trouble)) {
         let sql = "UPDATE OR IGNORE alerts SET cleared = NULL
-             WHERE ?1 AND queue_id = ?2 AND kind = ?3 AND cleared > ?4;
-             INSERT INTO alerts (queue_id, kind, raised, count) VALUES (?2, ?3, ?5, ?6)
-             ON CONFLICT (queue_id, kind) WHERE cleared IS NULL DO UPDATE SET count = ?6";
+                   WHERE ?1 AND queue_id = ?2 AND kind = ?3 AND cleared > ?4;
+                   INSERT INTO alerts (queue_id, kind, raised, count) VALUES (?2, ?3, ?5, ?6)
+                   ON CONFLICT (queue_id, kind) WHERE cleared IS NULL DO UPDATE SET count = ?6";
         tx.execute(
             sql,
             (

@@ -3,21 +3,13 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use sqlx::{Connection, SqliteConnection};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
-use crate::model::actor::Actor;
 use crate::model::alert::{AlertKind, Trouble};
 use crate::store::connection::options;
 use crate::store::copies::{self, Series, Turn, UNFINISHED};
 use crate::store::folder::{self, STORE_FILE, create_folder};
-use crate::store::handle::Engine;
-use crate::store::tx::{Tx, View};
+use crate::store::prelude::*;
 use crate::upkeep::own_files::check_destination;
 use crate::upkeep::restore::notice::Restored;
 

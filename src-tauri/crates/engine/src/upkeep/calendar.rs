@@ -3,17 +3,10 @@
 use std::sync::Arc;
 
 use chrono::Local;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
 use crate::model::calendar::{Calendar, Holiday, TimeOfDay, Weekday};
-use crate::model::event::{Action, Change, Subject};
+use crate::store::prelude::*;
 use crate::store::tables::events;
-use crate::store::tx::{Tx, View};
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct SiteCalendar {

@@ -2,14 +2,7 @@
 
 use std::io::ErrorKind;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::model::actor::Actor;
-use crate::model::event::{Action, Change, Subject};
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::events;
 
 /// In the data folder: all that a robot may need to trust, with no key.

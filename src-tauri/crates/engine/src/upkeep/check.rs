@@ -1,12 +1,7 @@
 //! Verifying a store: the file, and the product's own invariants.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
 use crate::store::copies;
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 /// What is wrong, and a query for the cases of it.
 const INVARIANTS: &[(&str, &str)] = &[
@@ -55,7 +50,7 @@ const INVARIANTS: &[(&str, &str)] = &[
     (
         "There is not exactly one holder, of items in progress",
         "SELECT id FROM tries i WHERE status = 'in_progress' AND NOT EXISTS (
-             SELECT 1 FROM leases WHERE try_id = i.id AND lease = i.lease AND digest IS NULL)",
+         SELECT 1 FROM leases WHERE try_id = i.id AND lease = i.lease AND digest IS NULL)",
     ),
     (
         "A lock is held twice, by items",

@@ -4,25 +4,16 @@ use indexmap::IndexSet;
 use std::collections::BTreeSet;
 
 use futures_util::TryStreamExt;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::json::{Json, text_of};
-use crate::base::limits;
-use crate::base::text::{self, fold};
+use crate::base::text;
 use crate::items::purge::{self, ITEMS_PER_STEP, Notes};
 use crate::items::{remove, stop, tries};
-use crate::model::actor::Actor;
 use crate::model::case::Stop;
-use crate::model::event::{Action, Change, Subject};
-use crate::model::item::{ItemId, Status};
-use crate::store::handle::Engine;
+use crate::model::item::ItemId;
 use crate::store::lineage::{self, Stage};
+use crate::store::prelude::*;
 use crate::store::tables::upload_rows::{self, RowId};
 use crate::store::tables::{events, items, references};
-use crate::store::tx::{Tx, View};
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -92,12 +83,12 @@ impl Found {
     async fn counted(&self, view: &mut View) -> Result<Erasure> {
         let ids = Vec::from_iter(self.stages.iter().map(|stage| stage.id));
         let sql = "WITH own AS (SELECT value FROM json_each(?)),
-                  own_tries AS (SELECT id FROM tries WHERE id IN own OR item_id IN own AND item_id <> id)
-             SELECT (SELECT count(*) FROM own_tries) AS tries,
-                 (SELECT count(*) FROM events WHERE item_id IN own AND action <> 'commented') AS events,
-                 (SELECT count(reason) FROM events WHERE item_id IN own AND action = 'commented') AS comments,
-                 (SELECT count(*) FROM attachments WHERE item_id IN own) AS attachments,
-                 (SELECT count(*) FROM logs WHERE try_id IN own_tries) AS logs";
+                        own_tries AS (SELECT id FROM tries WHERE id IN own OR item_id IN own AND item_id <> id)
+                   SELECT (SELECT count(*) FROM own_tries) AS tries,
+                       (SELECT count(*) FROM events WHERE item_id IN own AND action <> 'commented') AS events,
+                       (SELECT count(reason) FROM events WHERE item_id IN own AND action = 'commented') AS comments,
+                       (SELECT count(*) FROM attachments WHERE item_id IN own) AS attachments,
+                       (SELECT count(*) FROM logs WHERE try_id IN own_tries) AS logs";
         let counts: Erasure = view.row(sql, [Json::of(&ids)]).await?;
         let queues: IndexSet<_> = self.stages.iter().map(|stage| stage.queue.clone()).collect();
         let clones = lineage::clones(view, &ids).await?.into_iter().filter(|clone| !clone.erased);
@@ -136,10 +127,10 @@ async fn rows_naming(
 ) -> Result<Vec<RowId>> {
     let wanted = BTreeSet::from_iter(references.iter().map(|reference| fold(reference)));
     let sql = "SELECT id, reading FROM uploads u WHERE ?2 AND queue_id IN (
-             SELECT e.queue_id FROM json_each(?1) CROSS JOIN items it ON it.id = value
-             CROSS JOIN events e ON (e.item_id = it.id OR e.upload_id = it.upload_id))
-           AND EXISTS (SELECT 1 FROM upload_rows INDEXED BY upload_rows_not_added
-                       WHERE upload_id = u.id AND item_id IS NULL AND cells <> '[]')";
+                 SELECT e.queue_id FROM json_each(?1) CROSS JOIN items it ON it.id = value
+                 CROSS JOIN events e ON (e.item_id = it.id OR e.upload_id = it.upload_id))
+               AND EXISTS (SELECT 1 FROM upload_rows INDEXED BY upload_rows_not_added
+                           WHERE upload_id = u.id AND item_id IS NULL AND cells <> '[]')";
     let uploads: Vec<(i64, Json)> =
         view.rows(sql, (Json::of(item_ids), !wanted.is_empty())).await?;
     let mut found = Vec::new();
@@ -254,11 +245,11 @@ async fn next_to_erase(view: &mut View) -> Result<Vec<i64>> {
 async fn erase_some(tx: &mut Tx) -> Result<bool> {
     let ids = next_to_erase(tx).await?;
     let sql = "WITH own AS (SELECT value FROM json_each(?))
-         SELECT id FROM tries WHERE id IN own OR item_id IN own AND item_id <> id";
+               SELECT id FROM tries WHERE id IN own OR item_id IN own AND item_id <> id";
     let left: Vec<i64> = tx.values(sql, [Json::of(&ids)]).await?;
     // A robot's own log may quote every item that it took.
     let sql = "UPDATE runs SET id = id, log = NULL WHERE id IN (
-             SELECT run_id FROM json_each(?) CROSS JOIN leases ON try_id = value)";
+               SELECT run_id FROM json_each(?) CROSS JOIN leases ON try_id = value)";
     tx.execute(sql, [Json::of(&left)]).await?;
     if purge::some_of(tx, &left, Notes::Remove).await? {
         return Ok(true);

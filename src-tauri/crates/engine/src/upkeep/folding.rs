@@ -1,8 +1,6 @@
 //! Folding the ledger's old minutes into quarter hours.
 
-use crate::base::error::Result;
-use crate::model::actor::Actor;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::counters;
 
 /// Only the chart of the last hour needs single minutes. Every zone's hours start on a quarter.

@@ -2,21 +2,12 @@
 
 use std::fs::File;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
 use crate::model::account::Holding;
-use crate::model::actor::Actor;
 use crate::model::alert::AlertKind;
 use crate::model::settings::Hosting;
 use crate::store::folder::{HOST_LOCK, try_lock};
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::installation;
-use crate::store::tx::{Tx, View};
 use crate::upkeep::alerts;
 
 /// A stop that was not clean: a crash, a kill or a power cut.
@@ -48,9 +39,9 @@ impl View {
     /// Now or within the last minute, since a quick item may be over between two looks.
     pub async fn is_being_worked(&mut self) -> Result<bool> {
         let sql = "SELECT EXISTS (SELECT 1 FROM tries INDEXED BY tries_leased WHERE status = 'in_progress')
-                 OR EXISTS (SELECT 1 FROM runs WHERE ended IS NULL)
-                 OR EXISTS (SELECT 1 FROM tries INDEXED BY tries_by_end
-                            WHERE queue_id IN (SELECT id FROM queues) AND ended > ?)";
+                   OR EXISTS (SELECT 1 FROM runs WHERE ended IS NULL)
+                   OR EXISTS (SELECT 1 FROM tries INDEXED BY tries_by_end
+                              WHERE queue_id IN (SELECT id FROM queues) AND ended > ?)";
         self.value(sql, [self.now.plus_seconds(-60)]).await
     }
 

@@ -3,10 +3,9 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::base::error::{Error, Result};
-use crate::base::text::fold;
 use crate::store::copies::is_backup_name;
 use crate::store::folder::{COMPANIONS, MIGRATE_LOCK, STORE_FILE};
+use crate::store::prelude::*;
 
 /// In a data folder, besides the store's files and the locks.
 const OWN_NAMES: [&str; 6] =

@@ -1,12 +1,8 @@
 //! Giving the failures of an upgraded store their causes anew.
 
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::model::actor::Actor;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::steps::CHUNK_ROWS;
 use crate::store::tables::items;
-use crate::store::tx::{Tx, View};
 
 pub(crate) async fn old_failures(engine: &Engine) -> Result<()> {
     let actor = Actor::worktray();

@@ -2,17 +2,12 @@
 
 use std::collections::HashSet;
 
-use crate::base::error::{Error, Result};
-use crate::base::time::Timestamp;
 use crate::items::purge::{self, ITEMS_PER_STEP, Notes};
-use crate::model::actor::Actor;
-use crate::model::event::{Action, Change, Subject};
 use crate::model::queue::QueueId;
 use crate::queries::queue_list::{self, Queue};
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::upload_rows;
 use crate::store::tables::{events, queues};
-use crate::store::tx::Tx;
 
 /// "At once" still leaves an agent the time to repeat a report whose answer was lost.
 const GRACE_SECONDS: i64 = 60;
@@ -89,16 +84,16 @@ async fn remove_finished(
     all_finished: bool,
 ) -> Result<bool> {
     let sql = "WITH finished AS (
-             SELECT item_id FROM (
-                 SELECT item_id FROM tries INDEXED BY tries_by_end
-                 WHERE queue_id = ?1 AND ended < ?2 AND changed < ?2 AND status <> 'deleted'
-                   AND (status = 'successful' OR ?3 AND revision = 'verified')
-                 UNION ALL
-                 SELECT item_id FROM tries WHERE ?3 AND queue_id = ?1 AND status = 'deleted' AND changed < ?2
-                   AND status_before_removal <> 'retried')
-             WHERE item_id NOT IN (SELECT item_id FROM tries WHERE double_work = 1)
-             LIMIT ?4)
-         SELECT item_id FROM finished UNION SELECT id FROM tries WHERE item_id IN finished AND item_id <> id";
+                   SELECT item_id FROM (
+                       SELECT item_id FROM tries INDEXED BY tries_by_end
+                       WHERE queue_id = ?1 AND ended < ?2 AND changed < ?2 AND status <> 'deleted'
+                         AND (status = 'successful' OR ?3 AND revision = 'verified')
+                       UNION ALL
+                       SELECT item_id FROM tries WHERE ?3 AND queue_id = ?1 AND status = 'deleted' AND changed < ?2
+                         AND status_before_removal <> 'retried')
+                   WHERE item_id NOT IN (SELECT item_id FROM tries WHERE double_work = 1)
+                   LIMIT ?4)
+               SELECT item_id FROM finished UNION SELECT id FROM tries WHERE item_id IN finished AND item_id <> id";
     let ids: Vec<i64> = tx.values(sql, (queue_id, before, all_finished, ITEMS_PER_STEP)).await?;
     if purge::some_of(tx, &ids, Notes::KeepForLaterItems).await? {
         return Ok(true);
@@ -108,8 +103,8 @@ async fn remove_finished(
         "UPDATE runs SET id = id, log = NULL WHERE queue_id = ? AND ended < ? AND log IS NOT NULL";
     tx.execute(sql, (queue_id, before)).await?;
     let sql = "SELECT upload_id, line FROM upload_rows INDEXED BY upload_rows_not_added
-         WHERE item_id IS NULL AND cells <> '[]'
-           AND upload_id IN (SELECT id FROM uploads WHERE ? AND queue_id = ? AND created < ?) LIMIT ?";
+               WHERE item_id IS NULL AND cells <> '[]'
+                 AND upload_id IN (SELECT id FROM uploads WHERE ? AND queue_id = ? AND created < ?) LIMIT ?";
     let rejected = tx.rows(sql, (all_finished, queue_id, before, ITEMS_PER_STEP)).await?;
     upload_rows::blank(tx, &rejected).await.map(|()| !rejected.is_empty())
 }
@@ -132,10 +127,10 @@ async fn erase_step(tx: &mut Tx, queue_id: i64) -> Result<bool> {
     }
     // The queue's own row and its counts stay, for the audit log and the reports of its time.
     let sql = "DELETE FROM alerts WHERE queue_id = ?1; DELETE FROM triggers WHERE queue_id = ?1;
-         DELETE FROM runs WHERE queue_id = ?1;
-         DELETE FROM layouts WHERE queue_id = ?1; DELETE FROM views WHERE queue_id = ?1;
-         DELETE FROM watches WHERE queue_id = ?1; DELETE FROM watched_files WHERE queue_id = ?1;
-         DELETE FROM upload_samples WHERE queue_id = ?1; DELETE FROM paces WHERE queue_id = ?1;
-         UPDATE queues SET erased = 'done' WHERE id = ?1";
+               DELETE FROM runs WHERE queue_id = ?1;
+               DELETE FROM layouts WHERE queue_id = ?1; DELETE FROM views WHERE queue_id = ?1;
+               DELETE FROM watches WHERE queue_id = ?1; DELETE FROM watched_files WHERE queue_id = ?1;
+               DELETE FROM upload_samples WHERE queue_id = ?1; DELETE FROM paces WHERE queue_id = ?1;
+               UPDATE queues SET erased = 'done' WHERE id = ?1";
     queues::change(tx, sql, [queue_id]).await.map(|()| false)
 }

@@ -4,20 +4,16 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
 use crate::items::add::Add;
 use crate::items::claim::Claim;
 use crate::items::edit::Edit;
 use crate::items::results::{Complete, Fail};
 use crate::items::{done_by_hand, resubmit};
-use crate::model::actor::Actor;
-use crate::model::item::{ExceptionKind, Item, Priority, Status};
+use crate::model::item::{ExceptionKind, Priority};
 use crate::model::queue::QueueName;
 use crate::queries::queue_list::Queue;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::Tx;
 
 const INVOICES: &str = "Sample: supplier invoices";
 const DAYS: i64 = 30;

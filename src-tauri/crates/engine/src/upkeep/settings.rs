@@ -1,16 +1,10 @@
 //! Settings of the whole installation.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use ts_rs::TS;
-
 use crate::accounts::sessions;
-use crate::base::error::{Error, Result};
-use crate::base::json::{Json, parse_request};
-use crate::base::limits;
+use crate::base::json::parse_request;
 use crate::model::settings::Settings;
+use crate::store::prelude::*;
 use crate::store::tables::installation;
-use crate::store::tx::Tx;
 use crate::upkeep::backup;
 
 /// The settings to change. The others stay.

@@ -1,10 +1,8 @@
 //! Writing a batch of a file's rows, with a statement for the whole batch.
 
-use crate::base::error::{Error, Result};
-use crate::base::json::text_of;
 use crate::items::resubmit;
+use crate::store::prelude::*;
 use crate::store::tables::{items, queues};
-use crate::store::tx::Tx;
 use crate::uploads::check::FileRow;
 use crate::uploads::check::{CheckedRow, Problem, Verdict};
 use crate::uploads::clash::{self, OnClash};
@@ -110,12 +108,12 @@ async fn keep_rows(
         ))
     });
     let sql = "INSERT INTO upload_rows (upload_id, line, item_id, cells, problem_column, problem)
-         SELECT ?1, value ->> 0, ?2 + (value ->> 1), value ->> 2,
-                iif(?3, value ->> 3, NULL), iif(?3, value ->> 4, NULL)
-         FROM jsonb_each(?4);
-         UPDATE uploads SET last_line = max(last_line, ?5), rejected = rejected + ?3,
-             duplicates = duplicates + ?6, left_out = left_out + ?7, resubmitted = resubmitted + ?8
-         WHERE id = ?1";
+               SELECT ?1, value ->> 0, ?2 + (value ->> 1), value ->> 2,
+                      iif(?3, value ->> 3, NULL), iif(?3, value ->> 4, NULL)
+               FROM jsonb_each(?4);
+               UPDATE uploads SET last_line = max(last_line, ?5), rejected = rejected + ?3,
+                   duplicates = duplicates + ?6, left_out = left_out + ?7, resubmitted = resubmitted + ?8
+               WHERE id = ?1";
     tx.execute(
         sql,
         (

@@ -3,19 +3,13 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::text::fold;
-use crate::base::time::Timestamp;
 use crate::items::admit::NewItem;
-use crate::model::item::{Exception, Revision, Status};
+use crate::model::item::{Exception, Revision};
 use crate::model::queue_settings::QueueSettings;
 use crate::model::reference;
+use crate::store::prelude::*;
 
 /// Why a row is not added.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]

@@ -1,18 +1,12 @@
 //! Rows whose case the queue has already.
 
-use const_format::concatcp;
-
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
-use crate::model::item::{ExceptionKind, Status};
-use crate::model::queue::QueueRow;
+use crate::model::item::ExceptionKind;
 use crate::model::reference;
 use crate::store::lineage::{self, MOST_STAGES, Stage};
+use crate::store::prelude::*;
 use crate::store::tables::queues;
 use crate::store::tables::references;
 use crate::store::tables::upload_rows::AND_THEIR_VERSIONS;
-use crate::store::tx::View;
 use crate::uploads::check::{CheckedRow, Holder, Problem, Verdict};
 use crate::uploads::record::Fingerprints;
 use std::collections::HashMap;
@@ -169,7 +163,7 @@ async fn reject_fixed_before(
     let fixes = |row: &CheckedRow| row.verdict.item().and(row.fixes);
     let sql = concatcp!(
         "WITH asked (place, upload_id, line) AS (
-             SELECT key, value ->> 0, value ->> 1 FROM json_each(?) WHERE type = 'array')",
+         SELECT key, value ->> 0, value ->> 1 FROM json_each(?) WHERE type = 'array')",
         AND_THEIR_VERSIONS,
         "SELECT place, item_id FROM versions CROSS JOIN upload_rows r USING (upload_id, line)
          CROSS JOIN uploads u ON u.id = r.upload_id AND u.queue_id = ? WHERE item_id IS NOT NULL"

@@ -3,9 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::error::Result;
-use crate::model::actor::Actor;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::uploads::record::Upload;
 
 const FOLDER: &str = "stopped-uploads";
@@ -27,10 +25,10 @@ impl Engine {
             let id = file.file_stem().and_then(|stem| stem.to_str()?.parse::<i64>().ok());
             let mut view = self.read(&Actor::worktray()).await?;
             let sql = "SELECT 1 FROM uploads u JOIN queues q ON q.id = u.queue_id
-                 WHERE u.id = ?1 AND (state = 'running' OR
-                     state NOT IN ('complete', 'refused') AND erased IS NULL
-                     AND NOT EXISTS (SELECT 1 FROM upload_rows WHERE upload_id = u.id AND cells = '[]')
-                     AND u.created + 86400000 * min(?2, coalesce(settings ->> 'remove_after_days', ?2)) > ?3)";
+                       WHERE u.id = ?1 AND (state = 'running' OR
+                           state NOT IN ('complete', 'refused') AND erased IS NULL
+                           AND NOT EXISTS (SELECT 1 FROM upload_rows WHERE upload_id = u.id AND cells = '[]')
+                           AND u.created + 86400000 * min(?2, coalesce(settings ->> 'remove_after_days', ?2)) > ?3)";
             if !view.exists(sql, (id, DAYS_KEPT, view.now)).await? {
                 let _ = std::fs::remove_file(file);
             }

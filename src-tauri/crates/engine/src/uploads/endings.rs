@@ -2,13 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
 use crate::model::item::ExceptionKind;
 use crate::model::item::Place;
 use crate::store::lineage::{self, Stage};
-use crate::store::tx::View;
+use crate::store::prelude::*;
 
 #[derive(Debug)]
 pub struct CaseEnding {
@@ -52,13 +49,13 @@ pub(super) async fn of_items(
         }
     }
     let sql = "SELECT value ->> 0 AS start, t.id IS NULL AS removed, erased NOT NULL AS erased, coalesce(manual, 0) AS manual,
-             exception_kind, agent, coalesce(t.ended, it.ended) AS ended, output,
-             CASE WHEN status IN ('successful', 'deleted') THEN (
-                 SELECT reason FROM events WHERE item_id = it.id AND try_id = t.id
-                   AND iif(status = 'deleted', action = 'removed', action IN ('completed', 'done_by_hand'))
-                 ORDER BY id DESC)
-             ELSE coalesce(exception_reason, abandoned_reason) END AS reason
-         FROM json_each(?) CROSS JOIN items it ON it.id = value ->> 1 LEFT JOIN tries t ON t.id = it.try_id";
+                   exception_kind, agent, coalesce(t.ended, it.ended) AS ended, output,
+                   CASE WHEN status IN ('successful', 'deleted') THEN (
+                       SELECT reason FROM events WHERE item_id = it.id AND try_id = t.id
+                         AND iif(status = 'deleted', action = 'removed', action IN ('completed', 'done_by_hand'))
+                       ORDER BY id DESC)
+                   ELSE coalesce(exception_reason, abandoned_reason) END AS reason
+               FROM json_each(?) CROSS JOIN items it ON it.id = value ->> 1 LEFT JOIN tries t ON t.id = it.try_id";
     for last in view.rows::<LastStage>(sql, [Json::of(&single)]).await? {
         endings.entry(last.start).and_modify(|ending| ending.last = Some(last));
     }

@@ -1,13 +1,10 @@
 //! Whether a rejected row is in after all. A rejects file that is fixed bit by bit is uploaded
 //! several times, and so are its own rejects.
 
-use const_format::concatcp;
 use std::collections::HashSet;
 
-use crate::base::error::Result;
-use crate::base::json::Json;
+use crate::store::prelude::*;
 use crate::store::tables::upload_rows::{AND_THEIR_FIXES, AND_THEIR_VERSIONS};
-use crate::store::tx::View;
 
 /// The row with which a rejected one is in.
 #[derive(sqlx::FromRow)]
@@ -51,9 +48,9 @@ pub(super) async fn of_lines(view: &mut View, upload_id: i64, lines: &Json) -> R
 /// a file may have very many that have none.
 pub(super) async fn count(view: &mut View, upload_id: i64) -> Result<usize> {
     let sql = "SELECT json_group_array(line) FROM (
-             SELECT fixes_line AS line FROM upload_rows WHERE fixes_upload = ?1
-             UNION SELECT line FROM upload_rows INDEXED BY upload_rows_fixing
-             WHERE fixes_upload < ?1 AND +upload_id = ?1 AND problem IS NOT NULL)";
+               SELECT fixes_line AS line FROM upload_rows WHERE fixes_upload = ?1
+               UNION SELECT line FROM upload_rows INDEXED BY upload_rows_fixing
+               WHERE fixes_upload < ?1 AND +upload_id = ?1 AND problem IS NOT NULL)";
     let lines = view.value::<Json>(sql, [upload_id]).await?;
     let fixes = of_lines(view, upload_id, &lines).await?.into_iter().filter(|fix| !fix.is_deleted);
     Ok(HashSet::<u32>::from_iter(fixes.map(|fix| fix.place)).len())

@@ -1,17 +1,9 @@
 //! Layouts: named answers for reading one sender's files. The engine only keeps them.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::text::{self, fold};
-use crate::base::time::Timestamp;
-use crate::model::event::{Action, Change, Subject};
+use crate::base::text;
 use crate::model::queue::QueueName;
+use crate::store::prelude::*;
 use crate::store::tables::{events, queues};
-use crate::store::tx::{Tx, View};
 use crate::uploads::watches;
 
 const NAME_CHARS: usize = 50;

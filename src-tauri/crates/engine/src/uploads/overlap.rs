@@ -1,8 +1,6 @@
 //! Files that share rows with an earlier upload, where no unique reference would stop them.
 
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::store::tx::{Tx, View};
+use crate::store::prelude::*;
 
 /// An upload keeps the least digests of its rows, which are all of them in a small file.
 pub const ROWS_SAMPLED: usize = 500;
@@ -38,15 +36,15 @@ pub(super) async fn upload_with_most_of(
 ) -> Result<Option<i64>> {
     // A large upload may have stopped before any row of its sample.
     let sql = "SELECT u.id, count(*) AS rows, sample_bound, rejected > 0 AS has_rejects
-         FROM json_each(?2) wanted
-         CROSS JOIN upload_samples s ON s.queue_id = ?1 AND s.digest = wanted.value ->> 0
-         CROSS JOIN uploads u ON u.id = s.upload_id
-         LEFT JOIN upload_rows r ON (r.upload_id, r.line) = (s.upload_id, s.line)
-         LEFT JOIN tries i ON i.id = r.item_id
-         GROUP BY u.id
-         HAVING max(r.item_id IS NOT NULL AND i.status IS NOT 'deleted')
-             OR u.state IN ('running', 'interrupted') AND u.added > 0 AND u.rows > ?3
-         ORDER BY u.id DESC";
+               FROM json_each(?2) wanted
+               CROSS JOIN upload_samples s ON s.queue_id = ?1 AND s.digest = wanted.value ->> 0
+               CROSS JOIN uploads u ON u.id = s.upload_id
+               LEFT JOIN upload_rows r ON (r.upload_id, r.line) = (s.upload_id, s.line)
+               LEFT JOIN tries i ON i.id = r.item_id
+               GROUP BY u.id
+               HAVING max(r.item_id IS NOT NULL AND i.status IS NOT 'deleted')
+                   OR u.state IN ('running', 'interrupted') AND u.added > 0 AND u.rows > ?3
+               ORDER BY u.id DESC";
     let shared: Vec<Shared> =
         view.rows(sql, (queue_id, Json::of(&sample), ROWS_SAMPLED as u32)).await?;
     let has_most = |shared: &Shared| {

@@ -1,20 +1,10 @@
 //! What is known of an upload, and of earlier ones of the same rows.
 
-use const_format::concatcp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
-use crate::model::event::Subject;
 use crate::model::item::Place;
-use crate::model::item::Status;
 use crate::model::queue::QueueName;
 use crate::store::lineage;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::{Tx, View};
 use crate::uploads::overlap;
 use crate::uploads::places;
 
@@ -229,13 +219,13 @@ async fn each_with_places(view: &mut View, uploads: Vec<Upload>) -> Result<Vec<U
 pub(crate) async fn has_ended(view: &mut View, upload_id: i64) -> Result<bool> {
     let upload = upload_in_any_queue(view, upload_id).await?;
     let sql = "SELECT 1 FROM case_tallies CROSS JOIN queues q ON q.id = queue_id
-         WHERE upload_id = ? AND status IN ('new', 'in_progress') AND items > 0 AND q.deleted IS NULL";
+               WHERE upload_id = ? AND status IN ('new', 'in_progress') AND items > 0 AND q.deleted IS NULL";
     let has_open = view.exists(sql, [upload_id]).await?;
     if upload.state == UploadState::Running || upload.releasing || has_open {
         return Ok(false);
     }
     let sql = "SELECT resubmitted_id FROM upload_rows INDEXED BY upload_rows_resubmitting
-         WHERE upload_id = ? AND resubmitted_id IS NOT NULL";
+               WHERE upload_id = ? AND resubmitted_id IS NOT NULL";
     let resubmitted: Vec<i64> = view.values(sql, [upload_id]).await?;
     let ends = lineage::ends(view, &resubmitted, None).await?;
     Ok(!ends

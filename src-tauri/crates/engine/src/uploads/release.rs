@@ -1,14 +1,9 @@
 //! Putting a batch's items into their queue, at once or after they were staged.
 
-use serde::{Deserialize, Serialize};
-
-use crate::base::error::Result;
-use crate::base::json::{Json, text_of};
 use crate::items::admit::{self, NewItem};
-use crate::model::event::{Action, Change};
-use crate::model::item::{Item, Source, SourceKind};
+use crate::model::item::{Source, SourceKind};
+use crate::store::prelude::*;
 use crate::store::tables::{events, queues, references};
-use crate::store::tx::Tx;
 use crate::uploads::check::{Corrected, Past};
 use crate::uploads::record::{self, Upload, UploadState};
 

@@ -2,15 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::limits;
 use crate::model::differences::{self, Difference};
-use crate::model::item::{Item, Status};
 use crate::store::lineage::{self, LaterChange, Stage};
+use crate::store::prelude::*;
 use crate::store::tables::items;
 use crate::store::tables::references;
-use crate::store::tx::View;
 use crate::uploads::check::Problem;
 use crate::uploads::endings::{self, CaseEnding};
 use crate::uploads::fixes;
@@ -79,7 +75,7 @@ impl View {
     /// The first lines that were left out.
     pub async fn upload_left_out(&mut self, upload: &Upload, limit: u32) -> Result<Vec<RowResult>> {
         let sql = "SELECT * FROM upload_rows INDEXED BY upload_rows_left_out
-             WHERE upload_id = ? AND left_out IS NOT NULL ORDER BY line LIMIT ?";
+                   WHERE upload_id = ? AND left_out IS NOT NULL ORDER BY line LIMIT ?";
         self.rows(sql, (upload.id, limit)).await
     }
 
@@ -103,8 +99,8 @@ impl View {
             .value(sql, (upload.id, after_line, only_rejected, limit, limits::PAGE_BYTES))
             .await?;
         let sql = "SELECT * FROM upload_rows
-             WHERE upload_id = ? AND line > ? AND (problem IS NOT NULL OR NOT ?)
-             ORDER BY line LIMIT ?";
+                   WHERE upload_id = ? AND line > ? AND (problem IS NOT NULL OR NOT ?)
+                   ORDER BY line LIMIT ?";
         self.rows(sql, (upload.id, after_line, only_rejected, limit)).await
     }
 
@@ -172,8 +168,8 @@ async fn follow_fixes(
     let wanted = named.iter().map(|reference| (reference.as_deref().map(str::trim), 0)).collect();
     let holders = references::holders(view, upload.queue_id, wanted).await?;
     let sql = "SELECT value ->> 0, it.upload_id, coalesce(cells, '[]'), it.id
-         FROM json_each(?) CROSS JOIN items it ON it.id = value ->> 1 AND it.upload_id > ?
-         LEFT JOIN upload_rows r ON (r.upload_id, r.line) = (it.upload_id, it.upload_line)";
+               FROM json_each(?) CROSS JOIN items it ON it.id = value ->> 1 AND it.upload_id > ?
+               LEFT JOIN upload_rows r ON (r.upload_id, r.line) = (it.upload_id, it.upload_line)";
     let mut found =
         view.rows::<(u32, i64, Json, i64)>(sql, (Json::of(&holders), upload.id)).await?;
     let lines = Vec::from_iter(rejected.iter().map(|row| row.line));

@@ -9,14 +9,9 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
-use crate::model::actor::Actor;
-use crate::model::event::{Action, Change};
 use crate::store::folder::try_lock;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::{events, queues};
-use crate::store::tx::Tx;
 use crate::uploads::batch::{self, Batch};
 use crate::uploads::check::CheckedRow;
 use crate::uploads::clash::OnClash;

@@ -3,17 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use chrono::Local;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::base::error::{Error, Result};
-use crate::base::time::Timestamp;
 use crate::model::alert::{AlertKind, Trouble};
 use crate::model::calendar::{TimeOfDay, date_of};
-use crate::model::event::{Action, Change, Subject};
+use crate::store::prelude::*;
 use crate::store::tables::{calendar, events, queues};
-use crate::store::tx::{Tx, View};
 use crate::uploads::watched_files::WatchedFile;
 use crate::uploads::watches::{FolderStatus, WatchRow};
 
@@ -115,8 +109,8 @@ impl View {
             return Ok(false);
         };
         let sql = "SELECT max(at) FROM (
-                 SELECT max(arrived) AS at FROM watched_files WHERE queue_id = ?1
-                 UNION ALL SELECT max(created) FROM uploads WHERE queue_id = ?1 AND added > 0)";
+                   SELECT max(arrived) AS at FROM watched_files WHERE queue_id = ?1
+                   UNION ALL SELECT max(created) FROM uploads WHERE queue_id = ?1 AND added > 0)";
         let last = self.value::<Option<Timestamp>>(sql, [watch.queue_id]).await?;
         let (calendar, now) = (calendar::of(self).await?, self.now);
         let day = |moment| date_of(moment, &Local);
@@ -131,7 +125,7 @@ impl Tx {
     pub async fn watch_problem_dismiss(&mut self, ProblemId { id }: ProblemId) -> Result<Watches> {
         let watched = visible_file(self, id).await?;
         let sql = "UPDATE watched_files SET problem = NULL, has_rejects = 0
-             WHERE id = ? AND (problem IS NOT NULL OR has_rejects)";
+                   WHERE id = ? AND (problem IS NOT NULL OR has_rejects)";
         if self.execute_counting(sql, [id]).await? > 0 {
             let change = Change::to(&serde_json::json!({ "problem_file_dismissed": watched.name }));
             let subject = Subject::queue(watched.queue_id);
@@ -151,12 +145,12 @@ async fn visible_file(view: &mut View, id: i64) -> Result<WatchedFile> {
 /// Newest first. Those from a folder that the queue had before are still its problems.
 async fn problems_of(view: &mut View, watch: &WatchRow) -> Result<Vec<ProblemFile>> {
     let sql = "SELECT a.id, iif(filed, coalesce(filed_as, name), name) AS name, arrived, problem AS why,
-                problem IS NOT NULL AND filed AND tray IS NOT NULL AS can_preview,
-                upload_id AS upload, iif(has_rejects, u.rejected, 0) AS rejected
-         FROM watched_files a INDEXED BY watched_files_unresolved LEFT JOIN uploads u ON u.id = a.upload_id
-         WHERE a.queue_id = ? AND (problem IS NOT NULL OR has_rejects)
-           AND (problem IS NOT NULL OR u.state = 'complete')
-         ORDER BY a.id DESC";
+                      problem IS NOT NULL AND filed AND tray IS NOT NULL AS can_preview,
+                      upload_id AS upload, iif(has_rejects, u.rejected, 0) AS rejected
+               FROM watched_files a INDEXED BY watched_files_unresolved LEFT JOIN uploads u ON u.id = a.upload_id
+               WHERE a.queue_id = ? AND (problem IS NOT NULL OR has_rejects)
+                 AND (problem IS NOT NULL OR u.state = 'complete')
+               ORDER BY a.id DESC";
     view.rows(sql, [watch.queue_id]).await
 }
 

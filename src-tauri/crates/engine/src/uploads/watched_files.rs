@@ -2,12 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::text::fold;
 use crate::model::alert::AlertKind;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::{Tx, View};
 use crate::uploads::fixes;
 use crate::uploads::record::{self, Upload, UploadState};
 use crate::uploads::watches::WatchRow;
@@ -111,13 +108,13 @@ impl View {
     /// and those that have only just been added.
     pub async fn watched_files_to_tend(&mut self, watch: &WatchRow) -> Result<Vec<WatchedFile>> {
         let sql = "SELECT * FROM watched_files WHERE folder = ?1 AND tray = 'problem' AND filed AND state = 'added'
-             UNION SELECT * FROM watched_files INDEXED BY watched_files_unresolved
-                 WHERE queue_id = ?2 AND (problem IS NOT NULL OR has_rejects)
-                   AND problem IS NOT NULL AND folder = ?1 AND filed AND tray IS NOT NULL
-             UNION SELECT * FROM (
-                 SELECT * FROM watched_files WHERE queue_id = ?2 AND arrived > ?3
-                   AND folder = ?1 AND filed AND tray = 'done' AND state = 'added'
-                 ORDER BY arrived DESC LIMIT ?4)";
+                   UNION SELECT * FROM watched_files INDEXED BY watched_files_unresolved
+                       WHERE queue_id = ?2 AND (problem IS NOT NULL OR has_rejects)
+                         AND problem IS NOT NULL AND folder = ?1 AND filed AND tray IS NOT NULL
+                   UNION SELECT * FROM (
+                       SELECT * FROM watched_files WHERE queue_id = ?2 AND arrived > ?3
+                         AND folder = ?1 AND filed AND tray = 'done' AND state = 'added'
+                       ORDER BY arrived DESC LIMIT ?4)";
         self.rows(
             sql,
             (
@@ -162,9 +159,9 @@ impl View {
         watched: &WatchedFile,
     ) -> Result<Option<WatchedFile>> {
         let sql = "SELECT a.* FROM watched_files a JOIN uploads u ON u.id = a.upload_id JOIN queues q ON q.id = a.queue_id
-             WHERE a.queue_id = ? AND a.name = ? AND a.id < ? AND u.added > 0 AND u.state <> 'withdrawn'
-               AND q.settings ->> 'unique_reference' IS NOT 1
-             ORDER BY a.arrived DESC LIMIT 1";
+                   WHERE a.queue_id = ? AND a.name = ? AND a.id < ? AND u.added > 0 AND u.state <> 'withdrawn'
+                     AND q.settings ->> 'unique_reference' IS NOT 1
+                   ORDER BY a.arrived DESC LIMIT 1";
         self.optional_row(sql, (watched.queue_id, &watched.name, watched.id)).await
     }
 
@@ -182,13 +179,13 @@ impl View {
             return Ok(None);
         }
         let sql = "SELECT u.id, u.created > ?3 FROM (SELECT id, file_name, created FROM uploads
-                                               WHERE queue_id = ?1 AND added > 0 ORDER BY id DESC LIMIT 20) u
-             CROSS JOIN upload_rows r ON r.upload_id = u.id AND r.line <= 2000
-             CROSS JOIN tries i ON i.id = r.item_id
-             WHERE +i.reference_folded IN (SELECT value FROM json_each(?2)) AND i.status <> 'deleted'
-             GROUP BY u.id
-             HAVING count(DISTINCT i.reference_folded) >= max(?4, iif(u.file_name = ?5, 1, 3))
-             ORDER BY u.id DESC";
+                                                     WHERE queue_id = ?1 AND added > 0 ORDER BY id DESC LIMIT 20) u
+                   CROSS JOIN upload_rows r ON r.upload_id = u.id AND r.line <= 2000
+                   CROSS JOIN tries i ON i.id = r.item_id
+                   WHERE +i.reference_folded IN (SELECT value FROM json_each(?2)) AND i.status <> 'deleted'
+                   GROUP BY u.id
+                   HAVING count(DISTINCT i.reference_folded) >= max(?4, iif(u.file_name = ?5, 1, 3))
+                   ORDER BY u.id DESC";
         for (id, is_recent) in self
             .rows::<(i64, bool)>(
                 sql,
@@ -296,7 +293,7 @@ fn digest_in(upload: &Upload) -> &str {
 /// An upload of these bytes is that of the watched file which waits for one, from its first commit on.
 pub(super) async fn upload_begins(tx: &mut Tx, upload: &Upload) -> Result<()> {
     let sql = "UPDATE watched_files INDEXED BY watched_files_unfiled SET upload_id = ?
-         WHERE NOT filed AND state = 'adding' AND queue_id = ? AND digest = ?";
+               WHERE NOT filed AND state = 'adding' AND queue_id = ? AND digest = ?";
     tx.execute(sql, (upload.id, upload.queue_id, digest_in(upload))).await
 }
 
@@ -328,13 +325,13 @@ pub(super) async fn upload_completes(tx: &mut Tx, upload: &Upload) -> Result<()>
     let sql = "UPDATE watched_files SET state = 'added', has_rejects = ? WHERE upload_id = ? AND state = 'adding'";
     let accepted = tx.execute_counting(sql, (upload.rejected > 0, upload.id)).await?;
     let sql = "UPDATE watched_files INDEXED BY watched_files_unresolved SET state = 'added', upload_id = ?, problem = NULL
-         WHERE queue_id = ? AND (problem IS NOT NULL OR has_rejects) AND problem IS NOT NULL AND digest = ?";
+               WHERE queue_id = ? AND (problem IS NOT NULL OR has_rejects) AND problem IS NOT NULL AND digest = ?";
     tx.execute(sql, (upload.id, upload.queue_id, digest_in(upload))).await?;
     resolve_rejects(tx, upload).await?;
     // Not resolved, as a sender may give every day's file the same name.
     let sql = "UPDATE watched_files INDEXED BY watched_files_unresolved SET problem = problem || ?1
-         WHERE queue_id = ?2 AND (problem IS NOT NULL OR has_rejects) AND name = ?3
-           AND NOT instr(problem, ?1) AND ?4";
+               WHERE queue_id = ?2 AND (problem IS NOT NULL OR has_rejects) AND name = ?3
+                 AND NOT instr(problem, ?1) AND ?4";
     tx.execute(sql, (FOLLOWED, upload.queue_id, &upload.file_name, upload.added > 0)).await?;
     let sql = "SELECT has_rejects FROM watched_files WHERE upload_id = ?";
     if accepted > 0 && tx.value(sql, [upload.id]).await? {
@@ -345,8 +342,8 @@ pub(super) async fn upload_completes(tx: &mut Tx, upload: &Upload) -> Result<()>
 
 async fn resolve_rejects(tx: &mut Tx, upload: &Upload) -> Result<()> {
     let sql = "SELECT upload_id FROM watched_files INDEXED BY watched_files_unresolved
-         WHERE queue_id = ?1 AND (problem IS NOT NULL OR has_rejects) AND has_rejects AND EXISTS (
-             SELECT 1 FROM upload_rows INDEXED BY upload_rows_fixing WHERE fixes_upload < ?2 AND +upload_id = ?2)";
+               WHERE queue_id = ?1 AND (problem IS NOT NULL OR has_rejects) AND has_rejects AND EXISTS (
+                   SELECT 1 FROM upload_rows INDEXED BY upload_rows_fixing WHERE fixes_upload < ?2 AND +upload_id = ?2)";
     let open: Vec<i64> = tx.values(sql, (upload.queue_id, upload.id)).await?;
     for upload_id in open {
         let resolve = sqlx::query(

@@ -2,19 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::text::fold;
-use crate::base::time::Timestamp;
 use crate::model::calendar::TimeOfDay;
-use crate::model::event::{Action, Change, Subject};
 use crate::model::queue::QueueName;
+use crate::store::prelude::*;
 use crate::store::tables::{events, queues};
-use crate::store::tx::{Tx, View};
 
 /// The folders that Worktray keeps inside a watched one.
 pub const TRAYS: [&str; 3] = ["done", "problem", "results"];
@@ -82,7 +73,7 @@ fn name_of(folder: &str) -> String {
 impl View {
     pub async fn watch_rows(&mut self) -> Result<Vec<WatchRow>> {
         let sql = "SELECT w.*, q.name AS queue FROM watches w JOIN queues q ON q.id = w.queue_id
-             WHERE q.deleted IS NULL ORDER BY q.name_folded";
+                   WHERE q.deleted IS NULL ORDER BY q.name_folded";
         self.rows(sql, ()).await
     }
 
@@ -125,11 +116,11 @@ impl Tx {
         })?;
         let before = of_queue(self, queue_id).await?;
         let sql = "DELETE FROM watches WHERE folder = ?2 AND queue_id <> ?1;
-             INSERT INTO watches (queue_id, folder, layout, expected_by, expected_since)
-             VALUES (?1, ?2, ?3, ?4, ?5)
-             ON CONFLICT (queue_id) DO UPDATE SET folder = ?2, layout = ?3, expected_by = ?4,
-                 expected_since = iif(expected_by IS ?4, expected_since, ?5),
-                 status = iif(folder = ?2, status, '{}')";
+                   INSERT INTO watches (queue_id, folder, layout, expected_by, expected_since)
+                   VALUES (?1, ?2, ?3, ?4, ?5)
+                   ON CONFLICT (queue_id) DO UPDATE SET folder = ?2, layout = ?3, expected_by = ?4,
+                       expected_since = iif(expected_by IS ?4, expected_since, ?5),
+                       status = iif(folder = ?2, status, '{}')";
         self.execute(
             sql,
             (queue_id, folder, layout, request.expected_by.map(String::from), self.now),

@@ -1,21 +1,11 @@
 //! Taking an upload back. From its first commit on, its cases are stopped, in whatever queue they are.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::{Error, Result};
-use crate::base::limits;
 use crate::items::withdrawal;
-use crate::model::actor::Actor;
-use crate::model::event::{Action, Change};
-use crate::model::item::{Item, Status};
 use crate::store::folder::try_lock;
-use crate::store::handle::Engine;
 use crate::store::lineage;
+use crate::store::prelude::*;
 use crate::store::tables::upload_rows;
 use crate::store::tables::{events, items};
-use crate::store::tx::{Tx, View};
 use crate::uploads::record::{Upload, UploadId, UploadState};
 
 /// Held while a withdrawal is being carried out, so that other processes leave it to that one.

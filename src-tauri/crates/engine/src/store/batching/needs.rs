@@ -6,9 +6,7 @@ use std::sync::Arc;
 use sqlx::FromRow;
 use sqlx::sqlite::SqliteRow;
 
-use crate::base::error::Result;
-use crate::base::json::text_of;
-use crate::base::text::fold;
+use crate::base::prelude::*;
 use crate::model::account::Rights;
 use crate::model::claim_filter::ClaimFilter;
 use crate::model::item::{Item, Status, leased_id};

@@ -6,8 +6,7 @@
 use sqlx::SqliteConnection;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::error::Result;
-use crate::base::json::text_of;
+use crate::base::prelude::*;
 use crate::store::batching::increment::{self, Increment};
 use crate::store::batching::write::{self, Write};
 use crate::store::connection::Sql;

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::base::json::{Json, text_of};
-use crate::base::time::Timestamp;
+use crate::base::json::name_of;
+use crate::base::prelude::*;
 use crate::model::backlog::Movement;
 use crate::model::case::{Link, Stop};
 use crate::model::event::Action;
@@ -43,7 +43,7 @@ cells_from! {
     &'a Json => |json| json.text().into();
     &'a Option<String>, &'a Option<Json> => |value| value.as_ref().into();
     Status, Revision, ExceptionKind, SourceKind, Action, ReadyState, Movement, Link, Stop
-        => |variant| Self::Word(variant.into());
+        => |variant| Self::Word(name_of(&variant));
 }
 
 impl<'a, T: Into<Cell<'a>>> From<Option<T>> for Cell<'a> {

@@ -1,8 +1,6 @@
 //! Looking accounts up.
 
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::text::fold;
+use crate::base::prelude::*;
 use crate::model::account::{Account, AccountKind, Rights};
 use crate::model::actor::Actor;
 use crate::store::batching::write::Write;

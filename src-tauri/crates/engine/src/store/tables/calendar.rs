@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, PoisonError};
 
-use crate::base::error::Result;
-use crate::base::json::Json;
+use crate::base::prelude::*;
 use crate::model::calendar::Calendar;
 use crate::store::shared::Shared;
 use crate::store::tx::View;

@@ -1,7 +1,7 @@
 //! The running counts, so that figures never scan the tries, and the backlog's spans behind them.
 
-use crate::base::error::Result;
-use crate::base::json::Json;
+use crate::base::json::name_of;
+use crate::base::prelude::*;
 use crate::model::backlog::Movement;
 use crate::model::item::{ExceptionKind, Item, Status};
 use crate::model::lifecycle;
@@ -98,7 +98,7 @@ fn tally(tx: &mut Tx, item: &Item, rows: i64, gone: i64) {
 
 fn ledger_values(movement: Movement, item: &Item) -> Vec<(&'static str, i64)> {
     if movement != Movement::Successful {
-        return vec![(movement.into(), 1)];
+        return vec![(name_of(&movement), 1)];
     }
     vec![
         (if item.internal.by_person { "done_by_hand" } else { "done_by_agents" }, 1),
@@ -146,7 +146,7 @@ fn book_in(tx: &mut Tx, queue_id: i64, named: &[(&str, i64)]) {
 
 /// For a queue that is deleted or restored, with all its backlog.
 pub(crate) fn count_whole_backlog(tx: &mut Tx, queue_id: i64, movement: Movement, items: i64) {
-    book_in(tx, queue_id, &[(movement.into(), items)]);
+    book_in(tx, queue_id, &[(name_of(&movement), items)]);
 }
 
 pub(super) fn close_span(tx: &mut Tx, before: &Item, after: &Item, exit: Movement) {

@@ -1,10 +1,8 @@
 //! When time next brings a change.
 
-use const_format::concatcp;
 use sqlx::SqliteConnection;
 
-use crate::base::error::Result;
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 
 /// A reader's clock is read a moment before its snapshot, and clocks are nudged by a little.
 const CLOCK_SLACK_SECONDS: i64 = 5;

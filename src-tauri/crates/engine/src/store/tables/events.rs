@@ -42,6 +42,6 @@ pub(super) fn record_item(
 
 pub(crate) async fn was_handed_over(tx: &mut Tx, item: &Item) -> Result<bool> {
     let sql = "SELECT EXISTS (SELECT 1 FROM events
-                   WHERE item_id = ? AND +try_id = ? AND +action = 'handed_over')";
+               WHERE item_id = ? AND +try_id = ? AND +action = 'handed_over')";
     tx.value(sql, (item.internal.item_id, item.id)).await
 }

@@ -1,7 +1,6 @@
 //! The settings and the host's state, in the one row of `store`.
 
-use crate::base::error::Result;
-use crate::base::json::Json;
+use crate::base::prelude::*;
 use crate::model::event::{Action, Change, Subject};
 use crate::model::settings::{Hosting, Settings};
 use crate::store::tables::events;

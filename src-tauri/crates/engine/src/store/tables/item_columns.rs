@@ -1,12 +1,9 @@
 //! Selecting whole items: a try (as `i`), with its item (as `it`) and its queue (as `q`).
 
-use const_format::concatcp;
-use serde::Deserialize;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{FromRow, Row};
 
-use crate::base::json::text_of;
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::backlog::Movement;
 use crate::model::calendar::SlaDuration;
 use crate::model::case::{Link, Stop};

@@ -1,7 +1,6 @@
 //! Writing a try and its item. Each write here keeps the history and the counters too.
 
-use crate::base::error::Result;
-use crate::base::text::fold;
+use crate::base::prelude::*;
 use crate::model::backlog::Movement;
 use crate::model::event::Action;
 use crate::model::item::{Item, ReadyState, Status};

@@ -1,10 +1,6 @@
 //! Reading tries, each with what it takes from its item.
 
-use const_format::concatcp;
-
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::limits;
+use crate::base::prelude::*;
 use crate::model::item::Item;
 use crate::store::connection::Sql;
 use crate::store::lineage;
@@ -58,11 +54,11 @@ pub(crate) async fn tries_of(view: &mut View, item_ids: &[i64]) -> Result<Vec<It
 /// As many of the first of these items as a page's bytes allow, and at least one.
 pub(crate) async fn page(view: &mut View, mut ids: Vec<i64>) -> Result<Vec<Item>> {
     let sql = "SELECT count(*) FROM (
-             SELECT total(octet_length(data) + coalesce(octet_length(output), 0)
-                          + coalesce(octet_length(analytics), 0) + coalesce(octet_length(exception_details), 0))
-                    OVER (ORDER BY wanted.key ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
-             FROM json_each(?) wanted CROSS JOIN tries i ON i.id = wanted.value)
-         WHERE bytes_before < ?";
+                   SELECT total(octet_length(data) + coalesce(octet_length(output), 0)
+                                + coalesce(octet_length(analytics), 0) + coalesce(octet_length(exception_details), 0))
+                          OVER (ORDER BY wanted.key ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
+                   FROM json_each(?) wanted CROSS JOIN tries i ON i.id = wanted.value)
+               WHERE bytes_before < ?";
     let fitting: u32 = view.value(sql, (Json::of(&ids), limits::PAGE_BYTES)).await?;
     ids.truncate(fitting as usize);
     let mut items = in_order(view, ids).await?;

@@ -1,7 +1,6 @@
 //! Whether a lock is held, and bringing back the rows that were parked behind it.
 
-use crate::base::error::Result;
-use crate::base::text::fold;
+use crate::base::prelude::*;
 use crate::model::item::{Item, ReadyState, Status};
 use crate::store::tx::{Tx, View};
 

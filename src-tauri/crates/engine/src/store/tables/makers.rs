@@ -1,10 +1,7 @@
 //! Who has had a hand in a case. History says so, whenever "A different person" was turned on.
 
-use const_format::concatcp;
-
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::text::{fold, ignoring_case};
+use crate::base::prelude::*;
+use crate::base::text::ignoring_case;
 use crate::model::event::Action;
 use crate::model::somebody::Somebody;
 use crate::store::connection::Sql;

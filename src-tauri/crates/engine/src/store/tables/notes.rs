@@ -1,12 +1,6 @@
 //! What an item brings along for whoever works it.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::error::Result;
-use crate::base::json::{Json, text_of};
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::item::Item;
 use crate::model::protected::FieldChange;
 use crate::store::tables::item_writes;

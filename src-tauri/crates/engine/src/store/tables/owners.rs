@@ -1,9 +1,6 @@
 //! Who has items of their own.
 
-use const_format::concatcp;
-
-use crate::base::error::Result;
-use crate::base::json::Json;
+use crate::base::prelude::*;
 use crate::model::claim_filter::Taker;
 use crate::model::item::{Item, Revision, Status};
 use crate::model::queue::QueueRow;

@@ -1,7 +1,6 @@
 //! Looking processes up.
 
-use crate::base::error::{Error, Result};
-use crate::base::text::fold;
+use crate::base::prelude::*;
 use crate::model::process::ProcessRow;
 use crate::store::tx::View;
 

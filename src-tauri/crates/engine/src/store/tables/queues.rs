@@ -1,8 +1,6 @@
 //! Finding and writing rows of `queues`, which a transaction remembers once it has read them.
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
-use crate::base::text::fold;
+use crate::base::prelude::*;
 use crate::model::event::{Action, Change, Subject};
 use crate::model::queue::QueueRow;
 use crate::model::queue_settings::QueueSettings;

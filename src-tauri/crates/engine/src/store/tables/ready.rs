@@ -1,10 +1,8 @@
 //! The ready indexes: finding the first rows that a claim could take, and keeping others out of them.
 
-use const_format::concatcp;
 use sqlx::SqliteConnection;
 
-use crate::base::error::Result;
-use crate::base::json::Json;
+use crate::base::prelude::*;
 use crate::model::claim_filter::ClaimFilter;
 use crate::model::item::{Item, Priority};
 use crate::model::order::Order;

@@ -1,15 +1,12 @@
 //! Who holds each reference in a unique queue. An item keeps it there when it is moved out.
 
-use crate::base::error::Result;
-use crate::base::json::{Json, text_of};
-use crate::base::text::fold;
+use crate::base::prelude::*;
 use crate::model::case::Link;
 use crate::model::item::Item;
 use crate::model::queue::QueueRow;
 use crate::model::reference;
 use crate::store::lineage;
 use crate::store::tx::{Tx, View};
-use const_format::concatcp;
 
 /// Finds the rows that hold the references of the items in `?1`, in any queue.
 const HELD_BY: &str = " WHERE (queue_id, reference_folded, item_id) IN (
@@ -34,7 +31,7 @@ pub(crate) async fn holders(
     wanted: Vec<(Option<&str>, i64)>,
 ) -> Result<Vec<(u32, i64)>> {
     let sql = "SELECT wanted.key, item_id FROM jsonb_each(?) wanted CROSS JOIN taken_references
-         WHERE queue_id = ? AND reference_folded IN (value ->> 0, value ->> 1) AND item_id <> value ->> 2";
+               WHERE queue_id = ? AND reference_folded IN (value ->> 0, value ->> 1) AND item_id <> value ->> 2";
     view.rows(sql, (keys(wanted), queue_id)).await
 }
 
@@ -89,7 +86,7 @@ pub(crate) async fn hash<'a>(
 ) -> Result<()> {
     let sql = concatcp!(
         "UPDATE taken_references SET reference_folded = (
-             SELECT value ->> 1 FROM json_each(?1) WHERE value ->> 2 = item_id)",
+         SELECT value ->> 1 FROM json_each(?1) WHERE value ->> 2 = item_id)",
         HELD_BY
     );
     tx.execute(sql, [keys(held)]).await

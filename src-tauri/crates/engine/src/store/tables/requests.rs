@@ -1,12 +1,10 @@
 //! Recognising a request that is sent again because its answer was lost.
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use crate::base::error::{Error, Result};
-use crate::base::json::{Json, text_of};
-use crate::base::{limits, text};
+use crate::base::prelude::*;
+use crate::base::text;
 use crate::model::actor::Actor;
 use crate::store::batching::write::Write;
 use crate::store::tx::Tx;

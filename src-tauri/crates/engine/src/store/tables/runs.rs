@@ -5,8 +5,7 @@
 
 use chrono::Local;
 
-use crate::base::error::Result;
-use crate::base::json::Json;
+use crate::base::prelude::*;
 use crate::model::claim_filter::StillWorked;
 use crate::model::timetable::TriggerHours;
 use crate::store::connection::Sql;
@@ -39,28 +38,25 @@ pub(crate) async fn still_worked_by_runs(view: &mut View) -> Result<StillWorked>
 
 /// A try is worked until its holder has sent a result, be that accepted or refused.
 async fn still_worked(view: &mut View, named: &[i64], by_runs: bool) -> Result<StillWorked> {
-    let query = sqlx::query_scalar(
-        "SELECT i.id FROM (
-             SELECT try_id, refused_digest FROM json_each(?1) named
-             CROSS JOIN leases ON try_id = named.value AND digest IS NULL
-             UNION ALL
-             SELECT leases.try_id, refused_digest FROM runs INDEXED BY runs_open
-             CROSS JOIN leases ON run_id = runs.id AND digest IS NULL
-             WHERE ?2 AND runs.ended IS NULL
-         ) CROSS JOIN tries i ON i.id = try_id
-         WHERE i.status <> 'in_progress' AND coalesce(refused_digest, 'heartbeat') = 'heartbeat'",
-    );
+    let sql = "SELECT i.id FROM (
+                   SELECT try_id, refused_digest FROM json_each(?1) named
+                   CROSS JOIN leases ON try_id = named.value AND digest IS NULL
+                   UNION ALL
+                   SELECT leases.try_id, refused_digest FROM runs INDEXED BY runs_open
+                   CROSS JOIN leases ON run_id = runs.id AND digest IS NULL
+                   WHERE ?2 AND runs.ended IS NULL
+               ) CROSS JOIN tries i ON i.id = try_id
+               WHERE i.status <> 'in_progress' AND coalesce(refused_digest, 'heartbeat') = 'heartbeat'";
     // What was read ahead was chosen without this condition.
     view.read_ahead.forget_lines();
-    let query = query.bind(Json::of(&named)).bind(by_runs);
-    Ok(StillWorked(query.fetch_all(view.db().await?).await?))
+    Ok(StillWorked(view.values(sql, (Json::of(&named), by_runs)).await?))
 }
 
 /// Whether the caller is a robot that has been told to take no more, or whose trigger's hours are over.
 pub(crate) async fn is_winding_down(view: &mut View) -> Result<bool> {
     let Some(run) = view.actor.run else { return Ok(false) };
     let sql = "SELECT coalesce(hours, 'null') FROM runs LEFT JOIN triggers USING (queue_id)
-         WHERE id = ? AND ended IS NULL AND NOT winding_down";
+               WHERE id = ? AND ended IS NULL AND NOT winding_down";
     let found = view.optional_value::<Json>(sql, [run]).await?;
     let Some(hours) = found else { return Ok(true) };
     let hours: Option<TriggerHours> = hours.decode()?;

@@ -1,7 +1,6 @@
 //! The table `sessions`: a row for each browser in which a person has signed in.
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::time::Timestamp;
+use crate::base::prelude::*;
 use crate::model::account::Rights;
 use crate::model::actor::Actor;
 use crate::store::tx::{Tx, View};
@@ -36,8 +35,8 @@ pub(crate) fn idle_since(now: Timestamp) -> Timestamp {
 /// The session with this id or this token's hash, and its person's rights as they are now.
 pub(crate) async fn live(view: &mut View, id: Option<i64>, hash: Option<&str>) -> Result<Live> {
     let sql = "SELECT s.id AS session, last_used, a.*
-         FROM sessions s CROSS JOIN accounts a ON a.id = account_id
-         WHERE (s.id = ? OR token_hash = ?) AND last_used > ? AND revoked IS NULL";
+               FROM sessions s CROSS JOIN accounts a ON a.id = account_id
+               WHERE (s.id = ? OR token_hash = ?) AND last_used > ? AND revoked IS NULL";
     let found = view.optional_row(sql, (id, hash, idle_since(view.now))).await?;
     found.ok_or_else(|| Error::new(Code::Unauthorized, "Sign in first."))
 }

@@ -1,10 +1,7 @@
 //! Which rows of which uploads are one case. A rejected row can be fixed and sent again, and so can
 //! the rejects of that upload. Each such row names the one that it fixes, and the original.
 
-use const_format::concatcp;
-
-use crate::base::error::Result;
-use crate::base::json::Json;
+use crate::base::prelude::*;
 use crate::store::tx::{Tx, View};
 
 /// Continues `WITH RECURSIVE asked (place, upload_id, line) AS (…)` with `sent`: each of those rows,
@@ -63,11 +60,11 @@ pub(crate) async fn cases_after(
 /// rejected rows that those were fixes of.
 pub(crate) async fn of_items(view: &mut View, item_ids: &[i64]) -> Result<Vec<RowId>> {
     let sql = "WITH RECURSIVE copies (upload_id, line) AS (
-             SELECT upload_id, upload_line FROM json_each(?1) CROSS JOIN items it ON it.id = value
-             UNION ALL SELECT upload_id, line FROM json_each(?1) CROSS JOIN upload_rows ON resubmitted_id = value
-             UNION ALL SELECT fixes_upload, fixes_line FROM copies CROSS JOIN upload_rows USING (upload_id, line))
-         SELECT json_group_array(json_array(upload_id, line)) FROM copies
-         CROSS JOIN upload_rows USING (upload_id, line) WHERE cells <> '[]'";
+                   SELECT upload_id, upload_line FROM json_each(?1) CROSS JOIN items it ON it.id = value
+                   UNION ALL SELECT upload_id, line FROM json_each(?1) CROSS JOIN upload_rows ON resubmitted_id = value
+                   UNION ALL SELECT fixes_upload, fixes_line FROM copies CROSS JOIN upload_rows USING (upload_id, line))
+               SELECT json_group_array(json_array(upload_id, line)) FROM copies
+               CROSS JOIN upload_rows USING (upload_id, line) WHERE cells <> '[]'";
     view.value::<Json>(sql, [Json::of(item_ids)]).await?.decode()
 }
 
@@ -85,6 +82,6 @@ pub(crate) async fn rejected_versions(view: &mut View, rows: &[RowId]) -> Result
 /// Leaves their lines and links. Setting the key to itself makes SQLite give the space back.
 pub(crate) async fn blank(tx: &mut Tx, rows: &[RowId]) -> Result<()> {
     let sql = "UPDATE upload_rows SET line = line, cells = '[]', problem = iif(problem IS NULL, NULL, 'Its data has been removed.')
-         WHERE (upload_id, line) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))";
+               WHERE (upload_id, line) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))";
     tx.execute(sql, [Json::of(rows)]).await
 }

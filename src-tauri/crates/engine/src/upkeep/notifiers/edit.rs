@@ -1,23 +1,15 @@
 //! Adding, listing, changing and removing notifiers.
 
 use chrono::Local;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use ts_rs::TS;
 
 use crate::accounts::grants::Named;
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::limits;
 use crate::base::text::{self, humanised};
-use crate::base::time::Timestamp;
 use crate::model::alert::AlertKind;
-use crate::model::event::{Action, Change, Subject};
 use crate::model::notifier::{DailySummary, FailedSending, Sending, Setup};
 use crate::model::notifier_target::NotifierTarget;
+use crate::store::prelude::*;
 use crate::store::tables::{events, queues};
-use crate::store::tx::{Tx, View};
 use crate::upkeep::notifiers::outbox;
 use crate::upkeep::notifiers::rows::{self, NotifierRow};
 

@@ -2,10 +2,9 @@
 
 use sqlx::SqliteConnection;
 
-use crate::base::error::Result;
 use crate::model::alert::NO_QUEUE;
 use crate::model::outbox::Entry;
-use crate::store::tx::Tx;
+use crate::store::prelude::*;
 use crate::upkeep::notifiers::outbox;
 use crate::upkeep::notifiers::rows::{self, NotifierRow};
 

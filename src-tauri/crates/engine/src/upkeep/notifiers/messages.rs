@@ -5,15 +5,11 @@
 use chrono::{Local, NaiveDate};
 
 use crate::accounts::grants::Named;
-use crate::base::error::Result;
-use crate::base::time::Timestamp;
-use crate::model::actor::Actor;
 use crate::model::notifier::Undelivered;
 use crate::model::notifier_target::NotifierTarget;
 use crate::model::outbox::Entry;
-use crate::store::handle::Engine;
+use crate::store::prelude::*;
 use crate::store::tables::{calendar, installation};
-use crate::store::tx::View;
 use crate::upkeep::notifiers::outbox;
 use crate::upkeep::notifiers::rows::{self, NotifierRow};
 use crate::upkeep::notifiers::wording::{self, Wording};

@@ -2,11 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::base::error::Result;
-use crate::base::time::Timestamp;
 use crate::model::alert::{AlertKind, NO_QUEUE, Trouble};
 use crate::model::outbox::{Entry, Told};
-use crate::store::tx::{Tx, View};
+use crate::store::prelude::*;
 use crate::upkeep::notifiers::rows;
 
 /// Gives each notifier the open episodes that it wants, and notes which of its others have ended.

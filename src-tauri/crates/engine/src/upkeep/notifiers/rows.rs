@@ -1,11 +1,8 @@
 //! Reading and writing rows of `notifiers`.
 
-use crate::base::error::{Error, Result};
-use crate::base::json::Json;
-use crate::base::text::fold;
 use crate::model::alert::{AlertKind, Trouble};
 use crate::model::notifier::{Sending, Setup};
-use crate::store::tx::{Tx, View};
+use crate::store::prelude::*;
 
 #[derive(sqlx::FromRow)]
 pub(super) struct NotifierRow {

@@ -2,15 +2,13 @@
 
 use chrono::Local;
 
-use crate::base::error::Result;
-use crate::base::time::Timestamp;
 use crate::model::alert::{AlertKind, NO_QUEUE, Trouble};
 use crate::model::notifier::Setup;
 use crate::model::outbox::Entry;
 use crate::model::queue::QueueName;
 use crate::queries::queue_list::QueueQuery;
+use crate::store::prelude::*;
 use crate::store::tables::queues;
-use crate::store::tx::View;
 
 pub(super) struct Wording {
     pub subject: String,

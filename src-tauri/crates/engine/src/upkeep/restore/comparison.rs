@@ -9,8 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use sha2::{Digest, Sha256};
 use sqlx::{FromRow, SqliteConnection};
 
-use crate::base::error::Result;
-use crate::model::item::Status;
+use crate::store::prelude::*;
 use crate::upkeep::restore::notice::{LostWork, Missing};
 
 const NAMED: usize = 1_000;
@@ -130,9 +129,9 @@ impl Comparison {
         attach.execute(&mut *store).await?;
         let queues = sqlx::query_scalar::<_, String>(
             "SELECT name FROM main.queues WHERE deleted IS NULL AND NOT standard
-               AND name NOT IN (SELECT name FROM backup.queues WHERE deleted IS NULL
-                                AND (id, created) NOT IN (SELECT id, created FROM main.queues))
-               AND (id, created) NOT IN (SELECT id, created FROM backup.queues) ORDER BY id",
+             AND name NOT IN (SELECT name FROM backup.queues WHERE deleted IS NULL
+                              AND (id, created) NOT IN (SELECT id, created FROM main.queues))
+             AND (id, created) NOT IN (SELECT id, created FROM backup.queues) ORDER BY id",
         );
         self.queues.extend(queues.fetch_all(&mut *store).await?);
         each_row(store, changed_since(WORKED), |row| self.worked.add(row.key, row.work)).await?;

@@ -4,12 +4,9 @@ use std::collections::HashSet;
 
 use sqlx::SqliteConnection;
 
-use crate::base::error::Result;
-use crate::base::json::Json;
-use crate::base::text::fold;
 use crate::model::settings::Settings;
+use crate::store::prelude::*;
 use crate::store::tables::owners;
-use crate::store::tx::Tx;
 use crate::upkeep::backup::{self, Backups};
 use crate::upkeep::notifiers::kept::{self, KeptNotifiers};
 

@@ -9,23 +9,17 @@ use std::path::{Path, PathBuf};
 
 use sqlx::{Connection, SqliteConnection};
 
-use crate::base::error::{Code, Error, Result};
-use crate::base::json::Json;
-use crate::base::time::Timestamp;
 use crate::items::{self_pause, tries};
-use crate::model::actor::Actor;
-use crate::model::event::{Action, Change, Subject};
 use crate::model::settings::Hosting;
 use crate::processes::schedule;
 use crate::queries::queue_list::QueueQuery;
 use crate::store::connection::options;
 use crate::store::copies::copy_verified;
 use crate::store::folder::{IN_USE_LOCK, STORE_FILE, create_folder, try_lock};
-use crate::store::handle::Engine;
 use crate::store::opening::{MIGRATIONS, Unusable, examine, inspect, migrate};
+use crate::store::prelude::*;
 use crate::store::swap::{self, Stage};
 use crate::store::tables::{events, items, sessions};
-use crate::store::tx::Tx;
 use crate::upkeep::restore::comparison::Comparison;
 use crate::upkeep::restore::kept::Kept;
 use crate::upkeep::restore::notice::{Missing, Restored};

@@ -1,11 +1,6 @@
 //! What a restore brought back, and what it could not.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::base::time::Timestamp;
-use crate::model::item::Status;
+use crate::store::prelude::*;
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Restored {
