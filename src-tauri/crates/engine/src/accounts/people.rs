@@ -146,8 +146,6 @@ async fn store_password(
 }
 
 async fn keep_an_administrator(tx: &mut Tx, otherwise: &str) -> Result<()> {
-    let query = sqlx::query(
-        "SELECT 1 FROM accounts WHERE kind = 'person' AND role = 'admin' AND revoked IS NULL",
-    );
-    query.fetch_optional(tx.db().await?).await?.map(drop).ok_or_else(|| Error::conflict(otherwise))
+    let sql = "SELECT 1 FROM accounts WHERE kind = 'person' AND role = 'admin' AND revoked IS NULL";
+    tx.exists(sql, ()).await?.then_some(()).ok_or_else(|| Error::conflict(otherwise))
 }

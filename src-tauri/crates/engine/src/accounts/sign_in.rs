@@ -86,8 +86,8 @@ pub(super) async fn admit(tx: &mut Tx, person: &Person, address: &str) -> Result
 }
 
 pub(super) async fn must_be_unchanged(tx: &mut Tx, person: &Person) -> Result<()> {
-    let query = sqlx::query("SELECT 1 FROM accounts WHERE secret = ? AND revoked IS NULL");
-    query.bind(&person.secret).fetch_optional(tx.db().await?).await?.map(drop).ok_or_else(wrong)
+    let sql = "SELECT 1 FROM accounts WHERE secret = ? AND revoked IS NULL";
+    tx.exists(sql, [&person.secret]).await?.then_some(()).ok_or_else(wrong)
 }
 
 fn wrong() -> Error {
@@ -110,11 +110,10 @@ async fn guessing(
 
 /// A name that nobody has is left out: it may be a password in the wrong box.
 async fn record_failure(tx: &mut Tx, name: Option<String>, address: &str) -> Result<()> {
-    let count = sqlx::query_scalar(
-        "UPDATE failed_sign_ins SET failures = iif(hour = ?1, failures, 0) + 1, hour = ?1
-         RETURNING failures",
-    );
-    let failures: i64 = count.bind(tx.now.0 / 3_600_000).fetch_one(tx.db().await?).await?;
+    let sql = "UPDATE failed_sign_ins SET failures = iif(hour = ?1, failures, 0) + 1, hour = ?1
+               RETURNING failures";
+    let with = [tx.now.0 / 3_600_000];
+    let failures: i64 = tx.value(sql, with).await?;
     let why = if name.is_some() { "The password was wrong." } else { "Nobody has that name." };
     let reason = match failures {
         ..FAILURES_RECORDED_AN_HOUR => why.to_owned(),

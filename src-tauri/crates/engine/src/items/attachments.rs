@@ -75,16 +75,10 @@ pub(super) async fn keep(tx: &mut Tx, item: &Item, file: NewAttachment) -> Resul
         let message = "A try can have up to 100 files, of up to 10 MB each.";
         return Err(Error::new(Code::TooLarge, message).at("content"));
     }
-    let attachment = sqlx::query_as(
-        "INSERT OR REPLACE INTO attachments (item_id, try_id, name, actor, at, content) VALUES (?, ?, ?, ?, ?, ?)
-         RETURNING id, try_id, name, length(content) AS bytes, actor, at",
-    )
-    .bind(item.internal.item_id).bind(item.id).bind(&name)
-    .bind(tx.actor.name.clone())
-    .bind(tx.now)
-    .bind(content)
-    .fetch_one(tx.db().await?)
-    .await?;
+    let sql = "INSERT OR REPLACE INTO attachments (item_id, try_id, name, actor, at, content) VALUES (?, ?, ?, ?, ?, ?)
+               RETURNING id, try_id, name, length(content) AS bytes, actor, at";
+    let with = (item.internal.item_id, item.id, &name, tx.actor.name.clone(), tx.now, content);
+    let attachment = tx.row(sql, with).await?;
     events::record(
         tx,
         Action::Attached,

@@ -36,7 +36,7 @@ mod retry;
 pub(crate) mod review;
 pub(crate) mod review_answer;
 pub(crate) mod second_person;
-pub(crate) mod self_pause;
+mod self_pause;
 pub(crate) mod stop;
 pub(crate) mod take_back;
 pub(crate) mod trial;

@@ -19,10 +19,8 @@ pub(super) async fn stop(tx: &mut Tx, item: &Item) -> Result<()> {
     let exception = Exception { kind: ExceptionKind::Business, reason: WHY.into(), details: None };
     let mut ended = Item { status: Status::Failed, exception: Some(exception), ..item.clone() };
     ended.internal.has_standard_reason = true;
-    let actor = std::mem::replace(&mut tx.actor, Actor::worktray());
-    let stopped = tries::end(tx, item, ended, Action::Failed, None).await;
-    tx.actor = actor;
-    stopped.map(drop)
+    let end = async |tx: &mut Tx| tries::end(tx, item, ended, Action::Failed, None).await;
+    tx.acting_as(Actor::worktray(), end).await.map(drop)
 }
 
 /// Stops a few overdue items of each queue. False if there were none.

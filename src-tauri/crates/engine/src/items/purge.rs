@@ -76,12 +76,13 @@ pub(crate) async fn some_of(tx: &mut Tx, ids: &[i64], notes: Notes) -> Result<bo
     )
     .await?;
 
-    let actor = std::mem::replace(&mut tx.actor, Actor::worktray());
-    for item in &tries {
-        let change = Change::to(&serde_json::json!({ "status": item.status }));
-        events::record(tx, Action::Purged, item.as_subject(), change, None);
-    }
-    tx.actor = actor;
+    let record = async |tx: &mut Tx| {
+        for item in &tries {
+            let change = Change::to(&serde_json::json!({ "status": item.status }));
+            events::record(tx, Action::Purged, item.as_subject(), change, None);
+        }
+    };
+    tx.acting_as(Actor::worktray(), record).await;
     Ok(true)
 }
 

@@ -2,7 +2,7 @@
 
 use crate::items::trial;
 use crate::store::prelude::*;
-use crate::store::tables::{events, queues};
+use crate::store::tables::queues;
 
 /// Counts how a try ended. A fault is an application exception, or a try left Abandoned.
 pub(super) async fn count_result(tx: &mut Tx, queue: &QueueRow, is_fault: bool) -> Result<()> {
@@ -20,19 +20,8 @@ pub(super) async fn count_result(tx: &mut Tx, queue: &QueueRow, is_fault: bool) 
         let why = format!(
             "{tries} ended in an application exception or as Abandoned. Its transactions show the causes."
         );
-        pause_because(tx, queue.id, &why).await?;
+        trial::set_paused(tx, queue.id, true, &why).await?;
         trial::allow(tx, queue.id).await?;
     }
-    Ok(())
-}
-
-pub(crate) async fn pause_because(tx: &mut Tx, queue_id: i64, why: &str) -> Result<()> {
-    let sql = "UPDATE queues SET paused = 1, paused_reason = ? WHERE id = ?";
-    queues::change(tx, sql, (why, queue_id)).await?;
-    trial::end(tx, queue_id).await?;
-    let actor = std::mem::replace(&mut tx.actor, Actor::worktray());
-    let (subject, change) = (Subject::queue(queue_id), Change::of("paused", false, true));
-    events::record(tx, Action::QueuePaused, subject, change, Some(why));
-    tx.actor = actor;
     Ok(())
 }

@@ -42,15 +42,19 @@ pub(super) async fn judge(tx: &mut Tx, ended: &Item) -> Result<()> {
     if noted == 0 || ended.status != Status::Successful {
         return Ok(());
     }
-    let sql =
-        "UPDATE queues SET (paused, paused_reason, failures_in_a_row, waits_from) = (0, NULL, 0, ?)
-         WHERE id = ?";
+    let sql = "UPDATE queues SET (failures_in_a_row, waits_from) = (0, ?) WHERE id = ?";
     queues::change(tx, sql, (tx.now, queue_id)).await?;
-    end(tx, queue_id).await?;
     let why = format!("Item {} was let through as a trial, and succeeded.", ended.id);
-    let actor = std::mem::replace(&mut tx.actor, Actor::worktray());
-    let (subject, change) = (Subject::queue(queue_id), Change::of("paused", true, false));
-    events::record(tx, Action::QueueResumed, subject, change, Some(&why));
-    tx.actor = actor;
-    Ok(())
+    set_paused(tx, queue_id, false, &why).await
+}
+
+/// For a queue that Worktray itself pauses or resumes.
+pub(crate) async fn set_paused(tx: &mut Tx, queue_id: i64, paused: bool, why: &str) -> Result<()> {
+    let sql = "UPDATE queues SET paused = ?, paused_reason = ? WHERE id = ?";
+    queues::change(tx, sql, (paused, paused.then_some(why), queue_id)).await?;
+    let action = if paused { Action::QueuePaused } else { Action::QueueResumed };
+    let (subject, change) = (Subject::queue(queue_id), Change::of("paused", !paused, paused));
+    let record = async |tx: &mut Tx| events::record(tx, action, subject, change, Some(why));
+    tx.acting_as(Actor::worktray(), record).await;
+    end(tx, queue_id).await
 }

@@ -20,23 +20,22 @@ pub(crate) async fn stop_some(tx: &mut Tx, id: i64) -> Result<bool> {
     let found: Option<(String, u32, String)> = tx.optional_row(sql, [id]).await?;
     let Some((name, line, file_name)) = found else { return Ok(false) };
     let Some(page) = upload_rows::cases_after(tx, id, line, CHUNK_ROWS).await? else {
-        let end = sqlx::query("UPDATE uploads SET state = 'withdrawn' WHERE id = ?").bind(id);
-        return Ok(end.execute(tx.db().await?).await.map(|_| false)?);
+        tx.execute("UPDATE uploads SET state = 'withdrawn' WHERE id = ?", [id]).await?;
+        return Ok(false);
     };
     let ends = lineage::ends(tx, &page.cases, None).await?;
     let left: Vec<i64> = ends.iter().filter(|it| is_withdrawn(it)).map(|it| it.try_id).collect();
     let some = items::page(tx, left.iter().copied().take(CHUNK_ROWS as usize).collect()).await?;
 
-    let actor = std::mem::replace(&mut tx.actor, Actor::named(name));
     let reason = format!("The upload of {file_name} was withdrawn.");
-    let deleted = stop::all(tx, &some, Stop::Withdrawn, &reason).await;
-    tx.actor = actor;
+    let stop_them = async |tx: &mut Tx| stop::all(tx, &some, Stop::Withdrawn, &reason).await;
+    let deleted = tx.acting_as(Actor::named(name), stop_them).await?;
 
     let sql =
         "UPDATE uploads SET withdrawn_line = ?, withdrawn_items = withdrawn_items + ? WHERE id = ?";
     tx.execute(
         sql,
-        (if some.len() == left.len() { page.last_line } else { line }, deleted? as i64, id),
+        (if some.len() == left.len() { page.last_line } else { line }, deleted as i64, id),
     )
     .await?;
     Ok(true)

@@ -21,11 +21,10 @@ pub(super) async fn account_ids(view: &mut View, definition: &Definition) -> Res
     }
     for name in &definition.callers {
         let sql = "SELECT id FROM accounts WHERE name_folded = ? AND revoked IS NULL";
-        let query = sqlx::query_scalar(sql).bind(fold(name.trim()));
         let missing = || {
             Error::not_found(format!("There is no agent or person named \"{name}\".")).at("callers")
         };
-        ids.callers.push(query.fetch_optional(view.db().await?).await?.ok_or_else(missing)?);
+        ids.callers.push(view.optional_value(sql, [fold(name.trim())]).await?.ok_or_else(missing)?);
     }
     Ok(ids)
 }

@@ -117,20 +117,22 @@ async fn save_process(
     let definition = definition::checked(tx, definition, stored).await?;
     let accounts = callers::account_ids(tx, &definition).await?;
     let definition = Definition { agent: None, callers: Vec::new(), ..definition };
-    Ok(sqlx::query_as(
-        "INSERT INTO processes (id, name, name_folded, definition, agent_id, caller_ids)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-         ON CONFLICT (id) DO UPDATE
-         SET (name, name_folded, definition, agent_id, caller_ids, stopped_reason)
-           = (?2, ?3, ?4, ?5, ?6, NULL)
-         RETURNING *",
+    let sql = "INSERT INTO processes (id, name, name_folded, definition, agent_id, caller_ids)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+               ON CONFLICT (id) DO UPDATE
+               SET (name, name_folded, definition, agent_id, caller_ids, stopped_reason)
+                 = (?2, ?3, ?4, ?5, ?6, NULL)
+               RETURNING *";
+    tx.row(
+        sql,
+        (
+            stored.map(|row| row.id),
+            &definition.name,
+            fold(&definition.name),
+            Json::of(&definition),
+            accounts.agent,
+            Json::of(&accounts.callers),
+        ),
     )
-    .bind(stored.map(|row| row.id))
-    .bind(&definition.name)
-    .bind(fold(&definition.name))
-    .bind(Json::of(&definition))
-    .bind(accounts.agent)
-    .bind(Json::of(&accounts.callers))
-    .fetch_one(tx.db().await?)
-    .await?)
+    .await
 }

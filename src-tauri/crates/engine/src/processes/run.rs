@@ -106,16 +106,10 @@ impl Tx {
     /// Ends a run. Whatever it still has in progress is Abandoned.
     pub async fn end_run(&mut self, id: i64, ending: Ending) -> Result<()> {
         let outcome = &ending.outcome;
-        let ended: Option<(i64, i64, bool)> = sqlx::query_as(
-            "UPDATE runs SET (ended, outcome, log) = (?, ?, ?) WHERE id = ? AND ended IS NULL
-             RETURNING queue_id, process_id, token_hash IS NOT NULL",
-        )
-        .bind(self.now)
-        .bind(outcome)
-        .bind(&ending.log)
-        .bind(id)
-        .fetch_optional(self.db().await?)
-        .await?;
+        let sql = "UPDATE runs SET (ended, outcome, log) = (?, ?, ?) WHERE id = ? AND ended IS NULL
+                   RETURNING queue_id, process_id, token_hash IS NOT NULL";
+        let with = (self.now, outcome, &ending.log, id);
+        let ended: Option<(i64, i64, bool)> = self.optional_row(sql, with).await?;
         let Some((queue_id, process_id, is_robot)) = ended else { return Ok(()) };
         let sql = concatcp!(
             SELECT_ITEMS,
@@ -266,8 +260,7 @@ async fn begin_run(
 ) -> Result<Actor> {
     let sql =
         "INSERT INTO runs (process_id, queue_id, try_id, started) VALUES (?, ?, ?, ?) RETURNING id";
-    let insert =
-        sqlx::query_scalar(sql).bind(process.id).bind(queue.id).bind(item.map(|item| item.id));
-    let run = insert.bind(tx.now).fetch_one(tx.db().await?).await?;
+    let with = (process.id, queue.id, item.map(|item| item.id), tx.now);
+    let run = tx.value(sql, with).await?;
     Ok(Actor { run: Some(run), ..actor })
 }

@@ -88,12 +88,10 @@ impl View {
 
 async fn as_shown(view: &mut View, chosen: &BTreeMap<i64, Stage>) -> Result<Vec<CaseStage>> {
     // History names the tries, whose rows may be gone.
-    let query = sqlx::query_as(
-        "SELECT value, value FROM json_each(?1)
-         UNION SELECT item_id, try_id FROM json_each(?1) CROSS JOIN events ON item_id = value ORDER BY 2",
-    );
+    let sql = "SELECT value, value FROM json_each(?1)
+               UNION SELECT item_id, try_id FROM json_each(?1) CROSS JOIN events ON item_id = value ORDER BY 2";
     let ids = Json::of(&Vec::from_iter(chosen.keys()));
-    let tries: Vec<(i64, i64)> = query.bind(ids).fetch_all(view.db().await?).await?;
+    let tries: Vec<(i64, i64)> = view.rows(sql, [ids]).await?;
     let shown = chosen.values().cloned().map(|stage| CaseStage {
         id: stage.try_id,
         tries: tries.iter().filter(|(id, _)| *id == stage.id).map(|(_, try_id)| *try_id).collect(),

@@ -189,13 +189,13 @@ struct Seen {
 /// By their folded names.
 async fn seen(view: &mut View, queue_id: Option<i64>) -> Result<IndexMap<String, Seen>> {
     let sql = "SELECT data FROM tries WHERE id IN (
-             SELECT * FROM (SELECT id FROM tries WHERE queue_id = ?1 ORDER BY arrival LIMIT ?2)
-             UNION ALL SELECT * FROM (SELECT id FROM tries WHERE queue_id = ?1 ORDER BY arrival DESC LIMIT ?2)
-             UNION ALL SELECT * FROM ( -- What was moved out of an empty queue is still in its reports.
-                 SELECT try_id FROM backlog_spans WHERE queue_id = ?1
-                   AND NOT EXISTS (SELECT 1 FROM tries WHERE queue_id = ?1) ORDER BY left_at DESC LIMIT ?2)
-             UNION ALL SELECT * FROM (SELECT id FROM tries WHERE ?1 IS NULL ORDER BY id DESC LIMIT ?2))
-         ORDER BY id DESC";
+                   SELECT * FROM (SELECT id FROM tries WHERE queue_id = ?1 ORDER BY arrival LIMIT ?2)
+                   UNION ALL SELECT * FROM (SELECT id FROM tries WHERE queue_id = ?1 ORDER BY arrival DESC LIMIT ?2)
+                   UNION ALL SELECT * FROM ( -- What was moved out of an empty queue is still in its reports.
+                       SELECT try_id FROM backlog_spans WHERE queue_id = ?1
+                         AND NOT EXISTS (SELECT 1 FROM tries WHERE queue_id = ?1) ORDER BY left_at DESC LIMIT ?2)
+                   UNION ALL SELECT * FROM (SELECT id FROM tries WHERE ?1 IS NULL ORDER BY id DESC LIMIT ?2))
+               ORDER BY id DESC";
     let sample: Vec<Json> = view.values(sql, (queue_id, ITEMS_READ)).await?;
     let mut fields = IndexMap::new();
     for (name, value) in sample.iter().flat_map(Json::entries) {

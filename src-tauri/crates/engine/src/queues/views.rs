@@ -171,14 +171,15 @@ impl Tx {
             let message = format!("{who} {} views of this list. Remove one first.", limits::VIEWS);
             return Err(Error::new(Code::TooLarge, message));
         }
-        let saved = sqlx::query_scalar(
-            "INSERT OR REPLACE INTO views
-             VALUES (?1, ?2, ?3, ?4, ?5, coalesce((SELECT version FROM views WHERE id = ?1), 0) + 1, ?6, ?7, ?8)
-             RETURNING id",
-        );
-        let saved = saved.bind(id).bind(queue_id).bind(owner).bind(&name).bind(fold(&name));
-        let saved = saved.bind(filter).bind(Json::of(&columns)).bind(split_by);
-        let id = saved.fetch_one(self.db().await?).await?;
+        let sql = "INSERT OR REPLACE INTO views
+                   VALUES (?1, ?2, ?3, ?4, ?5, coalesce((SELECT version FROM views WHERE id = ?1), 0) + 1, ?6, ?7, ?8)
+                   RETURNING id";
+        let id = self
+            .value(
+                sql,
+                (id, queue_id, owner, &name, fold(&name), filter, Json::of(&columns), split_by),
+            )
+            .await?;
         self.view_get(ViewId { id }).await
     }
 

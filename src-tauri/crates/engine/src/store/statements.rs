@@ -1,4 +1,5 @@
-//! Running one statement. Only one that writes makes what was read ahead stale.
+//! Running one statement. One that may change a try must go through `execute`, which forgets what was
+//! read ahead.
 
 use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{Arguments, Encode, FromRow, SqlSafeStr, Sqlite, Type};

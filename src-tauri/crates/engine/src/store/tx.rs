@@ -66,6 +66,18 @@ impl Tx {
         self.next_number - 1
     }
 
+    /// For a change that history must not put down to the caller.
+    pub(crate) async fn acting_as<T>(
+        &mut self,
+        actor: Actor,
+        work: impl AsyncFnOnce(&mut Tx) -> T,
+    ) -> T {
+        let caller = std::mem::replace(&mut self.actor, actor);
+        let outcome = work(self).await;
+        self.actor = caller;
+        outcome
+    }
+
     /// Runs a step that is undone, alone, if it is refused. The outer error is the store failing,
     /// after which SQLite may have rolled everything back.
     pub(crate) async fn attempt<T>(

@@ -48,34 +48,14 @@ pub(super) async fn release(
 
 /// It was never in this queue's backlog, so the ledger and its closed periods stay as they are.
 fn as_history(tx: &Tx, mut item: Item, past: Past) -> Item {
-    let Past {
-        status,
-        revision,
-        created,
-        started,
-        ended,
-        agent,
-        retry_number,
-        exception,
-        abandoned_reason,
-        output,
-    } = past;
-    let ended = ended.max(started).or(created).or(Some(tx.now));
-    let created = created.or(started).or(ended).unwrap_or(tx.now);
+    let ended = past.ended.max(past.started).or(past.created).unwrap_or(tx.now);
+    (item.status, item.revision, item.agent) = (past.status, past.revision, past.agent);
+    (item.started, item.ended) = (past.started, Some(ended));
+    item.created = past.created.or(past.started).unwrap_or(ended);
+    (item.exception, item.abandoned_reason) = (past.exception, past.abandoned_reason);
+    (item.retry_number, item.output) = (past.retry_number, past.output);
     item.internal.from_history = true;
-    Item {
-        status,
-        revision,
-        created,
-        started,
-        ended,
-        agent,
-        retry_number,
-        exception,
-        abandoned_reason,
-        output,
-        ..item
-    }
+    item
 }
 
 /// They hold their references while they wait.
@@ -97,8 +77,7 @@ pub(super) async fn stage(
 pub(super) async fn unstage_batch(tx: &mut Tx, id: i64) -> Result<bool> {
     let sql = "DELETE FROM staged_batches WHERE id = (SELECT min(id) FROM staged_batches WHERE upload_id = ?)
                RETURNING first_id, items";
-    let batch: Option<(i64, Json)> =
-        sqlx::query_as(sql).bind(id).fetch_optional(tx.db().await?).await?;
+    let batch: Option<(i64, Json)> = tx.optional_row(sql, [id]).await?;
     let Some((first_id, rows)) = batch else { return Ok(false) };
     let rows: Vec<UploadedItem> = rows.decode()?;
     let upload = record::upload_in_any_queue(tx, id).await?;

@@ -64,12 +64,10 @@ impl RowResult {
 impl View {
     /// The first rejected rows.
     pub async fn upload_problems(&mut self, upload: &Upload, limit: u32) -> Result<Vec<Problem>> {
-        let query = sqlx::query_as(
-            "SELECT line, problem_column, problem FROM upload_rows
-             WHERE upload_id = ? AND problem IS NOT NULL ORDER BY line LIMIT ?",
-        );
+        let sql = "SELECT line, problem_column, problem FROM upload_rows
+                   WHERE upload_id = ? AND problem IS NOT NULL ORDER BY line LIMIT ?";
         let limit = upload.rejected.min(limit.into());
-        Ok(query.bind(upload.id).bind(limit).fetch_all(self.db().await?).await?)
+        self.rows(sql, (upload.id, limit)).await
     }
 
     /// The first lines that were left out.

@@ -191,24 +191,23 @@ async fn begin_or_resume(tx: &mut Tx, mut new: NewUpload) -> Result<(Upload, Fil
 async fn insert_upload(tx: &mut Tx, new: NewUpload) -> Result<Upload> {
     let queue = queues::named(tx, &new.queue).await?;
     queue.must_be_ordinary()?;
-    let id = sqlx::query_scalar(
-        "INSERT INTO uploads
-             (queue_id, file_name, fingerprint, rows_fingerprint, lines_fingerprint, actor, created,
-              strategy, state, rows, reading)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'running', ?, ?) RETURNING id",
-    )
-    .bind(queue.id)
-    .bind(&new.file_name)
-    .bind(new.fingerprints.bytes)
-    .bind(new.fingerprints.rows)
-    .bind(new.fingerprints.lines)
-    .bind(tx.actor.name.clone())
-    .bind(tx.now)
-    .bind(new.strategy)
-    .bind(new.rows)
-    .bind(new.reading)
-    .fetch_one(tx.db().await?)
-    .await?;
+    let sql = "INSERT INTO uploads
+                   (queue_id, file_name, fingerprint, rows_fingerprint, lines_fingerprint, actor, created,
+                    strategy, state, rows, reading)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'running', ?, ?) RETURNING id";
+    let with = (
+        queue.id,
+        &new.file_name,
+        new.fingerprints.bytes,
+        new.fingerprints.rows,
+        new.fingerprints.lines,
+        tx.actor.name.clone(),
+        tx.now,
+        new.strategy,
+        new.rows,
+        new.reading,
+    );
+    let id = tx.value(sql, with).await?;
     overlap::keep_sample(tx, queue.id, id, &new.fingerprints.sample).await?;
     let upload = record::upload_in_any_queue(tx, id).await?;
     let change = Change::to(&json!({ "file": new.file_name, "rows": new.rows }));

@@ -135,15 +135,12 @@ impl View {
         if queues::with_id(self, watch.queue_id).await?.just_restored {
             return Ok(Vec::new());
         }
-        let query = sqlx::query_as::<_, WatchedFile>(
-            "SELECT * FROM watched_files a INDEXED BY watched_files_unanswered
-             WHERE folder = ? AND state = 'added' AND NOT answered AND queue_id = ?
-               AND id = (SELECT min(id) FROM watched_files WHERE upload_id = a.upload_id AND state = 'added')
-             ORDER BY id",
-        );
-        let query = query.bind(&watch.folder).bind(watch.queue_id);
+        let sql = "SELECT * FROM watched_files a INDEXED BY watched_files_unanswered
+                   WHERE folder = ? AND state = 'added' AND NOT answered AND queue_id = ?
+                     AND id = (SELECT min(id) FROM watched_files WHERE upload_id = a.upload_id AND state = 'added')
+                   ORDER BY id";
         let mut due = Vec::new();
-        for watched in query.fetch_all(self.db().await?).await? {
+        for watched in self.rows::<WatchedFile>(sql, (&watch.folder, watch.queue_id)).await? {
             let Some(id) = watched.upload_id else { continue };
             if watched.sheet.is_some() || record::has_ended(self, id).await? {
                 due.push((watched, record::upload_in_any_queue(self, id).await?));
@@ -214,14 +211,11 @@ impl Tx {
         watch: WatchRow,
         new: NewWatchedFile,
     ) -> Result<Option<WatchedFile>> {
-        let insert = sqlx::query_as(
-            "INSERT INTO watched_files (queue_id, folder, name, digest, bytes, arrived, state)
-             SELECT queue_id, folder, ?, ?, ?, ?, 'adding' FROM watches WHERE queue_id = ? AND folder = ?
-             RETURNING *",
-        );
-        let insert = insert.bind(new.name).bind(new.digest).bind(new.bytes).bind(self.now);
-        let insert = insert.bind(watch.queue_id).bind(watch.folder);
-        Ok(insert.fetch_optional(self.db().await?).await?)
+        let sql = "INSERT INTO watched_files (queue_id, folder, name, digest, bytes, arrived, state)
+                   SELECT queue_id, folder, ?, ?, ?, ?, 'adding' FROM watches WHERE queue_id = ? AND folder = ?
+                   RETURNING *";
+        let with = (new.name, new.digest, new.bytes, self.now, watch.queue_id, watch.folder);
+        self.optional_row(sql, with).await
     }
 
     pub async fn watched_file_step(&mut self, id: i64, step: WatchedFileStep) -> Result<()> {
@@ -346,12 +340,10 @@ async fn resolve_rejects(tx: &mut Tx, upload: &Upload) -> Result<()> {
                    SELECT 1 FROM upload_rows INDEXED BY upload_rows_fixing WHERE fixes_upload < ?2 AND +upload_id = ?2)";
     let open: Vec<i64> = tx.values(sql, (upload.queue_id, upload.id)).await?;
     for upload_id in open {
-        let resolve = sqlx::query(
-            "UPDATE watched_files SET has_rejects = 0
-             WHERE upload_id = ?1 AND (SELECT rejected FROM uploads WHERE id = ?1) <= ?2",
-        );
+        let sql = "UPDATE watched_files SET has_rejects = 0
+                   WHERE upload_id = ?1 AND (SELECT rejected FROM uploads WHERE id = ?1) <= ?2";
         let fixed = fixes::count(tx, upload_id).await? as i64;
-        resolve.bind(upload_id).bind(fixed).execute(tx.db().await?).await?;
+        tx.execute(sql, (upload_id, fixed)).await?;
     }
     Ok(())
 }

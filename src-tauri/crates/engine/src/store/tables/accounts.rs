@@ -28,10 +28,9 @@ pub(crate) async fn of_kind(view: &mut View, kind: AccountKind) -> Result<Vec<Ac
 }
 
 pub(crate) async fn named(view: &mut View, name: &str, kind: AccountKind) -> Result<Account> {
-    let query = sqlx::query_as(ACCOUNTS).bind(kind).bind(fold(name.trim()));
     let noun = Json::of(&kind).plain();
     let missing = || Error::not_found(format!("There is no {noun} named \"{name}\"."));
-    query.fetch_optional(view.db().await?).await?.ok_or_else(missing)
+    view.optional_row(ACCOUNTS, (kind, fold(name.trim()))).await?.ok_or_else(missing)
 }
 
 /// An account that has not been revoked, as it is now.

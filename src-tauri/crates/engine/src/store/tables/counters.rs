@@ -170,15 +170,14 @@ pub(super) fn close_span(tx: &mut Tx, before: &Item, after: &Item, exit: Movemen
 /// Moves up to `limit` minutes before `minute` into their quarter hours. False if there were none.
 pub(crate) async fn fold_ledger(tx: &mut Tx, minute: i64, limit: u32) -> Result<bool> {
     let columns: Vec<&str> = LEDGER.values.iter().map(|(column, _)| *column).collect();
-    let take = sqlx::query_as(sqlx::AssertSqlSafe(format!(
+    let sql = sqlx::AssertSqlSafe(format!(
         "DELETE FROM ledger WHERE (queue_id, minute) IN (
              SELECT queue_id, minute FROM ledger INDEXED BY ledger_unfolded
              WHERE minute % 15 <> 0 AND minute < ? ORDER BY minute LIMIT ?)
          RETURNING queue_id, minute - minute % 15, json_array({})",
         columns.join(", ")
-    )));
-    let taken: Vec<(i64, i64, Json)> =
-        take.bind(minute).bind(limit).fetch_all(tx.db().await?).await?;
+    ));
+    let taken: Vec<(i64, i64, Json)> = tx.rows(sql, (minute, limit)).await?;
     for (queue_id, quarter, values) in &taken {
         let values: Vec<i64> = values.decode()?;
         increment(tx, &LEDGER, &[(*queue_id).into(), (*quarter).into()], &values);

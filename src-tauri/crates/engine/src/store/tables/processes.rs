@@ -5,10 +5,10 @@ use crate::model::process::ProcessRow;
 use crate::store::tx::View;
 
 pub(crate) async fn named(view: &mut View, name: &str) -> Result<ProcessRow> {
-    let query = sqlx::query_as("SELECT * FROM processes WHERE name_folded = ? AND deleted IS NULL");
+    let sql = "SELECT * FROM processes WHERE name_folded = ? AND deleted IS NULL";
     let missing =
         || Error::not_found(format!("There is no process named \"{name}\".")).at("process");
-    query.bind(fold(name.trim())).fetch_optional(view.db().await?).await?.ok_or_else(missing)
+    view.optional_row(sql, [fold(name.trim())]).await?.ok_or_else(missing)
 }
 
 /// Also finds a deleted process.

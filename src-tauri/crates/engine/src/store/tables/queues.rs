@@ -37,31 +37,27 @@ pub(crate) fn beyond_reach(view: &View, name: &str) -> Error {
 
 pub(crate) async fn find(view: &mut View, name: &str) -> Result<Option<QueueRow>> {
     let name = fold(name.trim());
-    let query = sqlx::query_as("SELECT * FROM queues WHERE name_folded = ? AND deleted IS NULL")
-        .bind(&name);
-    known_or_read(view, |row| row.is_named(&name), query).await
+    let sql = "SELECT * FROM queues WHERE name_folded = ? AND deleted IS NULL";
+    known_or_read(view, |row| row.is_named(&name), sql, [&name]).await
 }
 
 /// Also finds a deleted queue.
 pub(crate) async fn with_id(view: &mut View, id: i64) -> Result<QueueRow> {
-    let row = known_or_read(
-        view,
-        |row| row.id == id,
-        sqlx::query_as("SELECT * FROM queues WHERE id = ?").bind(id),
-    )
-    .await?;
+    let row =
+        known_or_read(view, |row| row.id == id, "SELECT * FROM queues WHERE id = ?", [id]).await?;
     row.ok_or_else(|| Error::not_found(format!("There is no queue with the id {id}.")))
 }
 
 async fn known_or_read(
     view: &mut View,
     is_wanted: impl Fn(&QueueRow) -> bool,
-    query: sqlx::query::QueryAs<'_, sqlx::Sqlite, QueueRow, sqlx::sqlite::SqliteArguments>,
+    sql: &'static str,
+    with: impl Parameters,
 ) -> Result<Option<QueueRow>> {
     if let Some(known) = view.known_queues.iter().find(|row| is_wanted(row)) {
         return Ok(Some(known.clone()));
     }
-    let row = query.fetch_optional(view.db_keeping_read_ahead().await?).await?;
+    let row: Option<QueueRow> = view.optional_row(sql, with).await?;
     view.known_queues.extend(row.clone());
     Ok(row)
 }
@@ -71,17 +67,11 @@ pub(crate) async fn insert(
     settings: &QueueSettings,
     standard: bool,
 ) -> Result<QueueRow> {
-    let row: QueueRow = sqlx::query_as(
+    let sql =
         "INSERT INTO queues (name, name_folded, settings, created, standard) VALUES (?, ?, ?, ?, ?)
-         RETURNING *",
-    )
-    .bind(&settings.name)
-    .bind(fold(&settings.name))
-    .bind(as_stored(settings))
-    .bind(tx.now)
-    .bind(standard)
-    .fetch_one(tx.db().await?)
-    .await?;
+         RETURNING *";
+    let with = (&settings.name, fold(&settings.name), as_stored(settings), tx.now, standard);
+    let row: QueueRow = tx.row(sql, with).await?;
     events::record(tx, Action::QueueCreated, Subject::queue(row.id), Change::to(settings), None);
     Ok(row)
 }

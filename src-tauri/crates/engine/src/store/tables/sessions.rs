@@ -42,9 +42,8 @@ pub(crate) async fn live(view: &mut View, id: Option<i64>, hash: Option<&str>) -
 }
 
 pub(crate) async fn note_use(tx: &mut Tx, id: i64) -> Result<()> {
-    let update = sqlx::query("UPDATE sessions SET last_used = ? WHERE id = ?").bind(tx.now);
-    update.bind(id).execute(tx.db_keeping_read_ahead().await?).await?;
-    Ok(())
+    let sql = "UPDATE sessions SET last_used = ? WHERE id = ?";
+    tx.execute(sql, (tx.now, id)).await
 }
 
 pub(crate) async fn end(tx: &mut Tx, id: i64) -> Result<()> {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use sqlx::{Connection, SqliteConnection};
 
-use crate::items::{self_pause, tries};
+use crate::items::{trial, tries};
 use crate::model::settings::Hosting;
 use crate::processes::schedule;
 use crate::queries::queue_list::QueueQuery;
@@ -222,7 +222,7 @@ async fn come_up_paused(tx: &mut Tx, backup: &str) -> Result<()> {
         for queue in
             tx.queue_list(QueueQuery { search: None, deleted: Some(deleted) }).await?.queues
         {
-            self_pause::pause_because(tx, queue.id, WHY_PAUSED).await?;
+            trial::set_paused(tx, queue.id, true, WHY_PAUSED).await?;
         }
     }
     tx.set_hosting(Hosting::default()).await?;
