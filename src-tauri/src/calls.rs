@@ -9,9 +9,9 @@ use serde::Serialize;
 use tauri::async_runtime::JoinHandle;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Emitter, Manager, State};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 use worktray_api::{Access, Call, PickedFile, PickedFiles, Progress};
-use worktray_engine::{Actor, Engine, Error, Result};
+use worktray_engine::{Actor, Engine, Error, Result, Upgrade};
 use worktray_host::{Host, Stop};
 
 use crate::restoring::Restoring;
@@ -29,6 +29,8 @@ struct Opened {
 #[derive(Default)]
 pub struct Backend {
     opened: Mutex<Option<Opened>>,
+    /// Set while opening the store upgrades it.
+    upgrade: watch::Sender<Option<Upgrade>>,
     /// After a cancelled restore, a new one waits for the old one's running items to end.
     hosts: Mutex<Vec<(Stop, tokio::task::JoinHandle<()>)>>,
     pub restoring: Restoring,
@@ -41,6 +43,10 @@ pub struct Backend {
 impl Backend {
     pub async fn engine(&self) -> Option<Engine> {
         self.opened.lock().await.as_ref().map(|opened| opened.engine.clone())
+    }
+
+    pub fn is_upgrading(&self) -> bool {
+        self.upgrade.borrow().is_some()
     }
 
     pub async fn actor(&self, engine: &Engine) -> Result<Actor> {
@@ -118,7 +124,11 @@ pub async fn open(app: &AppHandle) -> Result<Engine> {
     if let Some(opened) = &*opened {
         return Ok(opened.engine.clone());
     }
-    let engine = worktray_host::open_store().await?;
+    let upgrade = backend.upgrade.clone();
+    let on_upgrade = Arc::new(move |now| upgrade.send_modify(|it| *it = Some(now)));
+    let engine = Engine::open_reporting(&worktray_host::data_folder()?, on_upgrade).await;
+    backend.upgrade.send_replace(None);
+    let engine = engine?;
     worktray_host::log_to_file(engine.folder());
     backend.start_hosting(engine.clone()).await;
     let watching = tauri::async_runtime::spawn(watch(app.clone(), engine.clone()));
@@ -137,6 +147,21 @@ pub async fn start(app: AppHandle) -> Result<Started> {
     Ok(Started {
         folder: engine.folder().display().to_string(),
         version: env!("CARGO_PKG_VERSION"),
+    })
+}
+
+#[derive(Serialize)]
+pub struct Upgrading {
+    /// None during the backup that comes first.
+    percent: Option<u8>,
+}
+
+/// The UI asks while it waits for `start`. Events would be lost on a page that is still loading.
+#[tauri::command]
+pub fn upgrade_progress(backend: State<'_, Backend>) -> Option<Upgrading> {
+    backend.upgrade.borrow().map(|upgrade| match upgrade {
+        Upgrade::BackingUp => Upgrading { percent: None },
+        Upgrade::Converting { percent } => Upgrading { percent: Some(percent) },
     })
 }
 

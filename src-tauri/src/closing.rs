@@ -28,6 +28,11 @@ pub fn on_window_event(window: &Window, event: &WindowEvent) {
 
 /// Closes the window, or quits, unless the UI has asked to be told first.
 pub fn request(app: &AppHandle, quitting: bool) {
+    // An orderly exit would wait minutes for the store. An upgrade that is cut off changes nothing.
+    if app.state::<Backend>().is_upgrading() {
+        app.cleanup_before_exit();
+        std::process::exit(0);
+    }
     if app.state::<Closing>().ask_first.load(Ordering::Relaxed)
         && app.emit("close-requested", quitting).is_ok()
     {

@@ -28,6 +28,7 @@ fn main() -> Result<(), tauri::Error> {
         .manage(closing::Closing::default())
         .invoke_handler(tauri::generate_handler![
             calls::start,
+            calls::upgrade_progress,
             calls::call,
             calls::cancel,
             calls::sign_in,

@@ -39,4 +39,7 @@ export const restore = (file: string) => invoke<void>("restore", { file });
 /** The waiting `restore` then fails as cancelled, unless it had gone too far and succeeds. */
 export const cancelRestore = () => invoke<void>("cancel_restore");
 
+/** Null unless the store is being upgraded. `percent` is null during the backup that comes first. */
+export const upgradeProgress = () => invoke<{ percent: number | null } | null>("upgrade_progress");
+
 export const startFresh = () => invoke<void>("start_fresh");

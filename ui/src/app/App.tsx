@@ -24,6 +24,7 @@ import { Problem } from "../components/feedback";
 import { CannotOpen } from "../settings/Restore";
 import { Leaving } from "./Leaving";
 import { createAppRouter } from "./router";
+import { Upgrading } from "./Upgrading";
 
 const history = createHashHistory();
 
@@ -34,7 +35,8 @@ export function App() {
   if (started.error) {
     return <CannotOpen message={asFailure(started.error).message} tryAgain={() => void started.refetch()} />;
   }
-  return started.data && <AuthGate started={started.data} />;
+  if (!started.data) return !inBrowser() && <Upgrading />;
+  return <AuthGate started={started.data} />;
 }
 
 /** Null while nobody is signed in. As an error, each refresh would clear it, and the form with it. */
