@@ -91,10 +91,6 @@ export function ReportDetail({ row, from, to }: { row: ReportRow; from: string; 
               ...sums,
             ]}
           />
-          <Text c="dimmed">
-            An amount that was corrected on resubmitting is received at its old value and goes on at its new
-            one, so these lines may not balance.
-          </Text>
         </Section>
       )}
       <Section title="People and robots">
@@ -102,7 +98,7 @@ export function ReportDetail({ row, from, to }: { row: ReportRow; from: string; 
           label="People and robots"
           rows={workers.map((worker) => ({ ...worker, id: JSON.stringify([worker.name, worker.kind]) }))}
           columns={[
-            { title: "Who", share: 40, minWidth: 110, cell: ({ name }) => name ?? "Nobody, or not known" },
+            { title: "Who", share: 40, minWidth: 110, cell: ({ name }) => name ?? "Nobody" },
             { title: "Kind", cell: ({ kind }) => kind && humanised(kind) },
             work("successful"),
             work("failed"),

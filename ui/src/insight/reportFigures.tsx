@@ -15,7 +15,11 @@ import { RESET_LIST_PARAMS, useList } from "../lists/useList";
 /** In the order of the report. The sign says what it does to the backlog. */
 export const REPORT_FIGURES: Record<FigureName, { title: string; sign?: string; tip?: string }> = {
   opening: { title: "Opening backlog" },
-  received: { title: "Received", sign: "+ ", tip: "Added, or moved in." },
+  received: {
+    title: "Received",
+    sign: "+ ",
+    tip: "Added, or moved in. In money, a corrected amount counts here by its difference.",
+  },
   reopened: {
     title: "Reopened",
     sign: "+ ",
@@ -24,7 +28,7 @@ export const REPORT_FIGURES: Record<FigureName, { title: string; sign?: string; 
   successful: {
     title: "Successful",
     sign: "− ",
-    tip: "An item that fails twice and then works is one success.",
+    tip: "Work that is done here, whatever was decided. An item that fails twice and then works is one success.",
   },
   failed: { title: "Failed", sign: "− ", tip: "Failed or Abandoned, with no retry left." },
   removed: {
@@ -39,8 +43,11 @@ export const REPORT_FIGURES: Record<FigureName, { title: string; sign?: string; 
     tip: "Failed before the period's end, and still in Review.",
   },
   open: { title: "Open", sign: "= ", tip: "The closing backlog, and the failures that await review." },
-  by_agents: { title: "By agents", tip: "Successes that a robot or a person took and completed." },
-  by_hand: { title: "By hand", tip: "Successes that were marked Done by hand." },
+  by_agents: { title: "By robots", tip: "Successes that a robot took and completed." },
+  by_hand: {
+    title: "By people",
+    tip: "Successes that a person finished or decided under Work, or marked Done by hand.",
+  },
   on_time: { title: "On time", tip: "Of the successes that had a deadline." },
 };
 
@@ -116,7 +123,8 @@ export function FigureRows({ opened, period }: { opened: Opened; period: string 
       {fewer && (
         <Text c="dimmed">
           The report counted {number(count)}, and {counted(list.total, "row is", "rows are")} here. An item
-          that came back counts each time, and one that has been erased cannot be listed.
+          that came back counts each time, and one that has been removed automatically or erased cannot be
+          listed.
         </Text>
       )}
       <ItemTable list={list} empty={<Empty icon={IconReport} title="No item to show" />} />
