@@ -50,7 +50,7 @@ fn a_case_is_followed_from_its_upload_through_the_flow_to_the_report() {
         .press("Return")
         .sees("Amount: 9000 → 8000")
         .look("case")
-        .click("Invoices: Successful")
+        .click("Invoices: Passed on")
         .sees("march.csv, line 2")
         .click("Payment: New")
         .click("Work on this item")

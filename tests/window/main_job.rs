@@ -131,7 +131,9 @@ fn queues_are_searched_deleted_and_restored_while_others_write() {
         .click("Reset to defaults")
         .sees("Accounts and equipment");
 
-    window.click("View: Sample: supplier invoices").sees("INV-10001").look("queue").click("Queues");
+    window.click("View: Sample: supplier invoices").sees("INV-10001");
+    until("no message covers the manual's picture", || !window.shows("Restored"));
+    window.look("queue").click("Queues");
     let broken =
         home.api("queue_get", json!({"queue": "Sample: supplier invoices"}))["needs_attention"]
             .clone();

@@ -21,6 +21,7 @@ mod review;
 mod robots;
 mod session;
 mod shifting;
+mod stopping;
 mod transactions;
 mod upgraded;
 mod uploads;

@@ -114,7 +114,7 @@ fn a_workbook_goes_through_the_preview_and_comes_back_with_results() {
         .click("More actions: orders.xlsx")
         .click("Withdraw")
         .click("Withdraw");
-    window.sees("Removed 1 item. Kept 1").look("upload-withdrawn");
+    window.sees("Deleted 1 waiting item. 1 case stays").look("upload-withdrawn");
 }
 
 #[test]

@@ -1,12 +1,9 @@
 import { Outlet, useLocation } from "@tanstack/react-router";
 import { use } from "react";
 import { inBrowser } from "../api/backend";
-import { useRead } from "../api/hooks";
 import { HiddenContext } from "../base/hidden";
 import { routeAt, useAddress, useGuardedHistory } from "../base/navigation";
 import { useCan } from "../base/session";
-import { useTitle } from "../base/title";
-import { itemName } from "../base/words";
 import { Dialogs, useAddressedDialog, useInterrupted } from "../components/dialogs";
 import { Desk, useDesk } from "../desk/desk";
 import { TransactionDialog } from "../transactions/TransactionDialog";
@@ -72,8 +69,6 @@ export function FollowAddress() {
     (id) => <TransactionDialog id={id} />,
     () => setItem(null),
   );
-  const shown = useRead("item_get", item === null ? null : { id: item }, { once: true }).data;
-  useTitle("item", shown && itemName(shown));
   useGuardedHistory(useInterrupted());
   return null;
 }

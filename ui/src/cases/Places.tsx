@@ -5,7 +5,7 @@ import { number } from "../base/words";
 import { DataTable } from "../components/DataTable";
 import { Dialog, useClose } from "../components/dialogs";
 import { useQueues } from "../components/queueById";
-import { stateOf } from "./Stages";
+import { stateAt } from "../components/Standing";
 
 /** Whether the counts of its own items no longer say it all. */
 export const hasMovedOn = ({ places, queue }: Upload) =>
@@ -42,11 +42,7 @@ export function Places({ upload }: { upload: Upload }) {
         rows={upload.places.map((place, id) => ({ ...place, id }))}
         columns={[
           { title: "Queue", share: 50, cell: ({ queue }) => queue ?? "Another queue" },
-          {
-            title: "State",
-            share: 30,
-            cell: ({ status, decision }) => (status ? stateOf({ status, decision }) : "Passed on"),
-          },
+          { title: "State", share: 30, cell: stateAt },
           { title: "Cases", numeric: true, cell: count },
         ]}
       />

@@ -2,13 +2,11 @@ import { Anchor, Group, Text } from "@mantine/core";
 import { IconChevronRight } from "@tabler/icons-react";
 import { Fragment } from "react";
 import type { CaseHistory, CaseStage } from "../api/generated";
-import { counted, STATUS } from "../base/words";
+import { counted } from "../base/words";
+import { standingOf } from "../components/Standing";
 
 /** More than these fit no line. The timeline has them. */
 const EACH_SIDE = 3;
-
-export const stateOf = ({ status, decision }: Pick<CaseStage, "status" | "decision">) =>
-  (status === "successful" && decision) || STATUS[status];
 
 interface Props {
   history: CaseHistory;
@@ -46,7 +44,7 @@ export function Stages({ history: { stages }, shown, onShow }: Props) {
                 {stage.queue}
               </Anchor>
             )}{" "}
-            <span data-tone="quiet">{stateOf(stage)}</span>
+            <span data-tone="quiet">{standingOf(stage).label}</span>
           </span>
         </Fragment>
       ))}

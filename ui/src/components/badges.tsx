@@ -1,20 +1,8 @@
 import { Badge } from "@mantine/core";
-import {
-  type Icon,
-  IconArrowDown,
-  IconArrowUp,
-  IconCheck,
-  IconCircleDashed,
-  IconPlayerPause,
-  IconPlayerPlay,
-  IconQuestionMark,
-  IconRefresh,
-  IconTrash,
-  IconX,
-} from "@tabler/icons-react";
+import { type Icon, IconArrowDown, IconArrowUp, IconPlayerPause } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import type { Priority, Queue, Status } from "../api/generated";
-import { PRIORITY, STATUS } from "../base/words";
+import type { Priority, Queue } from "../api/generated";
+import { PRIORITY } from "../base/words";
 
 /** Always an icon and a word, so that nothing depends on telling colours apart. */
 export function Tag({
@@ -33,24 +21,6 @@ export function Tag({
       {children}
     </Badge>
   );
-}
-
-export const STATUS_LOOK: Record<Status, { color: string; icon: Icon; tip: string }> = {
-  new: { color: "gray", icon: IconCircleDashed, tip: "Waiting to be taken" },
-  in_progress: { color: "blue", icon: IconPlayerPlay, tip: "An agent is working on it" },
-  successful: { color: "teal", icon: IconCheck, tip: "The work is done" },
-  failed: { color: "red", icon: IconX, tip: "Ended in an exception, and will not be tried again by itself" },
-  abandoned: {
-    color: "orange",
-    icon: IconQuestionMark,
-    tip: "Outcome unknown: the work may or may not have been done",
-  },
-  retried: { color: "violet", icon: IconRefresh, tip: "A later try has taken its place" },
-  deleted: { color: "gray", icon: IconTrash, tip: "Deleted, and can be restored" },
-};
-
-export function StatusTag({ status }: { status: Status }) {
-  return <Tag {...STATUS_LOOK[status]}>{STATUS[status]}</Tag>;
 }
 
 export function PriorityText({ priority }: { priority: Priority }) {

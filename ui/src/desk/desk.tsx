@@ -4,12 +4,13 @@ import { notifications } from "@mantine/notifications";
 import { useRouter } from "@tanstack/react-router";
 import { createContext, type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from "react";
 import { asFailure, call, every, isDisconnected } from "../api/backend";
-import type { HeldItem, Item, Queue } from "../api/generated";
+import type { HeldItem, Item, Queue, Stop } from "../api/generated";
 import { attempt, invalid, useRead } from "../api/hooks";
-import { useNavigate } from "../base/navigation";
+import { useNavigate, useRoute } from "../base/navigation";
 import { useCan, useSession } from "../base/session";
-import { itemName, STATUS } from "../base/words";
+import { itemName } from "../base/words";
 import { fetchQueueName } from "../components/queueById";
+import { standingOf } from "../components/Standing";
 import { readClaimFilter } from "./claimFilter";
 import { forgetDraft, isInSync, syncDraft, trackDraft } from "./drafts";
 
@@ -39,6 +40,8 @@ interface DeskState {
   replacements: number;
   /** Set once the lease has ended. */
   lost: Lost | null;
+  /** Why the held item's case goes no further. */
+  stopped: Stop | null;
   /** Takes the queue's next item, or the given one, and goes to the Work page. */
   take: (queue: Queue, id?: number) => Promise<void>;
   /** Renews the lease, even one that has run out. */
@@ -67,17 +70,32 @@ const withQueue = async (found: HeldItem): Promise<Held> => ({
   queue: await call("queue_get", { queue: found.item.queue }),
 });
 
+const itIsNow = (item: Item) => {
+  const { label } = standingOf(item);
+  return item.status === "successful" && item.decision ? `It was decided: ${label}.` : `It is now ${label}.`;
+};
+
 function lossOf(taken: Item, now: Item): Lost | null {
   if (now.status === "in_progress" && now.started === taken.started) return null;
   const abandoned = now.status === "abandoned";
-  const stands =
-    now.status === "in_progress" ? `${now.agent} has it now.` : `It is now ${STATUS[now.status]}.`;
+  const stands = now.status === "in_progress" ? `${now.agent} has it now.` : itIsNow(now);
   const since = abandoned ? "" : stands;
   return {
     why: `${now.abandoned_reason ?? ""} ${since}`.trim(),
     abandoned,
     renewable: abandoned && now.revision === "none",
   };
+}
+
+/** It does not name the item, as the reference is erased too. */
+function tellOfErasure() {
+  notifications.show({
+    id: "erased",
+    title: "The case that you had open was erased",
+    message: "Do no more on it. If you had already done the work, tell an administrator.",
+    color: "red",
+    autoClose: false,
+  });
 }
 
 /** Keeps the lease alive, and says so if it ends all the same. */
@@ -92,6 +110,9 @@ function useLease(held: Held | null, reporting: boolean) {
   // A read may be older than the claim.
   const now =
     held && read && read.id === held.item.id && read.version >= held.item.version ? read : held?.item;
+  const stages = useRead("case_history", held && isAccessLost ? { id: held.item.id } : null).data?.stages;
+  const isErased = stages?.some(({ erased, tries }) => erased && held && tries.includes(held.item.id));
+  const stopped: Stop | null = isErased ? "erased" : (now?.stopped ?? null);
   let lost = held && now ? lossOf(held.item, now) : null;
   if (refusal && refusal.lease === held?.lease && (!lost || lost.abandoned))
     lost = { why: refusal.why, abandoned: lost?.abandoned ?? false, renewable: false };
@@ -122,7 +143,7 @@ function useLease(held: Held | null, reporting: boolean) {
   }, [lease, seconds]);
   useEffect(() => void (inDoubt && heartbeat()), [inDoubt]);
 
-  return { lost, renew };
+  return { lost, stopped, renew };
 }
 
 /** Keeps the draft in sync with the store's, and tells a lease that was lost from one that the person ended elsewhere. */
@@ -136,7 +157,8 @@ function useRemoteSync(held: Held | null, lost: Lost | null, clear: () => void):
     const wentToAnother = now?.agent ? now.agent !== held.item.agent : confirmed === lease;
     if (!now || now.status === "in_progress" || wentToAnother) return setConfirmed(lease);
     clear();
-    notifications.show({ message: `${itemName(now)} is no longer open. It is now ${STATUS[now.status]}.` });
+    if (now.stopped === "erased") return tellOfErasure();
+    notifications.show({ message: `${itemName(now)} is no longer open. ${itIsNow(now)}` });
   });
   const compare = useEffectEvent(async () => {
     if (!held) return;
@@ -266,7 +288,7 @@ export function Desk({ children }: { children: ReactNode }) {
   useEffect(() => void (leftLease !== undefined && reopen()), [leftLease]);
   useEffect(() => forgetDraft, []);
 
-  const { renew, lost: suspected } = useLease(held, reporting);
+  const { renew, stopped, lost: suspected } = useLease(held, reporting);
   const lost = useRemoteSync(held, suspected, clear);
   // The person may be on another page.
   const lostItem = held && lost && !reporting && itemName(held.item);
@@ -275,5 +297,21 @@ export function Desk({ children }: { children: ReactNode }) {
     const id = notifications.show({ message: `${lostItem} is no longer yours.`, color: "red" });
     return () => void notifications.hide(id);
   }, [lostItem]);
-  return <DeskContext value={{ held, replacements, lost, take, renew, end }}>{children}</DeskContext>;
+  const isElsewhere = useRoute().page !== "work";
+  const stoppedItem = isElsewhere && held && stopped && stopped !== "erased" && !lost && itemName(held.item);
+  useEffect(() => {
+    if (!stoppedItem) return;
+    const message = `The case of ${stoppedItem} has been stopped. See Work.`;
+    const id = notifications.show({ message, color: "orange", autoClose: false });
+    return () => void notifications.hide(id);
+  }, [stoppedItem]);
+  // The desk has its own copy of the item, which must go too.
+  const dropErased = useEffectEvent(() => {
+    clear();
+    tellOfErasure();
+  });
+  useEffect(() => void (stopped === "erased" && dropErased()), [stopped]);
+  return (
+    <DeskContext value={{ held, replacements, lost, stopped, take, renew, end }}>{children}</DeskContext>
+  );
 }

@@ -44,7 +44,7 @@ export const FIGURES: Figure[] = [
   {
     title: "Successful",
     key: "successful",
-    tip: "Items whose work is done.",
+    tip: "Items whose work here is done, whatever was decided. Those that were passed on count too.",
     filter: { status: ["successful"] },
   },
   {

@@ -7,11 +7,11 @@ import type { Item } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { useOnLeave, useViewItem } from "../base/navigation";
 import { counted, itemName } from "../base/words";
-import { StatusTag } from "../components/badges";
 import { PAGE_SIZE, Pager } from "../components/DataTable";
 import { Dialog, useClose } from "../components/dialogs";
 import { Problem } from "../components/feedback";
 import { useQueues } from "../components/queueById";
+import { decisionOf, Standing, whereNow } from "../components/Standing";
 import { useLabelledValues } from "../data/Values";
 import { useDesk } from "../desk/desk";
 import { excerptOf } from "./excerpt";
@@ -83,11 +83,11 @@ function Hit({ item, search, onOpen }: { item: Item; search: string; onOpen: () 
     .filter(({ text }) => text !== "" && text !== item.reference)
     .slice(0, LEADING_FIELDS);
   const excerpt = excerptOf(item, search);
+  const where = whereNow(item);
+  const outcome = [decisionOf(item), where && `Now: ${where}`].filter(Boolean).join(" · ");
   return (
     <UnstyledButton className="search-hit" onClick={onOpen}>
-      <span>
-        <StatusTag status={item.status} />
-      </span>
+      <Standing of={item} brief />
       <Text span truncate>
         <b>{itemName(item)}</b>
         {leading.map(({ text }) => ` · ${text.slice(0, 40)}${text.length > 40 ? "…" : ""}`)}
@@ -95,6 +95,11 @@ function Hit({ item, search, onOpen }: { item: Item; search: string; onOpen: () 
       <Text span c="dimmed" truncate>
         {item.queue}
       </Text>
+      {outcome && (
+        <Text span size="xs" truncate className="excerpt">
+          {outcome}
+        </Text>
+      )}
       {!excerpt && item.id !== item.case && (
         <Text span size="xs" c="dimmed" truncate className="excerpt">
           Found earlier in this case

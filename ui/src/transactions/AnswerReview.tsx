@@ -1,7 +1,7 @@
 import { Radio, Stack, Text, Textarea } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
-import type { Finding } from "../api/generated";
+import { type Finding, STOPS } from "../api/generated";
 import { invalid, notifySuccess } from "../api/hooks";
 import { itemName } from "../base/words";
 import { FormDialog } from "../components/dialogs";
@@ -47,6 +47,9 @@ export function AnswerReview({ item }: { item: Listed }) {
         <>
           <Text className="user-text">{item.exception?.reason ?? item.abandoned_reason}</Text>
           {item.work_done && <Notice>The work itself was done, so it must not be tried again.</Notice>}
+          {item.stopped && !item.work_done && (
+            <Notice>{STOPS[item.stopped]} It cannot be tried again unless a manager lets it go on.</Notice>
+          )}
           <Radio.Group
             label="What did you find?"
             value={finding}
@@ -56,7 +59,7 @@ export function AnswerReview({ item }: { item: Listed }) {
               {Object.entries(FINDINGS).map(([value, { label, description }]) => (
                 <Radio
                   key={value}
-                  disabled={item.work_done && isRetry(value)}
+                  disabled={(item.work_done || Boolean(item.stopped)) && isRetry(value)}
                   {...{ value, label, description }}
                 />
               ))}

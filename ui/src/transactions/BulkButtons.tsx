@@ -4,6 +4,7 @@ import {
   IconArrowBackUp,
   IconArrowRight,
   IconChecks,
+  IconPlayerPlay,
   IconRefresh,
   IconTrash,
   IconUserCheck,
@@ -20,8 +21,11 @@ import { useOpen } from "../components/dialogs";
 import {
   AssignItems,
   ChangeItems,
+  canGoOn,
+  canMove,
+  canResubmit,
   canVerify,
-  DeleteItems,
+  LetGoOn,
   type Listed,
   MoveItems,
   RestoreItems,
@@ -31,6 +35,7 @@ import {
   VerifyItems,
 } from "./actions";
 import { AssignWork } from "./assigning";
+import { DeleteItems } from "./DeleteItems";
 import { doneByHand } from "./DoneByHand";
 
 /** Actions on many rows. `find` fixes which rows, at the moment that one is chosen. */
@@ -45,6 +50,13 @@ function useBulkCommands(verb: string) {
         needs: "item_restore",
         icon: IconArrowBackUp,
         run: ask((target) => <RestoreItems {...target} />),
+      },
+      goOn: {
+        label: "Let stopped cases go on",
+        short: "Let go on",
+        needs: "item_restore",
+        icon: IconPlayerPlay,
+        run: ask(({ items = [], onDone }) => <LetGoOn items={items.filter(canGoOn)} onDone={onDone} />),
       },
       resubmit: {
         label: "Resubmit",
@@ -102,14 +114,15 @@ function useBulkCommands(verb: string) {
 
 /** Which rows each action suits, with the likeliest action first. */
 const APPLIES_TO = {
-  restore: ALLOWS.restore,
-  resubmit: ALLOWS.resubmit,
+  restore: (item: Listed) => ALLOWS.restore(item) && !item.stopped,
+  resubmit: canResubmit,
+  goOn: canGoOn,
   change: ALLOWS.edit,
   verify: canVerify,
   own: ALLOWS.assign,
   assign: ALLOWS.review,
   done: ALLOWS.done_by_hand,
-  move: ALLOWS.move,
+  move: canMove,
 };
 
 /** What ticking rows brings up: the actions that suit any of them. */

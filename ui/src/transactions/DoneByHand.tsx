@@ -3,7 +3,9 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Item, Json, Queue } from "../api/generated";
 import { invalid } from "../api/hooks";
+import { itemName } from "../base/words";
 import { FormDialog } from "../components/dialogs";
+import { Notice } from "../components/feedback";
 import { useQueues } from "../components/queueById";
 import { Section } from "../components/Section";
 import { CaseNotices, useControls } from "../data/controls";
@@ -42,12 +44,14 @@ function DoneByHand({ target, output }: { target: Target; output?: Output }) {
   const queue = useQueues()?.find(({ name }) => name === target.queue);
   const decisions = queue?.decisions ?? [];
   const controls = useControls(output && target.ids[0]).data;
+  const stopped = target.items?.filter((item) => item.stopped) ?? [];
+  const isStopped = stopped.length === target.ids.length;
   const exits =
     decisions.length > 0
       ? decisions.filter(({ name }) => name === decision)
       : [...(queue?.routes ?? []), { to: queue?.next_queue }];
   // A note alone may stand for the work, unless the next queue counts on its output.
-  const needed = Boolean(output?.kept || (output?.schema && exits.some(({ to }) => to)));
+  const needed = Boolean(output?.kept || (output?.schema && !isStopped && exits.some(({ to }) => to)));
   const done = batchedAction(target, "Finished", async (ids) => {
     if (decisions.length > 0 && !decision) throw invalid("decision", "Choose a decision.");
     const hasOutput = needed || form.entries.some((entry) => entry.text !== "");
@@ -69,6 +73,18 @@ function DoneByHand({ target, output }: { target: Target; output?: Output }) {
       {({ errorAt }) => (
         <>
           <Chosen {...target} />
+          {stopped.length > 0 && (
+            <Notice
+              title={
+                target.ids.length === 1
+                  ? "This case is stopped"
+                  : `Stopped: ${stopped.map(itemName).join(", ")}`
+              }
+            >
+              The work is recorded, but a stopped case goes no further. To have it passed on, a manager must
+              first let it go on.
+            </Notice>
+          )}
           <CaseNotices controls={controls} />
           {controls && controls.changes.length > 0 && (
             <Values json={null} changes={controls.changes} empty="" />
@@ -81,7 +97,7 @@ function DoneByHand({ target, output }: { target: Target; output?: Output }) {
                 { value: "", label: "Choose…" },
                 ...decisions.map(({ name, to }) => ({
                   value: name,
-                  label: `${name} (${to === null ? "ends the case" : `goes to ${to}`})`,
+                  label: isStopped ? name : `${name} (${to === null ? "ends the case" : `goes to ${to}`})`,
                 })),
               ]}
               value={decision}
@@ -107,6 +123,7 @@ function DoneByHand({ target, output }: { target: Target; output?: Output }) {
             <Text c="dimmed">
               Each keeps the output that its try reported. Any whose output does not fit its queue's output
               fields is skipped: mark that one by itself to correct it.
+              {!target.items && " A stopped case goes no further."}
             </Text>
           )}
         </>

@@ -1,25 +1,30 @@
-import { Button, Code, Grid, Group, Spoiler, Stack, Text } from "@mantine/core";
+import { Alert, Button, Code, Grid, Group, Spoiler, Stack, Text } from "@mantine/core";
+import { IconEraser } from "@tabler/icons-react";
 import { useState } from "react";
-import { ALLOWS, type History, type Item } from "../api/generated";
+import { ALLOWS, type CaseHistory, type CaseStage, type History, type Item, STOPS } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { duration, EXCEPTION, GLOSSARY, REVISION } from "../base/words";
+import { useCan } from "../base/session";
+import { useTitle } from "../base/title";
+import { duration, EXCEPTION, GLOSSARY, itemName, REVISION } from "../base/words";
 import { AttachedFile } from "../cases/Attachments";
 import { Comments } from "../cases/Comments";
 import { Earlier } from "../cases/Earlier";
 import { Stages } from "../cases/Stages";
-import { PriorityText, StatusTag } from "../components/badges";
+import { PriorityText } from "../components/badges";
 import { MoreMenu } from "../components/DataTable";
-import { Dialog, Footer, useClose } from "../components/dialogs";
+import { Dialog, Footer, useClose, useOpen } from "../components/dialogs";
 import { Explained } from "../components/Explained";
 import { Loaded, Notice } from "../components/feedback";
 import { CopyItemLink } from "../components/links";
 import { useQueues } from "../components/queueById";
 import { Section } from "../components/Section";
+import { decisionOf, Standing, standingOf, whereNow } from "../components/Standing";
 import { exactTime } from "../components/Time";
 import { CaseNotices, useControls } from "../data/controls";
 import { Facts, Values } from "../data/Values";
 import { waitsFor } from "./columns";
 import { useItemCommands } from "./commands";
+import { EraseCase } from "./EraseCase";
 import { headline, isTraceback } from "./reasons";
 import { Tries } from "./Tries";
 
@@ -27,18 +32,54 @@ const BUTTONS_SHOWN = 3;
 
 export function TransactionDialog({ id: opened }: { id: number }) {
   const close = useClose();
+  const open = useOpen();
+  const can = useCan();
   const commandsFor = useItemCommands({ onLeave: close });
   const [id, setId] = useState(opened);
-  const read = useRead("item_history", { id });
-  const ofCase = useRead("case_history", { id }).data;
-  const item = read.data?.tries.find((attempt) => attempt.id === id);
+  const caseRead = useRead("case_history", { id });
+  const ofCase = caseRead.data;
+  const gone = ofCase?.stages.find(({ tries, removed, erased }) => tries.includes(id) && (removed || erased));
+  // A read that fails keeps its last reply, which must not outlive an erasure.
+  const read = useRead("item_history", gone ? null : { id });
+  const item =
+    read.error?.code === "not_found" ? undefined : read.data?.tries.find((attempt) => attempt.id === id);
+  useTitle("item", item && itemName(item));
   const commands = item ? commandsFor(item) : [];
+  // What cannot be undone is never one of the first buttons.
+  const buttons = commands.filter(({ needs }) => needs !== "case_erase").slice(0, BUTTONS_SHOWN);
+  const subject = item ?? gone;
   const title = (
     <Group gap="xs">
       {item?.reference ?? `Item ${id}`}
-      {item && <StatusTag status={item.status} />}
+      {subject && <Standing of={subject} brief />}
     </Group>
   );
+  const erase = can("case_erase") && (
+    <Button
+      variant="default"
+      leftSection={<IconEraser size={15} />}
+      onClick={() => open(<EraseCase id={id} />)}
+    >
+      Erase case…
+    </Button>
+  );
+  if (ofCase && gone)
+    return (
+      <Dialog title={title} size={620}>
+        <Stack>
+          <Gone stage={gone} ofCase={ofCase} />
+          <Section title="Timeline">
+            <Tries history={{ tries: [], events: [] }} ofCase={ofCase} shown={id} onShow={setId} />
+          </Section>
+        </Stack>
+        <Footer>
+          {!gone.erased && erase}
+          <Button ml="auto" onClick={close}>
+            Close
+          </Button>
+        </Footer>
+      </Dialog>
+    );
   return (
     <Dialog title={title} size={1020}>
       <Loaded read={read}>
@@ -46,6 +87,7 @@ export function TransactionDialog({ id: opened }: { id: number }) {
           item && (
             <Stack>
               {ofCase && <Stages history={ofCase} shown={id} onShow={setId} />}
+              <Outcome item={item} />
               <Trouble item={item} />
               <Grid gap="xl">
                 <Grid.Col span={7}>
@@ -67,7 +109,7 @@ export function TransactionDialog({ id: opened }: { id: number }) {
         }
       </Loaded>
       <Footer>
-        {commands.slice(0, BUTTONS_SHOWN).map(({ label, icon: Glyph, run }) => (
+        {buttons.map(({ label, icon: Glyph, run }) => (
           <Button
             key={label}
             variant="default"
@@ -78,15 +120,49 @@ export function TransactionDialog({ id: opened }: { id: number }) {
             {label}
           </Button>
         ))}
-        {commands.length > BUTTONS_SHOWN && (
-          <MoreMenu large of="this transaction" commands={commands.slice(BUTTONS_SHOWN)} />
-        )}
+        <MoreMenu large of="this transaction" commands={commands.slice(buttons.length)} />
+        {/* An item of a deleted queue cannot be shown, but its case can be erased. */}
+        {!item && caseRead.errorUpdateCount > 0 && erase}
         <CopyItemLink id={id} />
         <Button ml="auto" onClick={close}>
           Close
         </Button>
       </Footer>
     </Dialog>
+  );
+}
+
+/** Why an item has only its history left. */
+function Gone({ stage, ofCase }: { stage: CaseStage; ofCase: CaseHistory }) {
+  const record = ofCase.events.findLast(({ action }) => action === "case_erased");
+  const erased = record
+    ? `${record.actor} erased this case on ${exactTime(record.at)}: ${record.reason}`
+    : STOPS.erased;
+  return (
+    <Alert color="gray" p="xs" className="user-text">
+      {stage.erased ? erased : "This item was removed automatically."}
+      <Text c="dimmed">Its data is gone. The timeline keeps who did what, and when.</Text>
+    </Alert>
+  );
+}
+
+/** What the tag in the title has no room for. */
+function Outcome({ item }: { item: Item }) {
+  const { color, icon: Glyph } = standingOf(item);
+  const [decision, where] = [decisionOf(item), whereNow(item)];
+  const stopped = item.status !== "retried" && item.stopped;
+  return (
+    (decision || where || stopped) && (
+      <Alert color={color} icon={<Glyph size={18} />} p="xs" className="user-text">
+        {decision && <Text fw={600}>{decision}</Text>}
+        {where && <Text>Its case is now: {where}</Text>}
+        {stopped && (
+          <Text>
+            <b>This case is stopped, and goes no further.</b> {STOPS[stopped]}
+          </Text>
+        )}
+      </Alert>
+    )
   );
 }
 

@@ -1,7 +1,6 @@
 import { Anchor, Stack, Text, Timeline } from "@mantine/core";
-import type { Action, CaseHistory, Event, History, Status } from "../api/generated";
-import { stateOf } from "../cases/Stages";
-import { STATUS_LOOK } from "../components/badges";
+import type { Action, CaseHistory, Event, History } from "../api/generated";
+import { type Subject, standingOf } from "../components/Standing";
 import { exactTime } from "../components/Time";
 import { ACTIONS, Differences } from "./events";
 import { headline } from "./reasons";
@@ -23,13 +22,14 @@ interface Part {
   id: number;
   order: number;
   name: string;
-  status: Status;
+  subject: Subject;
   events: Event[];
   removed?: boolean;
 }
 
 interface Props {
-  history: History;
+  /** Without tries once they have been removed. */
+  history: Pick<History, "tries" | "events">;
   /** With it, the timeline covers the other stages too. */
   ofCase?: CaseHistory;
   shown: number;
@@ -38,14 +38,14 @@ interface Props {
 
 function partsOf({ history: { tries, events }, ofCase, shown }: Props): Part[] {
   const stages = ofCase?.stages ?? [];
-  const others = stages.filter((stage) => !stage.tries.includes(shown));
+  const others = stages.filter((stage) => tries.length === 0 || !stage.tries.includes(shown));
   const own = tries.map((attempt, index): Part => {
     const inCase = [attempt.queue, tries.length > 1 && `try ${index + 1}`].filter(Boolean).join(", ");
     return {
       id: attempt.id,
       order: tries[0]?.id ?? 0,
-      name: `${others.length > 0 ? inCase : `Try ${index + 1}`}: ${stateOf(attempt)}`,
-      status: attempt.status,
+      name: others.length > 0 ? inCase : `Try ${index + 1}`,
+      subject: attempt,
       events: events.filter(
         (event) => (event.item_id ?? tries[0]?.id) === attempt.id && event.action !== "commented",
       ),
@@ -56,10 +56,11 @@ function partsOf({ history: { tries, events }, ofCase, shown }: Props): Part[] {
     return {
       id: stage.id,
       order: Math.min(...stage.tries),
-      name: `${[stage.queue, reference].filter(Boolean).join(", ")}: ${stateOf(stage)}`,
-      status: stage.status,
-      events: (ofCase?.events ?? []).filter(({ item_id }) =>
-        stage.tries.includes(item_id ?? ofCase?.case ?? 0),
+      name: [stage.queue, reference].filter(Boolean).join(", "),
+      subject: stage,
+      events: (ofCase?.events ?? []).filter(
+        ({ item_id, action }) =>
+          stage.tries.includes(item_id ?? ofCase?.case ?? 0) && !(stage.erased && action === "purged"),
       ),
       removed: stage.removed,
     };
@@ -67,7 +68,7 @@ function partsOf({ history: { tries, events }, ofCase, shown }: Props): Part[] {
   return [...own, ...rest].sort((one, other) => one.order - other.order);
 }
 
-function reasonOf(event: Event, { tries }: History) {
+function reasonOf(event: Event, { tries }: Props["history"]) {
   if (event.action !== "failed") return event.reason;
   const reason = tries.find(({ id }) => id === event.item_id)?.exception?.reason;
   return headline(reason ?? event.changes.find(({ name }) => name === "Exception reason")?.text ?? "");
@@ -79,8 +80,9 @@ export function Tries(props: Props) {
   return (
     <>
       <Timeline bulletSize={22} lineWidth={2} active={parts.length} mt={4}>
-        {parts.map(({ id, name, status, events, removed }) => {
-          const { color, icon: Glyph } = STATUS_LOOK[status];
+        {parts.map(({ id, name: place, subject, events, removed }) => {
+          const { label, color, icon: Glyph } = standingOf(subject);
+          const name = `${place}: ${label}`;
           return (
             <Timeline.Item
               key={id}
@@ -100,7 +102,8 @@ export function Tries(props: Props) {
                 {events.map((event) => (
                   <div key={event.id}>
                     <Text className="user-text">
-                      {ACTIONS[event.action]} <span data-tone="quiet">· {event.actor}</span>
+                      {event.action === "completed" && subject.decision ? "Decided" : ACTIONS[event.action]}{" "}
+                      <span data-tone="quiet">· {event.actor}</span>
                     </Text>
                     <Text size="xs" c="dimmed">
                       {exactTime(event.at)}

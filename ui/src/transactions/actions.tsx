@@ -1,10 +1,10 @@
 // The confirmations of what can be done to one item or to many.
 
-import { Checkbox, Group, NativeSelect, Text, TextInput } from "@mantine/core";
+import { Checkbox, Group, NativeSelect, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useState } from "react";
 import { asFailure, call } from "../api/backend";
-import { ALLOWS, type Changed, type EditMany, type Row } from "../api/generated";
+import { ALLOWS, type Changed, type EditMany, type Row, STOPS } from "../api/generated";
 import { invalid, notifySuccess, useRead } from "../api/hooks";
 import { useSession } from "../base/session";
 import { counted, itemName, number, PRIORITY } from "../base/words";
@@ -20,8 +20,8 @@ const NAMES_SHOWN = 8;
 /** Small enough that robots never wait long behind one step. */
 const IDS_PER_CALL = 200;
 
-/** Says what an action on many items did, and what it skipped and why. Throws if it did nothing. */
-export function report(did: string, { changed, skipped }: Changed) {
+/** Those that differ only in their numbers are given once. */
+export function reasonsFor(skipped: Changed["skipped"]): string {
   const deepEqual = new Map<string, { reason: string; others: number }>();
   for (const { reason } of skipped) {
     const pattern = reason.replace(/\d+/g, "#");
@@ -31,7 +31,12 @@ export function report(did: string, { changed, skipped }: Changed) {
   const reasons = [...deepEqual.values()].map(({ reason, others }) =>
     others ? `${reason} (And ${number(others)} like it.)` : reason,
   );
-  const message = reasons.slice(0, REASONS_SHOWN).join("\n") + (reasons.length > REASONS_SHOWN ? "\n…" : "");
+  return reasons.slice(0, REASONS_SHOWN).join("\n") + (reasons.length > REASONS_SHOWN ? "\n…" : "");
+}
+
+/** Says what an action on many items did, and what it skipped and why. Throws if it did nothing. */
+export function report(did: string, { changed, skipped }: Changed) {
+  const message = reasonsFor(skipped);
   if (changed === 0) throw invalid("ids", message || "No item matches any more.");
   const done = `${did} ${counted(changed, "item")}.`;
   if (skipped.length === 0) return notifySuccess(done);
@@ -66,25 +71,26 @@ export const targetOf = (items: Listed[], onDone?: () => void): Target => ({
   onDone,
 });
 
-export function batchedAction(
-  { ids, onDone }: Target,
-  did: string,
-  action: (ids: number[]) => Promise<Changed>,
-  perCall = IDS_PER_CALL,
-) {
+type BatchAction = (ids: number[]) => Promise<Changed>;
+
+export async function inBatches(ids: number[], did: string, action: BatchAction, perCall = IDS_PER_CALL) {
+  const all: Changed = { changed: 0, skipped: [] };
+  for (let start = 0; start < ids.length; start += perCall) {
+    const { changed, skipped } = await action(ids.slice(start, start + perCall)).catch((thrown) => {
+      const failure = asFailure(thrown);
+      throw all.changed
+        ? { ...failure, message: `${did} ${counted(all.changed, "item")}, and then: ${failure.message}` }
+        : failure;
+    });
+    all.changed += changed;
+    all.skipped.push(...skipped);
+  }
+  return all;
+}
+
+export function batchedAction({ ids, onDone }: Target, did: string, action: BatchAction, perCall?: number) {
   return async () => {
-    const all: Changed = { changed: 0, skipped: [] };
-    for (let start = 0; start < ids.length; start += perCall) {
-      const { changed, skipped } = await action(ids.slice(start, start + perCall)).catch((thrown) => {
-        const failure = asFailure(thrown);
-        throw all.changed
-          ? { ...failure, message: `${did} ${counted(all.changed, "item")}, and then: ${failure.message}` }
-          : failure;
-      });
-      all.changed += changed;
-      all.skipped.push(...skipped);
-    }
-    report(did, all);
+    report(did, await inBatches(ids, did, action, perCall));
     onDone?.();
   };
 }
@@ -102,48 +108,6 @@ export function Chosen({ items = [] }: Pick<Target, "items">) {
         {more > 0 && ` and ${number(more)} more`}
       </Text>
     )
-  );
-}
-
-export function DeleteItems({ verb = "Delete", ...target }: Target & { verb?: string }) {
-  const [reason, setReason] = useState("");
-  const [successful, setSuccessful] = useState(false);
-  const remove = batchedAction(target, `${verb}d`, (ids) => call("item_remove", { ids, reason, successful }));
-  const mayHaveSucceeded =
-    target.items?.some(({ status }) => status === "successful" || status === "retried") ?? true;
-  return (
-    <FormDialog
-      title={`${verb} ${howMany(target)}?`}
-      confirm={verb}
-      danger
-      fields={["reason"]}
-      onSubmit={remove}
-    >
-      {({ errorAt }) => (
-        <>
-          <Chosen {...target} />
-          <Text>
-            Each goes with all its tries. It stays in its queue's list as Deleted, and can be restored.
-          </Text>
-          <TextInput
-            data-autofocus
-            required
-            label="Reason"
-            value={reason}
-            error={errorAt("reason")}
-            onChange={(event) => setReason(event.target.value)}
-          />
-          {(mayHaveSucceeded || successful || errorAt("ids")) && (
-            <Checkbox
-              label={`${verb} successful tries too`}
-              description="Without this, an item that has succeeded is skipped."
-              checked={successful}
-              onChange={(event) => setSuccessful(event.target.checked)}
-            />
-          )}
-        </>
-      )}
-    </FormDialog>
   );
 }
 
@@ -177,8 +141,46 @@ export function RestoreItems(target: Target) {
     <FormDialog title={`Restore ${howMany(target)}?`} confirm="Restore" onSubmit={restore}>
       <Chosen {...target} />
       <Text>
-        Each gets back the status that it had, with all its tries. One that was waiting will be worked.
+        Each gets back the status that it had, with all its tries. One that was waiting will be worked, even
+        if its case was stopped.
       </Text>
+    </FormDialog>
+  );
+}
+
+export const canResubmit = (item: Listed) => ALLOWS.resubmit(item) && !item.stopped;
+
+export const canMove = (item: Listed) => ALLOWS.move(item) && !item.stopped;
+
+/** Lifting the stop of a success would pass nothing on. */
+export const canGoOn = ({ stopped, status }: Listed) =>
+  Boolean(stopped) && stopped !== "erased" && status !== "successful" && status !== "retried";
+
+function onceItGoesOn({ status, work_done }: Listed): string {
+  if (status === "deleted")
+    return "It gets back the status that it had. If it was waiting, it will be worked.";
+  if (status === "in_progress") return "Whoever has it finishes it as usual, and it is passed on as usual.";
+  return work_done
+    ? "It stays in Review. Its work is done, so choose Done by hand to pass it on."
+    : "It stays in Review, and can then be resubmitted.";
+}
+
+export function LetGoOn({ items, onDone }: { items: Listed[]; onDone?: () => void }) {
+  const goOn = batchedAction(targetOf(items, onDone), "Lifted the stop on", (ids) =>
+    call("item_restore", { ids }),
+  );
+  const each = (words: (item: Listed) => string | null) => [...new Set(items.map(words))];
+  return (
+    <FormDialog
+      title={`Let ${items.length === 1 ? "this case" : counted(items.length, "case")} go on?`}
+      confirm="Let it go on"
+      onSubmit={goOn}
+    >
+      <Chosen items={items} />
+      <Text>Why it was stopped: {each(({ stopped }) => stopped && STOPS[stopped]).join(" ")}</Text>
+      {each(onceItGoesOn).map((text) => (
+        <Text key={text}>{text}</Text>
+      ))}
     </FormDialog>
   );
 }

@@ -1,8 +1,9 @@
 import { IconAlarm, IconAlertTriangle, IconLock } from "@tabler/icons-react";
 import { HEADINGS, type Item, type Queue, type Row } from "../api/generated";
 import { GLOSSARY, REVISION } from "../base/words";
-import { PriorityText, StatusTag } from "../components/badges";
+import { PriorityText } from "../components/badges";
 import type { Column } from "../components/column";
+import { Standing } from "../components/Standing";
 import { exactTime, Time } from "../components/Time";
 
 /** What a whole item and a list's slim row both have. */
@@ -40,7 +41,7 @@ export const COLUMNS = {
     ...HEADINGS.status,
     cell: (item) => (
       <span className="with-icon">
-        <StatusTag status={item.status} />
+        <Standing of={item} />
         {item.blocked && <IconLock size={14} aria-label="Blocked" data-tip={waitsFor(item)} />}
         {item.double_work && (
           <IconAlertTriangle

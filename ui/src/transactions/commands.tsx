@@ -3,11 +3,13 @@ import {
   IconArrowRight,
   IconChecks,
   IconCopy,
+  IconEraser,
   IconHandOff,
   IconHandStop,
   IconMessageReply,
   IconPencil,
   IconPencilCheck,
+  IconPlayerPlay,
   IconRefresh,
   IconTrash,
   IconUserCheck,
@@ -25,8 +27,11 @@ import { useDesk } from "../desk/desk";
 import { AnswerReview } from "./AnswerReview";
 import {
   AssignItems,
+  canGoOn,
+  canMove,
+  canResubmit,
   canVerify,
-  DeleteItems,
+  LetGoOn,
   type Listed,
   MoveItems,
   ResubmitItems,
@@ -36,7 +41,9 @@ import {
   VerifyItems,
 } from "./actions";
 import { AssignWork, HandOver } from "./assigning";
+import { DeleteItems } from "./DeleteItems";
 import { doneByHand, fetchItem } from "./DoneByHand";
+import { EraseCase } from "./EraseCase";
 import { ItemForm } from "./ItemForm";
 
 /** What this person can do to a transaction in its present status. `onLeave` runs before going to Work. */
@@ -79,18 +86,19 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
           icon: IconMessageReply,
           run: show(<AnswerReview item={item} />),
         },
-      ALLOWS.resubmit(item) && {
+      canResubmit(item) && {
         label: "Resubmit",
         needs: "item_resubmit",
         icon: IconRefresh,
         run: show(<ResubmitItems {...target} />),
       },
-      broken && {
-        label: "Correct and resubmit",
-        needs: "item_resubmit",
-        icon: IconPencilCheck,
-        run: form("correct"),
-      },
+      broken &&
+        !item.stopped && {
+          label: "Correct and resubmit",
+          needs: "item_resubmit",
+          icon: IconPencilCheck,
+          run: form("correct"),
+        },
       ALLOWS.edit(item) && { label: "Edit", needs: "item_edit", icon: IconPencil, run: form("edit") },
       { label: "Clone", needs: "item_clone", icon: IconCopy, run: form("clone") },
       item.status === "new" &&
@@ -100,7 +108,7 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
           icon: IconUserShare,
           run: show(<AssignWork {...target} />),
         },
-      ALLOWS.move(item) &&
+      canMove(item) &&
         !item.process && {
           label: "Move",
           needs: "item_move",
@@ -118,6 +126,12 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
         needs: "item_review",
         icon: IconChecks,
         run: show(<VerifyItems {...target} />),
+      },
+      canGoOn(item) && {
+        label: "Let the case go on",
+        needs: "item_restore",
+        icon: IconPlayerPlay,
+        run: show(<LetGoOn items={[item]} />),
       },
       broken && {
         label: "Assign a reviewer",
@@ -139,12 +153,13 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
         icon: IconHandOff,
         run: show(<TakeBack {...target} />),
       },
-      ALLOWS.restore(item) && {
-        label: "Restore",
-        needs: "item_restore",
-        icon: IconArrowBackUp,
-        run: restore,
-      },
+      ALLOWS.restore(item) &&
+        !item.stopped && {
+          label: "Restore",
+          needs: "item_restore",
+          icon: IconArrowBackUp,
+          run: restore,
+        },
       ALLOWS.remove(item) && {
         label: verb,
         needs: "item_remove",
@@ -152,12 +167,23 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
         danger: true,
         run: show(<DeleteItems verb={verb} {...target} />),
       },
+      {
+        label: "Erase case…",
+        needs: "case_erase",
+        icon: IconEraser,
+        danger: true,
+        run: show(<EraseCase id={item.id} />),
+      },
     ];
     const allowed = commands.filter((command): command is Command => command !== false && can(command.needs));
     // Another try would repeat work that is done, so the first buttons must not offer one.
-    const comesFirst = ({ needs }: Command) =>
-      item.work_done &&
-      ["review_answer", "item_edit", "item_done_by_hand", "item_review"].some((it) => it === needs);
+    const first = [
+      "review_answer",
+      item.stopped ? "item_restore" : "item_edit",
+      "item_done_by_hand",
+      "item_review",
+    ];
+    const comesFirst = ({ needs }: Command) => item.work_done && first.some((it) => it === needs);
     return [...allowed.filter(comesFirst), ...allowed.filter((command) => !comesFirst(command))];
   };
 }

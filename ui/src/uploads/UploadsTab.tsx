@@ -1,4 +1,3 @@
-import { Button, Stack, Text } from "@mantine/core";
 import {
   IconAlertTriangle,
   IconArrowBackUp,
@@ -12,22 +11,19 @@ import {
   IconRoute,
   IconUpload,
 } from "@tabler/icons-react";
-import { useState } from "react";
-import { call } from "../api/backend";
-import type { ItemQuery, Outcomes, Progress, Queue, Upload, Withdrawn } from "../api/generated";
-import { notifySuccess, useRead } from "../api/hooks";
-import { summary } from "../api/json";
-import { counted, humanised, number, STATUS } from "../base/words";
+import type { ItemQuery, Outcomes, Queue, Upload } from "../api/generated";
+import { useRead } from "../api/hooks";
+import { humanised, number, STATUS } from "../base/words";
 import { casesThatAre, hasMovedOn, Places } from "../cases/Places";
 import { Tag } from "../components/badges";
 import type { Column } from "../components/column";
 import { DataTable, MoreMenu, RowButton } from "../components/DataTable";
-import { Dialog, Footer, FormDialog, useClose, useOpen } from "../components/dialogs";
-import { Empty, Loaded, ProgressBar } from "../components/feedback";
+import { Dialog, useOpen } from "../components/dialogs";
+import { Empty, Loaded } from "../components/feedback";
 import { Time } from "../components/Time";
-import { COLUMNS as ITEM } from "../transactions/columns";
 import { SavedLayouts } from "./Layouts";
 import { UploadOutcome, useUploadFiles } from "./UploadOutcome";
+import { canWithdraw, Withdraw } from "./Withdraw";
 
 const STATES = {
   running: { color: "blue", icon: IconLoader },
@@ -35,7 +31,11 @@ const STATES = {
   interrupted: { color: "orange", icon: IconPlayerPause, tip: "Upload the same file to go on." },
   refused: { color: "red", icon: IconAlertTriangle, tip: "All or Nothing found a rejected row." },
   cancelled: { color: "gray", icon: IconBan },
-  withdrawing: { color: "blue", icon: IconLoader, tip: "Its waiting items are no longer handed out." },
+  withdrawing: {
+    color: "blue",
+    icon: IconLoader,
+    tip: "Its cases are being stopped. None is handed out any more.",
+  },
   withdrawn: { color: "gray", icon: IconArrowBackUp },
 };
 
@@ -127,7 +127,7 @@ export function UploadsTab({ queue, onShow }: { queue: Queue; onShow: (filter: I
             icon: IconDownload,
             run: () => saveRejects(upload),
           },
-          casesThatAre(upload, "new") + casesThatAre(upload, null) > 0 && {
+          canWithdraw(upload) && {
             label: "Withdraw",
             needs: "upload_withdraw",
             icon: IconArrowBackUp,
@@ -168,52 +168,6 @@ function Rejected({ upload }: { upload: Upload }) {
       <Loaded read={useRead("upload_get", { id: upload.id }, { once: true })}>
         {(uploaded) => <UploadOutcome uploaded={uploaded} />}
       </Loaded>
-    </Dialog>
-  );
-}
-
-function Withdraw({ upload }: { upload: Upload }) {
-  const open = useOpen();
-  const [progress, setProgress] = useState<Progress | null>(null);
-  const withdraw = async () => {
-    const outcome = await call("upload_withdraw", { id: upload.id }, { onProgress: setProgress });
-    if (outcome.kept > 0) open(<KeptItemsDialog outcome={outcome} />);
-    else notifySuccess(`Removed ${counted(outcome.removed, "item")}.`);
-  };
-  return (
-    <FormDialog title={`Withdraw ${upload.file_name}?`} confirm="Withdraw" danger onSubmit={withdraw}>
-      <Text>
-        Its items that nobody has touched are deleted, and so are its cases that wait in later queues. What is
-        under way or done stays, and is listed for you. So do items here that were edited or moved.
-      </Text>
-      {progress && <ProgressBar progress={progress} />}
-    </FormDialog>
-  );
-}
-
-function KeptItemsDialog({ outcome: { removed, kept, kept_items } }: { outcome: Withdrawn }) {
-  const close = useClose();
-  return (
-    <Dialog title="Upload withdrawn" size={780}>
-      <Stack gap="sm" mah={460}>
-        <Text>
-          Removed {counted(removed, "item")}. Kept {number(kept)}, each shown where it is now:
-        </Text>
-        <DataTable
-          label="Items kept"
-          rows={kept_items}
-          columns={[
-            ITEM.status,
-            ITEM.reference,
-            { title: "Queue", share: 20, cell: (item) => item.queue },
-            ITEM.agent,
-            { title: "Specific data", share: 40, cell: (item) => summary(item.data) },
-          ]}
-        />
-      </Stack>
-      <Footer>
-        <Button onClick={close}>Close</Button>
-      </Footer>
     </Dialog>
   );
 }

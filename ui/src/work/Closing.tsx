@@ -56,7 +56,7 @@ interface Props {
 function Closing({ held: { item, lease, queue }, intent, leave, asking }: Props) {
   const close = useClose();
   const action = useAction();
-  const { end } = useDesk();
+  const { end, stopped } = useDesk();
   useEffect(() => {
     if (!asking) return;
     asking.now = true;
@@ -83,7 +83,9 @@ function Closing({ held: { item, lease, queue }, intent, leave, asking }: Props)
           <b>Hand it back</b> if you have not done the work
           {wasHandedOver
             ? ". Somebody had it before you, so it goes to Review."
-            : ", so that somebody else can take it."}
+            : stopped
+              ? ". Its case is stopped, so it is deleted."
+              : ", so that somebody else can take it."}
         </List.Item>
         <List.Item>
           <b>Leave it for review</b> if you are not sure how far you got.

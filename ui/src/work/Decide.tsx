@@ -26,18 +26,25 @@ export function DecisionReason({ decisions, onChange, ...rest }: ReasonProps) {
 interface ButtonsProps {
   decisions: Decision[];
   disabled: boolean;
+  stopped: boolean;
   onDecide: (name: string) => void;
 }
 
 /** All alike, and none the form's default, so that Enter in a box decides nothing. */
-export function DecisionButtons({ decisions, disabled, onDecide }: ButtonsProps) {
+export function DecisionButtons({ decisions, disabled, stopped, onDecide }: ButtonsProps) {
   return (
     <Group gap="xs" ml="auto" justify="flex-end" role="group" aria-label="Decisions">
       {decisions.map(({ name, to }) => (
         <Button
           key={name}
           data-decision={name}
-          data-tip={to === null ? "Ends the case" : `Sends the case to ${to}`}
+          data-tip={
+            stopped
+              ? "Is recorded, but the case goes no further"
+              : to === null
+                ? "Ends the case"
+                : `Sends the case to ${to}`
+          }
           disabled={disabled}
           onClick={() => onDecide(name)}
         >

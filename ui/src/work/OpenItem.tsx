@@ -10,10 +10,11 @@ import { useViewItem } from "../base/navigation";
 import { itemName } from "../base/words";
 import { PostponeInput } from "../calendar/PostponeInput";
 import { Earlier } from "../cases/Earlier";
-import { PriorityText, StatusTag } from "../components/badges";
+import { PriorityText } from "../components/badges";
 import { Explained } from "../components/Explained";
 import { Notice, Problem } from "../components/feedback";
 import { Section } from "../components/Section";
+import { Standing } from "../components/Standing";
 import { exactTime } from "../components/Time";
 import { CaseNotices, useControls } from "../data/controls";
 import { DataForm, useDataForm } from "../data/DataForm";
@@ -26,6 +27,7 @@ import { Files } from "./Files";
 import { HandedOver, useHandOver } from "./HandedOver";
 import { useEndingKeys } from "./keys";
 import { Reason } from "./Reason";
+import { Stopped, tellIfStopped } from "./Stopped";
 
 const ENDINGS = {
   successful: { label: "Successful", description: "The work is done.", did: "is done" },
@@ -63,6 +65,12 @@ const HANDED_OVER = {
   },
 };
 
+const STOPPED = {
+  successful: "The work is done. It waits for review, and is not passed on.",
+  application: "A system was down or misbehaved. It waits for review, and is not retried.",
+  postpone: "A stopped case does not come back. Hand it back instead.",
+};
+
 function advice({ abandoned, renewable }: Lost): string {
   if (renewable) return "Check that nobody else has done the work before you take it up again.";
   if (abandoned) return "If you had already done the work, Finish still records that.";
@@ -96,7 +104,7 @@ export function OpenItem({ held }: { held: Held }) {
   const { item, lease, queue } = held;
   const view = useViewItem();
   const action = useAction();
-  const { lost, take, renew, end } = useDesk();
+  const { lost, stopped, take, renew, end } = useDesk();
   const [draft, setDraft] = useState(() => readDraft(held.draft));
   const { ending, reason, details, until } = draft;
   const set = (change: Partial<Draft>) => setDraft((draft) => ({ ...draft, ...change }));
@@ -108,17 +116,20 @@ export function OpenItem({ held }: { held: Held }) {
   const controls = useControls(item.id);
   const wasHandedOver = useHandOver(item) !== undefined;
   const { decisions } = queue;
-  const endings = {
+  const endings: Record<Draft["ending"], { label: string; description: string }> = {
     ...ENDINGS,
     ...(decisions.length > 0 && { successful: DECIDING }),
     ...(wasHandedOver && HANDED_OVER),
   };
-  const isBarred = (ending: string) => wasHandedOver && ending === "postpone";
+  if (stopped)
+    for (const name of ["successful", "application", "postpone"] as const)
+      endings[name] = { ...endings[name], description: STOPPED[name] };
+  const isBarred = (ending: string) => (wasHandedOver || stopped !== null) && ending === "postpone";
   const deciding = ending === "successful" && decisions.length > 0;
 
   const report = async (decision?: string): Promise<Item> => {
     if (ending === "postpone") {
-      if (wasHandedOver) throw invalid("ending", HANDED_OVER.postpone.description);
+      if (isBarred(ending)) throw invalid("ending", endings.postpone.description);
       if (!until) throw invalid("until", "Choose when it should come back.");
       return call("postpone", { lease, until });
     }
@@ -133,8 +144,8 @@ export function OpenItem({ held }: { held: Held }) {
       analytics: filled(await analytics.checked()),
     });
   };
-  const finish = async (decision?: string) => {
-    const ended = await end(() => report(decision));
+  const tell = (ended: Item, decision?: string) => {
+    if (tellIfStopped(ended)) return;
     if (ended.work_done)
       notifications.show({
         title: `${itemName(item)} waits for review`,
@@ -143,6 +154,9 @@ export function OpenItem({ held }: { held: Held }) {
         autoClose: false,
       });
     else notifySuccess(`${itemName(item)}${decision ? `: ${decision}` : ` ${ENDINGS[ending].did}`}.`);
+  };
+  const finish = async (decision?: string) => {
+    tell(await end(() => report(decision)), decision);
     if (takeNext) await take(queue);
   };
   const form = useRef<HTMLFormElement>(null);
@@ -165,7 +179,7 @@ export function OpenItem({ held }: { held: Held }) {
     },
     () => submit(first("[data-decision]:focus")?.dataset.decision),
   );
-  const handBack = () => end(() => call("hand_back", { lease }));
+  const handBack = async () => tellIfStopped(await end(() => call("hand_back", { lease })));
   // A lease that the store no longer knows has no draft to discard.
   const putAway = () =>
     end(() =>
@@ -177,7 +191,7 @@ export function OpenItem({ held }: { held: Held }) {
   return (
     <Page
       title={item.reference ?? `Item ${item.id}`}
-      tags={!lost && <StatusTag status="in_progress" />}
+      tags={!lost && <Standing of={{ status: "in_progress", stopped }} />}
       about={`From ${queue.name}.${lost ? "" : " Nobody else gets it while you have it open."}`}
       actions={
         <>
@@ -190,7 +204,9 @@ export function OpenItem({ held }: { held: Held }) {
             data-tip={
               wasHandedOver
                 ? "Somebody had it before you, so it goes to Review"
-                : `Put it back unworked${item.owner ? ". It stays assigned to you" : ", for somebody else to take"}`
+                : stopped
+                  ? "Its case is stopped, so it is deleted"
+                  : `Put it back unworked${item.owner ? ". It stays assigned to you" : ", for somebody else to take"}`
             }
             onClick={() => action.run(handBack)}
           >
@@ -218,6 +234,7 @@ export function OpenItem({ held }: { held: Held }) {
           </Group>
         </Notice>
       )}
+      {stopped && !lost && <Stopped item={item} stop={stopped} wasHandedOver={wasHandedOver} />}
       {!lost && <HandedOver item={item} />}
       {unsaved && !lost && <Notice title="What you type is not being saved">{unsaved}</Notice>}
       <Problem failure={controls.error} />
@@ -299,7 +316,7 @@ export function OpenItem({ held }: { held: Held }) {
                   onChange={(reason) => set({ reason })}
                 />
               )}
-              {ending === "postpone" && !wasHandedOver && (
+              {ending === "postpone" && !isBarred(ending) && (
                 <PostponeInput
                   label="Postpone until"
                   defaultTime="08:00"
@@ -329,7 +346,12 @@ export function OpenItem({ held }: { held: Held }) {
                 />
                 {deciding ? (
                   // Nobody decides before the changes to protected fields are on screen.
-                  <DecisionButtons decisions={decisions} disabled={controls.isPending} onDecide={submit} />
+                  <DecisionButtons
+                    decisions={decisions}
+                    stopped={stopped !== null}
+                    disabled={controls.isPending}
+                    onDecide={submit}
+                  />
                 ) : (
                   <Group gap="xs" ml="auto">
                     <Key>Ctrl Enter</Key>
