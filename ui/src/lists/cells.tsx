@@ -1,10 +1,11 @@
 import { Anchor } from "@mantine/core";
 import { openLink } from "../api/backend";
-import { type Field, HEADINGS, type ListColumn, type SystemColumn } from "../api/generated";
+import { type Field, HEADINGS, type ListColumn, STOPS, type SystemColumn } from "../api/generated";
 import { attempt } from "../api/hooks";
 import { useViewItem } from "../base/navigation";
 import { yesOrNo } from "../base/words";
 import type { Column } from "../components/column";
+import { whereNow } from "../components/Standing";
 import { fieldNamed, isNumber } from "../data/fields";
 import { COLUMNS } from "../transactions/columns";
 import { keyOf } from "./layout";
@@ -34,6 +35,14 @@ export const SYSTEM_COLUMNS: Record<SystemColumn, Column<ListRow>> = {
   retry_number: { ...HEADINGS.retry_number, numeric: true, cell: (row) => row.retry_number },
   queue: { ...HEADINGS.queue, cell: (row) => row.queue },
   id: { ...HEADINGS.id, numeric: true, cell: (row) => row.id },
+  decision: { ...HEADINGS.decision, cell: (row) => row.decision },
+  decision_reason: { ...HEADINGS.decision_reason, cell: (row) => row.decision_reason },
+  decided_by: { ...HEADINGS.decided_by, cell: (row) => row.decision && row.agent },
+  now_at: {
+    ...HEADINGS.now_at,
+    tip: "Where a case that was passed on is now, or that it is stopped.",
+    cell: (row) => (row.stopped ? `Stopped. ${STOPS[row.stopped]}` : whereNow(row)),
+  },
 };
 
 function shownAs(field: Field | undefined, text: string) {
