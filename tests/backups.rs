@@ -1,11 +1,11 @@
-//! Checking and backing up the store, and opening stores of earlier formats.
+//! Checking and backing up the store.
 
 use serde_json::{Value, json};
 use sqlx::Connection;
 
 use crate::support::*;
 
-const STORE: &str = "data/worktray.db";
+pub const STORE: &str = "data/worktray.db";
 
 type Damage = fn(&Home);
 
@@ -101,130 +101,4 @@ pub fn holds(actual: &Value, expected: &Value) -> bool {
         }
         _ => actual == expected,
     }
-}
-
-fn with_store(bytes: &[u8]) -> Home {
-    let home = Home::new();
-    std::fs::create_dir(home.path("data")).unwrap();
-    home.file(STORE, bytes);
-    home
-}
-
-pub fn of_the_first_format() -> Home {
-    with_store(include_bytes!("fixtures/format-1.db"))
-}
-
-#[test]
-fn an_upgrade_waits_for_the_old_version_to_quit_and_gets_past_its_settings() {
-    let home = of_the_first_format();
-    let unreachable = "UPDATE store SET settings = json_set(settings,
-        '$.api_port', 0, '$.backup_folder', '/dev/null/unplugged')";
-    tamper(&home, unreachable);
-    let running = worktray_engine::try_lock(&home.path("data/host.lock")).unwrap();
-    assert!(home.run(&["check"]).failed().err.contains("older version"));
-    drop(running);
-    until("it is upgraded", || home.run(&["check"]).status == Some(0));
-    assert_eq!(home.api("settings_get", json!({}))["api_port"], 8642);
-    #[cfg(unix)]
-    assert_eq!(home.names("data/backups").len(), 1);
-}
-
-#[test]
-fn the_backup_from_before_an_upgrade_can_be_restored_here_and_elsewhere() {
-    let (home, elsewhere) = (of_the_first_format(), Home::new());
-    let references = home.column("/reference");
-    home.api("add", json!({"queue": "Q", "reference": "later"}));
-    let [name] = &home.names("data/backups")[..] else { panic!("not one backup") };
-    assert!(name.starts_with("worktray-before-upgrade-"));
-    let backup = home.path("data/backups").join(name);
-    let bytes = std::fs::read(&backup).unwrap();
-    for place in [&home, &elsewhere] {
-        place.run(&["restore", backup.to_str().unwrap()]).succeeded();
-        place.run(&["check"]).succeeded();
-        assert_eq!(place.column("/reference"), references);
-        assert_eq!(place.api("person_list", json!({}))["accounts"][0]["name"], "admin");
-    }
-    let missing = &home.api("backup_status", json!({}))["restored"]["missing"];
-    assert!(holds(missing, &json!({"items_added": 1, "is_partial": false})), "{missing}");
-    assert!(std::fs::read(&backup).unwrap() == bytes);
-    assert_eq!((home.names("data/backups").len(), elsewhere.names("data/backups").len()), (1, 0));
-}
-
-#[test]
-fn what_the_first_format_passed_on_becomes_cases() {
-    // Queues A, B and C in a row. Items 1 and 6 were removed automatically, and 13 is a clone of 12.
-    let home = with_store(include_bytes!("fixtures/passed-on.db"));
-    let on_any_date = "UPDATE requests SET at = 1 << 50;
-        UPDATE items SET lease_expires = 1 << 50, changed = 0 WHERE status = 'in_progress'";
-    tamper(&home, on_any_date);
-    home.run(&["check"]).succeeded();
-    let items = home.api("item_list", json!({"sort": "id"}))["items"].clone();
-    let cases: Vec<_> = items.as_array().unwrap().iter().map(|item| item["case"].clone()).collect();
-    assert_eq!(cases, [2, 3, 4, 5, 1, 2, 2, 2, 2, 3, 13, 16]);
-    let stages = json!([{"id": 1, "removed": true}, {"id": 6, "parent_id": 1}, {"parent_id": 6}]);
-    assert!(holds(&home.api("case_history", json!({"id": 7}))["stages"], &stages));
-    let listed = home.run(&["upload", "list", "A"]).out;
-    assert!(
-        listed.contains("1 New in A, 1 New in C, 1 In Progress in C, 2 New in Aside"),
-        "{listed}"
-    );
-
-    let add = r#"{"queue":"A","reference":"repeated","data":{"Sum":100.50},"request_id":"add"}"#;
-    let added = home.run(&["--as", "fixture", "api", "add", add]).succeeded();
-    assert!(added.json()["case"] == 16 && added.out.contains("100.50"), "{}", added.out);
-    let claim = r#"{"queue":"C","reference":"removed","request_id":"claim"}"#;
-    let claimed = home.run(&["--as", "fixture", "api", "claim", claim]).succeeded();
-    assert_eq!(claimed.json()["item"]["case"], 1);
-    assert_eq!(home.api("upload_withdraw", json!({"id": 1}))["removed"], 3);
-    home.run(&["check"]).succeeded();
-}
-
-#[test]
-fn a_queue_that_the_first_format_had_just_restored_stops_no_item_until_it_is_resumed() {
-    let home = of_the_first_format();
-    let restored =
-        "UPDATE queues SET paused = 1, paused_reason = 'It was restored from a backup. Work';
-        INSERT INTO events (at, actor, action, queue_id, reason)
-        SELECT 1, 'Worktray', 'queue_paused', id, paused_reason FROM queues;
-        UPDATE items SET deadline = 1 WHERE id = 8";
-    tamper(&home, restored);
-    home.api("queue_update", json!({"queue": "Q", "changes": {"stop_at_deadline": true}}));
-    let status = || home.api("item_get", json!({"id": 8}))["status"].clone();
-    assert_eq!(status(), "new");
-    home.api("queue_resume", json!({"queue": "Q"}));
-    assert_eq!(status(), "failed");
-}
-
-#[test]
-fn monitor_counts_the_tries_of_the_first_format() {
-    let home = of_the_first_format();
-    tamper(&home, "UPDATE items SET ended = unixepoch() * 1000 WHERE ended IS NOT NULL");
-    let agents = &home.api("monitor", json!({"period": "day"}))["agents"];
-    assert!(holds(agents, &json!([{"agent": "fixture", "tries": 4}])), "{agents}");
-}
-
-#[test]
-fn a_store_of_the_first_format_opens_whole() {
-    opens_whole(&of_the_first_format(), include_str!("fixtures/format-1.jsonl"));
-}
-
-#[test]
-fn a_store_of_the_second_format_opens_whole() {
-    let home = with_store(include_bytes!("fixtures/format-2.db"));
-    opens_whole(&home, include_str!("fixtures/format-2.jsonl"));
-}
-
-fn opens_whole(home: &Home, replies: &str) {
-    home.run(&["check"]).succeeded();
-    for line in replies.lines() {
-        let (operation, request, expected): (String, Value, Value) =
-            serde_json::from_str(line).unwrap();
-        let reply = home.api(&operation, request);
-        assert!(holds(&reply, &expected), "{operation}: {reply}\nlacks {expected}");
-    }
-    let exact = home.run(&["api", "item_get", r#"{"id": 1}"#]).out;
-    assert!(exact.contains("100.50") && exact.contains("9007199254740993"), "{exact}");
-    let lease = &home
-        .api("add_and_start", json!({"queue": "Q", "reference": "new", "data": {"Amount": 1}}))["lease"];
-    assert_eq!(home.api("complete", json!({"lease": lease}))["status"], "successful");
 }

@@ -31,6 +31,7 @@ mod rights;
 #[cfg(target_os = "linux")]
 mod staying_awake;
 mod support;
+mod upgrades;
 #[cfg(target_os = "linux")]
 mod window;
 #[cfg(windows)]

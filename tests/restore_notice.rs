@@ -190,7 +190,7 @@ fn a_second_restore_knows_a_case_that_was_passed_on_again() {
 
 #[test]
 fn a_store_that_was_never_upgraded_is_compared_too() {
-    let (home, other) = (crate::backups::of_the_first_format(), Home::with(json!({})));
+    let (home, other) = (crate::upgrades::of_the_first_format(), Home::with(json!({})));
     other.run(&["backup", "other.db"]).succeeded();
     let restore = ["restore", &other.path("other.db").display().to_string(), "--json"];
     let missing = &home.run(&restore).succeeded().json()["restored"]["missing"];

@@ -11,6 +11,7 @@ mod openapi;
 mod operations;
 mod picked;
 mod schemas;
+mod status_diagram;
 mod typescript;
 mod watches;
 
@@ -22,4 +23,5 @@ pub use notifiers::TestSent;
 pub use openapi::openapi;
 pub use operations::{OPERATIONS, op};
 pub use picked::{Access, Located, PickedFile, PickedFiles, unkept};
+pub use status_diagram::with_status_diagram;
 pub use typescript::typescript;

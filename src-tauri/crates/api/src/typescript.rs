@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use ts_rs::{Config, TS, TypeVisitor};
-use worktray_engine::{Json, Stop, SystemColumn};
+use worktray_engine::{Json, Precondition, Stop, SystemColumn};
 
 pub(crate) struct Declarations {
     config: Config,
@@ -84,7 +84,8 @@ fn allowed_commands() -> String {
         let Some(command) = way.command else { continue };
         let has_status = format!("{}.includes(item.status)", Json::of(way.from).text());
         tests.entry(Json::of(&command).plain()).or_default().push(match way.only_if {
-            Some(condition) => format!("({has_status} && {})", condition.typescript()),
+            Some(Precondition::IsRetry) => format!("({has_status} && item.retry_number > 0)"),
+            Some(Precondition::DoubleWork) => format!("({has_status} && item.double_work)"),
             None => has_status,
         });
     }

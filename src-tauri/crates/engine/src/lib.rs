@@ -84,7 +84,7 @@ pub use model::protected::FieldChange;
 pub use model::queue::{QueueId, QueueName};
 pub use model::queue_settings::{LockBy, Mode, QueueSettings};
 pub use model::settings::{DeskCertificate, Hosting, Settings};
-pub use model::status_diagram::with_status_diagram;
+
 pub use model::timetable::{Timetable, TriggerHours};
 pub use processes::activity::{Activities, Activity, ActivityQuery, ResultStatus};
 pub use processes::edit::{ProcessName, ProcessUpdate};

@@ -27,3 +27,9 @@ fn the_windows_types_are_current() {
     let checked_in = include_str!("../../../../../ui/src/api/generated.ts").replace('\r', "");
     assert!(checked_in == worktray_api::typescript(), "run scripts/generate");
 }
+
+#[test]
+fn the_manuals_status_diagram_is_current() {
+    let page = include_str!("../../../../../docs/queue-rules.md").replace('\r', "");
+    assert!(worktray_api::with_status_diagram(&page) == Some(page), "run scripts/generate");
+}

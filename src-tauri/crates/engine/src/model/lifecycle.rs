@@ -110,14 +110,6 @@ impl Precondition {
             Self::DoubleWork => item.double_work,
         }
     }
-
-    /// The same test, for the window.
-    pub fn typescript(self) -> &'static str {
-        match self {
-            Self::IsRetry => "item.retry_number > 0",
-            Self::DoubleWork => "item.double_work",
-        }
-    }
 }
 
 const fn way(

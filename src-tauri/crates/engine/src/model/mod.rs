@@ -28,5 +28,5 @@ pub(crate) mod routing;
 pub(crate) mod settings;
 pub(crate) mod sla;
 pub(crate) mod somebody;
-pub(crate) mod status_diagram;
+
 pub(crate) mod timetable;

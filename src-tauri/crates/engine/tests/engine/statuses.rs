@@ -140,9 +140,3 @@ async fn every_operation_does_to_every_status_what_the_manual_says() {
     assert_eq!(statuses_met.len(), 7);
     assert_eq!(store.faults().await, [""; 0]);
 }
-
-#[test]
-fn the_manuals_status_diagram_is_current() {
-    let page = include_str!("../../../../../docs/queue-rules.md").replace('\r', "");
-    assert!(with_status_diagram(&page) == Some(page), "run scripts/generate");
-}

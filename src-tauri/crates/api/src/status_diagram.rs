@@ -2,8 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::model::item::Status;
-use crate::model::lifecycle::LIFECYCLE;
+use worktray_engine::{LIFECYCLE, Status};
 
 const START: &str = "```mermaid\nstateDiagram-v2\n";
 
