@@ -72,8 +72,8 @@ export function decisionOf({ status, decision, decision_reason, agent }: Subject
   return `${agent ?? "Somebody"} decided ${decision}${decision_reason ? `: ${decision_reason}` : ""}`;
 }
 
-export const stateAt = ({ status, decision }: Place) =>
-  status ? standingOf({ status, decision }).label : "Passed on";
+export const stateAt = ({ status, decision, stopped }: Place) =>
+  status ? standingOf({ status, decision, stopped }).label : "Passed on";
 
 /** Where a case that went on is now, such as "New in Payment". */
 export function whereNow({ status, now_at = [] }: Subject): string | null {

@@ -59,8 +59,7 @@ function partsOf({ history: { tries, events }, ofCase, shown }: Props): Part[] {
       name: [stage.queue, reference].filter(Boolean).join(", "),
       subject: stage,
       events: (ofCase?.events ?? []).filter(
-        ({ item_id, action }) =>
-          stage.tries.includes(item_id ?? ofCase?.case ?? 0) && !(stage.erased && action === "purged"),
+        ({ item_id }) => stage.tries.includes(item_id ?? ofCase?.case ?? 0)
       ),
       removed: stage.removed,
     };

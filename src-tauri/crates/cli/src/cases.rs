@@ -183,7 +183,7 @@ pub fn places(upload: &Upload) -> String {
     if upload.places.iter().all(is_own) {
         return String::new();
     }
-    let each = upload.places.iter().map(|Place { queue, status, decision, cases }| {
+    let each = upload.places.iter().map(|Place { queue, status, decision, cases, .. }| {
         match (queue, decision.as_deref().or(status.map(|it| it.label()))) {
             (Some(queue), Some(state)) => format!("{cases} {state} in {queue}"),
             _ => format!("{cases} passed on"),

@@ -5,6 +5,7 @@
 //! and merges pages that are left almost empty. Shrunk in place, a row would keep its space for good.
 
 use crate::items::{amounts, remove};
+use crate::model::case::Stop;
 use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::steps::chunk_of;
@@ -77,7 +78,8 @@ pub(crate) async fn some_of(tx: &mut Tx, ids: &[i64], notes: Notes) -> Result<bo
     .await?;
 
     let record = async |tx: &mut Tx| {
-        for item in &tries {
+        // An erasure has a record of its own.
+        for item in tries.iter().filter(|item| item.stopped != Some(Stop::Erased)) {
             let change = Change::to(&serde_json::json!({ "status": item.status }));
             events::record(tx, Action::Purged, item.as_subject(), change, None);
         }

@@ -132,7 +132,9 @@ async fn restore(tx: &mut Tx, item: &Item) -> Result<()> {
     if item.stopped == Some(Stop::Erased) {
         return Err(Error::conflict(format!("Item {} is being erased.", item.id)));
     }
-    if item.stopped.is_some() {
+    // A stopped case whose work is done has ended there, and nothing is left to go on.
+    let status = item.internal.status_before_removal.unwrap_or(item.status);
+    if item.stopped.is_some() && status != Status::Successful {
         stop::lift(tx, item);
         if item.status != Status::Deleted {
             events::record(tx, Action::Continued, item.as_subject(), Change::default(), None);

@@ -147,6 +147,9 @@ pub struct Place {
     pub queue: Option<String>,
     pub status: Option<Status>,
     pub decision: Option<String>,
+    /// Given in `now_at`. An upload's figures go by status alone.
+    #[serde(default)]
+    pub stopped: Option<Stop>,
     pub cases: i64,
 }
 
@@ -154,9 +157,10 @@ impl Place {
     /// Such as "New in Payment", or "2 Successful in Payment and 1 Decided (Reject) in Approval".
     pub fn in_words(places: &[Self]) -> String {
         let is_single = matches!(places, [Self { cases: 1, .. }]);
-        let worded = places.iter().map(|Self { queue, status, decision, cases }| {
+        let worded = places.iter().map(|Self { queue, status, decision, stopped, cases }| {
             let count = if is_single { String::new() } else { format!("{cases} ") };
             match (queue, status, decision) {
+                (Some(queue), ..) if stopped.is_some() => format!("{count}Stopped in {queue}"),
                 (Some(queue), Some(Status::Successful), Some(decision)) => {
                     format!("{count}Decided ({decision}) in {queue}")
                 }

@@ -231,7 +231,8 @@ async fn used_columns(view: &mut View, queue_id: i64) -> Result<Vec<SystemColumn
     let mut sample = |rows: &str, limit: u32| {
         sql.push(format_args!(" UNION ALL SELECT * FROM (SELECT id FROM tries WHERE queue_id = {queue_id} AND {rows} LIMIT {limit})"));
     };
-    for status in ["new", "in_progress", "successful", "failed", "abandoned", "retried"] {
+    for status in ["new", "in_progress", "successful", "failed", "abandoned", "retried", "deleted"]
+    {
         sample(&format!("status = '{status}' ORDER BY arrival"), ROWS_SAMPLED);
         sample(&format!("status = '{status}' ORDER BY arrival DESC"), ROWS_SAMPLED);
     }

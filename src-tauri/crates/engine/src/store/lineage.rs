@@ -119,7 +119,10 @@ impl Stage {
     pub fn place(&self) -> (i64, Place) {
         let queue = format!("{}{}", self.queue, if self.queue_deleted { " (deleted)" } else { "" });
         let (status, decision) = (Some(self.status), self.decision.clone());
-        (self.queue_id, Place { queue: Some(queue), status, decision, cases: 1 })
+        (
+            self.queue_id,
+            Place { queue: Some(queue), status, decision, stopped: self.stopped, cases: 1 },
+        )
     }
 }
 

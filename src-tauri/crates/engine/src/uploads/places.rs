@@ -22,7 +22,10 @@ pub(super) async fn of_upload(view: &mut View, upload_id: i64) -> Result<Vec<Pla
                         instr('new in_progress failed abandoned successful deleted', status)";
     let counts: Vec<Counted> = view.rows(sql, [upload_id]).await?;
     let places = counts.into_iter().map(|Counted { queue_id, queue, status, decision, cases }| {
-        (queue_id, Place { queue: Some(queue), status: Some(status), decision, cases })
+        (
+            queue_id,
+            Place { queue: Some(queue), status: Some(status), decision, stopped: None, cases },
+        )
     });
     Ok(lineage::places(view, places))
 }

@@ -1,4 +1,4 @@
-//! The table `reports`: a row for each lease, with who holds it and what became of it.
+//! A row for each lease, with who holds it and what became of it.
 
 use crate::base::error::Result;
 use crate::model::actor::Actor;
@@ -16,12 +16,12 @@ pub(crate) struct Reported {
 
 pub(crate) async fn reported(
     view: &mut View,
-    item_id: i64,
+    try_id: i64,
     lease: &str,
 ) -> Result<Option<Reported>> {
     let sql =
         "SELECT digest, refused_digest, taken_back_by FROM leases WHERE try_id = ? AND lease = ?";
-    view.optional_row(sql, (item_id, lease)).await
+    view.optional_row(sql, (try_id, lease)).await
 }
 
 /// Some if a person has the item's last lease and has sent no result, with their account if any.
@@ -52,12 +52,12 @@ fn new_row(holder: &Actor, item: &Item, lease: &str) -> Write {
         .set("try_version", item.version)
 }
 
-pub(crate) fn note_result(tx: &mut Tx, item_id: i64, lease: &str, digest: String) {
-    tx.pending.push(update(item_id, Some(lease)).set("digest", digest));
+pub(crate) fn note_result(tx: &mut Tx, try_id: i64, lease: &str, digest: String) {
+    tx.pending.push(update(try_id, Some(lease)).set("digest", digest));
 }
 
-pub(crate) fn note_refusal(tx: &mut Tx, item_id: i64, lease: &str, digest: &str) {
-    tx.pending.push(update(item_id, Some(lease)).set("refused_digest", digest));
+pub(crate) fn note_refusal(tx: &mut Tx, try_id: i64, lease: &str, digest: &str) {
+    tx.pending.push(update(try_id, Some(lease)).set("refused_digest", digest));
 }
 
 pub(crate) fn note_taken_back(tx: &mut Tx, item: &Item) {
@@ -65,6 +65,6 @@ pub(crate) fn note_taken_back(tx: &mut Tx, item: &Item) {
     tx.pending.push(row);
 }
 
-fn update(item_id: i64, lease: Option<&str>) -> Write {
-    Write::to("leases", Some(item_id)).find("try_id", item_id).find("lease", lease)
+fn update(try_id: i64, lease: Option<&str>) -> Write {
+    Write::to("leases", Some(try_id)).find("try_id", try_id).find("lease", lease)
 }

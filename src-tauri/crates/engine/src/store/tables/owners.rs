@@ -13,7 +13,7 @@ use crate::store::tx::{Tx, View};
 pub(crate) const HAS_READY_ROW_OF: &str = "EXISTS (SELECT 1 FROM tries INDEXED BY tries_ready
     WHERE status = 'new' AND ready_state = 'ready' AND queue_id = q.id AND priority IN (0, 1, 2) AND owner_id IS ";
 
-/// A review that is still asked for, spelled as in the index `items_to_review`.
+/// A review that is still asked for, spelled as in the index `tries_to_review`.
 pub(crate) const AWAITS_REVIEW: &str =
     "reviewer_id IS NOT NULL AND revision = 'in_review' AND status <> 'deleted'";
 
@@ -24,7 +24,7 @@ pub(crate) const UNRESOLVED_FAILURE: &str =
 /// An account's id and folded name.
 pub(crate) type Owner = (i64, String);
 
-/// Continues a condition on `items`, to keep the rows of one owner or else those of nobody.
+/// Continues a condition on `tries`, to keep the rows of one owner or else those of nobody.
 pub(crate) fn push_owned_by(sql: &mut Sql, owner: Option<i64>) {
     match owner {
         Some(owner) => sql.push(" AND owner_id = 0 + ").push_bind(owner),
