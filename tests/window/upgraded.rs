@@ -71,7 +71,7 @@ fn the_main_job_runs_on_a_store_of_the_second_format() {
     window.sees_figure("Remaining", "1").sees("New in Approval").look("upgraded-2-worked");
     window.click("Queues").click("View: Payment").sees_column("Status", &["Successful"; 4]);
     window.click("Queues").sees("Create queue").click("Monitor").click("Period report");
-    window.choose("In detail", "Q").sees("By people").sees("Money").look("upgraded-2-report");
+    window.choose("In detail", "Q").sees("By hand").sees("Money").look("upgraded-2-report");
     home.run(&["check"]).succeeded();
 }
 

@@ -43,9 +43,9 @@ export const REPORT_FIGURES: Record<FigureName, { title: string; sign?: string; 
     tip: "Failed before the period's end, and still in Review.",
   },
   open: { title: "Open", sign: "= ", tip: "The closing backlog, and the failures that await review." },
-  by_agents: { title: "By robots", tip: "Successes that a robot took and completed." },
+  by_agents: { title: "By agents", tip: "Successes that a robot took and completed." },
   by_hand: {
-    title: "By people",
+    title: "By hand",
     tip: "Successes that a person finished or decided under Work, or marked Done by hand.",
   },
   on_time: { title: "On time", tip: "Of the successes that had a deadline." },

@@ -218,3 +218,74 @@ async fn a_result_sheet_says_what_was_changed_until_removal_takes_the_rows() {
         assert!(!sheet.contains(".25") && !sheet.contains(".5,"), "{sheet}");
     }
 }
+
+#[tokio::test]
+async fn a_stop_keeps_the_reference_of_work_that_an_earlier_try_may_have_done() {
+    for (erases, has_done_it) in [(false, false), (false, true), (true, false), (true, true)] {
+        let desk =
+            flow(json!({"unique_reference": true, "max_retries": 1, "retry_abandoned": true}))
+                .await;
+        desk.upload("Reference\na\n").await;
+        let lease = json!({"lease": claim(&desk, "Q").await});
+        if has_done_it {
+            let failure = json!({"exception": "business", "reason": "x", "work_done": true});
+            desk.ask("fail", merged(lease.clone(), failure)).await;
+            desk.ask("item_resubmit", json!({"ids": [1], "even_if_work_done": true})).await;
+        } else {
+            desk.ask("item_take_back", json!({"ids": [1]})).await;
+        }
+        if erases {
+            desk.ask("case_erase", json!({"id": 1, "reason": "On request"})).await;
+        } else {
+            desk.ask("upload_withdraw", json!({"id": 1})).await;
+            assert_eq!(
+                desk.ask("item_select", json!({"needs_attention": true})).await["ids"],
+                json!([2])
+            );
+            assert!(desk.handed_back("upload_results", &json!(1)).await.contains("was withdrawn"));
+        }
+        if !erases && !has_done_it {
+            let late = desk.ask("complete", lease).await;
+            assert!(late["status"] == "failed" && late["work_done"] == true, "{late}");
+        }
+        desk.try_ask("add", json!({"queue": "Q", "reference": "a"})).await.unwrap_err();
+        assert!(nothing_waits(&desk).await);
+    }
+}
+
+#[tokio::test]
+async fn erasing_leaves_other_cases_with_the_same_reference_as_they_are() {
+    let desk = flow(json!({})).await;
+    desk.upload("Reference,Priority,Name\n7,Low,Ann\n7,Lw,Bob\n").await;
+    let data = json!({"reference": "7", "Note": "Pay \"7\" now"});
+    desk.ask("add", json!({"queue": "Pay", "reference": "7", "data": data})).await;
+    let request = json!({"queue": "Pay", "request_id": "once"});
+    let claimed = desk.ask("claim", request.clone()).await;
+    desk.ask("case_erase", json!({"id": 1, "reason": "On request"})).await;
+    assert_eq!(desk.ask("claim", request).await, claimed);
+    assert!(desk.handed_back("upload_rejects", &json!(1)).await.contains("7,Lw,Bob"));
+}
+
+#[tokio::test]
+async fn a_rejected_row_names_no_queue_that_a_reader_of_its_upload_may_not_see() {
+    let desk = flow(json!({"unique_reference": true})).await;
+    desk.ask("agent_create", json!({"name": "Viewer", "role": "viewer", "queues": ["Q"]})).await;
+    desk.upload("Reference\na\n").await;
+    desk.work("complete", json!({})).await;
+    let again = problems(&desk.upload("Reference\na\nb\n").await);
+    assert!(again[0].ends_with("Its case is now in another queue."), "{again:?}");
+}
+
+#[tokio::test]
+async fn a_result_sheet_tells_of_a_change_in_a_later_item_that_has_been_removed() {
+    let desk = flow(json!({})).await;
+    desk.ask("queue_update", json!({"queue": "Pay", "changes": {"remove_after_days": 0}})).await;
+    desk.upload("Reference,Amount\na,200.25\n").await;
+    desk.work("complete", json!({})).await;
+    desk.ask("item_edit", json!({"id": 2, "version": 1, "data": {"Amount": "250.25"}})).await;
+    desk.ask("item_done_by_hand", json!({"ids": [2], "note": "Paid"})).await;
+    desk.run_sql("UPDATE tries SET ended = ended - 120000, changed = 0 WHERE id = 2").await;
+    while desk.call.engine.purge_step().await.unwrap() {}
+    let sheet = desk.handed_back("upload_results", &json!(1)).await;
+    assert!(sheet.contains("Data: changed in an item") && !sheet.contains("250.25"), "{sheet}");
+}

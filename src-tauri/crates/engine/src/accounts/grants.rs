@@ -1,11 +1,9 @@
 //! Creating and revoking accounts of either kind, and changing their rights.
 
-use crate::base::text;
 use crate::model::account::{Account, AccountKind};
-use crate::model::actor::Role;
 use crate::store::prelude::*;
+use crate::store::tables::accounts;
 use crate::store::tables::owners;
-use crate::store::tables::{accounts, events, queues};
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Accounts {

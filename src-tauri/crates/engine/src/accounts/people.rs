@@ -4,9 +4,8 @@ use crate::accounts::grants::{self, Accounts, Grant, Named};
 use crate::accounts::sign_in::{self, Credentials};
 use crate::accounts::{guesses, passwords};
 use crate::model::account::{Account, AccountKind};
-use crate::model::actor::Role;
 use crate::store::prelude::*;
-use crate::store::tables::{accounts, events, sessions};
+use crate::store::tables::{accounts, sessions};
 
 #[derive(Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -7,7 +7,7 @@ use crate::model::account;
 use crate::model::actor::token_hash;
 use crate::model::settings::Settings;
 use crate::store::prelude::*;
-use crate::store::tables::{accounts, events, sessions};
+use crate::store::tables::{accounts, sessions};
 
 /// Each write makes every open page read again, so use is recorded only this often.
 const USE_RECORDED_SECONDS: i64 = 120;

@@ -2,9 +2,8 @@
 
 use crate::accounts::guesses::Guesser;
 use crate::accounts::passwords::Turn;
-use crate::base::text;
 use crate::store::prelude::*;
-use crate::store::tables::{accounts, events};
+use crate::store::tables::accounts;
 
 /// Stands for the address of the window.
 pub(super) const WORKSTATION: &str = "the workstation";

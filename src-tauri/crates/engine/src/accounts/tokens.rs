@@ -1,6 +1,5 @@
 //! Finding out who a token stands for.
 
-use crate::model::actor::Role;
 use crate::queries::runs_as;
 use crate::store::prelude::*;
 use crate::store::tables::{accounts, processes, sessions};

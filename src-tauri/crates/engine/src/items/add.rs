@@ -1,6 +1,5 @@
 //! Adding and cloning items.
 
-use crate::base::text;
 use crate::items::admit::{self, NewItem, Origin};
 use crate::items::attachments::{self, NewAttachment};
 use crate::items::tries::{self, Claimed};
@@ -10,7 +9,7 @@ use crate::model::item::{Priority, Source, SourceKind};
 use crate::model::lock_key;
 use crate::store::prelude::*;
 use crate::store::tables::requests::{self, Repeatable};
-use crate::store::tables::{items, locks, processes, queues};
+use crate::store::tables::{locks, processes};
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,9 +1,7 @@
 //! Adding many items with one request.
 
-use crate::base::text;
 use crate::items::add::{self, Add};
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 use crate::store::tables::requests::{self, Repeatable};
 
 /// Thousands of items may be rejected in one reply.

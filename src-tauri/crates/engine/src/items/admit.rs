@@ -5,11 +5,10 @@ use crate::items::protection;
 use crate::model::case::Link;
 use crate::model::item::{Internal, Priority, Source, SourceKind};
 use crate::model::protected::FieldChange;
-use crate::model::queue_settings::QueueSettings;
 use crate::model::reference;
 use crate::store::prelude::*;
 use crate::store::tables::notes::{self, Notes, Sent};
-use crate::store::tables::{item_writes, references};
+use crate::store::tables::references;
 
 /// What a caller decides about any item.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]

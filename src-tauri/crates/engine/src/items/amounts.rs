@@ -3,7 +3,6 @@
 use crate::queries::totals::Money;
 use crate::store::field_sql;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 /// Copies the amount and currency to the backlog spans of these tries, as each span's queue names them.
 pub(super) async fn keep(tx: &mut Tx, try_ids: &[i64]) -> Result<()> {

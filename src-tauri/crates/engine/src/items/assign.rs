@@ -3,11 +3,9 @@
 use crate::items::bulk::{self, Changed};
 use crate::items::second_person;
 use crate::model::account::AccountKind;
-use crate::model::actor::Role;
 use crate::model::item::Revision;
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
 use crate::store::tables::{accounts, owners};
 
 /// Give either `to` or `among`.

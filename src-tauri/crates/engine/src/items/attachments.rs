@@ -3,11 +3,9 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 
-use crate::base::text;
 use crate::items::lease;
 use crate::queries::attached::{self, Attachment};
 use crate::store::prelude::*;
-use crate::store::tables::events;
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -6,7 +6,6 @@ use indexmap::IndexSet;
 
 use crate::store::prelude::*;
 use crate::store::steps::Budget;
-use crate::store::tables::items;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

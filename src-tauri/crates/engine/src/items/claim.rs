@@ -12,7 +12,7 @@ use crate::store::match_cache::MatchCache;
 use crate::store::prelude::*;
 use crate::store::steps::Budget;
 use crate::store::tables::requests::{self, Repeatable};
-use crate::store::tables::{queues, runs};
+use crate::store::tables::runs;
 use crate::store::waiters::{WaitKey, Waiting};
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]

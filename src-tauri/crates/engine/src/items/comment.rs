@@ -1,10 +1,8 @@
 //! Comments on an item.
 
-use crate::base::text;
 use crate::model::event::Event;
 use crate::queries::audit;
 use crate::store::prelude::*;
-use crate::store::tables::{events, items};
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

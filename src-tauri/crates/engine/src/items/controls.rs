@@ -5,7 +5,6 @@ use crate::model::item::ItemId;
 use crate::model::protected::FieldChange;
 use crate::model::somebody::Somebody;
 use crate::store::prelude::*;
-use crate::store::tables::items;
 use crate::store::tables::notes;
 use crate::store::tables::notes::Sent;
 

@@ -6,8 +6,6 @@ use crate::items::{pass_on, protection, retry};
 use crate::model::flow::Choice;
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
-use crate::store::tables::queues;
 
 #[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -3,7 +3,7 @@
 use crate::items::{lapsed, lock, overdue, trial, tries};
 use crate::store::prelude::*;
 use crate::store::steps::{Budget, CHUNK_ROWS};
-use crate::store::tables::{items, ready};
+use crate::store::tables::ready;
 
 /// After the store could not be written, the time that a holder gets to try its heartbeat again.
 const STALL_GRACE_SECONDS: i64 = 30;

@@ -1,6 +1,5 @@
 //! Editing an item, and moving it to another queue.
 
-use crate::base::text;
 use crate::items::admit::{self, NewItem, check_data};
 use crate::items::bulk::{self, Changed};
 use crate::items::{amounts, stop};
@@ -8,8 +7,6 @@ use crate::items::{one_off, protection, second_person};
 use crate::model::item::Priority;
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
-use crate::store::tables::{items, queues};
 
 /// What is left out stays as it is. A null deadline or postpone clears it.
 #[derive(Debug, Default, Deserialize, TS, JsonSchema)]

@@ -11,8 +11,7 @@ use crate::model::item::Revision;
 use crate::model::lifecycle::ItemCommand;
 use crate::queries::loads;
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
-use crate::store::tables::{accounts, drafts, leases, locks, owners, queues};
+use crate::store::tables::{accounts, drafts, leases, locks, owners};
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

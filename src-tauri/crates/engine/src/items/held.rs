@@ -1,9 +1,8 @@
 //! The items that the person at the window holds, and what they have typed for them.
 
 use crate::items::lease;
-use crate::model::actor::Role;
 use crate::store::prelude::*;
-use crate::store::tables::{drafts, items};
+use crate::store::tables::drafts;
 
 #[derive(Debug, Serialize, TS, JsonSchema)]
 pub struct HeldItem {

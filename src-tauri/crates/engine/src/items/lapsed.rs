@@ -4,7 +4,7 @@ use crate::items::assign;
 use crate::queries::runs_as;
 use crate::store::prelude::*;
 use crate::store::steps::Budget;
-use crate::store::tables::{accounts, items, owners};
+use crate::store::tables::{accounts, owners};
 
 const ITEMS_AT_ONCE: u32 = 50;
 

@@ -4,8 +4,8 @@ use crate::items::outcome::Report;
 use crate::items::retry;
 use crate::model::item::{ExceptionKind, Revision};
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
-use crate::store::tables::{events, items, leases, locks, queues};
+use crate::store::tables::references;
+use crate::store::tables::{leases, locks};
 
 /// Whether a report on an abandoned try still counts. A success withdraws the waiting retry.
 pub(super) async fn is_accepted(
@@ -66,6 +66,13 @@ pub(super) async fn refuse(
     if is_doubled {
         let sql = "UPDATE tries SET double_work = 1 WHERE id = ?";
         tx.execute(sql, [item.id]).await?;
+    }
+    // Deleting it freed its reference, under which the work would come in again.
+    if item.status == Status::Deleted
+        && report.says_work_was_done()
+        && queues::with_id(tx, item.queue_id()).await?.settings.unique_reference
+    {
+        references::reserve(tx, item.queue_id(), [references::of_item(item)]).await?;
     }
     let reason = match is_doubled {
         true => "The try had been given up and changed since. The work may be done twice.",

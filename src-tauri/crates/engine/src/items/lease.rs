@@ -4,9 +4,7 @@ use crate::items::tries;
 use crate::model::item::{self, ItemId};
 use crate::store::lineage;
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
 use crate::store::tables::leases::{self, Reported};
-use crate::store::tables::{items, queues};
 
 #[derive(Debug, Serialize, TS, JsonSchema)]
 pub struct Lease {

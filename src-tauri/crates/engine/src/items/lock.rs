@@ -3,17 +3,14 @@
 //! A claim passes a blocked row by (`next.rs`), and `due.rs` finds those that have waited too long.
 
 use crate::items::tries;
-use crate::model::item::{Exception, ExceptionKind};
+use crate::model::item::ExceptionKind;
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
 
 /// Ends a waiting row that has been blocked for too long. It never pauses a queue.
 pub(super) async fn time_out(tx: &mut Tx, item: &Item) -> Result<()> {
     let key = item.lock_key.as_deref().unwrap_or_default();
     let reason = format!("Another item held the lock \"{key}\" past this queue's lock timeout.");
-    let exception = Some(Exception { kind: ExceptionKind::Application, reason, details: None });
-    let ended = Item { status: Status::Failed, exception, ..item.clone() };
-    tries::end(tx, item, ended, Action::Failed, Some(0)).await.map(drop)
+    tries::fail_waiting(tx, item, ExceptionKind::Application, &reason, Some(0)).await
 }
 
 /// Gives a row the key that "Lock by" asks for now, and says whether it had another. Every start

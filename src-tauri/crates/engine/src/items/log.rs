@@ -1,6 +1,5 @@
 //! What a program printed, or a URL was sent and answered, during a try.
 
-use crate::base::text;
 use crate::items::lease;
 use crate::store::prelude::*;
 

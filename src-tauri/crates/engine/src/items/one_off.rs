@@ -2,12 +2,10 @@
 
 use crate::base::schema;
 use crate::model::account::AccountKind;
-use crate::model::actor::Role;
 use crate::model::process::ProcessRow;
 use crate::model::queue::STANDARD_QUEUE;
-use crate::model::queue_settings::QueueSettings;
 use crate::store::prelude::*;
-use crate::store::tables::{accounts, processes, queues};
+use crate::store::tables::{accounts, processes};
 
 /// Whether the caller may run the process on this data.
 pub(super) fn check_call(view: &View, process: &ProcessRow, data: &Json) -> Result<()> {

@@ -9,8 +9,6 @@ use crate::model::case::Link;
 use crate::model::flow::Choice;
 use crate::model::item::{Exception, ExceptionKind};
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
-use crate::store::tables::{events, queues};
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]

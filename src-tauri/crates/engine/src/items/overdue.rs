@@ -8,7 +8,6 @@ use crate::model::item::{Exception, ExceptionKind};
 use crate::store::prelude::*;
 use crate::store::steps::{CHUNK_ROWS, chunk_of};
 use crate::store::tables::due::{STOPPABLE_ITEMS, STOPPING_QUEUES};
-use crate::store::tables::{items, queues};
 
 const WHY: &str = "Its deadline passed while it waited. Resubmit it to have it worked anyway.";
 /// Each queue gets a turn, so that a flood in one does not keep the others' items from review.

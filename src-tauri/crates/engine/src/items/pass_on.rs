@@ -11,7 +11,6 @@ use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::tables::notes;
 use crate::store::tables::notes::Sent;
-use crate::store::tables::queues;
 
 /// The controls on a success, by whichever door it comes. Gives its decision, if the queue has any.
 pub(super) async fn check(

@@ -6,7 +6,6 @@ use crate::model::protected::{FieldChange, Protected};
 use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::tables::notes;
-use crate::store::tables::queues;
 
 const BY_OUTPUT: &str = "Output replaced it, before it was protected.";
 

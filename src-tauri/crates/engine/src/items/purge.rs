@@ -9,27 +9,28 @@ use crate::model::case::Stop;
 use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::steps::chunk_of;
-use crate::store::tables::{events, item_writes, items, references, upload_rows};
+use crate::store::tables::{references, upload_rows};
 
 pub(crate) const ITEMS_PER_STEP: u32 = 200;
 /// Erased bytes are overwritten on disk, so a step's time grows with them.
 const BYTES_PER_STEP: i64 = 2 << 20;
 
 /// `?1` has the tries, `?2` their items, and `?3` those items whose comments and attachments stay.
-/// History keeps who did what and when, which is how a case's makers are known.
+/// History keeps who did what and when, and whether that changed the data.
 const PURGE: &str = "
     UPDATE items SET id = id, notes = NULL, decision_reason = NULL,
         keeps_notes = id IN (SELECT value FROM json_each(?3))
     WHERE id IN (SELECT value FROM json_each(?2)) AND try_id IN (SELECT value FROM json_each(?1));
     UPDATE events SET id = id, before = NULL,
-        after = iif(action = 'handed_over', json_object('agent', after ->> 'agent'), NULL),
+        after = CASE WHEN action = 'handed_over' THEN json_object('agent', after ->> 'agent')
+                     WHEN before -> 'data' NOT NULL THEN json_object('data', NULL) END,
         reason = iif(action = 'commented' AND item_id IN (SELECT value FROM json_each(?3)), reason, NULL)
     WHERE item_id IN (SELECT value FROM json_each(?2)) AND +try_id IN (SELECT value FROM json_each(?1))
       AND action <> 'case_erased';
     DELETE FROM attachments WHERE item_id IN (SELECT value FROM json_each(?2))
       AND +try_id IN (SELECT value FROM json_each(?1)) AND item_id NOT IN (SELECT value FROM json_each(?3));
-    UPDATE requests SET reply = json_replace(reply, '$.data', json('{}'), '$.progress', NULL, '$.lock_key', NULL,
-                                             '$.item.data', json('{}'), '$.item.progress', NULL, '$.item.lock_key', NULL)
+    UPDATE requests SET reply = json_replace(reply, '$.data', json('{}'), '$.progress', NULL, '$.lock_key', NULL, '$.reference', NULL,
+        '$.item.data', json('{}'), '$.item.progress', NULL, '$.item.lock_key', NULL, '$.item.reference', NULL)
     WHERE try_id IN (SELECT value FROM json_each(?1));
     DELETE FROM runs WHERE ended IS NOT NULL AND try_id IN (SELECT value FROM json_each(?1));
     DELETE FROM leases WHERE try_id IN (SELECT value FROM json_each(?1));

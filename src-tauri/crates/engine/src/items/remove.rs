@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use crate::base::text;
 use crate::items::bulk::{self, Changed, Ids};
 use crate::items::stop;
 use crate::model::case::Stop;
@@ -11,9 +10,7 @@ use crate::model::lifecycle::ItemCommand;
 use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::steps::CHUNK_ROWS;
-use crate::store::tables::events;
-use crate::store::tables::item_writes;
-use crate::store::tables::{items, queues, references};
+use crate::store::tables::references;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -66,9 +63,9 @@ async fn each_chain(
     .await
 }
 
-/// Work that was done keeps its reference for good.
+/// A success keeps its reference for good.
 pub(crate) fn frees_reference(current: &Item) -> bool {
-    matches!(current.status, Status::New | Status::Failed | Status::Abandoned) && !current.work_done
+    matches!(current.status, Status::New | Status::Failed | Status::Abandoned)
 }
 
 async fn current_try(tx: &mut Tx, item: &Item) -> Result<Item> {
@@ -120,7 +117,7 @@ async fn stop_further_on(tx: &mut Tx, item: &Item, is_wanted: bool) -> Result<()
     if later.is_empty() {
         return Ok(());
     }
-    let (id, whereabouts) = (item.id, lineage::in_words(tx, &later));
+    let (id, whereabouts) = (item.id, lineage::in_words(&tx.actor, &later));
     let message = format!(
         "Item {id} was passed on. {whereabouts} To delete the item, stop the case there too."
     );
@@ -133,8 +130,10 @@ async fn restore(tx: &mut Tx, item: &Item) -> Result<()> {
         return Err(Error::conflict(format!("Item {} is being erased.", item.id)));
     }
     // A stopped case whose work is done has ended there, and nothing is left to go on.
-    let status = item.internal.status_before_removal.unwrap_or(item.status);
-    if item.stopped.is_some() && status != Status::Successful {
+    let is_done =
+        |it: &Item| it.internal.status_before_removal.unwrap_or(it.status) == Status::Successful;
+    let tries = items::tries(tx, item).await?;
+    if item.stopped.is_some() && !tries.iter().any(is_done) {
         stop::lift(tx, item);
         if item.status != Status::Deleted {
             events::record(tx, Action::Continued, item.as_subject(), Change::default(), None);
@@ -143,7 +142,7 @@ async fn restore(tx: &mut Tx, item: &Item) -> Result<()> {
     }
     ItemCommand::Restore.must_apply_to(item)?;
     let mut restored_any = false;
-    for attempt in items::tries(tx, item).await? {
+    for attempt in tries {
         let Some(status) = attempt.internal.status_before_removal else { continue };
         if attempt.internal.latest {
             for queue_id in lineage::own_queues(tx, &attempt).await? {

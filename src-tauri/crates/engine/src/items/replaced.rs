@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 
 use crate::store::prelude::*;
-use crate::store::tables::events;
 
 /// `passed` is the data with which the case goes on from `done`.
 pub(super) fn record(tx: &mut Tx, done: &Item, passed: &IndexMap<String, Json>) {

@@ -5,7 +5,6 @@ use crate::items::stop;
 use crate::items::{edit, overdue, protection, retry, second_person};
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
 
 #[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,6 +1,5 @@
 //! What the holder of a lease reports: a heartbeat, or how its try ended.
 
-use crate::base::text;
 use crate::items::add::Add;
 use crate::items::outcome::{self, Report};
 use crate::items::stop;
@@ -61,15 +60,16 @@ pub struct Fail {
 
 impl Fail {
     pub fn new(lease: String, exception: ExceptionKind, reason: String) -> Self {
+        let (details, work_done, output, analytics, retry_after_seconds) = Default::default();
         Self {
             lease,
             exception,
             reason,
-            details: None,
-            work_done: None,
-            output: None,
-            analytics: None,
-            retry_after_seconds: None,
+            details,
+            work_done,
+            output,
+            analytics,
+            retry_after_seconds,
         }
     }
 }

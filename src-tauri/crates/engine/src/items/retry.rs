@@ -3,8 +3,7 @@
 use crate::model::backlog::Movement;
 use crate::model::item::{Internal, Revision};
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
-use crate::store::tables::{events, items, processes, queues};
+use crate::store::tables::processes;
 
 /// The try that follows one which met a technical fault, unless no retry is left.
 pub(super) async fn automatic(tx: &mut Tx, item: &Item, least_delay: u32) -> Result<Option<Item>> {

@@ -5,7 +5,6 @@ use crate::items::bulk::{self, Changed};
 use crate::model::item::Revision;
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -4,8 +4,6 @@ use crate::items::comment::Comment;
 use crate::items::{assign, resubmit};
 use crate::model::item::Revision;
 use crate::store::prelude::*;
-use crate::store::tables::item_writes;
-use crate::store::tables::items;
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -7,7 +7,6 @@ use crate::queries::queue_graph;
 use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::tables::makers::{self, Involvement};
-use crate::store::tables::{items, queues};
 
 /// A case that nobody can take is soon among the oldest, so the alert looks no further.
 const OLDEST_WATCHED: u32 = 1_000;

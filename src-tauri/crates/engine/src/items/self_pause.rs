@@ -2,7 +2,6 @@
 
 use crate::items::trial;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 /// Counts how a try ended. A fault is an application exception, or a try left Abandoned.
 pub(super) async fn count_result(tx: &mut Tx, queue: &QueueRow, is_fault: bool) -> Result<()> {

@@ -1,13 +1,15 @@
 //! A stopped case goes no further, wherever its items are.
 //!
-//! What waits is deleted. What is held may be finished, and its result is recorded, but it is not
-//! retried (`retry.rs`) or passed on (`pass_on.rs`), and work that was done goes to review.
+//! What waits is deleted. What is held may be finished, but is not retried (`retry.rs`) or passed
+//! on (`pass_on.rs`). Work that was or may have been done goes to review.
 
+use crate::items::tries;
 use crate::model::case::Stop;
+use crate::model::item::ExceptionKind;
 use crate::model::lifecycle::ItemCommand;
 use crate::store::lineage::Stage;
 use crate::store::prelude::*;
-use crate::store::tables::{events, item_writes, items, references};
+use crate::store::tables::references;
 
 /// Whether it could still be worked. A failure can, even once it is verified.
 pub(super) fn applies_to(stage: &Stage) -> bool {
@@ -17,26 +19,34 @@ pub(super) fn applies_to(stage: &Stage) -> bool {
         && stage.stopped.is_none()
 }
 
-/// Stops these current tries. Gives how many were waiting, and are deleted now.
+/// Stops these current tries, and gives how many it deleted.
 pub(super) async fn all(tx: &mut Tx, current: &[Item], stop: Stop, reason: &str) -> Result<usize> {
+    let mut deleted = Vec::new();
     for item in current {
         item_writes::set_on_item(tx, item, "stopped", stop);
         // Those who see only a later queue must not learn of an earlier one.
         let reason = if item.case == item.internal.item_id { reason } else { stop.sentence() };
-        match item.status {
-            Status::New => delete(tx, item, reason).await?,
-            _ => events::record(
-                tx,
-                Action::Stopped,
-                item.as_subject(),
-                Change::default(),
-                Some(reason),
-            ),
+        if item.status == Status::New && !may_have_been_worked(tx, item).await? {
+            delete(tx, item, reason).await?;
+            deleted.push(item);
+            continue;
+        }
+        events::record(tx, Action::Stopped, item.as_subject(), Change::default(), Some(reason));
+        if item.status == Status::New {
+            let why = "The case was stopped, and an earlier try may have done the work.";
+            tries::fail_waiting(tx, item, ExceptionKind::Business, why, None).await?;
         }
     }
-    let waiting = || current.iter().filter(|item| item.status == Status::New);
-    references::free(tx, waiting()).await?;
-    Ok(waiting().count())
+    references::free(tx, deleted.iter().copied()).await?;
+    Ok(deleted.len())
+}
+
+/// By any try of the item, given its current one.
+pub(crate) async fn may_have_been_worked(tx: &mut Tx, current: &Item) -> Result<bool> {
+    let is_only_try = current.is_first_try();
+    Ok(current.may_have_done_the_work()
+        || !is_only_try
+            && items::tries(tx, current).await?.iter().any(Item::may_have_done_the_work))
 }
 
 /// For a try that its holder has just reported on. It must not wait again.

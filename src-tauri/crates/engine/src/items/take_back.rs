@@ -1,11 +1,10 @@
 //! Taking an item away from its agent.
 
-use crate::base::text;
 use crate::items::bulk::{self, Changed};
 use crate::items::tries;
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
-use crate::store::tables::{leases, queues};
+use crate::store::tables::leases;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -5,7 +5,6 @@
 
 use crate::store::prelude::*;
 use crate::store::tables::due::TRIAL_DUE;
-use crate::store::tables::{events, queues};
 
 /// For a queue that has just paused itself because of technical faults.
 pub(super) async fn allow(tx: &mut Tx, queue_id: i64) -> Result<()> {

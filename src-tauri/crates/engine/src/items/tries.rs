@@ -1,10 +1,10 @@
 //! Starting and ending a try. Every rule that does either comes by here.
 
 use crate::items::{retry, self_pause, trial};
+use crate::model::item::{Exception, ExceptionKind};
 use crate::store::prelude::*;
 use crate::store::tables::accounts;
-use crate::store::tables::item_writes;
-use crate::store::tables::{items, leases, queues};
+use crate::store::tables::leases;
 
 /// Both are null when nothing is ready.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
@@ -124,4 +124,17 @@ pub(super) async fn end_because(
         item_writes::insert(tx, retry, Action::RetryAdded)?;
     }
     Ok(ended)
+}
+
+/// Fails a try that nobody has taken.
+pub(crate) async fn fail_waiting(
+    tx: &mut Tx,
+    item: &Item,
+    kind: ExceptionKind,
+    reason: &str,
+    least_delay: Option<u32>,
+) -> Result<()> {
+    let exception = Some(Exception { kind, reason: reason.into(), details: None });
+    let failed = Item { status: Status::Failed, exception, ..item.clone() };
+    end(tx, item, failed, Action::Failed, least_delay).await.map(drop)
 }

@@ -5,7 +5,7 @@ use crate::model::case::Stop;
 use crate::store::lineage::{self, Stage};
 use crate::store::prelude::*;
 use crate::store::steps::CHUNK_ROWS;
-use crate::store::tables::{items, upload_rows};
+use crate::store::tables::upload_rows;
 
 /// Somebody who has edited or moved a waiting item has made it their own. `WITHDRAWING` in
 /// `item_columns.rs` asks the same of a row that a claim meets.

@@ -8,7 +8,6 @@ use std::ops::Range;
 use chrono::{Datelike, Local, NaiveDate, NaiveTime, TimeDelta, TimeZone, Timelike};
 
 use crate::base::prelude::*;
-use crate::base::text;
 
 const MINUTES_A_DAY: u32 = 24 * 60;
 /// Which bounds the days that the longest SLA reaches over.

@@ -9,7 +9,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::base::prelude::*;
-use crate::base::text;
 use crate::model::item::{Exception, Item};
 
 const GAP: &str = "…";

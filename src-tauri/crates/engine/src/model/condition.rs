@@ -2,7 +2,6 @@
 
 use crate::base::fields::FieldKind;
 use crate::base::prelude::*;
-use crate::base::text;
 use crate::base::value::{self, Moment, Number};
 
 /// A value is compared as its field's type or, where no schema gives one, as what it looks like.

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use crate::base::fields::value_in;
 use crate::base::prelude::*;
-use crate::base::text;
 use crate::base::value;
 use crate::model::condition::Condition;
 

@@ -273,6 +273,11 @@ impl Item {
             && self.revision != Revision::Verified
     }
 
+    /// It did the work and then failed, or nobody knows how it ended.
+    pub(crate) fn may_have_done_the_work(&self) -> bool {
+        self.work_done || self.double_work || self.abandoned_reason.is_some()
+    }
+
     pub fn queue_id(&self) -> i64 {
         self.internal.queue_id
     }

@@ -1,6 +1,6 @@
 //! The lifecycle of a try: every way from one status to another.
 //!
-//! `insert` and `save` in `store/tables/items.rs` refuse what [`LIFECYCLE`] lacks. The window's
+//! `insert` and `save` in `store/tables/item_writes.rs` refuse what [`LIFECYCLE`] lacks. The window's
 //! buttons and the manual's diagram are generated from it, by `scripts/generate`.
 //!
 //! These writes go past the two, because they change no status:
@@ -9,8 +9,8 @@
 //! |---|---|---|
 //! | Parking | `store/tables/ready.rs` and `store/tables/locks.rs` | Keeps blocked New rows out of the ready indexes |
 //! | Postponement ends | `store/tables/ready.rs` | Puts New rows into the ready indexes |
-//! | Lease renewal | `renew_lease` in `store/tables/items.rs`, and `items/due.rs` | Moves the end of a lease |
-//! | New lock keys | `set_lock_key` in `store/tables/items.rs`, and `queues/relock.rs` | Follows a change of "Lock by" |
+//! | Lease renewal | `renew_lease` in `store/tables/item_writes.rs`, and `items/due.rs` | Moves the end of a lease |
+//! | New lock keys | `set_lock_key` in `store/tables/item_writes.rs`, and `queues/relock.rs` | Follows a change of "Lock by" |
 //! | Double work | `items/late.rs` | Flags a row, without making an open edit stale |
 //! | Removal | `items/purge.rs` | Deletes rows for good |
 //! | Restore | `upkeep/restore` | Replaces every row with a backup's |
@@ -60,7 +60,7 @@ pub const LIFECYCLE: &[Transition] = &[
     way(Action::HandedOver,  &[InProgress], UNCHANGED,     "handed over").on(ItemCommand::HandOver),
     way(Action::HandedOver,  &[Abandoned],  &[InProgress], "handed over").on(ItemCommand::HandOver),
 
-    way(Action::Failed,      &[New],        &[Failed],     "lock timeout, stopped at its deadline, or its process cannot run"),
+    way(Action::Failed,      &[New],        &[Failed],     "lock timeout, its deadline or its case stops it, or its process cannot run"),
     way(Action::Failed,      &[New],        &[Retried],    "lock timeout, with a retry left"),
 
     way(Action::Resubmitted, BROKEN,        &[Retried],    "resubmitted").on(ItemCommand::Resubmit),

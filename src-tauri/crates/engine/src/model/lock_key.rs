@@ -1,7 +1,6 @@
 //! Which lock key an item has.
 
 use crate::base::prelude::*;
-use crate::base::text;
 use crate::model::item::Item;
 use crate::model::queue_settings::QueueSettings;
 

@@ -6,7 +6,6 @@ use serde::{Deserializer, de};
 use url::{Host, Url};
 
 use crate::base::prelude::*;
-use crate::base::text;
 
 const MOST_RECIPIENTS: usize = 20;
 const NAME_CHARS: usize = 254;

@@ -4,7 +4,6 @@ use indexmap::IndexSet;
 
 use crate::base::prelude::*;
 use crate::base::schema::Schema;
-use crate::base::text;
 use crate::model::condition::check_field_name;
 use crate::model::flow::{self, Decision, Route};
 use crate::model::protected::Protected;

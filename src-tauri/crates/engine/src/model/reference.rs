@@ -1,7 +1,6 @@
 //! Which references are allowed.
 
 use crate::base::prelude::*;
-use crate::base::text;
 use crate::model::queue_settings::QueueSettings;
 use sha2::{Digest, Sha256};
 

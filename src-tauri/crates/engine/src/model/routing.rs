@@ -4,7 +4,6 @@ use indexmap::IndexMap;
 
 use crate::base::fields::FieldKind;
 use crate::base::prelude::*;
-use crate::base::text;
 use crate::base::value;
 use crate::model::condition::{self, Condition, Op, Operand, Scale};
 use crate::model::flow::Route;

@@ -9,7 +9,7 @@ use crate::processes::listing::{self, Process};
 use crate::queries::filter::ItemQuery;
 use crate::queries::triggers;
 use crate::store::prelude::*;
-use crate::store::tables::{processes, queues};
+use crate::store::tables::processes;
 
 #[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -3,7 +3,6 @@
 use url::Url;
 
 use crate::base::schema::Schema;
-use crate::base::text;
 use crate::model::process::{Definition, Pair, ProcessRow, Target};
 use crate::store::prelude::*;
 use crate::store::tables::processes;

@@ -6,7 +6,7 @@ use crate::processes::listing::{self, Process};
 use crate::processes::schedule::{self, SetSchedule};
 use crate::processes::{callers, definition, trigger};
 use crate::store::prelude::*;
-use crate::store::tables::{events, processes};
+use crate::store::tables::processes;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

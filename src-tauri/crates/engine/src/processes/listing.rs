@@ -1,14 +1,13 @@
 //! Processes as callers see them.
 
 use crate::accounts::grants::Named;
-use crate::model::actor::Role;
 use crate::model::process::{Definition, ProcessRow};
 use crate::model::queue::STANDARD_QUEUE;
 use crate::processes::callers;
 use crate::processes::schedule::{self, Schedule};
 use crate::queries::runs_as;
 use crate::store::prelude::*;
-use crate::store::tables::{processes, queues};
+use crate::store::tables::processes;
 
 /// What anyone may know of a process.
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]

@@ -4,14 +4,14 @@ use crate::items::next;
 use crate::items::second_person;
 use crate::items::tries::{self, Claimed};
 use crate::model::account::new_token;
-use crate::model::item::{Exception, ExceptionKind};
+use crate::model::item::ExceptionKind;
 use crate::model::process::{Conduct, Definition, Ending, ProcessRow, TriggerKind};
 use crate::processes::{robots, trigger};
 use crate::queries::{runs_as, trials, triggers};
 use crate::store::prelude::*;
 use crate::store::tables::item_columns::SELECT_ITEMS;
 use crate::store::tables::owners::HAS_READY_ROW_OF;
-use crate::store::tables::{processes, queues, runs};
+use crate::store::tables::{processes, runs};
 
 const STANDARD_RUNS_AT_ONCE: u32 = 4;
 const RUNS_KEPT: i64 = 2_000;
@@ -106,8 +106,9 @@ impl Tx {
     /// Ends a run. Whatever it still has in progress is Abandoned.
     pub async fn end_run(&mut self, id: i64, ending: Ending) -> Result<()> {
         let outcome = &ending.outcome;
-        let sql = "UPDATE runs SET (ended, outcome, log) = (?, ?, ?) WHERE id = ? AND ended IS NULL
-                   RETURNING queue_id, process_id, token_hash IS NOT NULL";
+        // Only erasing gives a run a log before its end.
+        let sql = "UPDATE runs SET (ended, outcome, log) = (?, coalesce(log, ?), coalesce(log, ?))
+                   WHERE id = ? AND ended IS NULL RETURNING queue_id, process_id, token_hash IS NOT NULL";
         let with = (self.now, outcome, &ending.log, id);
         let ended: Option<(i64, i64, bool)> = self.optional_row(sql, with).await?;
         let Some((queue_id, process_id, is_robot)) = ended else { return Ok(()) };
@@ -206,13 +207,13 @@ async fn start_for_item(
         let process =
             processes::with_id(tx, process_id.or(item.internal.process_id).unwrap_or(0)).await?;
         if process.deleted.is_some() {
-            fail_unrunnable(tx, &item, "Its process has been deleted.".into()).await?;
+            fail_unrunnable(tx, &item, "Its process has been deleted.").await?;
         } else if item.run_as.is_some() {
             match runs_as::able_agent(tx, item.internal.run_as_id.unwrap_or(0), queue.id).await? {
                 Ok(actor) => break (item, process, actor),
                 Err(why) => {
                     let reason = format!("{why} A clone of it runs as its process does.");
-                    fail_unrunnable(tx, &item, reason).await?;
+                    fail_unrunnable(tx, &item, &reason).await?;
                 }
             }
         } else {
@@ -220,7 +221,7 @@ async fn start_for_item(
                 Ok(actor) => {
                     match second_person::must_allow(tx, &item, actor.account, &actor.name).await {
                         Err(why) if why.code == Code::Forbidden => {
-                            fail_unrunnable(tx, &item, why.message).await?
+                            fail_unrunnable(tx, &item, &why.message).await?
                         }
                         allowed => break allowed.map(|()| (item, process, actor))?,
                     }
@@ -244,10 +245,8 @@ async fn start_for_item(
 }
 
 /// The fault is this item's alone, so it waits for a person and the others go on.
-async fn fail_unrunnable(tx: &mut Tx, item: &Item, reason: String) -> Result<()> {
-    let exception = Some(Exception { kind: ExceptionKind::Business, reason, details: None });
-    let failed = Item { status: Status::Failed, exception, ..item.clone() };
-    tries::end(tx, item, failed, Action::Failed, None).await.map(drop)
+async fn fail_unrunnable(tx: &mut Tx, item: &Item, reason: &str) -> Result<()> {
+    tries::fail_waiting(tx, item, ExceptionKind::Business, reason, None).await
 }
 
 /// Records a run, and gives the actor that stands for it.

@@ -5,13 +5,12 @@ use chrono::Local;
 use crate::base::schema;
 use crate::items::add::{self, Add};
 use crate::items::admit::Origin;
-use crate::model::actor::Role;
 use crate::model::calendar::{TimeOfDay, Weekday};
 use crate::model::item::{Source, SourceKind};
 use crate::model::process::{Definition, ProcessRow};
 use crate::model::timetable::Timetable;
 use crate::store::prelude::*;
-use crate::store::tables::{events, processes};
+use crate::store::tables::processes;
 
 /// A run that is added later than this was missed.
 const ON_TIME_SECONDS: i64 = 120;
@@ -218,8 +217,8 @@ async fn add_run(
 }
 
 /// Whether a try at the item waits or is in progress, or its program runs on after it was taken back.
-async fn is_unfinished(view: &mut View, first_id: Option<i64>) -> Result<bool> {
+async fn is_unfinished(view: &mut View, item_id: Option<i64>) -> Result<bool> {
     let sql = "SELECT 1 FROM tries WHERE (id = ?1 OR item_id = ?1 AND item_id <> id)
                AND (+status IN ('new', 'in_progress') OR +id IN (SELECT try_id FROM runs WHERE ended IS NULL))";
-    view.exists(sql, [first_id]).await
+    view.exists(sql, [item_id]).await
 }

@@ -1,12 +1,11 @@
 //! A queue's trigger: how Worktray runs a process for its items.
 
 use crate::model::process::{ProcessRow, Target, Trigger, TriggerKind};
-use crate::model::queue::QueueName;
 use crate::model::timetable::TriggerHours;
 use crate::queries::queue_list::Queue;
 use crate::queries::triggers;
 use crate::store::prelude::*;
-use crate::store::tables::{events, installation, processes, queues};
+use crate::store::tables::{installation, processes};
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

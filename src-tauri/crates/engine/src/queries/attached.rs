@@ -5,7 +5,6 @@ use base64::prelude::BASE64_STANDARD;
 
 use crate::store::lineage;
 use crate::store::prelude::*;
-use crate::store::tables::items;
 
 #[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Attachment {

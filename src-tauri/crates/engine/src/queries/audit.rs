@@ -3,9 +3,7 @@
 use futures_util::TryStreamExt;
 use sqlx::{QueryBuilder, Sqlite};
 
-use crate::base::text;
 use crate::base::text::ignoring_case;
-use crate::model::actor::Role;
 use crate::model::event::Event;
 use crate::queries::filter::{self, push_any, typed};
 use crate::queries::pages;

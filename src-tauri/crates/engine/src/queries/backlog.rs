@@ -4,7 +4,6 @@ use crate::queries::filter::{ItemQuery, RECEIVED};
 use crate::queries::scan::{self, Part};
 use crate::queries::totals::{Money, Sums, Total};
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 /// Each with the days that its items have not yet waited.
 const AGES: [(&str, Option<i64>); 5] = [

@@ -9,7 +9,6 @@ use crate::queries::attached::{self, Attachment};
 use crate::queries::audit::{self, Audit};
 use crate::store::lineage::{self, MOST_STAGES, Stage};
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 const MOST_EVENTS: u32 = 5_000;
 

@@ -1,13 +1,11 @@
 //! Conditions of any shape on items or events. Every value is bound as a parameter.
 
-use crate::base::text;
 use crate::model::calendar::Calendar;
 use crate::model::event::Event;
 use crate::queries::audit;
 use crate::queries::filter::{self, ItemQuery};
 use crate::queries::risk::{self, QueueRisk};
 use crate::store::prelude::*;
-use crate::store::tables::items;
 
 const MOST_PARTS: usize = 900;
 const MOST_SORTS: usize = 8;

@@ -5,12 +5,9 @@ use indexmap::IndexMap;
 use crate::base::fields::{Field, FieldKind, fields_of};
 use crate::base::text::ignoring_case;
 use crate::base::value::{self, Number};
-use crate::model::queue::QueueName;
-use crate::model::queue_settings::QueueSettings;
 use crate::queries::columns::SystemColumn;
 use crate::store::field_sql::NamedField;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 /// From each end of a queue, for the names of its fields.
 const ITEMS_READ: u32 = 50;

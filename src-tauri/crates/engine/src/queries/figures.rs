@@ -1,10 +1,8 @@
 //! A queue's figures.
 
-use crate::model::queue::QueueName;
-use crate::model::queue_settings::QueueSettings;
 use crate::queries::filter::{ItemQuery, Urgency};
-use crate::queries::unfinished::{IS_UNFINISHED, NEEDS_ATTENTION};
 use crate::store::prelude::*;
+use crate::store::tables::unfinished::{IS_UNFINISHED, NEEDS_ATTENTION};
 
 #[derive(
     Debug, Default, Clone, PartialEq, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema,

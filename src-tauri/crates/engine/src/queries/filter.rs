@@ -2,7 +2,6 @@
 
 use sqlx::{Encode, Sqlite, Type};
 
-use crate::base::text;
 use crate::base::text::ignoring_case;
 use crate::model::condition::{self, Condition};
 use crate::model::item::{ExceptionKind, Priority, Revision};
@@ -11,11 +10,10 @@ use crate::queries::columns::SystemColumn;
 use crate::queries::fields::Finder;
 use crate::queries::report_rows::{self, ReportFigure};
 use crate::queries::risk;
-use crate::queries::unfinished::{IS_UNFINISHED, NEEDS_ATTENTION};
 use crate::store::field_sql;
 use crate::store::lineage::TO_NEXT;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
+use crate::store::tables::unfinished::{IS_UNFINISHED, NEEDS_ATTENTION};
 
 /// When the first try of the row `i` arrived.
 pub(super) const RECEIVED: &str = "iif(i.item_id = i.id, i.created,

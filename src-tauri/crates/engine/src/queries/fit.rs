@@ -4,7 +4,6 @@ use futures_util::TryStreamExt;
 
 use crate::base::schema::Schema;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

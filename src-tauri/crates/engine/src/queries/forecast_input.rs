@@ -4,11 +4,9 @@ use crate::model::calendar::Calendar;
 use crate::model::item::Priority;
 use crate::model::order::Order;
 use crate::model::process::TriggerKind;
-use crate::model::queue_settings::QueueSettings;
 use crate::queries::monitor::ENDED_TRIES;
 use crate::queries::triggers;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 const RECENT_TRIES: u32 = 500;
 /// Whoever made most of this many latest tries is taken to work the queue.

@@ -6,7 +6,6 @@ use crate::queries::attached::{self, Attachment};
 use crate::queries::audit;
 use crate::store::lineage;
 use crate::store::prelude::*;
-use crate::store::tables::items;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct History {

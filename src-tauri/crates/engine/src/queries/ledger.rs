@@ -3,7 +3,6 @@
 use crate::queries::filter::ItemQuery;
 use crate::queries::report_rows::{self, Decided, FigureName, ReportFigure};
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 const MOVEMENTS: &str = "
     SELECT coalesce(sum(received), 0) AS received, coalesce(sum(done_by_agents), 0) AS done_by_agents,
@@ -131,15 +130,6 @@ pub(super) fn check_period(from: Timestamp, to: Timestamp) -> Result<()> {
     Ok(())
 }
 
-pub(super) async fn of_queue(
-    view: &mut View,
-    id: i64,
-    from: Timestamp,
-    to: Timestamp,
-) -> Result<Movements> {
-    movements(view, &Json::of(&[id]), from, to).await
-}
-
 async fn stretches_of(view: &mut View, queues: Json, edges: &[Timestamp]) -> Result<Vec<Stretch>> {
     let sql = "SELECT coalesce(sum(rows), 0) FROM json_each(?) CROSS JOIN queues q ON q.id = value
                CROSS JOIN tallies ON queue_id = q.id WHERE q.deleted IS NULL AND status IN ('new', 'in_progress')";
@@ -161,7 +151,7 @@ async fn stretches_of(view: &mut View, queues: Json, edges: &[Timestamp]) -> Res
     Ok(stretches.into_iter().skip(1).rev().collect())
 }
 
-async fn movements(
+pub(super) async fn movements(
     view: &mut View,
     queues: &Json,
     from: Timestamp,

@@ -3,8 +3,9 @@
 use crate::model::account::AccountKind;
 use crate::queries::rows::Row;
 use crate::store::prelude::*;
-use crate::store::tables::owners::{AWAITS_REVIEW, UNRESOLVED_FAILURE};
-use crate::store::tables::{accounts, items, queues};
+use crate::store::tables::accounts;
+use crate::store::tables::owners::AWAITS_REVIEW;
+use crate::store::tables::unfinished::NEEDS_ATTENTION;
 
 const ROWS_SHOWN: u32 = 20;
 
@@ -120,7 +121,7 @@ pub(crate) async fn of_accounts(view: &mut View, queue_ids: &Json) -> Result<Vec
               WHERE owner_id = a.id AND status = 'new' AND queue_id IN chosen) AS assigned,
              (SELECT count(*) FROM tries INDEXED BY tries_owned
               WHERE owner_id = a.id AND ",
-        UNRESOLVED_FAILURE,
+        NEEDS_ATTENTION,
         " AND queue_id IN chosen AND reviewer_id IS NOT a.id AND id NOT IN (SELECT id FROM held)) AS failures,
              (SELECT json_group_array(held.id) FROM held WHERE account_id = a.id) AS held,
              (SELECT count(*) FROM tries INDEXED BY tries_to_review

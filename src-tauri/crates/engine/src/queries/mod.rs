@@ -33,4 +33,3 @@ pub(crate) mod queue_graph;
 pub(crate) mod totals;
 pub(crate) mod trials;
 pub(crate) mod triggers;
-pub(crate) mod unfinished;

@@ -4,7 +4,6 @@ use crate::queries::causes::Cause;
 use crate::queries::filter::{ItemQuery, Urgency};
 use crate::store::prelude::*;
 use crate::store::tables::locks::IS_BLOCKED;
-use crate::store::tables::queues;
 
 /// Percentiles come from at most this many of the period's latest tries.
 const TRIES_SAMPLED: u32 = 10_000;

@@ -14,8 +14,8 @@ use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::tables::counters::BLOCK_ARRIVALS;
 use crate::store::tables::locks::IS_BLOCKED;
+use crate::store::tables::owners;
 use crate::store::tables::ready::{self, ReadyQuery};
-use crate::store::tables::{items, owners, queues};
 
 const DEFAULT_PAGE_ITEMS: u32 = 100;
 

@@ -1,13 +1,12 @@
 //! Queues as callers see them, with their figures.
 
 use crate::model::process::Trigger;
-use crate::model::queue::{QueueName, unseen_name};
-use crate::model::queue_settings::QueueSettings;
+use crate::model::queue::unseen_name;
 use crate::queries::figures::{self, Figures, SlaState};
 use crate::queries::trials::{self, Trial};
 use crate::queries::triggers;
 use crate::store::prelude::*;
-use crate::store::tables::{processes, queues};
+use crate::store::tables::processes;
 
 #[derive(Debug, Default, Clone, Serialize, TS, JsonSchema)]
 pub struct Queue {

@@ -143,7 +143,8 @@ async fn workers(
     }
     let mut workers: Vec<Worker> = found.into_values().collect();
     workers.sort_by_cached_key(|it| (it.kind, -it.successful, it.name.clone()));
-    let all = ledger::of_queue(view, period.queue_id, period.from, period.to).await?;
+    let all =
+        ledger::movements(view, &Json::of(&[period.queue_id]), period.from, period.to).await?;
     let successful = all.successful() - workers.iter().map(|it| it.successful).sum::<i64>();
     let failed = all.failed - workers.iter().map(|it| it.failed).sum::<i64>();
     if successful > 0 || failed > 0 {

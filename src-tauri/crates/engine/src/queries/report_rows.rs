@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use crate::queries::unfinished::NEEDS_ATTENTION;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
+use crate::store::tables::unfinished::NEEDS_ATTENTION;
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema,

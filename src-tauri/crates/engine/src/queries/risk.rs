@@ -16,7 +16,7 @@ pub(super) async fn of_queues(view: &mut View) -> Result<Vec<QueueRisk>> {
     view.rows(sql, ()).await
 }
 
-/// Continues a condition on `items`: the deadline has passed, or is within its queue's Risk SLA.
+/// Continues a condition on `tries`: the deadline has passed, or is within its queue's Risk SLA.
 pub(super) async fn push_late_or_at_risk(view: &mut View, sql: &mut Sql) -> Result<()> {
     let mut latest = view.now;
     sql.push(" AND deadline < CASE queue_id WHEN NULL THEN NULL");

@@ -1,7 +1,7 @@
 //! Slim rows: what a list shows of its items, without their data, output and details.
 
 use crate::base::fields::value_in;
-use crate::base::{text, value};
+use crate::base::value;
 use crate::model::case::Stop;
 use crate::model::item::Place;
 use crate::model::item::{Exception, Priority, Revision};

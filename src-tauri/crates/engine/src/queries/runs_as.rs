@@ -1,6 +1,5 @@
 //! Who a process acts as.
 
-use crate::model::actor::Role;
 use crate::model::process::ProcessRow;
 use crate::store::prelude::*;
 use crate::store::tables::accounts;

@@ -14,7 +14,6 @@ use crate::queries::scan::{self, Part};
 use crate::queries::sorting::{self, KeyOf};
 use crate::store::field_sql::NamedField;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 /// Items that were not sampled may have it.
 const USUAL_CURRENCY: &str = "Currency";
@@ -218,9 +217,9 @@ impl View {
                 currencies.insert(currency);
                 match tried.split_once(' ') {
                     None => sums.add(value, by),
-                    Some((first_id, id)) => {
+                    Some((item_id, id)) => {
                         let row = (scan::integer(id), value, by);
-                        let kept = latest.entry(first_id).or_insert(row);
+                        let kept = latest.entry(item_id).or_insert(row);
                         *kept = row.max(*kept);
                     }
                 }

@@ -2,14 +2,11 @@
 
 use crate::items::trial;
 use crate::model::backlog::Movement;
-use crate::model::queue::QueueName;
-use crate::model::queue_settings::QueueSettings;
 use crate::queries::figures::{self, Figures};
 use crate::queries::queue_list::Queue;
 use crate::queues::{edit, links};
 use crate::store::prelude::*;
 use crate::store::tables::counters;
-use crate::store::tables::queues;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -4,12 +4,10 @@ use std::time::Duration;
 
 use crate::base::json::parse_request;
 use crate::model::queue::STANDARD_QUEUE;
-use crate::model::queue_settings::QueueSettings;
 use crate::queries::fields::check_money_fields;
 use crate::queries::queue_list::{self, Queue};
 use crate::queues::{links, relock};
 use crate::store::prelude::*;
-use crate::store::tables::{events, queues};
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]

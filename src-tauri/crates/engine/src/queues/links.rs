@@ -1,10 +1,9 @@
 //! A queue's links to other queues and to its process. They are stored as ids, and shown as names.
 
 use crate::model::queue::{Links, unseen_name};
-use crate::model::queue_settings::QueueSettings;
 use crate::queries::queue_graph::{Linked, of_every_queue, reach};
 use crate::store::prelude::*;
-use crate::store::tables::{processes, queues};
+use crate::store::tables::processes;
 
 /// Finds what `settings` name, and gives those names their own spelling. A link that the queue has
 /// `before` can be kept, even by somebody who may not see where it leads.

@@ -1,12 +1,10 @@
 //! Pausing and resuming a queue.
 
 use crate::items::trial;
-use crate::model::queue::QueueName;
 use crate::queries::queue_list::{self, Queue};
 use crate::queries::trials;
 use crate::queues::edit;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 impl Tx {
     pub async fn queue_pause(&mut self, request: QueueName) -> Result<Queue> {

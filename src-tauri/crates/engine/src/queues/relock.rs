@@ -4,7 +4,6 @@ use crate::items::lock;
 use crate::store::prelude::*;
 use crate::store::steps::{CHUNK_ROWS, chunk_of};
 use crate::store::tables::locks;
-use crate::store::tables::{items, queues};
 
 impl Engine {
     /// Brings every change of lock settings to an end, whichever process began it.

@@ -1,10 +1,8 @@
 //! Letting one item through a queue that paused itself. `items/trial.rs` has what follows.
 
-use crate::model::queue::QueueName;
 use crate::queries::queue_list::{self, Queue};
 use crate::queries::trials;
 use crate::store::prelude::*;
-use crate::store::tables::{events, queues};
 
 impl Tx {
     pub async fn queue_trial(&mut self, request: QueueName) -> Result<Queue> {

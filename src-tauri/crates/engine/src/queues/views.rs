@@ -1,12 +1,9 @@
 //! Saved views: a list's filter, sort and columns under a name, for oneself or for the team.
 
-use crate::base::text;
-use crate::model::actor::Role;
 use crate::model::condition::check_field_name;
 use crate::queries::columns::ListColumn;
 use crate::queries::filter::{self, ItemQuery};
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 use crate::store::tables::requests::caller;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]

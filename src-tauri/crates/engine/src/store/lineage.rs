@@ -1,6 +1,7 @@
 //! Every walk along a case: back to the items that one was made from, and on to those made from it.
 
 use crate::base::prelude::*;
+use crate::model::actor::Actor;
 use crate::model::case::Stop;
 use crate::model::event::Event;
 use crate::model::item::{ExceptionKind, Item, Place, Status};
@@ -118,7 +119,8 @@ impl Stage {
     /// With its queue's id, for [`places`].
     pub fn place(&self) -> (i64, Place) {
         let queue = format!("{}{}", self.queue, if self.queue_deleted { " (deleted)" } else { "" });
-        let (status, decision) = (Some(self.status), self.decision.clone());
+        let status = Some(self.status);
+        let decision = self.decision.clone().filter(|_| self.status == Status::Successful);
         (
             self.queue_id,
             Place { queue: Some(queue), status, decision, stopped: self.stopped, cases: 1 },
@@ -126,13 +128,13 @@ impl Stage {
     }
 }
 
-/// Hides what is in queues that the caller may not see, and joins those that are then alike.
-pub(crate) fn places(view: &View, all: impl IntoIterator<Item = (i64, Place)>) -> Vec<Place> {
+/// Hides what is in queues that the reader may not see, and joins those that are then alike.
+pub(crate) fn places(reader: &Actor, all: impl IntoIterator<Item = (i64, Place)>) -> Vec<Place> {
     let mut places: Vec<Place> = Vec::new();
     for (queue_id, place) in all {
         let cases = place.cases;
         let place =
-            if view.actor.may_see(queue_id) { place } else { Place { cases, ..Place::default() } };
+            if reader.may_see(queue_id) { place } else { Place { cases, ..Place::default() } };
         match places.iter_mut().find(|other| Place { cases, ..(*other).clone() } == place) {
             Some(other) => other.cases += cases,
             None => places.push(place),
@@ -151,7 +153,7 @@ pub(crate) async fn locate(view: &mut View, items: &mut [Item]) -> Result<()> {
     for ends in ends(view, &starts, Some(MOST_STAGES)).await?.chunk_by(|a, b| a.start == b.start) {
         let is_start = |item: &&mut Item| item.passed_on && item.internal.item_id == ends[0].start;
         if let Some(item) = items.iter_mut().find(is_start) {
-            item.now_at = places(view, ends.iter().map(Stage::place));
+            item.now_at = places(&view.actor, ends.iter().map(Stage::place));
         }
     }
     Ok(())
@@ -163,14 +165,14 @@ pub(crate) async fn whereabouts(view: &mut View, item_id: i64) -> Result<String>
         return Ok(NOT_RELEASED.into());
     }
     let ends = ends(view, &[item_id], Some(MOST_STAGES)).await?;
-    Ok(in_words(view, &ends))
+    Ok(in_words(&view.actor, &ends))
 }
 
 pub(crate) const NOT_RELEASED: &str = "Another upload is adding that item.";
 
 /// The same from the case's [`ends`].
-pub(crate) fn in_words(view: &View, ends: &[Stage]) -> String {
-    let places = places(view, ends.iter().map(Stage::place));
+pub(crate) fn in_words(reader: &Actor, ends: &[Stage]) -> String {
+    let places = places(reader, ends.iter().map(Stage::place));
     match ends {
         [] => "Its case has branched, and gone on.".into(),
         [first, ..] if first.erased => "Its case has been erased.".into(),

@@ -50,11 +50,11 @@ impl MatchCache {
         self.all().get(key).cloned()
     }
 
-    pub fn keep(&self, key: MatchKey, sieve: CachedMatches) {
+    pub fn keep(&self, key: MatchKey, matches: CachedMatches) {
         let mut all = self.all();
         if all.len() >= MOST_KEPT && !all.contains_key(&key) {
             all.clear();
         }
-        all.insert(key, sieve);
+        all.insert(key, matches);
     }
 }

@@ -4,13 +4,12 @@ use std::collections::HashSet;
 
 use crate::items::bulk::Ids;
 use crate::items::second_person;
-use crate::model::actor::Role;
 use crate::model::alert::{AlertKind, NO_QUEUE, Trouble};
 use crate::queries::figures::{self, SlaState};
 use crate::queries::filter::ItemQuery;
 use crate::queries::queue_list::QueueQuery;
 use crate::store::prelude::*;
-use crate::store::tables::{processes, queues};
+use crate::store::tables::processes;
 use crate::upkeep::backup;
 use crate::upkeep::notifiers::{outbox, rows};
 use crate::uploads::watch_state;

@@ -6,7 +6,6 @@ use chrono::Local;
 
 use crate::model::calendar::{Calendar, Holiday, TimeOfDay, Weekday};
 use crate::store::prelude::*;
-use crate::store::tables::events;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct SiteCalendar {

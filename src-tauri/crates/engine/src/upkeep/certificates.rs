@@ -3,7 +3,6 @@
 use std::io::ErrorKind;
 
 use crate::store::prelude::*;
-use crate::store::tables::events;
 
 /// In the data folder: all that a robot may need to trust, with no key.
 pub const TRUSTED_CERTIFICATES: &str = "certificate.pem";

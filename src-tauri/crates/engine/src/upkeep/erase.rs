@@ -5,15 +5,14 @@ use std::collections::BTreeSet;
 
 use futures_util::TryStreamExt;
 
-use crate::base::text;
 use crate::items::purge::{self, ITEMS_PER_STEP, Notes};
 use crate::items::{remove, stop, tries};
 use crate::model::case::Stop;
 use crate::model::item::ItemId;
 use crate::store::lineage::{self, Stage};
 use crate::store::prelude::*;
+use crate::store::tables::references;
 use crate::store::tables::upload_rows::{self, RowId};
-use crate::store::tables::{events, items, references};
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -118,7 +117,7 @@ async fn case_of(view: &mut View, id: i64) -> Result<Vec<Stage>> {
 }
 
 /// The rows that never became items, such as duplicates, and have one of the case's references in
-/// an upload to one of its queues.
+/// an upload to one of its unique queues. Elsewhere such a row may be another case.
 async fn rows_naming(
     view: &mut View,
     item_ids: &[i64],
@@ -129,7 +128,8 @@ async fn rows_naming(
     let sql = "SELECT id, reading FROM uploads u WHERE ?2 AND queue_id IN (
                  SELECT e.queue_id FROM json_each(?1) CROSS JOIN items it ON it.id = value
                  CROSS JOIN events e ON (e.item_id = it.id OR e.upload_id = it.upload_id))
-               AND EXISTS (SELECT 1 FROM upload_rows INDEXED BY upload_rows_not_added
+                 AND (SELECT settings ->> 'unique_reference' FROM queues WHERE id = u.queue_id)
+                 AND EXISTS (SELECT 1 FROM upload_rows INDEXED BY upload_rows_not_added
                            WHERE upload_id = u.id AND item_id IS NULL AND cells <> '[]')";
     let uploads: Vec<(i64, Json)> =
         view.rows(sql, (Json::of(item_ids), !wanted.is_empty())).await?;
@@ -198,7 +198,7 @@ async fn begin(tx: &mut Tx, id: i64, reason: &str, found: Found) -> Result<()> {
         let mut unworked = Vec::new();
         for mut item in items::in_order(tx, few.to_vec()).await? {
             // Nobody will be able to look into it, so work that may have been done keeps its reference.
-            if item.status != Status::Abandoned && remove::frees_reference(&item) {
+            if remove::frees_reference(&item) && !stop::may_have_been_worked(tx, &item).await? {
                 unworked.push(item.clone());
             } else if item.status == Status::InProgress {
                 item = tries::end_unknown(tx, &item, Stop::Erased.sentence(), false).await?;
@@ -220,11 +220,11 @@ async fn begin(tx: &mut Tx, id: i64, reason: &str, found: Found) -> Result<()> {
     Ok(())
 }
 
-/// Notices name items by their references, and so do the replies that are kept for a request that is sent again.
+/// Notices name items by their references, and so do the refusals in the kept reply of an `add_bulk`.
 async fn forget_reference(tx: &mut Tx, reference: &str) -> Result<()> {
     let quoted = text_of(&format!("\"{reference}\""));
     let sql = r#"UPDATE store SET outage = replace(outage, ?1, ?2), restored = replace(restored, ?1, ?2);
-           UPDATE requests SET reply = replace(replace(reply, ?1, ?2), ?3, '\"…\"') WHERE instr(reply, ?1) OR instr(reply, ?3)"#;
+           UPDATE requests SET reply = replace(reply, ?3, '\"…\"') WHERE try_id = 0 AND instr(reply, ?3)"#;
     tx.execute(
         sql,
         (
@@ -247,8 +247,8 @@ async fn erase_some(tx: &mut Tx) -> Result<bool> {
     let sql = "WITH own AS (SELECT value FROM json_each(?))
                SELECT id FROM tries WHERE id IN own OR item_id IN own AND item_id <> id";
     let left: Vec<i64> = tx.values(sql, [Json::of(&ids)]).await?;
-    // A robot's own log may quote every item that it took.
-    let sql = "UPDATE runs SET id = id, log = NULL WHERE id IN (
+    // A robot's own log may quote every item that it took. `end_run` leaves this text in place.
+    let sql = "UPDATE runs SET id = id, log = 'Erased, with a case that it took.' WHERE id IN (
                SELECT run_id FROM json_each(?) CROSS JOIN leases ON try_id = value)";
     tx.execute(sql, [Json::of(&left)]).await?;
     if purge::some_of(tx, &left, Notes::Remove).await? {

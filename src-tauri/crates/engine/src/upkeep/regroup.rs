@@ -2,7 +2,6 @@
 
 use crate::store::prelude::*;
 use crate::store::steps::CHUNK_ROWS;
-use crate::store::tables::items;
 
 pub(crate) async fn old_failures(engine: &Engine) -> Result<()> {
     let actor = Actor::worktray();

@@ -7,7 +7,6 @@ use crate::model::queue::QueueId;
 use crate::queries::queue_list::{self, Queue};
 use crate::store::prelude::*;
 use crate::store::tables::upload_rows;
-use crate::store::tables::{events, queues};
 
 /// "At once" still leaves an agent the time to repeat a report whose answer was lost.
 const GRACE_SECONDS: i64 = 60;
@@ -18,8 +17,7 @@ impl Engine {
         let actor = Actor::worktray_doing("removing finished items");
         let sql = "SELECT id FROM queues
                    WHERE erased = 'under way' OR deleted IS NULL AND settings ->> 'remove_after_days' IS NOT NULL";
-        let queues: Vec<i64> =
-            sqlx::query_scalar(sql).fetch_all(self.read(&actor).await?.db().await?).await?;
+        let queues: Vec<i64> = self.read(&actor).await?.values(sql, ()).await?;
         let mut more = false;
         for queue in queues {
             more |= self.step(&actor, async move |tx, _| step_in_queue(tx, queue).await).await?;

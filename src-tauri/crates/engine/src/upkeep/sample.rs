@@ -10,10 +10,8 @@ use crate::items::edit::Edit;
 use crate::items::results::{Complete, Fail};
 use crate::items::{done_by_hand, resubmit};
 use crate::model::item::{ExceptionKind, Priority};
-use crate::model::queue::QueueName;
 use crate::queries::queue_list::Queue;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 const INVOICES: &str = "Sample: supplier invoices";
 const DAYS: i64 = 30;

@@ -2,7 +2,6 @@
 
 use crate::items::resubmit;
 use crate::store::prelude::*;
-use crate::store::tables::{items, queues};
 use crate::uploads::check::FileRow;
 use crate::uploads::check::{CheckedRow, Problem, Verdict};
 use crate::uploads::clash::{self, OnClash};

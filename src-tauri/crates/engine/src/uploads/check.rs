@@ -7,7 +7,6 @@ use sha2::{Digest, Sha256};
 
 use crate::items::admit::NewItem;
 use crate::model::item::{Exception, Revision};
-use crate::model::queue_settings::QueueSettings;
 use crate::model::reference;
 use crate::store::prelude::*;
 

@@ -4,7 +4,6 @@ use crate::model::item::ExceptionKind;
 use crate::model::reference;
 use crate::store::lineage::{self, MOST_STAGES, Stage};
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 use crate::store::tables::references;
 use crate::store::tables::upload_rows::AND_THEIR_VERSIONS;
 use crate::uploads::check::{CheckedRow, Holder, Problem, Verdict};
@@ -80,6 +79,9 @@ struct Clash {
 impl Clash {
     /// For pairs of a row's place and an item.
     async fn all(view: &mut View, queue_id: i64, found: Vec<(u32, i64)>) -> Result<Vec<Self>> {
+        if found.is_empty() {
+            return Ok(Vec::new());
+        }
         let stages =
             lineage::stages(view, &Vec::from_iter(found.iter().map(|(_, id)| *id))).await?;
         let has_left =
@@ -89,10 +91,11 @@ impl Clash {
         let ends: HashMap<_, _> =
             ends.chunk_by(|a, b| a.start == b.start).map(|it| (it[0].start, it)).collect();
         let stages: HashMap<_, _> = stages.iter().map(|stage| (stage.id, stage)).collect();
+        let reader = any_reader(view, queue_id).await?;
         let clashes = found.into_iter().map(|(place, item_id)| {
             let stage = stages.get(&item_id).copied();
             let here = stage.filter(|it| it.queue_id == queue_id && !it.erased).map(how_it_stands);
-            let now = ends.get(&item_id).map(|ends| lineage::in_words(view, ends));
+            let now = ends.get(&item_id).map(|ends| lineage::in_words(&reader, ends));
             let fate = match stage {
                 None => lineage::NOT_RELEASED.into(),
                 Some(_) => Vec::from_iter(here.into_iter().chain(now)).join(" "),
@@ -105,9 +108,19 @@ impl Clash {
     /// Its latest try, if that failed in this queue and another would repeat no work.
     fn failed(&self, queue_id: i64) -> Option<Holder> {
         let stage = self.stage.as_ref().filter(|it| it.queue_id == queue_id && !it.removed)?;
-        let failed = stage.status == Status::Failed && !stage.work_done;
+        let failed = stage.status == Status::Failed && !stage.work_done && stage.stopped.is_none();
         failed.then_some(Holder { id: stage.try_id, item_id: stage.id })
     }
+}
+
+/// A row's problem is stored, so it names only the queues that all who see its upload may see.
+async fn any_reader(view: &mut View, queue_id: i64) -> Result<Actor> {
+    let sql = "SELECT id FROM queues q WHERE NOT EXISTS (
+                   SELECT 1 FROM accounts, json_each(queue_ids) WHERE revoked IS NULL AND value = ?
+                     AND q.id NOT IN (SELECT value FROM json_each(queue_ids)))";
+    let mut shared: Vec<i64> = view.values(sql, [queue_id]).await?;
+    shared.retain(|id| view.actor.may_see(*id));
+    Ok(Actor { queues: Some(shared.into()), ..view.actor.clone() })
 }
 
 fn how_it_stands(stage: &Stage) -> String {
@@ -115,6 +128,7 @@ fn how_it_stands(stage: &Stage) -> String {
     let on = stage.ended.map(|at| day(at).to_string()).unwrap_or_default();
     let kind = stage.exception_kind.map_or("", ExceptionKind::label).to_lowercase();
     match stage.status {
+        _ if stage.stopped.is_some() && stage.is_unfinished => "That item is stopped.".into(),
         Status::New | Status::Retried => "That item is New, and waits its turn.".into(),
         Status::InProgress => "That item is In Progress.".into(),
         Status::Successful => format!("That item was Successful{on}."),

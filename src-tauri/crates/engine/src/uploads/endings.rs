@@ -40,7 +40,7 @@ pub(super) async fn of_items(
     ends.sort_by_key(|end| (end.start, end.queue_id));
     let (mut endings, mut single) = (HashMap::new(), Vec::new());
     for ends in ends.chunk_by(|one, other| one.start == other.start) {
-        let places = lineage::places(view, ends.iter().map(Stage::place));
+        let places = lineage::places(&view.actor, ends.iter().map(Stage::place));
         endings.insert(ends[0].start, CaseEnding { places, last: None });
         if let [end] = ends
             && view.actor.may_see(end.queue_id)

@@ -1,9 +1,6 @@
 //! Layouts: named answers for reading one sender's files. The engine only keeps them.
 
-use crate::base::text;
-use crate::model::queue::QueueName;
 use crate::store::prelude::*;
-use crate::store::tables::{events, queues};
 use crate::uploads::watches;
 
 const NAME_CHARS: usize = 50;

@@ -15,7 +15,7 @@ struct Counted {
 
 pub(super) async fn of_upload(view: &mut View, upload_id: i64) -> Result<Vec<Place>> {
     let sql = "SELECT queue_id, q.name || iif(q.deleted IS NULL, '', ' (deleted)') AS queue, status,
-                      nullif(decision, '') AS decision, sum(items) AS cases
+                      iif(status = 'successful', nullif(decision, ''), NULL) AS decision, sum(items) AS cases
                FROM case_tallies CROSS JOIN queues q ON q.id = queue_id WHERE upload_id = ?1 AND NOT passed_on
                GROUP BY queue_id, status, decision HAVING sum(items) > 0
                ORDER BY queue_id <> (SELECT queue_id FROM uploads WHERE id = ?1), queue_id,
@@ -27,5 +27,5 @@ pub(super) async fn of_upload(view: &mut View, upload_id: i64) -> Result<Vec<Pla
             Place { queue: Some(queue), status: Some(status), decision, stopped: None, cases },
         )
     });
-    Ok(lineage::places(view, places))
+    Ok(lineage::places(&view.actor, places))
 }

@@ -1,10 +1,8 @@
 //! What is known of an upload, and of earlier ones of the same rows.
 
 use crate::model::item::Place;
-use crate::model::queue::QueueName;
 use crate::store::lineage;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 use crate::uploads::overlap;
 use crate::uploads::places;
 

@@ -3,7 +3,7 @@
 use crate::items::admit::{self, NewItem};
 use crate::model::item::{Source, SourceKind};
 use crate::store::prelude::*;
-use crate::store::tables::{events, queues, references};
+use crate::store::tables::references;
 use crate::uploads::check::{Corrected, Past};
 use crate::uploads::record::{self, Upload, UploadState};
 
@@ -17,14 +17,29 @@ pub(super) struct UploadedItem {
     pub corrected: Option<Box<Corrected>>,
 }
 
+/// So many items, and their writes, stay in the processor's cache.
+const ITEMS_AT_ONCE: usize = 500;
+
 pub(super) async fn release(
     tx: &mut Tx,
     upload: &Upload,
     first_id: i64,
     rows: Vec<UploadedItem>,
 ) -> Result<()> {
-    let (mut items, mut corrections) = (Vec::with_capacity(rows.len()), Vec::new());
-    for (id, UploadedItem { line, item, past, corrected }) in (first_id..).zip(rows) {
+    let mut rows = (first_id..).zip(rows).peekable();
+    while rows.peek().is_some() {
+        release_some(tx, upload, rows.by_ref().take(ITEMS_AT_ONCE)).await?;
+    }
+    Ok(())
+}
+
+async fn release_some(
+    tx: &mut Tx,
+    upload: &Upload,
+    rows: impl Iterator<Item = (i64, UploadedItem)>,
+) -> Result<()> {
+    let (mut items, mut corrections) = (Vec::with_capacity(ITEMS_AT_ONCE), Vec::new());
+    for (id, UploadedItem { line, item, past, corrected }) in rows {
         let description = format!("{}, line {line}", upload.file_name);
         let mut item = item.with_id(id, Source { kind: SourceKind::Upload, description });
         (item.upload_id, item.internal.case_upload_id) = (Some(upload.id), Some(upload.id));

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use crate::model::differences::{self, Difference};
 use crate::store::lineage::{self, LaterChange, Stage};
 use crate::store::prelude::*;
-use crate::store::tables::items;
 use crate::store::tables::references;
 use crate::uploads::check::Problem;
 use crate::uploads::endings::{self, CaseEnding};
 use crate::uploads::fixes;
 use crate::uploads::record::Upload;
+
+const CHANGE_REMOVED: &str = "changed in an item that has been removed";
 
 #[derive(Debug, sqlx::FromRow)]
 pub struct RowResult {
@@ -137,7 +138,10 @@ impl View {
         for LaterChange { start, queue_id, event } in lineage::changes_from(self, &item_ids).await?
         {
             if self.actor.may_see(queue_id) {
-                let changes = differences::of_data(event.before.as_ref(), event.after.as_ref());
+                let changes = match &event.before {
+                    Some(before) => differences::of_data(Some(before), event.after.as_ref()),
+                    None => vec![Difference { name: "Data".into(), text: CHANGE_REMOVED.into() }],
+                };
                 rows[position[&start]]
                     .changes
                     .extend(changes.into_iter().map(|it| (it, event.actor.clone())));

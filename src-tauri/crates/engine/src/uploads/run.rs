@@ -11,7 +11,6 @@ use serde_json::json;
 
 use crate::store::folder::try_lock;
 use crate::store::prelude::*;
-use crate::store::tables::{events, queues};
 use crate::uploads::batch::{self, Batch};
 use crate::uploads::check::CheckedRow;
 use crate::uploads::clash::OnClash;

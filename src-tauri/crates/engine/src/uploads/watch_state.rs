@@ -7,7 +7,7 @@ use chrono::Local;
 use crate::model::alert::{AlertKind, Trouble};
 use crate::model::calendar::{TimeOfDay, date_of};
 use crate::store::prelude::*;
-use crate::store::tables::{calendar, events, queues};
+use crate::store::tables::calendar;
 use crate::uploads::watched_files::WatchedFile;
 use crate::uploads::watches::{FolderStatus, WatchRow};
 

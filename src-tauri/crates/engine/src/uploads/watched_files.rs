@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use crate::model::alert::AlertKind;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 use crate::uploads::fixes;
 use crate::uploads::record::{self, Upload, UploadState};
 use crate::uploads::watches::WatchRow;

@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::model::calendar::TimeOfDay;
-use crate::model::queue::QueueName;
 use crate::store::prelude::*;
-use crate::store::tables::{events, queues};
 
 /// The folders that Worktray keeps inside a watched one.
 pub const TRAYS: [&str; 3] = ["done", "problem", "results"];

@@ -5,7 +5,6 @@ use crate::store::folder::try_lock;
 use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::tables::upload_rows;
-use crate::store::tables::{events, items};
 use crate::uploads::record::{Upload, UploadId, UploadState};
 
 /// Held while a withdrawal is being carried out, so that other processes leave it to that one.

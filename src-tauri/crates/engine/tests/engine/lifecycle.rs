@@ -161,7 +161,7 @@ async fn a_claim_can_be_narrowed_to_an_item_or_a_reference() {
     for reference in ["A%1", "AB-1", "AB-2", "ÄB", "AB"] {
         ids.push(store.add(json!({"reference": reference})).await);
     }
-    for (narrowing, expected) in [
+    for (filter, expected) in [
         (json!({"queue": "Q", "reference": "ab"}), Some(4)),
         (json!({"queue": "Q", "reference_prefix": "ab"}), Some(1)),
         (json!({"queue": "Q", "reference_prefix": "ä"}), Some(3)),
@@ -169,7 +169,7 @@ async fn a_claim_can_be_narrowed_to_an_item_or_a_reference() {
         (json!({"queue": "Q", "id": ids[2]}), Some(2)),
         (json!({"queue": "Q", "id": ids[2]}), None),
     ] {
-        let claimed = write_op!(store, claim, narrowing).unwrap().item.map(|item| item.id);
-        assert_eq!(claimed, expected.map(|index: usize| ids[index]), "{narrowing}");
+        let claimed = write_op!(store, claim, filter).unwrap().item.map(|item| item.id);
+        assert_eq!(claimed, expected.map(|index: usize| ids[index]), "{filter}");
     }
 }

@@ -107,7 +107,9 @@ impl<'a> Rows<'a> {
             let text = (before != after).then(|| format!("{before} → {after}"))?;
             Some((Difference { name: column.label().into(), text }, actor.clone()))
         });
-        row.changes.splice(..0, Vec::from_iter(fixed));
+        // A correction in the preview is in the item's history too.
+        let fixed = Vec::from_iter(fixed.filter(|change| !row.changes.contains(change)));
+        row.changes.splice(..0, fixed);
         Ok(())
     }
 
@@ -220,7 +222,7 @@ pub fn results(job: &Job, request: UploadFile) -> Result<Written> {
             let mut result = vec![
                 outcome.into(),
                 reason.join(" ").into(),
-                number_cell(row.tries),
+                if row.purged.is_some() { Cell::BLANK } else { number_cell(row.tries) },
                 text_cell(item.and_then(|item| item.agent.as_deref())),
                 time_cell(item.and_then(|item| item.ended)),
             ];
@@ -266,7 +268,15 @@ fn outcome(row: &RowResult) -> (&'static str, Option<String>) {
             None => ("Not added", None),
         };
     };
-    let trouble = item.trouble().map(str::to_owned);
+    let stop = item.stopped.map(|stop| stop.sentence());
+    let trouble = match (item.trouble(), stop) {
+        (Some(trouble), Some(stop)) if !trouble.ends_with(stop) => {
+            Some(format!("Stopped. {stop} {trouble}"))
+        }
+        (trouble, _) => {
+            trouble.map(str::to_owned).or(item.whereabouts().filter(|_| stop.is_some()))
+        }
+    };
     match (item.status, &item.exception) {
         (Status::Successful, _) if item.manual => ("Done by hand", row.note.clone()),
         (Status::Deleted, _) => ("Deleted", row.note.clone()),

@@ -20,6 +20,7 @@ const MANY_ROWS: usize = 300;
 #[serde(untagged)]
 pub(crate) enum Cell<'a> {
     Null,
+    Flag(bool),
     Integer(i64),
     Text(Cow<'a, str>),
     Word(&'static str),
@@ -36,7 +37,8 @@ macro_rules! cells_from {
 }
 
 cells_from! {
-    i64, u32, bool => |number| Self::Integer(number.into());
+    bool => |flag| Self::Flag(flag);
+    i64, u32 => |number| Self::Integer(number.into());
     Timestamp => |time| Self::Integer(time.0);
     Priority => |priority| Self::Integer(priority as i64);
     String, &'a String, &'a str => |text| Self::Text(text.into());
@@ -56,6 +58,7 @@ impl Cell<'_> {
     pub fn into_owned(self) -> Cell<'static> {
         match self {
             Self::Null => Cell::Null,
+            Self::Flag(flag) => Cell::Flag(flag),
             Self::Integer(number) => Cell::Integer(number),
             Self::Text(text) => Cell::Text(text.into_owned().into()),
             Self::Word(word) => Cell::Word(word),
@@ -65,6 +68,7 @@ impl Cell<'_> {
     fn push_bound(&self, script: &mut Sql) {
         match self {
             Self::Null => script.push_bind(None::<i64>),
+            Self::Flag(flag) => script.push_bind(flag),
             Self::Integer(number) => script.push_bind(number),
             Self::Text(text) => script.push_bind(&**text),
             Self::Word(word) => script.push_bind(word),
@@ -107,10 +111,10 @@ impl Write {
         self
     }
 
-    /// For an insert of many columns, most of which are usually null.
-    pub fn set_unless_null<'a>(self, column: &'static str, value: impl Into<Cell<'a>>) -> Self {
+    /// For an insert of many columns, most of which keep their default: null, or false for a flag.
+    pub fn set_unless_blank<'a>(self, column: &'static str, value: impl Into<Cell<'a>>) -> Self {
         match value.into() {
-            Cell::Null => self,
+            Cell::Null | Cell::Flag(false) => self,
             cell => self.set(column, cell),
         }
     }

@@ -100,17 +100,17 @@ pub(crate) fn insert(tx: &mut Tx, mut item: Item, action: Action) -> Result<Item
         .set("id", item.id)
         .set("item_id", internal.item_id)
         .set("changed", tx.now)
-        .set("lock_is_own", internal.lock_is_own)
-        .set("from_history", internal.from_history)
+        .set_unless_blank("lock_is_own", internal.lock_is_own)
+        .set_unless_blank("from_history", internal.from_history)
         .set("earlier_seconds", internal.earlier_seconds)
-        .set_unless_null("previous_id", item.previous_id)
-        .set_unless_null("reference_folded", item.reference.as_deref().map(fold))
-        .set_unless_null("process_id", internal.process_id)
-        .set_unless_null("run_as_id", internal.run_as_id)
-        .set_unless_null("run_as", &item.run_as)
-        .set_unless_null("cause", item.cause());
+        .set_unless_blank("previous_id", item.previous_id)
+        .set_unless_blank("reference_folded", item.reference.as_deref().map(fold))
+        .set_unless_blank("process_id", internal.process_id)
+        .set_unless_blank("run_as_id", internal.run_as_id)
+        .set_unless_blank("run_as", &item.run_as)
+        .set_unless_blank("cause", item.cause());
     let columns = changing_columns(&item).into_iter();
-    write(tx, &item, columns.fold(row, |row, (column, value)| row.set_unless_null(column, value)));
+    write(tx, &item, columns.fold(row, |row, (column, value)| row.set_unless_blank(column, value)));
     tx.pending.push(match item.is_first_try() {
         true => new_item_row(&item),
         false => update_item(internal.item_id).set("try_id", item.id),
@@ -134,11 +134,11 @@ fn new_item_row(item: &Item) -> Write {
         .set("key", &item.key)
         .set("source_kind", item.source.kind)
         .set("source_description", &item.source.description)
-        .set_unless_null("reference", &item.reference)
-        .set_unless_null("parent_id", parent_id)
-        .set_unless_null("link", link)
-        .set_unless_null("upload_id", item.upload_id)
-        .set_unless_null("upload_line", item.internal.upload_line)
+        .set_unless_blank("reference", &item.reference)
+        .set_unless_blank("parent_id", parent_id)
+        .set_unless_blank("link", link)
+        .set_unless_blank("upload_id", item.upload_id)
+        .set_unless_blank("upload_line", item.internal.upload_line)
 }
 
 /// Replaces `before`, which this transaction read, with `after`, if the lifecycle has that way.

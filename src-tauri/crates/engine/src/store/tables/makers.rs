@@ -42,7 +42,7 @@ fn push_is_maker(sql: &mut Sql, somebody: &Somebody) {
     sql.push(")");
 }
 
-/// Continues a condition on `items`, to leave out the cases that somebody has had a hand in.
+/// Continues a condition on `tries`, to leave out the cases that somebody has had a hand in.
 pub(crate) fn push_unless_maker(sql: &mut Sql, somebody: &Somebody) {
     push_is_maker(sql.push(" AND NOT "), somebody);
 }

@@ -23,4 +23,5 @@ pub(crate) mod references;
 pub(crate) mod requests;
 pub(crate) mod runs;
 pub(crate) mod sessions;
+pub(crate) mod unfinished;
 pub(crate) mod upload_rows;

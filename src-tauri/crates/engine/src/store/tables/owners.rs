@@ -7,6 +7,7 @@ use crate::model::queue::QueueRow;
 use crate::store::batching::write::Write;
 use crate::store::connection::Sql;
 use crate::store::tables::queues;
+use crate::store::tables::unfinished::NEEDS_ATTENTION;
 use crate::store::tx::{Tx, View};
 
 /// Whether the queue `q` has a ready row of an owner, or of NULL. The owner and a bracket must follow.
@@ -16,10 +17,6 @@ pub(crate) const HAS_READY_ROW_OF: &str = "EXISTS (SELECT 1 FROM tries INDEXED B
 /// A review that is still asked for, spelled as in the index `tries_to_review`.
 pub(crate) const AWAITS_REVIEW: &str =
     "reviewer_id IS NOT NULL AND revision = 'in_review' AND status <> 'deleted'";
-
-/// A failure that may yet be resubmitted, and would then wait for its owner.
-pub(crate) const UNRESOLVED_FAILURE: &str =
-    "status IN ('failed', 'abandoned') AND revision <> 'verified'";
 
 /// An account's id and folded name.
 pub(crate) type Owner = (i64, String);
@@ -115,7 +112,7 @@ pub(crate) async fn failures_of(
     let sql = concatcp!(
         "SELECT id FROM tries INDEXED BY tries_owned
          WHERE owner_id = ? AND queue_id IN (SELECT value FROM json_each(?)) AND ",
-        UNRESOLVED_FAILURE
+        NEEDS_ATTENTION
     );
     view.values(sql, (account, queue_ids)).await
 }

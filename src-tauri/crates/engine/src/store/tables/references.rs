@@ -20,7 +20,7 @@ fn keys<'a>(wanted: impl IntoIterator<Item = (Option<&'a str>, i64)>) -> String 
     text_of(&Vec::from_iter(keys))
 }
 
-fn of_item(item: &Item) -> (Option<&str>, i64) {
+pub(crate) fn of_item(item: &Item) -> (Option<&str>, i64) {
     (item.reference.as_deref(), item.internal.item_id)
 }
 
@@ -67,13 +67,18 @@ pub(crate) async fn take(tx: &mut Tx, queue: &QueueRow, items: &[Item]) -> Resul
     reserve(tx, queue.id, items.iter().map(of_item)).await
 }
 
+/// An item keeps its reference if any of its tries did the work.
 pub(crate) async fn free<'a>(tx: &mut Tx, items: impl IntoIterator<Item = &'a Item>) -> Result<()> {
     let held = items
         .into_iter()
         .filter_map(|item| Some((fold(item.reference.as_ref()?), (), item.internal.item_id)));
     let held = Vec::from_iter(held);
     if !held.is_empty() {
-        let delete = sqlx::query(concatcp!("DELETE FROM taken_references", HELD_BY));
+        let delete = sqlx::query(concatcp!(
+            "DELETE FROM taken_references AS taken",
+            HELD_BY,
+            " AND NOT EXISTS (SELECT 1 FROM tries WHERE work_done AND (id = taken.item_id OR item_id = taken.item_id AND item_id <> id))"
+        ));
         delete.bind(Json::of(&held)).execute(tx.db_keeping_read_ahead().await?).await?;
     }
     Ok(())

@@ -4,7 +4,6 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use crate::base::prelude::*;
-use crate::base::text;
 use crate::model::actor::Actor;
 use crate::store::batching::write::Write;
 use crate::store::tx::Tx;

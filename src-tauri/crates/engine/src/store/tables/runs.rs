@@ -11,7 +11,7 @@ use crate::model::timetable::TriggerHours;
 use crate::store::connection::Sql;
 use crate::store::tx::View;
 
-/// Continues a condition on `items`, to leave out other tries at these and what needs their locks.
+/// Continues a condition on `tries`, to leave out other tries at these and what needs their locks.
 pub(crate) fn push_unless_worked(sql: &mut Sql, StillWorked(ids): &StillWorked) {
     if ids.is_empty() {
         return;

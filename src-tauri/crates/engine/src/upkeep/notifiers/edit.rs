@@ -9,7 +9,6 @@ use crate::model::alert::AlertKind;
 use crate::model::notifier::{DailySummary, FailedSending, Sending, Setup};
 use crate::model::notifier_target::NotifierTarget;
 use crate::store::prelude::*;
-use crate::store::tables::{events, queues};
 use crate::upkeep::notifiers::outbox;
 use crate::upkeep::notifiers::rows::{self, NotifierRow};
 

@@ -5,10 +5,8 @@ use chrono::Local;
 use crate::model::alert::{AlertKind, NO_QUEUE, Trouble};
 use crate::model::notifier::Setup;
 use crate::model::outbox::Entry;
-use crate::model::queue::QueueName;
 use crate::queries::queue_list::QueueQuery;
 use crate::store::prelude::*;
-use crate::store::tables::queues;
 
 pub(super) struct Wording {
     pub subject: String,

@@ -19,7 +19,7 @@ use crate::store::folder::{IN_USE_LOCK, STORE_FILE, create_folder, try_lock};
 use crate::store::opening::{MIGRATIONS, Unusable, examine, inspect, migrate};
 use crate::store::prelude::*;
 use crate::store::swap::{self, Stage};
-use crate::store::tables::{events, items, sessions};
+use crate::store::tables::sessions;
 use crate::upkeep::restore::comparison::Comparison;
 use crate::upkeep::restore::kept::Kept;
 use crate::upkeep::restore::notice::{Missing, Restored};

@@ -115,6 +115,7 @@ impl Model {
                 started: self.now(),
                 expires: held.item.lease_expires.unwrap(),
                 handed_over: true,
+                was_abandoned: false,
                 taken_back: false,
                 ..row
             };

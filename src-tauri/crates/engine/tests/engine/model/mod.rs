@@ -12,7 +12,7 @@ mod report;
 mod rules;
 
 use std::sync::atomic::Ordering::SeqCst;
-use worktray_engine::{FigureName, Item, Place};
+use worktray_engine::{FigureName, Item, Place, Stop};
 
 use rand::prelude::*;
 use serde_json::json;
@@ -277,8 +277,16 @@ impl Model {
         let end = &tries[self.rules.end_of_case(index)];
         let passed_on = row.latest && first.child.is_some();
         let (queue, status) = (Some(NAMES[end.queue].into()), Some(end.shown_status()));
-        let now_at =
-            Vec::from_iter(passed_on.then_some(Place { queue, status, decision: None, cases: 1 }));
+        // The model does not know why a case was stopped.
+        let why = item.now_at.first().and_then(|it| it.stopped).unwrap_or(Stop::Erased);
+        let stopped = tries[end.first].stopped.then_some(why);
+        let now_at = Vec::from_iter(passed_on.then_some(Place {
+            queue,
+            status,
+            decision: None,
+            stopped,
+            cases: 1,
+        }));
         let owner = row.owner.map(|owner| &self.workers[owner].name);
         assert_eq!(
             (item.passed_on, &item.now_at, item.stopped.is_some(), item.owner.as_ref()),

@@ -47,6 +47,7 @@ pub struct Try {
     pub expires: Timestamp,
     pub exception: &'static str,
     pub work_done: bool,
+    pub was_abandoned: bool,
     pub double_work: bool,
     pub verified: bool,
     pub robot_millis: Option<i64>,
@@ -66,7 +67,7 @@ impl Try {
     }
 
     fn frees_its_reference(&self) -> bool {
-        self.is(&[New, Failed, Abandoned]) && !self.work_done
+        self.is(&[New, Failed, Abandoned])
     }
 }
 
@@ -130,7 +131,14 @@ impl Rules {
 
     fn free_reference(&mut self, index: usize) {
         let first = self.tries[index].first;
-        self.holders.retain(|_, holder| *holder != first);
+        if !self.chain(index).iter().any(|at| self.tries[*at].work_done) {
+            self.holders.retain(|_, holder| *holder != first);
+        }
+    }
+
+    fn may_have_been_worked(&self, index: usize) -> bool {
+        let mut tries = self.chain(index).into_iter().map(|at| &self.tries[at]);
+        tries.any(|t| t.work_done || t.double_work || t.was_abandoned)
     }
 
     pub fn add(&mut self, item: Try) -> bool {
@@ -166,7 +174,7 @@ impl Rules {
     }
 
     pub fn end(&mut self, index: usize, status: Status, retriable: bool, at: Timestamp) {
-        self.tries[index].status = status;
+        (self.tries[index].status, self.tries[index].was_abandoned) = (status, status == Abandoned);
         let Try { retry, arrival, queue, .. } = self.tries[index];
         let QueueSettings { max_retries, retry_delay_seconds, retry_keeps_place, .. } =
             self.queues[queue];
@@ -290,11 +298,20 @@ impl Rules {
                     |at: &usize| *at >= index && self.tries[*at].is(&[InProgress, Successful]);
                 let is_doubled = report == "complete" || self.chain(index).iter().any(is_worked);
                 self.tries[index].double_work |= is_doubled;
+                if row.is(&[Deleted]) && report == "complete" {
+                    self.take_reference(row.queue, &row.reference, row.first);
+                }
                 return false;
             }
         }
-        self.tries[index] =
-            Try { status: InProgress, latest: true, verified: false, double_work: false, ..row };
+        self.tries[index] = Try {
+            status: InProgress,
+            latest: true,
+            verified: false,
+            double_work: false,
+            was_abandoned: false,
+            ..row
+        };
         true
     }
 
@@ -315,6 +332,9 @@ impl Rules {
     /// True if the try was waiting, and is deleted now.
     pub fn stop(&mut self, index: usize) -> bool {
         self.first(index).stopped |= self.tries[index].is(&[New, InProgress, Failed, Abandoned]);
+        if self.tries[index].is(&[New]) && self.may_have_been_worked(index) {
+            (self.tries[index].status, self.tries[index].exception) = (Failed, "business");
+        }
         self.tries[index].is(&[New]) && self.remove(index, false)
     }
 
@@ -344,8 +364,9 @@ impl Rules {
     }
 
     pub fn restore(&mut self, index: usize) -> bool {
+        let is_done = self.tries[self.latest(index)].status == Successful;
         if !self.tries[index].is(&[Deleted]) {
-            return std::mem::take(&mut self.first(index).stopped);
+            return !is_done && std::mem::take(&mut self.first(index).stopped);
         }
         let Try { removed, queue, reference, first, .. } = self.tries[self.latest(index)].clone();
         let been_in = if self.tries[first].was_moved { vec![0, 1] } else { vec![queue] };
@@ -354,7 +375,7 @@ impl Rules {
         }
         been_in.into_iter().for_each(|queue| self.take_reference(queue, &reference, first));
         self.chain(index).into_iter().for_each(|at| self.tries[at].removed = false);
-        self.tries[first].stopped = false;
+        self.tries[first].stopped &= is_done;
         true
     }
 
@@ -362,7 +383,7 @@ impl Rules {
     pub fn erase(&mut self, index: usize) {
         for first in self.onward(self.line(self.tries[index].first).pop().unwrap()) {
             let row = self.tries[self.latest(first)].clone();
-            if row.frees_its_reference() && (row.verified || row.status != Abandoned) {
+            if row.frees_its_reference() && (row.verified || !self.may_have_been_worked(first)) {
                 self.free_reference(first);
             }
             if row.is_unfinished() {
