@@ -101,11 +101,22 @@ class Store:
             yield Robot(int(url.rsplit(":", 1)[1]), self.token)
 
     def finish_everything(self, rows: int) -> None:
-        """Spreads successes over the last 30 days. Working them would take too long."""
+        """Spreads all items over the last 30 days as successes. Working them takes too long."""
         at = f"{int(time.time() * 1000)} - max({rows} - id, 0) * {30 * 86_400_000 // rows}"
         update = f"""PRAGMA cache_size = -1000000;
             UPDATE tries SET status = 'successful', agent = 'robot',
-                started = {at} - 900, ended = {at}, changed = {at} WHERE status = 'new'"""
+                started = {at} - 900, ended = {at}, changed = {at} WHERE status = 'new';
+            UPDATE tallies SET status = 'successful', millis = 900 * rows WHERE status = 'new';
+            UPDATE case_tallies SET status = 'successful' WHERE status = 'new';
+            INSERT INTO ledger (queue_id, minute, done_by_agents, success_timed, success_millis)
+            SELECT queue_id, ended / 60000, count(*), count(*), 900 * count(*)
+            FROM tries GROUP BY 1, 2
+            ON CONFLICT DO UPDATE SET (done_by_agents, success_timed, success_millis) =
+                (excluded.done_by_agents, excluded.success_timed, excluded.success_millis);
+            INSERT INTO paces SELECT queue_id, ended / 900000 * 900000, agent,
+                count(*), 900 * count(*), min(started), max(ended) FROM tries GROUP BY 1, 2;
+            INSERT INTO backlog_spans SELECT queue_id, ended, id, version, item_id, 'successful',
+                min(entered, ended), entered_as, agent, 0, NULL, NULL FROM tries"""
         self.sql(update)
 
     def sql(self, statements: str) -> None:

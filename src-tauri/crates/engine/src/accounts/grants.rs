@@ -44,13 +44,8 @@ pub(super) async fn create(
         return Err(Error::conflict(format!("The name \"{name}\" is taken.")).at("name"));
     }
     let account = accounts::named(tx, &name, kind).await?;
-    events::record(
-        tx,
-        Action::AccountCreated,
-        Subject::named(&name),
-        Change::to(&account.rights()),
-        None,
-    );
+    let change = Change::to(&account.rights());
+    events::record(tx, Action::AccountCreated, Subject::named(&name), change, None);
     Ok(account)
 }
 

@@ -27,9 +27,7 @@ impl NewItem {
         check_data(&self.data, queue)?;
         Ok(self)
     }
-}
 
-impl NewItem {
     /// As the first try of a case of its own, which has yet to [`enter`] a queue.
     pub(crate) fn with_id(self, id: i64, source: Source) -> Item {
         let Self { reference, priority, deadline, postpone, data } = self;

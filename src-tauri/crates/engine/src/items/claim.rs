@@ -199,13 +199,10 @@ impl Tx {
                 Attempt::Crowded(queue, search) => {
                     // What this job has changed may yet be undone, so nothing is remembered.
                     let match_cache = MatchCache::default();
-                    match search
-                        .shortlisted(self, &match_cache, &queue, request.conditions())
-                        .await?
-                    {
-                        Some(search) => search,
-                        None => return Ok(Claimed::default()),
-                    }
+                    let found =
+                        search.shortlisted(self, &match_cache, &queue, request.conditions());
+                    let Some(search) = found.await? else { return Ok(Claimed::default()) };
+                    search
                 }
             };
         }

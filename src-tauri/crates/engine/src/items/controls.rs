@@ -1,9 +1,9 @@
 //! What whoever works an item must know of its case.
 
 use crate::items::{protection, second_person};
+use crate::model::actor::Somebody;
 use crate::model::item::ItemId;
 use crate::model::protected::FieldChange;
-use crate::model::somebody::Somebody;
 use crate::store::prelude::*;
 use crate::store::tables::notes;
 use crate::store::tables::notes::Sent;

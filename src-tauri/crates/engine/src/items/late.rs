@@ -78,13 +78,8 @@ pub(super) async fn refuse(
         true => "The try had been given up and changed since. The work may be done twice.",
         false => "The try had been given up and changed since.",
     };
-    events::record(
-        tx,
-        Action::LateReportRefused,
-        item.as_subject(),
-        Change::to(report),
-        Some(reason),
-    );
+    let (subject, change) = (item.as_subject(), Change::to(report));
+    events::record(tx, Action::LateReportRefused, subject, change, Some(reason));
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use crate::model::condition::Condition;
 use crate::model::order::Order;
 use crate::model::queue_settings::Mode;
 use crate::queries::matching;
-use crate::store::field_test::FieldTest;
+use crate::store::field_sql::FieldTest;
 use crate::store::match_cache::MatchCache;
 use crate::store::prelude::*;
 use crate::store::steps::Budget;

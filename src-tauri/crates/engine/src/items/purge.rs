@@ -72,11 +72,8 @@ pub(crate) async fn some_of(tx: &mut Tx, ids: &[i64], notes: Notes) -> Result<bo
     upload_rows::blank(tx, &rows).await?;
     let passed_on = current().filter(|item| item.passed_on && notes == Notes::KeepForLaterItems);
     let kept = with_notes_in_use(tx, &Vec::from_iter(passed_on.map(item_id))).await?;
-    tx.execute(
-        PURGE,
-        (Json::of(&ids), Json::of(&Vec::from_iter(tries.iter().map(item_id))), Json::of(&kept)),
-    )
-    .await?;
+    let item_ids = Vec::from_iter(tries.iter().map(item_id));
+    tx.execute(PURGE, (Json::of(&ids), Json::of(&item_ids), Json::of(&kept))).await?;
 
     let record = async |tx: &mut Tx| {
         // An erasure has a record of its own.

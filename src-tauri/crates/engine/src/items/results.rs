@@ -130,12 +130,9 @@ impl Tx {
         let retry_after_seconds = request.retry_after_seconds.unwrap_or(0);
         let Fail { lease, output, analytics, .. } = request;
         check_results(&output, &analytics)?;
-        receive(
-            self,
-            &lease,
-            Report::Failure { exception, work_done, retry_after_seconds, output, analytics },
-        )
-        .await
+        let report =
+            Report::Failure { exception, work_done, retry_after_seconds, output, analytics };
+        receive(self, &lease, report).await
     }
 
     pub async fn postpone(&mut self, Postpone { lease, until, deadline }: Postpone) -> Answer {

@@ -1,8 +1,8 @@
 //! "A different person": whoever has had a hand in a case may not work it in such a queue.
 
 use crate::base::workstation;
+use crate::model::actor::Somebody;
 use crate::model::alert::{AlertKind, Trouble};
-use crate::model::somebody::Somebody;
 use crate::queries::queue_graph;
 use crate::store::lineage;
 use crate::store::prelude::*;

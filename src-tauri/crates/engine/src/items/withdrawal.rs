@@ -33,10 +33,6 @@ pub(crate) async fn stop_some(tx: &mut Tx, id: i64) -> Result<bool> {
 
     let sql =
         "UPDATE uploads SET withdrawn_line = ?, withdrawn_items = withdrawn_items + ? WHERE id = ?";
-    tx.execute(
-        sql,
-        (if some.len() == left.len() { page.last_line } else { line }, deleted as i64, id),
-    )
-    .await?;
-    Ok(true)
+    let line = if some.len() == left.len() { page.last_line } else { line };
+    tx.execute(sql, (line, deleted as i64, id)).await.map(|()| true)
 }

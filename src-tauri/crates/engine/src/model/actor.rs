@@ -191,3 +191,16 @@ fn zone_name() -> String {
 pub(crate) fn token_hash(token: &str) -> String {
     format!("{:x}", Sha256::digest(token))
 }
+
+/// Whom "A different person" is about. The workstation's own user and a process have no account.
+#[derive(Clone, PartialEq, Eq, Hash, sqlx::FromRow)]
+pub(crate) struct Somebody {
+    pub account: Option<i64>,
+    pub name: String,
+}
+
+impl From<&Actor> for Somebody {
+    fn from(actor: &Actor) -> Self {
+        Self { account: actor.account, name: actor.name.clone() }
+    }
+}

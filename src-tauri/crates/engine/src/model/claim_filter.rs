@@ -2,7 +2,7 @@
 
 use crate::base::prelude::*;
 use crate::model::actor::Actor;
-use crate::model::somebody::Somebody;
+use crate::model::actor::Somebody;
 
 /// Tries that have ended, but are still being worked.
 #[derive(Default, Clone, PartialEq, Eq, Hash)]

@@ -27,6 +27,5 @@ pub(crate) mod reference;
 pub(crate) mod routing;
 pub(crate) mod settings;
 pub(crate) mod sla;
-pub(crate) mod somebody;
 
 pub(crate) mod timetable;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::model::claim_filter::ClaimFilter;
 use crate::model::condition::Condition;
 use crate::queries::fields::Finder;
-use crate::store::field_test::FieldTest;
+use crate::store::field_sql::FieldTest;
 use crate::store::match_cache::{CachedMatches, Mark, MatchCache, MatchKey, Matches};
 use crate::store::prelude::*;
 use crate::store::tables::owners;

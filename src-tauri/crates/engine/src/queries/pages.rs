@@ -131,10 +131,8 @@ impl View {
     }
 
     pub async fn item_get(&mut self, request: ItemId) -> Result<Item> {
-        let mut item = [items::get(self, request.id).await?];
-        lineage::locate(self, &mut item).await?;
-        let [item] = item;
-        Ok(item)
+        let mut item = items::get(self, request.id).await?;
+        lineage::locate(self, std::slice::from_mut(&mut item)).await.map(|()| item)
     }
 }
 

@@ -25,11 +25,7 @@ async fn set_paused(tx: &mut Tx, name: &str, paused: bool, action: Action) -> Re
     let change = Change::of("paused", row.paused, paused);
     trial::end(tx, row.id).await?;
     edit::restart_lock_waits(tx, row.id).await?;
-    edit::save(
-        tx,
-        QueueRow { paused, paused_reason: None, just_restored: false, failures_in_a_row: 0, ..row },
-        action,
-        change,
-    )
-    .await
+    let row =
+        QueueRow { paused, paused_reason: None, just_restored: false, failures_in_a_row: 0, ..row };
+    edit::save(tx, row, action, change).await
 }

@@ -9,10 +9,7 @@ impl Engine {
     /// Brings every change of lock settings to an end, whichever process began it.
     pub async fn finish_relocking(&self) -> Result<()> {
         let sql = "SELECT id FROM queues WHERE relocked_through IS NOT NULL";
-        let mut view = self.quick_snapshot(&Actor::worktray()).await?;
-        let queues: Vec<i64> = view.values(sql, ()).await?;
-        drop(view);
-        for id in queues {
+        for id in self.ids(sql).await? {
             finish(self, id).await?;
         }
         Ok(())
@@ -30,7 +27,7 @@ pub(super) async fn begin(tx: &mut Tx, queue: &QueueRow) -> Result<()> {
     }
     let sql =
         "UPDATE queues SET relocked_at = ?1, waits_from = ?1, relocked_through = 0 WHERE id = ?2";
-    let sql = sql;
+
     queues::change(tx, sql, (tx.now, queue.id)).await?;
     relock_chunk(tx, queue.id).await.map(drop)
 }

@@ -70,3 +70,18 @@ pub(crate) fn push_condition(
     }
     Ok(())
 }
+
+/// A condition whose value suits its field.
+pub(crate) struct FieldTest(Condition, NamedField);
+
+impl FieldTest {
+    pub fn new(condition: Condition, field: NamedField) -> Result<Self> {
+        condition.operand(field.kind)?;
+        Ok(Self(condition, field))
+    }
+
+    /// Adds `AND` and the condition.
+    pub fn push(&self, sql: &mut Sql) {
+        push_condition(sql, &self.0, &self.1).expect("the operand was checked");
+    }
+}

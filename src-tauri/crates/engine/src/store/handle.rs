@@ -122,6 +122,11 @@ impl Engine {
         self.snapshot_from(&self.quick_readers, actor).await
     }
 
+    /// The ids that a query selects, such as those of work that is left to finish.
+    pub(crate) async fn ids(&self, sql: &'static str) -> Result<Vec<i64>> {
+        self.quick_snapshot(&Actor::worktray()).await?.values(sql, ()).await
+    }
+
     async fn snapshot_from(&self, pool: &SqlitePool, actor: &Actor) -> Result<View> {
         let mut connection = pool.acquire().await?;
         if std::ptr::eq(pool, &self.readers) {

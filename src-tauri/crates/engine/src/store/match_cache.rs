@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::store::field_test::FieldTest;
+use crate::store::field_sql::FieldTest;
 
 const MOST_KEPT: usize = 256;
 

@@ -5,7 +5,7 @@ mod commit;
 pub(crate) mod connection;
 pub(crate) mod copies;
 pub(crate) mod field_sql;
-pub(crate) mod field_test;
+
 pub(crate) mod folder;
 pub(crate) mod handle;
 mod holder;

@@ -71,10 +71,8 @@ impl Found {
         let sql = "SELECT upload_id, upload_line FROM items WHERE id = ? AND upload_line NOT NULL";
         let own: Vec<RowId> = view.rows(sql, [ids[0]]).await?;
         let mut rows = BTreeSet::from_iter(upload_rows::of_items(view, &ids).await?);
-        rows.extend(
-            upload_rows::rejected_versions(view, &[own, Vec::from_iter(rows.clone())].concat())
-                .await?,
-        );
+        let known = [own, Vec::from_iter(rows.clone())].concat();
+        rows.extend(upload_rows::rejected_versions(view, &known).await?);
         rows.extend(rows_naming(view, &ids, &references, reference_in).await?);
         Ok(Self { stages, references, rows: rows.into_iter().collect() })
     }
@@ -182,7 +180,7 @@ impl Engine {
     /// Finishes every erasure that has begun, whichever process began it.
     pub async fn finish_erasures(&self) -> Result<()> {
         let actor = Actor::worktray_doing("erasing a case");
-        if next_to_erase(&mut self.quick_snapshot(&actor).await?).await?.is_empty() {
+        if self.ids(NEXT_TO_ERASE).await?.is_empty() {
             return Ok(());
         }
         while self.step_through(&actor, async |tx| erase_some(tx).await).await? {}
@@ -225,25 +223,16 @@ async fn forget_reference(tx: &mut Tx, reference: &str) -> Result<()> {
     let quoted = text_of(&format!("\"{reference}\""));
     let sql = r#"UPDATE store SET outage = replace(outage, ?1, ?2), restored = replace(restored, ?1, ?2);
            UPDATE requests SET reply = replace(reply, ?3, '\"…\"') WHERE try_id = 0 AND instr(reply, ?3)"#;
-    tx.execute(
-        sql,
-        (
-            format!("\"reference\":{}", text_of(reference)),
-            "\"reference\":null",
-            &quoted[1..quoted.len() - 1],
-        ),
-    )
-    .await
+    let named = format!("\"reference\":{}", text_of(reference));
+    tx.execute(sql, (named, "\"reference\":null", &quoted[1..quoted.len() - 1])).await
 }
 
-async fn next_to_erase(view: &mut View) -> Result<Vec<i64>> {
-    let sql = "SELECT id FROM items WHERE erased = 'under way' LIMIT ?";
-    view.values(sql, [ITEMS_PER_STEP]).await
-}
+const NEXT_TO_ERASE: &str =
+    concatcp!("SELECT id FROM items WHERE erased = 'under way' LIMIT ", ITEMS_PER_STEP);
 
 /// False if nothing was left.
 async fn erase_some(tx: &mut Tx) -> Result<bool> {
-    let ids = next_to_erase(tx).await?;
+    let ids: Vec<i64> = tx.values(NEXT_TO_ERASE, ()).await?;
     let sql = "WITH own AS (SELECT value FROM json_each(?))
                SELECT id FROM tries WHERE id IN own OR item_id IN own AND item_id <> id";
     let left: Vec<i64> = tx.values(sql, [Json::of(&ids)]).await?;

@@ -113,20 +113,17 @@ async fn keep_rows(
                UPDATE uploads SET last_line = max(last_line, ?5), rejected = rejected + ?3,
                    duplicates = duplicates + ?6, left_out = left_out + ?7, resubmitted = resubmitted + ?8
                WHERE id = ?1";
-    tx.execute(
-        sql,
-        (
-            upload.id,
-            tx.next_number,
-            count(|verdict| verdict.problem().is_some()),
-            originals,
-            rows.last().map_or(0, |row| row.line),
-            count(|verdict| matches!(verdict, Verdict::AlreadyHere { .. })),
-            count(|verdict| matches!(verdict, Verdict::LeftOut(_))),
-            count(|verdict| matches!(verdict, Verdict::Resubmits { .. })),
-        ),
-    )
-    .await?;
+    let with = (
+        upload.id,
+        tx.next_number,
+        count(|verdict| verdict.problem().is_some()),
+        originals,
+        rows.last().map_or(0, |row| row.line),
+        count(|verdict| matches!(verdict, Verdict::AlreadyHere { .. })),
+        count(|verdict| matches!(verdict, Verdict::LeftOut(_))),
+        count(|verdict| matches!(verdict, Verdict::Resubmits { .. })),
+    );
+    tx.execute(sql, with).await?;
     let sql = "INSERT INTO upload_rows (upload_id, line, cells, left_out, resubmitted_id, fixes_upload, fixes_line,
                                   original_upload, original_line)
          SELECT ?1, value ->> 0, '', value ->> 1, value ->> 2, value ->> 3, value ->> 4,

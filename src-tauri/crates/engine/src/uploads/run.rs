@@ -103,10 +103,7 @@ impl Engine {
         let actor = Actor::worktray();
         let sql = "SELECT id FROM uploads WHERE state = 'running'
                    UNION SELECT upload_id FROM staged_batches";
-        let mut view = self.read(&actor).await?;
-        let unfinished: Vec<i64> = view.values(sql, ()).await?;
-        drop(view);
-        for id in unfinished {
+        for id in self.ids(sql).await? {
             if let Some(_alive) = try_lock(&lock_path(self.folder(), id))? {
                 match end_upload(self, &actor, id, false).await {
                     // A full disk must not keep the store from being read. The next call tries again.

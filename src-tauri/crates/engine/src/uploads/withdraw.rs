@@ -51,10 +51,7 @@ impl Engine {
     /// Finishes the withdrawals whose process has died.
     pub async fn finish_withdrawals(&self) -> Result<()> {
         let sql = "SELECT id FROM uploads WHERE state = 'withdrawing'";
-        let mut view = self.snapshot(&Actor::worktray()).await?;
-        let unfinished: Vec<i64> = view.values(sql, ()).await?;
-        drop(view);
-        for id in unfinished {
+        for id in self.ids(sql).await? {
             if let Some(_in_hand) = try_lock(&self.folder().join(LOCK_FILE))? {
                 while withdrawal_step(self, id).await? {}
             }

@@ -67,6 +67,11 @@ async fn times_say_when_they_come_from_the_latest_tries_only() {
         "UPDATE tries SET status = 'successful', agent = 'A', started = id, ended = id + 2000
                   RETURNING id";
     store.sql(finish).await;
+    store
+        .sql(
+            "INSERT INTO paces SELECT 1, 0, 'A', count(*), 0, 1, max(ended) FROM tries RETURNING 1",
+        )
+        .await;
     for (since, tries, sampled) in [(0, 10_001, Some(10_000)), (2_002, 10_000, None)] {
         let Health { agents, handling, tries_sampled, .. } = health(&store, Timestamp(since)).await;
         assert_eq!((agents[0].tries, tries_sampled), (tries, sampled));

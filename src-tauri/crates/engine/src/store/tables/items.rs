@@ -21,10 +21,9 @@ pub(crate) async fn get(view: &mut View, id: i64) -> Result<Item> {
 
 /// Also finds the items of a deleted queue.
 pub(crate) async fn in_any_queue(view: &mut View, id: i64) -> Result<Option<Item>> {
-    Ok(view
-        .optional_row::<Item>(concatcp!(SELECT_ITEMS, "WHERE i.id = ?"), [id])
-        .await?
-        .map(|item| item.seen_by(&view.actor, view.now, &view.calendar)))
+    let found: Option<Item> =
+        view.optional_row(concatcp!(SELECT_ITEMS, "WHERE i.id = ?"), [id]).await?;
+    Ok(found.map(|item| item.seen_by(&view.actor, view.now, &view.calendar)))
 }
 
 /// The same for the row that a lease names, which is usually in progress.

@@ -2,8 +2,8 @@
 
 use crate::base::prelude::*;
 use crate::base::text::ignoring_case;
+use crate::model::actor::Somebody;
 use crate::model::event::Action;
-use crate::model::somebody::Somebody;
 use crate::store::connection::Sql;
 use crate::store::lineage::{EVENTS_OF_LINE, WITH_LINE};
 use crate::store::tx::View;

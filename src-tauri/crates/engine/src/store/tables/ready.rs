@@ -8,7 +8,7 @@ use crate::model::item::{Item, Priority};
 use crate::model::order::Order;
 use crate::model::queue::QueueRow;
 use crate::store::connection::Sql;
-use crate::store::field_test::FieldTest;
+use crate::store::field_sql::FieldTest;
 use crate::store::steps::{CHUNK_ROWS, chunk_of};
 use crate::store::tables::item_columns::SELECT_ITEMS;
 use crate::store::tables::locks::IS_BLOCKED;

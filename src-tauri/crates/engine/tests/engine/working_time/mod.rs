@@ -53,6 +53,24 @@ async fn end_run(store: &Store, run: &Started) {
     store.engine.write(&store.actor, async move |tx| tx.end_run(id, ending).await).await.unwrap();
 }
 
+#[tokio::test]
+async fn a_robot_that_took_an_erased_case_leaves_no_log_when_it_ends_later() {
+    let store = Store::with(json!({})).await;
+    store.try_add(json!({"queue": "Q"})).await.unwrap();
+    write_op!(store, process_create, program()).unwrap();
+    let how = json!({"kind": "start_robots", "minimum": 1, "items_per_robot": 1, "maximum": 1});
+    write_op!(store, trigger_set, {"queue": "Q", "process": "P", "how": how}).unwrap();
+    let robot = &start_runs(&store).await[0];
+    let request =
+        Erase { id: claim_as(&store, robot).await.item.unwrap().id, reason: "Asked".into() };
+    store.engine.erase_case(&store.actor, request, |_| Box::new(|_| None)).await.unwrap();
+    let (id, log) = (robot.id, Some("Quux".into()));
+    let ending = Ending { outcome: "Quux".into(), log, conduct: Conduct::Sound };
+    store.engine.write(&store.actor, async move |tx| tx.end_run(id, ending).await).await.unwrap();
+    let runs = read_op!(store, run_list, {"queue": "Q"}).unwrap();
+    assert!(runs.runs.len() == 1 && !format!("{runs:?}").contains("Quux"), "{runs:?}");
+}
+
 /// Completes a run's item, and ends the run.
 async fn finish(store: &Store, run: &Started) {
     let Job::Item { lease, .. } = &run.job else { panic!("it is a robot") };
