@@ -174,8 +174,8 @@ fn the_rows_of_an_accepted_upload_arrive_after_the_upgrade() {
 
     let worked = home.run(&["api", "item_get", r#"{"id": 9}"#]).succeeded();
     let past = json!({"status": "successful", "agent": "R1", "retry_number": 1,
-        "created": "2026-01-01T01:00:00.000Z", "started": "2026-01-01T02:00:00.000Z",
-        "ended": "2026-01-01T03:00:00.000Z"});
+        "created": "2026-01-01T01:00:00Z", "started": "2026-01-01T02:00:00Z",
+        "ended": "2026-01-01T03:00:00Z"});
     assert!(
         holds(&worked.json(), &past) && worked.out.matches(":1.10}").count() == 2,
         "{worked:?}"

@@ -1428,7 +1428,11 @@ export type Place = {
 /**
  * Null, and so are the status and the decision, for queues that the caller may not see.
  */
-queue: string | null, status: Status | null, decision: string | null, cases: number, };
+queue: string | null, status: Status | null, decision: string | null,
+/**
+ * Given in `now_at`. An upload's figures go by status alone.
+ */
+stopped: Stop | null, cases: number, };
 
 /**
  * The tries that ended from `at` until just before `until`.

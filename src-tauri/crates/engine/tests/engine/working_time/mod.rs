@@ -67,7 +67,7 @@ async fn a_robot_that_took_an_erased_case_leaves_no_log_when_it_ends_later() {
     let (id, log) = (robot.id, Some("Quux".into()));
     let ending = Ending { outcome: "Quux".into(), log, conduct: Conduct::Sound };
     store.engine.write(&store.actor, async move |tx| tx.end_run(id, ending).await).await.unwrap();
-    let runs = read_op!(store, run_list, {"queue": "Q"}).unwrap();
+    let runs = store.engine.read(&store.actor).await.unwrap().runs().await.unwrap();
     assert!(runs.runs.len() == 1 && !format!("{runs:?}").contains("Quux"), "{runs:?}");
 }
 
