@@ -16,8 +16,8 @@ test.each<[Subject, string]>([
 
 test("a branched case is counted in each place, and a hidden queue is not named", () => {
   const now_at = [
-    { queue: "Payment", status: "new", decision: null, cases: 2 } as const,
-    { queue: null, status: null, decision: null, cases: 1 },
+    { queue: "Payment", status: "new", decision: null, stopped: null, cases: 2 } as const,
+    { queue: null, status: null, decision: null, stopped: null, cases: 1 },
   ];
   expect(whereNow({ status: "successful", now_at })).toBe("2 New in Payment, 1 in another queue");
 });

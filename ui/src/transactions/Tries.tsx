@@ -58,8 +58,8 @@ function partsOf({ history: { tries, events }, ofCase, shown }: Props): Part[] {
       order: Math.min(...stage.tries),
       name: [stage.queue, reference].filter(Boolean).join(", "),
       subject: stage,
-      events: (ofCase?.events ?? []).filter(
-        ({ item_id }) => stage.tries.includes(item_id ?? ofCase?.case ?? 0)
+      events: (ofCase?.events ?? []).filter(({ item_id }) =>
+        stage.tries.includes(item_id ?? ofCase?.case ?? 0),
       ),
       removed: stage.removed,
     };

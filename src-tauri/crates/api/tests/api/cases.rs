@@ -81,7 +81,7 @@ async fn decisions_are_counted_in_reports_and_uploads_even_after_removal() {
     let saved = std::fs::read_to_string(desk.path("report.csv")).unwrap();
     let [header, row] = saved.lines().collect::<Vec<_>>()[..] else { panic!("{saved}") };
     assert!(header.ends_with("Decision: Approve,Decision: Reject") && row.ends_with(",2,1"));
-    let place = json!({"queue": "Q", "status": "successful", "decision": "Reject", "cases": 1});
+    let place = json!({"queue": "Q", "status": "successful", "decision": "Reject", "stopped": null, "cases": 1});
     let upload = desk.ask("upload_get", json!({"id": 1})).await;
     assert!(upload["places"].as_array().unwrap().contains(&place), "{upload}");
     assert_eq!(results(&desk, &json!(1), &headings[..2]).await[1], "Successful|Reject");
