@@ -282,7 +282,7 @@ INSERT INTO progress VALUES (58);
 -- # Indexes
 
 CREATE INDEX items_by_parent ON items (parent_id, link) WHERE parent_id IS NOT NULL;
-CREATE INDEX items_by_later_try ON items (try_id) WHERE try_id <> id;
+CREATE INDEX events_of_later_tries ON events (try_id) WHERE action = 'retry_added';
 CREATE INDEX items_decided ON items (queue_id, ended, decision) WHERE decision IS NOT NULL;
 CREATE INDEX items_keeping_notes ON items (queue_id) WHERE keeps_notes = 1;
 CREATE INDEX items_being_erased ON items (id) WHERE erased = 'under way';

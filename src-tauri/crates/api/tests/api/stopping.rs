@@ -254,6 +254,22 @@ async fn a_stop_keeps_the_reference_of_work_that_an_earlier_try_may_have_done() 
 }
 
 #[tokio::test]
+async fn a_case_is_found_by_any_try_that_has_been_removed() {
+    let desk = Desk::with(json!({"max_retries": 2, "remove_after_days": 0})).await;
+    desk.upload("Reference\na\n").await;
+    for _ in 0..2 {
+        desk.work("fail", json!({"exception": "application", "reason": "down"})).await;
+    }
+    desk.work("complete", json!({})).await;
+    desk.run_sql("UPDATE tries SET ended = ended - 120000, changed = 0").await;
+    while desk.call.engine.purge_step().await.unwrap() {}
+    for id in 1..=3 {
+        let stage = &desk.ask("case_history", json!({"id": id})).await["stages"][0];
+        assert!(stage["tries"] == json!([1, 2, 3]) && stage["removed"] == true, "{stage}");
+    }
+}
+
+#[tokio::test]
 async fn erasing_leaves_other_cases_with_the_same_reference_as_they_are() {
     let desk = flow(json!({})).await;
     desk.upload("Reference,Priority,Name\n7,Low,Ann\n7,Lw,Bob\n").await;

@@ -1,7 +1,7 @@
 //! Users' JSON, kept as text so that key order and every digit survive.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -93,7 +93,8 @@ pub(crate) fn name_of(variant: &impl Serialize) -> &'static str {
 
 impl Default for Json {
     fn default() -> Self {
-        Self::of(&serde_json::Map::new())
+        static EMPTY: LazyLock<Json> = LazyLock::new(|| Json::of(&serde_json::Map::new()));
+        EMPTY.clone()
     }
 }
 

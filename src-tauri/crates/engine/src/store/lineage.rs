@@ -63,10 +63,10 @@ pub(crate) async fn stages(view: &mut View, item_ids: &[i64]) -> Result<Vec<Stag
     view.rows(concatcp!(SELECT_STAGES, " = start.value"), [Json::of(item_ids)]).await
 }
 
-/// The item of a try. Of the tries that have been removed, it knows the first and the last.
+/// The item of a try, even of one that has been removed.
 pub(crate) async fn stage_of_try(view: &mut View, try_id: i64) -> Result<Option<Stage>> {
     let sql = "SELECT item_id FROM tries WHERE id = ?1 UNION ALL SELECT id FROM items WHERE id = ?1
-               UNION ALL SELECT id FROM items WHERE try_id = ?1 AND try_id <> id";
+               UNION ALL SELECT item_id FROM events WHERE try_id = ?1 AND action = 'retry_added'";
     let id: Option<i64> = view.optional_value(sql, [try_id]).await?;
     Ok(stages(view, id.as_slice()).await?.pop())
 }
