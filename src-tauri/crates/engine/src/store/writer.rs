@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
 use tokio::runtime;
@@ -33,6 +34,8 @@ const REST_FACTOR: u32 = 5;
 const LONGEST_REST: Duration = Duration::from_secs(1);
 /// SQLite's lock has no queue, so other processes get in only while we stand back.
 const SHORTEST_REST: Duration = Duration::from_millis(4);
+
+const AWAKE_FOR_ONE_JOB: Duration = Duration::from_micros(200);
 
 enum Message {
     Job(Box<dyn Job>, Option<Need>),
@@ -162,6 +165,7 @@ async fn serve(
     let mut unanswered = None;
     while closers.is_empty() && messages.recv_many(&mut waiting, most_jobs).await > 0 {
         let (mut jobs, needs) = sorted_out(&mut waiting, &mut closers);
+        let awake = if jobs.len() == 1 { AWAKE_FOR_ONE_JOB } else { Duration::ZERO };
         let (on_its_way, told) = oneshot::channel();
         let answer_earlier = async {
             if let Some(earlier) = unanswered.take() {
@@ -169,8 +173,9 @@ async fn serve(
                 answer(earlier, &shared);
             }
         };
-        let (committed, ()) =
-            tokio::join!(committer.commit(&mut jobs, needs, on_its_way), answer_earlier);
+        let both =
+            async { tokio::join!(committer.commit(&mut jobs, needs, on_its_way), answer_earlier) };
+        let (committed, ()) = awake_for(awake, both).await;
         // With more to write, answering is best done while SQLite is busy with that.
         if messages.is_empty() || !closers.is_empty() {
             answer((jobs, committed), &shared);
@@ -179,6 +184,19 @@ async fn serve(
         }
     }
     committer.close().await;
+}
+
+/// Polls without sleeping at first. SQLite's thread would otherwise wake this one after each statement,
+/// which costs more than the statements of a single job.
+async fn awake_for<T>(time: Duration, work: impl Future<Output = T>) -> T {
+    let (until, mut work) = (Instant::now() + time, std::pin::pin!(work));
+    while Instant::now() < until {
+        if let Some(done) = work.as_mut().now_or_never() {
+            return done;
+        }
+        std::thread::yield_now();
+    }
+    work.await
 }
 
 fn sorted_out(

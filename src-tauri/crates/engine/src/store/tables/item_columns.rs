@@ -53,8 +53,8 @@ impl From<Millis> for Option<Timestamp> {
 /// The upload that is being withdrawn, and that the case came from or is a fixed row of. Somebody
 /// who has edited or moved a waiting item has made it their own.
 const WITHDRAWING: &str = "
-    iif(i.status IN ('new', 'in_progress', 'failed', 'abandoned')
-        AND EXISTS (SELECT 1 FROM uploads WHERE state = 'withdrawing')
+    iif(EXISTS (SELECT 1 FROM uploads WHERE state = 'withdrawing')
+        AND i.status IN ('new', 'in_progress', 'failed', 'abandoned')
         AND NOT (i.status = 'new' AND it.adjusted AND it.id = it.case_id),
         (WITH RECURSIVE sent (upload_id, line) AS (
              SELECT upload_id, upload_line FROM items WHERE id = it.case_id
