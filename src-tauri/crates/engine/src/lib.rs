@@ -133,7 +133,7 @@ pub use upkeep::backup::{Backup, BackupRequest, Backups};
 pub use upkeep::calendar::{CalendarChanges, SiteCalendar};
 pub use upkeep::certificates::{AUTHORITIES_FOLDER, ReplaceCertificate, TRUSTED_CERTIFICATES};
 pub use upkeep::check::Checked;
-pub use upkeep::erase::{Erase, Erasure, ReferenceIn};
+pub use upkeep::erase::{Erase, Erasure, ReferenceReader};
 pub use upkeep::hosting::Outage;
 pub use upkeep::notifiers::edit::{NewNotifier, Notifier, NotifierUpdate, Notifiers};
 pub use upkeep::notifiers::messages::Notification;

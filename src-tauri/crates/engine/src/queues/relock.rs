@@ -45,8 +45,8 @@ async fn relock_chunk(tx: &mut Tx, queue_id: i64) -> Result<bool> {
         "SELECT id, iif(lock_is_own, lock_key, (SELECT reference FROM items WHERE id = item_id)),
                 iif(lock_is_own, NULL, data), lock_folded FROM tries INDEXED BY tries_by_arrival
          WHERE queue_id = ? AND arrival > ? AND arrival <= ? AND status <> 'successful'";
-    let rows: Vec<(i64, Option<String>, Option<Json>, Option<String>)> =
-        tx.rows(sql, (queue_id, through, last)).await?;
+    type Keyed = (i64, Option<String>, Option<Json>, Option<String>);
+    let rows: Vec<Keyed> = tx.rows(sql, (queue_id, through, last)).await?;
     let keys = rows.iter().map(|(id, text, data, _)| {
         let key = data
             .as_ref()

@@ -53,8 +53,9 @@ pub struct Erasure {
     pub clones: Vec<i64>,
 }
 
-/// Given how an upload was read, finds the reference in the cells of one of its rows.
-pub type ReferenceIn = fn(&Json) -> Box<dyn Fn(&Json) -> Option<String> + Send>;
+/// Finds the reference in a row's cells. `ReferenceIn` makes one from how an upload was read.
+pub type ReferenceReader = Box<dyn Fn(&Json) -> Option<String> + Send>;
+type ReferenceIn = fn(&Json) -> ReferenceReader;
 
 /// All that belongs to a case.
 struct Found {

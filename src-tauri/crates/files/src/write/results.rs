@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use worktray_engine::{Code, Difference, Purged};
+use worktray_engine::{Code, Difference, Purged, ReferenceReader};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -145,7 +145,7 @@ impl<'a> Rows<'a> {
 }
 
 /// Finds the reference in the cells of a row, given how its upload was read.
-pub fn reference_in(reading: &Json) -> Box<dyn Fn(&Json) -> Option<String> + Send> {
+pub fn reference_in(reading: &Json) -> ReferenceReader {
     let layout: Layout = reading.decode().unwrap_or_default();
     let places = Vec::from_iter(layout.reference_parts().into_iter().map(|(place, _)| place));
     Box::new(move |cells| {

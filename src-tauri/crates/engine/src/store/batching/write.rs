@@ -38,7 +38,8 @@ macro_rules! cells_from {
 
 cells_from! {
     bool => |flag| Self::Flag(flag);
-    i64, u32 => |number| Self::Integer(number.into());
+    i64 => |number| Self::Integer(number);
+    u32 => |number| Self::Integer(number.into());
     Timestamp => |time| Self::Integer(time.0);
     Priority => |priority| Self::Integer(priority as i64);
     String, &'a String, &'a str => |text| Self::Text(text.into());

@@ -25,6 +25,8 @@ use rules::{LEASE, Rules, Try};
 const NAMES: [&str; 2] = ["Q", "R"];
 const MODES: [Mode; 3] = [Mode::Fifo, Mode::Lifo, Mode::Random];
 
+type ClosedFigures = (Movements, i64, String);
+
 struct Model {
     store: Store,
     rules: Rules,
@@ -32,7 +34,7 @@ struct Model {
     /// A robot, and two people.
     workers: [Actor; 3],
     /// Periods from the start, each with its figures as they were first read.
-    closed: Vec<(Timestamp, Option<(Movements, i64, String)>)>,
+    closed: Vec<(Timestamp, Option<ClosedFigures>)>,
 }
 
 impl Model {
