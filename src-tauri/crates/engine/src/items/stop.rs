@@ -41,12 +41,14 @@ pub(super) async fn all(tx: &mut Tx, current: &[Item], stop: Stop, reason: &str)
     Ok(deleted.len())
 }
 
+/// The tries that count, given the item's current one. A first try is the only one, and needs no read.
+async fn tries_up_to(tx: &mut Tx, current: &Item) -> Result<Vec<Item>> {
+    if current.is_first_try() { Ok(vec![current.clone()]) } else { items::tries(tx, current).await }
+}
+
 /// By any try of the item, given its current one.
 pub(crate) async fn may_have_been_worked(tx: &mut Tx, current: &Item) -> Result<bool> {
-    let is_only_try = current.is_first_try();
-    Ok(current.may_have_done_the_work()
-        || !is_only_try
-            && items::tries(tx, current).await?.iter().any(Item::may_have_done_the_work))
+    Ok(tries_up_to(tx, current).await?.iter().any(Item::may_have_done_the_work))
 }
 
 /// For a try that its holder has just reported on. It must not wait again.
@@ -58,8 +60,7 @@ pub(super) async fn enforce(tx: &mut Tx, item: Item) -> Result<Item> {
 
 /// Deletes every try of an item, given its current one. Its reference stays as it is.
 pub(crate) async fn delete(tx: &mut Tx, current: &Item, reason: &str) -> Result<()> {
-    let is_only_try = current.is_first_try() && current.status == Status::New;
-    let tries = if is_only_try { vec![current.clone()] } else { items::tries(tx, current).await? };
+    let tries = tries_up_to(tx, current).await?;
     for attempt in tries.into_iter().filter(|attempt| attempt.status != Status::Deleted) {
         ItemCommand::Remove.must_apply_to(&attempt)?;
         let mut deleted = Item { status: Status::Deleted, ..attempt.clone() };
