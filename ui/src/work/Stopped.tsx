@@ -11,13 +11,17 @@ import { LetGoOn } from "../transactions/actions";
 export function Stopped({ item, stop, wasHandedOver }: { item: Item; stop: Stop; wasHandedOver: boolean }) {
   const open = useOpen();
   const can = useCan();
+  const otherwise =
+    item.previous_id === null
+      ? "The item is then deleted."
+      : "The item is then deleted, or goes to Review if an earlier try may have done the work.";
   return (
     <Notice color="red" title="This case has been stopped">
       {STOPS[stop]} Do no more on it.
       <List mt={4}>
         <List.Item>
           If you have not done the work, choose <b>Hand back</b>.{" "}
-          {wasHandedOver ? "The item goes to Review." : "The item is then deleted."}
+          {wasHandedOver ? "The item goes to Review." : otherwise}
         </List.Item>
         <List.Item>
           If you have done any of it, say below how it ended. That is recorded for review, and the case goes
