@@ -27,7 +27,7 @@ export type AccountKind = "agent" | "person";
 
 export type Accounts = { accounts: Array<Account>, };
 
-export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "superseded" | "done_by_hand" | "edited" | "changed_by_output" | "moved" | "assigned" | "handed_over" | "reviewed" | "removed" | "restored" | "stopped" | "continued" | "case_erased" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "trial_opened" | "queue_deleted" | "queue_restored" | "settings_edited" | "calendar_edited" | "purged" | "queue_erased" | "store_restored" | "commented" | "password_changed" | "signed_in" | "sign_in_failed" | "signed_out" | "session_ended" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "notifier_created" | "notifier_edited" | "notifier_deleted" | "process_created" | "process_edited" | "process_deleted" | "run_left_out" | "trigger_edited";
+export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "superseded" | "done_by_hand" | "edited" | "changed_by_output" | "converted" | "moved" | "assigned" | "handed_over" | "reviewed" | "removed" | "restored" | "stopped" | "continued" | "case_erased" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "trial_opened" | "queue_deleted" | "queue_restored" | "settings_edited" | "calendar_edited" | "purged" | "queue_erased" | "store_restored" | "commented" | "password_changed" | "signed_in" | "sign_in_failed" | "signed_out" | "session_ended" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "notifier_created" | "notifier_edited" | "notifier_deleted" | "process_created" | "process_edited" | "process_deleted" | "run_left_out" | "trigger_edited";
 
 export type Activities = { activities: Array<Activity>, total: number, };
 
@@ -379,7 +379,7 @@ name: string,
  */
 renamed_from: string | null, role: ColumnRole,
 /**
- * The type that the queue's schema gives it.
+ * The type that it is read as: the schema's, or that of a threshold or an amount.
  */
 kind: FieldKind | null,
 /**
@@ -448,7 +448,8 @@ export type Condition = {
  */
 field: string, op: Op,
 /**
- * A number may be given as text. A date is written 2027-03-25, and stands for the whole day.
+ * A number may be given as text, unless that is ambiguous, as "12.500" is.
+ * A date is written 2027-03-25, and stands for the whole day.
  */
 value?: Json | null, };
 
@@ -469,6 +470,26 @@ protected_fields: Array<string>,
  * The edits of those fields, here and in earlier queues, oldest first.
  */
 changes: Array<FieldChange>, sent: Sent | null, };
+
+export type Converted = { changed: number,
+/**
+ * The first 1,000 of those that keep their text.
+ */
+skipped: Array<Skipped>, skipped_count: number,
+/**
+ * The first changes.
+ */
+examples: Array<ConvertedValue>,
+/**
+ * What would let more be converted.
+ */
+question: Question | null, };
+
+export type ConvertedValue = { id: number, reference: string | null, before: string,
+/**
+ * Null for a blank that is taken out.
+ */
+after: Json | null, };
 
 /**
  * A cell that is typed over. The file itself is never changed.
@@ -710,7 +731,11 @@ filter: ItemQuery,
  * For CSV and xlsx: these, in this order. Left out, there is one for everything. With `status`,
  * the decision and where the case is now follow them, if any row has one.
  */
-columns?: Array<ListColumn> | null, format: ExportFormat, separator?: Separator | null, file: string, };
+columns?: Array<ListColumn> | null, format: ExportFormat, separator?: Separator | null,
+/**
+ * For the numbers in a CSV file. Left out, it is a point.
+ */
+decimal_mark?: DecimalMark | null, file: string, };
 
 export type ExportFormat = "csv" | "xlsx" | "jsonl";
 
@@ -745,7 +770,7 @@ export type Field = { name: string, title: string | null, description: string | 
  */
 options: Array<Json>,
 /**
- * What an empty cell or box stands for. None leaves the field out.
+ * What an empty cell or box stands for. None leaves the field out, so a required one must be filled.
  */
 blank: Json | null, };
 
@@ -779,6 +804,22 @@ fields: Array<Field>,
  */
 declared: number,
 /**
+ * The queue has no schema, so those are the fields of the queues that lead to it.
+ */
+inherited: boolean,
+/**
+ * Those of these queues that the caller may see.
+ */
+inherited_from: Array<string>,
+/**
+ * The queue's amount, or that of the queues that lead to it.
+ */
+amount: string | null,
+/**
+ * The fields whose numbers are amounts or quantities, each with its usual decimals.
+ */
+decimals: { [key in string]: number },
+/**
  * The system columns that are not empty, by a sample of the queue's transactions.
  */
 used: Array<SystemColumn>,
@@ -788,6 +829,16 @@ used: Array<SystemColumn>,
 currency: string | null, };
 
 export type FieldTotal = { name: string, total: number, tries: number, };
+
+export type FieldsConvert = { queue: string, field: string,
+/**
+ * These two are for the values whose upload does not tell.
+ */
+decimal_mark?: DecimalMark | null, date_order?: DateOrder | null,
+/**
+ * Says what would happen, and changes nothing.
+ */
+dry_run?: boolean | null, };
 
 export type FigureName = "opening" | "received" | "reopened" | "successful" | "failed" | "removed" | "closing" | "by_agents" | "by_hand" | "on_time" | "awaiting_review" | "open";
 
@@ -1006,6 +1057,10 @@ export type ItemPage = { items: Array<Item>,
  */
 total: number,
 /**
+ * How many more might, but have a value that `where` could not read. `unread` lists them.
+ */
+unread: number,
+/**
  * Null on the last page. A page of large items holds fewer than its limit.
  */
 next_cursor: string | null, };
@@ -1047,6 +1102,10 @@ reference?: string | null,
  * other condition, it finds each case once, where it is now.
  */
 search?: string | null, field?: FieldFilter | null, where?: Array<Condition> | null,
+/**
+ * In place of the items that meet `where`, those whose values it could not read.
+ */
+unread?: boolean | null,
 /**
  * Only the rows that a figure of a period report counts. It needs no `queue`.
  */
@@ -1200,7 +1259,15 @@ status: Status, decision: string | null, };
  */
 export type MailSecurity = "starttls" | "tls";
 
-export type MakeFields = { queue: string, file: string, options?: UploadOptions | null, };
+export type MakeFields = { queue: string,
+/**
+ * Each of its columns becomes a field that is not required.
+ */
+file?: string | null, options?: UploadOptions | null,
+/**
+ * In place of `file`.
+ */
+fields?: Array<WantedField> | null, };
 
 /**
  * One way in which a value breaks a schema.
@@ -1375,10 +1442,19 @@ export type NotifierUpdate = { name: string, new_name?: string | null, target?: 
 
 export type Notifiers = { notifiers: Array<Notifier>, };
 
+export type NumberReadings = {
+/**
+ * For each text, the numbers that it can be, in JSON's spelling: none, one, or one with a
+ * decimal point and one with a decimal comma.
+ */
+readings: Array<Array<string>>, };
+
+export type NumberTexts = { texts: Array<string>, };
+
 /**
  * Text ignores case. A blank meets only `empty`, and `not_equals` with a value that is not blank.
  */
-export type Op = "equals" | "not_equals" | "contains" | "less" | "at_most" | "more" | "at_least" | "empty";
+export type Op = "equals" | "not_equals" | "contains" | "less" | "at_most" | "more" | "at_least" | "empty" | "not_a_number";
 
 export type Ordering = { property: Property, descending: boolean,
 /**
@@ -1962,11 +2038,15 @@ exception: Exception | null, abandoned_reason: string | null, revision: Revision
  */
 cells: Array<string | null>,
 /**
+ * Which of them a sum would take.
+ */
+is_number: Array<boolean>,
+/**
  * The names and values of its first four fields that are not blank.
  */
 leading: Array<[string, string]>, };
 
-export type RowPage = { rows: Array<Row>, total: number, next_cursor: string | null, };
+export type RowPage = { rows: Array<Row>, total: number, unread: number, next_cursor: string | null, };
 
 export type RowQuery = { filter: ItemQuery,
 /**
@@ -2094,7 +2174,11 @@ base?: Json | null,
  */
 queue?: string | null, };
 
-export type SchemaCheck = { schema: Json, value: Json, };
+export type SchemaCheck = { schema: Json, value: Json,
+/**
+ * What the value replaces. A part that did not fit then, and is untouched, is passed over.
+ */
+before?: Json | null, };
 
 export type SchemaFile = { file: string, };
 
@@ -2310,7 +2394,8 @@ by: string | null, items: number,
  */
 sum: string,
 /**
- * How many of the items have a value that is no number, and so is not in the sum.
+ * How many of the items have a value that is no number, and so is not in the sum. The condition
+ * `not_a_number` lists them.
  */
 unread: number, };
 
@@ -2318,7 +2403,11 @@ export type Totals = { totals: Array<Total>,
 /**
  * The items are in several currencies, which `by` does not keep apart.
  */
-mixes_currencies: boolean, };
+mixes_currencies: boolean,
+/**
+ * How many rows are in no total, since the filter could not read them.
+ */
+unread: number, };
 
 /**
  * A list's filter, whose sorting and paging are ignored.
@@ -2365,6 +2454,10 @@ reference?: string | null,
  * other condition, it finds each case once, where it is now.
  */
 search?: string | null, field?: FieldFilter | null, where?: Array<Condition> | null,
+/**
+ * In place of the items that meet `where`, those whose values it could not read.
+ */
+unread?: boolean | null,
 /**
  * Only the rows that a figure of a period report counts. It needs no `queue`.
  */
@@ -2793,6 +2886,8 @@ export interface Operations {
   watch_problem_open: { request: ProblemId; reply: PickedFile };
   watch_problem_dismiss: { request: ProblemId; reply: Watches };
   field_list: { request: QueueName; reply: FieldList };
+  fields_convert: { request: FieldsConvert; reply: Converted };
+  number_read: { request: NumberTexts; reply: NumberReadings };
   fields_make: { request: MakeFields; reply: Queue };
   schema_read: { request: SchemaFile; reply: DescribedSchema };
   schema_draft: { request: DraftRequest; reply: Draft };
@@ -2942,7 +3037,9 @@ export const RIGHTS = {
   watch_problem_open: "editor",
   watch_problem_dismiss: "editor",
   field_list: "viewer",
-  fields_make: "manager",
+  fields_convert: "editor",
+  number_read: "viewer",
+  fields_make: "editor",
   schema_read: "manager",
   schema_draft: "manager",
   schema_build: "manager",
@@ -3091,6 +3188,8 @@ export const REACH = {
   watch_problem_open: "person",
   watch_problem_dismiss: "anywhere",
   field_list: "anywhere",
+  fields_convert: "anywhere",
+  number_read: "anywhere",
   fields_make: "person",
   schema_read: "person",
   schema_draft: "person",

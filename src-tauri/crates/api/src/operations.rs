@@ -159,6 +159,10 @@ async fn whoami(call: &Call, _: Nothing) -> Result<Whoami> {
     Ok(call.actor.whoami())
 }
 
+async fn number_read(_: &Call, request: upload::NumberTexts) -> Result<upload::NumberReadings> {
+    upload::number_readings(request)
+}
+
 async fn hosting_get(call: &Call, _: Nothing) -> Result<Option<Hosting>> {
     call.engine.hosting().await
 }
@@ -410,8 +414,12 @@ operations! {
 
     /// A queue's fields, and the system columns that it uses.
     field_list(QueueName) -> FieldList, Viewer, Anywhere, read;
-    /// Gives a queue that has no fields one for each column of a file, none of them required.
-    fields_make(schemas::MakeFields) -> Queue, Manager, Person, schemas::make_fields;
+    /// Converts a field's stored values to the type that it has now.
+    fields_convert(upload::FieldsConvert) -> upload::Converted, Editor, Anywhere, on_files::upload::fields_convert;
+    /// The numbers that texts can be, in any notation.
+    number_read(upload::NumberTexts) -> upload::NumberReadings, Viewer, Anywhere, number_read;
+    /// Gives a queue that has no fields these, or one for each column of a file.
+    fields_make(schemas::MakeFields) -> Queue, Editor, Person, schemas::make_fields;
     /// Reads a JSON Schema from a file and checks it.
     schema_read(schemas::SchemaFile) -> schemas::Described, Manager, Person, schemas::read;
     /// Suggests a schema's fields from the columns of a sheet.

@@ -10,7 +10,7 @@ use serde_json::json;
 use ts_rs::TS;
 use worktray_engine::{
     Code, Error, Field, FieldKind, Json, Misfit, Queue, QueueName, QueueUpdate, Result, Schema,
-    fields_of, limits,
+    fields_of, limits, same_name,
 };
 use worktray_files::upload::{self, DraftField, DraftRequest, UploadOptions};
 
@@ -40,11 +40,13 @@ pub struct Described {
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[ts(rename = "SchemaCheck")]
+#[ts(rename = "SchemaCheck", optional_fields = nullable)]
 #[schemars(rename = "SchemaCheck")]
 pub struct Check {
     pub schema: Json,
     pub value: Json,
+    /// What the value replaces. A part that did not fit then, and is untouched, is passed over.
+    pub before: Option<Json>,
 }
 
 #[derive(Debug, Serialize, TS, JsonSchema)]
@@ -84,13 +86,16 @@ pub struct WantedField {
 #[ts(optional_fields = nullable)]
 pub struct MakeFields {
     pub queue: String,
-    pub file: PathBuf,
+    /// Each of its columns becomes a field that is not required.
+    pub file: Option<PathBuf>,
     pub options: Option<UploadOptions>,
+    /// In place of `file`.
+    pub fields: Option<Vec<WantedField>>,
 }
 
 pub(crate) async fn make_fields(
     call: &Call,
-    MakeFields { queue, file, options }: MakeFields,
+    MakeFields { queue, file, options, fields }: MakeFields,
 ) -> Result<Queue> {
     let found = call.read().await?.queue_get(QueueName { queue: queue.clone() }).await?;
     if found.settings.specific_schema.is_some() {
@@ -99,27 +104,35 @@ pub(crate) async fn make_fields(
             "\"{name}\" already has fields. Change them in its settings."
         )));
     }
-    let draft = call.on_files(upload::draft, DraftRequest { file, options }).await?;
+    let fields = match (file, fields) {
+        (Some(file), None) => drafted(call, &queue, DraftRequest { file, options }).await?,
+        (None, Some(fields)) if !fields.is_empty() => fields,
+        _ => return Err(Error::invalid("fields", "Give either a file or at least one field.")),
+    };
+    let Described { schema, .. } =
+        build(call, Build { fields, base: None, queue: Some(queue.clone()) }).await?;
+    let changes = Json::of(&IndexMap::from([("specific_schema", schema)]));
+    call.engine
+        .queue_update(&call.actor, QueueUpdate { queue, changes, version: Some(found.version) })
+        .await
+}
+
+/// What a threshold tests, or is an amount, has that type however its cells look.
+async fn drafted(call: &Call, queue: &str, request: DraftRequest) -> Result<Vec<WantedField>> {
+    let draft = call.on_files(upload::draft, request).await?;
     if let Some(question) = draft.question {
         return Err(question.as_error(&[]));
     }
     if draft.fields.is_empty() {
         return Err(Error::invalid("file", "The file has no column of data to make a field from."));
     }
-    let fields = draft.fields.into_iter().map(|DraftField { name, kind, .. }| WantedField {
-        name,
-        kind,
-        required: false,
-        was: None,
-        title: None,
-        options: None,
+    let compared = call.read().await?.compared_fields(QueueName { queue: queue.into() }).await?;
+    let fields = draft.fields.into_iter().map(|DraftField { name, kind, .. }| {
+        let compared = compared.iter().find(|it| same_name(&it.name, &name) && !it.stays_text);
+        let kind = compared.filter(|_| kind == FieldKind::Text).map_or(kind, |it| it.kind);
+        WantedField { name, kind, required: false, was: None, title: None, options: None }
     });
-    let Described { schema, .. } =
-        build(call, Build { fields: fields.collect(), base: None, queue: None }).await?;
-    let changes = Json::of(&IndexMap::from([("specific_schema", schema)]));
-    call.engine
-        .queue_update(&call.actor, QueueUpdate { queue, changes, version: Some(found.version) })
-        .await
+    Ok(fields.collect())
 }
 
 pub(crate) async fn read(call: &Call, SchemaFile { file }: SchemaFile) -> Result<Described> {
@@ -147,12 +160,15 @@ pub(crate) async fn fields(call: &Call, Given { schema }: Given) -> Result<Descr
     Ok(Described { fields: fields_of(Some(&schema)), schema })
 }
 
-pub(crate) async fn check(call: &Call, Check { schema, value }: Check) -> Result<Misfits> {
+pub(crate) async fn check(call: &Call, Check { schema, value, before }: Check) -> Result<Misfits> {
     // The window checks against stored schemas, which may be over a limit that was lowered since.
     if call.actor.remote {
         call.read().await?.settings().await?.check_schema(&schema)?;
     }
-    Ok(Misfits { misfits: Schema::compile(&schema)?.misfits(&value) })
+    let schema = Schema::compile(&schema)?;
+    let misfits =
+        before.map_or_else(|| schema.misfits(&value), |before| schema.new_misfits(&before, &value));
+    Ok(Misfits { misfits })
 }
 
 pub(crate) async fn build(call: &Call, request: Build) -> Result<Described> {

@@ -1,9 +1,11 @@
 //! `worktray import`, `upload` and `export`.
 
+mod convert;
 mod import;
 mod summary;
 
 use std::path::{Path, PathBuf};
+use worktray_sheets::numbers::DecimalMark;
 
 use clap::{Args, Subcommand};
 use worktray_api::{Operation, op};
@@ -11,6 +13,7 @@ use worktray_engine::{Code, Error, Json, Result, SavedLayouts, Uploads, Withdraw
 use worktray_files::write::{ExportFormat, Written};
 use worktray_sheets::Separator;
 
+pub use convert::Convert;
 pub use import::Import;
 
 use crate::cases;
@@ -141,6 +144,9 @@ pub struct Export {
     /// For CSV: comma, semicolon, tab or bar
     #[arg(long, value_parser = separator)]
     separator: Option<Separator>,
+    /// For CSV: point or comma
+    #[arg(long, value_name = "MARK", value_parser = named::<DecimalMark>)]
+    decimal_mark: Option<DecimalMark>,
     #[command(flatten)]
     filter: Filter,
     #[command(flatten)]
@@ -160,6 +166,7 @@ impl Export {
             columns: columns,
             format: self.format,
             separator: self.separator,
+            decimal_mark: self.decimal_mark,
             file: file.to_string_lossy(),
         };
         let reply = shell.send_long(op::export, request).await?;

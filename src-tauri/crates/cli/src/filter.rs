@@ -29,6 +29,12 @@ pub struct Filter {
     /// "Note=" finds blanks. Repeat it for more
     #[arg(long = "where", value_name = "CONDITION", value_parser = condition)]
     conditions: Vec<Condition>,
+    /// In place of the items that meet --where, those whose values it cannot read
+    #[arg(long)]
+    unread: bool,
+    /// Only the items that a sum of this field leaves out
+    #[arg(long, value_name = "FIELD")]
+    not_a_number: Option<String>,
     /// new, in-progress, successful, failed, abandoned, retried or deleted; several with commas
     #[arg(long, value_delimiter = ',', value_parser = named::<Status>)]
     status: Vec<Status>,
@@ -87,9 +93,14 @@ impl Filter {
             }
             None => List::default(),
         };
+        let no_number =
+            self.not_a_number.map(|field| Condition { field, op: Op::NotANumber, value: None });
+        let conditions =
+            [base.conditions.unwrap_or_default(), self.conditions, Vec::from_iter(no_number)];
         let mut filter = ItemQuery {
             queue,
-            conditions: given([base.conditions.unwrap_or_default(), self.conditions].concat()),
+            conditions: given(conditions.concat()),
+            unread: self.unread.then_some(true).or(base.unread),
             status: given(self.status).or(base.status),
             priority: given(self.priority).or(base.priority),
             exception: given(self.exception).or(base.exception),

@@ -8,7 +8,7 @@ use worktray_engine::{
     Changed, History, Item, ItemPage, ItemQuery, Json, ListColumn, Loads, Priority, Result,
     SystemColumn, Timestamp, Totals, TotalsQuery,
 };
-use worktray_files::write::columns;
+use worktray_files::write::{ValueCells, columns};
 
 use crate::filter::{Filter, Layout, List};
 use crate::shell::{Shell, instant, json, named, request};
@@ -202,10 +202,10 @@ impl Command {
             Self::List { queue, filter, layout, limit, offset } => {
                 let List { filter, columns, .. } = filter.list(shell, queue, layout).await?;
                 let query = ItemQuery { limit: Some(limit), offset, ..filter };
-                let page = |ItemPage { items, total, .. }: &ItemPage| {
+                let page = |ItemPage { items, total, unread, .. }: &ItemPage| {
                     let rows =
                         if columns.is_empty() { list(items) } else { in_columns(items, &columns) };
-                    format!("{rows}\n{} of {total}", items.len())
+                    format!("{rows}\n{} of {total}{}", items.len(), unread_note(*unread))
                 };
                 shell.run(op::item_list, Json::of(&query), page).await
             }
@@ -304,18 +304,18 @@ fn in_columns(items: &[Item], chosen: &[ListColumn]) -> String {
         .iter()
         .map(|it| it.system.map(|it| it.spec().label).or(it.field.as_deref()).unwrap_or_default());
     let rows = items.iter().map(|item| {
-        let cells = chosen.iter().zip(columns::cells(chosen, item)).map(|(column, cell)| {
-            match column.system {
+        let cells = chosen.iter().zip(columns::cells(chosen, &ValueCells::default(), item)).map(
+            |(column, cell)| match column.system {
                 Some(SystemColumn::Status) => cases::standing(item),
                 _ => cell.text().to_owned(),
-            }
-        });
+            },
+        );
         std::iter::once(item.id.to_string()).chain(cells).collect()
     });
     table::of_any_width(std::iter::once("Id").chain(header).collect(), rows)
 }
 
-fn totals(Totals { totals, mixes_currencies }: &Totals, query: &TotalsQuery) -> String {
+fn totals(Totals { totals, mixes_currencies, unread }: &Totals, query: &TotalsQuery) -> String {
     let rows = totals
         .iter()
         .map(|it| [it.by.clone().unwrap_or_default(), it.items.to_string(), it.sum.clone()]);
@@ -323,9 +323,22 @@ fn totals(Totals { totals, mixes_currencies }: &Totals, query: &TotalsQuery) -> 
     if *mixes_currencies {
         table += "\nThese sums mix currencies. Filter by currency to keep them apart.";
     }
+    table += &unread_note(*unread);
     match totals.iter().map(|it| it.unread).sum::<i64>() {
         0 => table,
-        unread => format!("{table}\nValues left out, as they are no plain numbers: {unread}."),
+        unread => format!(
+            "{table}\nValues left out, as they are no plain numbers: {unread}. List them with --not-a-number \"{}\".",
+            query.sum
+        ),
+    }
+}
+
+fn unread_note(unread: i64) -> String {
+    match unread {
+        0 => String::new(),
+        _ => format!(
+            "\nItems left out, as --where cannot read their values: {unread}. List them with --unread."
+        ),
     }
 }
 

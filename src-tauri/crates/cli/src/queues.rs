@@ -25,6 +25,8 @@ pub enum Command {
     Show { queue: String },
     /// List a queue's fields
     Fields { queue: String },
+    /// Convert a field's stored values to the type that it has now
+    Convert(crate::files::Convert),
     /// Create a queue
     Create {
         name: String,
@@ -202,6 +204,7 @@ impl Command {
                 return shell.show(&reply.into(), |_: &Listed| table::pairs(pairs)).map(drop);
             }
             Self::Fields { queue } => return shell.run(op::field_list, of(queue), fields).await,
+            Self::Convert(convert) => return convert.run(shell).await,
             Self::Create { name, unique_reference, settings } => {
                 let request = settings.request(shell, Some(name), Some(unique_reference)).await?;
                 (shell.send(op::queue_create, request).await?, "Created")
@@ -228,12 +231,13 @@ impl Command {
     }
 }
 
-fn fields(FieldList { fields, declared, .. }: &FieldList) -> String {
+fn fields(FieldList { fields, declared, inherited, .. }: &FieldList) -> String {
     let rows = (0..).zip(fields).map(|(place, field)| {
         let kind =
             if field.options.is_empty() { table::words(&field.kind) } else { "pick-list".into() };
         let note = match (place < *declared, field.required) {
             (false, _) => "only seen in items",
+            _ if *inherited => "from an earlier queue",
             (true, true) => "required",
             (true, false) => "",
         };

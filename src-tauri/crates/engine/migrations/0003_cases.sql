@@ -38,7 +38,19 @@ ALTER TABLE ungrouped RENAME COLUMN item_id TO try_id;
 ALTER TABLE schedules RENAME COLUMN settled TO handled_until;
 ALTER TABLE events RENAME COLUMN item_id TO try_id;
 ALTER TABLE events RENAME COLUMN first_id TO item_id;
-ALTER TABLE taken_references RENAME COLUMN first_id TO item_id;
+
+-- Who holds each reference of a unique queue. It outlives the rows of a success. A reference has several
+-- holders if its case came back, or if an earlier format let in two that only look the same.
+ALTER TABLE taken_references RENAME TO old_references;
+CREATE TABLE taken_references (
+    queue_id INTEGER NOT NULL,
+    reference_folded TEXT NOT NULL,
+    item_id INTEGER NOT NULL,
+    PRIMARY KEY (queue_id, reference_folded, item_id)
+) STRICT, WITHOUT ROWID;
+INSERT INTO taken_references SELECT queue_id, reference_key(reference_folded), first_id FROM old_references;
+DROP TABLE old_references;
+
 ALTER TABLE upload_rows RENAME COLUMN first_id TO item_id;
 ALTER TABLE watches RENAME COLUMN sight TO status;
 ALTER TABLE arrivals RENAME TO watched_files;
@@ -236,7 +248,7 @@ CREATE TABLE tries (
 INSERT INTO tries
 SELECT i.id, first_id, i.queue_id, previous_id, status, status_before_removal, version, arrival, priority, deadline,
     waived_deadline, postpone, CASE held WHEN 0 THEN 'ready' WHEN 1 THEN 'postponed' ELSE 'parked' END,
-    reference_folded, retry_number, created, changed,
+    reference_key(reference_folded), retry_number, created, changed,
     coalesce(e.at, iif(i.id = first_id, NULL, (SELECT created FROM old_items WHERE id = i.first_id)), created),
     coalesce(e.kind, 'received'), started, ended, agent,
     manual OR agent NOT NULL AND NOT from_history AND coalesce(

@@ -33,7 +33,7 @@ pub use accounts::people::{NewPassword, NewPerson, PasswordChange};
 pub use accounts::sessions::{Session, SessionId, Sessions};
 pub use accounts::sign_in::Credentials;
 pub use base::error::{Code, Error, Result};
-pub use base::fields::{Field, FieldKind, fields_of, value_in};
+pub use base::fields::{Field, FieldKind, fields_of, same_name, value_in};
 pub use base::json::{Json, check_lengths, parse_request, text_of};
 pub use base::limits;
 pub use base::schema::{Misfit, Schema};
@@ -50,8 +50,12 @@ pub use items::bulk::{Changed, Ids, Skipped};
 pub use items::claim::Claim;
 pub use items::comment::Comment;
 pub use items::controls::Controls;
+pub use items::convert::Conversion;
 pub use items::done_by_hand::DoneByHand;
 pub use items::edit::{Edit, EditMany, Move};
+pub use model::value::is_ambiguous;
+pub use queries::field_types::{ComparedField, FieldTypes, TypedValue};
+pub use queries::stored_values::StoredValue;
 
 pub use items::hand_over::{HandOver, MoveLoad};
 pub use items::held::{HeldItem, HeldItems, SaveDraft};
@@ -101,7 +105,7 @@ pub use queries::columns::{ColumnSpec, ListColumn, PlainValue, SystemColumn};
 pub use queries::criteria::{
     Criterion, Find, FoundEvents, FoundItems, Ordering, Property, Scalar, Test,
 };
-pub use queries::fields::FieldList;
+pub use queries::fields::{FieldList, is_currency_code};
 pub use queries::figures::{Figures, SlaState, SlaStatus};
 pub use queries::filter::{FieldFilter, ItemQuery, Urgency};
 pub use queries::fit::{Fit, FitQuery};

@@ -49,7 +49,8 @@ impl Cell {
 
     /// Whether it reads as a number or a date, which a column's name seldom does.
     pub fn is_figure(&self) -> bool {
-        crate::numbers::Written::of(self.text()).is_some()
+        // "2027 YTD" is a name.
+        crate::numbers::Written::of(self.text()).is_some_and(|number| number.code().is_none())
             || crate::dates::Written::of(self.text()).is_ok()
     }
 }

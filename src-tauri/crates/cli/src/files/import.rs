@@ -144,7 +144,7 @@ fn flags_for(error: &Error) -> Option<&'static str> {
     })
 }
 
-fn with_flags(mut error: Error) -> Error {
+pub(super) fn with_flags(mut error: Error) -> Error {
     if let Some(flags) = flags_for(&error) {
         error.message = format!("{} Use {flags}.", error.message);
     }

@@ -2,8 +2,11 @@
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
+use std::borrow::Cow;
 use ts_rs::TS;
 
 use crate::base::json::Json;
@@ -39,7 +42,7 @@ pub struct Field {
     pub required: bool,
     /// The only values allowed, if it is a pick-list.
     pub options: Vec<Json>,
-    /// What an empty cell or box stands for. None leaves the field out.
+    /// What an empty cell or box stands for. None leaves the field out, so a required one must be filled.
     pub blank: Option<Json>,
     /// If not, the schema allows several types, and `kind` is only what to offer.
     #[serde(skip)]
@@ -56,10 +59,52 @@ impl Field {
 
 /// A field's value among an item's: under this very name, or else under it in another case.
 pub fn value_in<'a>(data: &'a IndexMap<String, Json>, name: &str) -> Option<&'a Json> {
-    data.get(name).or_else(|| {
-        let folded = fold(name);
-        data.iter().find(|(other, _)| fold(other) == folded).map(|(_, value)| value)
-    })
+    data.get(name).or_else(|| data.iter().find(|(other, _)| same_name(other, name)).map(|it| it.1))
+}
+
+pub fn same_name(one: &str, other: &str) -> bool {
+    match one.is_ascii() && other.is_ascii() {
+        true => one.eq_ignore_ascii_case(other),
+        false => fold(one) == fold(other),
+    }
+}
+
+/// [`value_in`] for JSON text, which it reads no further than it must. A missing field is `null`.
+pub(crate) fn member<'a>(data: &'a str, name: &str) -> &'a str {
+    let mut found = None;
+    // Leaving an object early is an error to serde.
+    let _ = serde_json::Deserializer::from_str(data)
+        .deserialize_map(Member { name, found: &mut found });
+    found.map_or("null", RawValue::get)
+}
+
+struct Member<'a, 'data> {
+    name: &'a str,
+    found: &'a mut Option<&'data RawValue>,
+}
+
+/// Unlike a bare `Cow`, it borrows a name that has no escapes.
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'data> Visitor<'data> for Member<'_, 'data> {
+    type Value = ();
+
+    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'data>>(self, mut entries: A) -> Result<(), A::Error> {
+        while let Some((Key(key), value)) = entries.next_entry()? {
+            if key == self.name {
+                *self.found = Some(value);
+                break;
+            } else if self.found.is_none() && same_name(&key, self.name) {
+                *self.found = Some(value);
+            }
+        }
+        Ok(())
+    }
 }
 
 pub fn fields_of(schema: Option<&Json>) -> Vec<Field> {
@@ -137,10 +182,10 @@ fn field(name: &str, required: bool, parts: &[&Map<String, Value>]) -> Field {
         && options.is_empty()
         && all("format").chain(all("pattern")).next().is_none()
         && all("minLength").all(|least| least == 0);
-    let blank = if free_text {
-        Some(Json::of(""))
-    } else {
-        (required && allows("null")).then(|| Json::of(&()))
+    // An empty text is a value to JSON Schema, but not to somebody who reads "required".
+    let blank = match free_text && (!required || allows("null")) {
+        true => Some(Json::of("")),
+        false => (required && allows("null")).then(|| Json::of(&())),
     };
     Field {
         name: name.to_owned(),

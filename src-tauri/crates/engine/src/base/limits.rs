@@ -44,7 +44,7 @@ pub const RUNS_AT_ONCE: u32 = 64;
 pub const LOCK_TIMEOUT_MINUTES: u32 = 7 * 1_440;
 pub const REQUEST_MEMORY_SECONDS: u32 = 86_400;
 
-pub(crate) fn check_bulk(field: &str, count: usize) -> Result<()> {
+pub fn check_bulk(field: &str, count: usize) -> Result<()> {
     if count > BULK_ITEMS {
         let message = format!("One request can hold at most {BULK_ITEMS} items.");
         return Err(Error::new(Code::TooLarge, message).at(field));

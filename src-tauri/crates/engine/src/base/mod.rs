@@ -9,5 +9,5 @@ pub(crate) mod prelude;
 pub(crate) mod schema;
 pub(crate) mod text;
 pub(crate) mod time;
-pub(crate) mod value;
+
 pub(crate) mod workstation;

@@ -1,10 +1,31 @@
 //! Checks and comparisons of what people type.
 
 use crate::base::error::{Error, Result};
+use caseless::Caseless;
+use regex::Regex;
+use std::sync::LazyLock;
+use unicode_normalization::UnicodeNormalization;
 
 /// The form in which two texts are equal "ignoring case", in any alphabet.
 pub fn fold(text: &str) -> String {
     if text.is_ascii() { text.to_ascii_lowercase() } else { caseless::default_case_fold_str(text) }
+}
+
+/// The form in which texts that look the same are equal, in any case: without invisible characters,
+/// with one kind of space and of hyphen, and with each accent joined to its letter.
+pub(crate) fn normalised(text: &str) -> String {
+    static INVISIBLE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\p{Default_Ignorable_Code_Point}").expect("it is valid"));
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let visible = INVISIBLE.replace_all(text, "");
+    let plain = visible.nfd().default_case_fold().nfc().map(|letter| match letter {
+        '\u{2010}' | '\u{2011}' => '-',
+        _ if !letter.is_ascii() && letter.is_whitespace() => ' ',
+        _ => letter,
+    });
+    plain.collect()
 }
 
 pub(crate) fn at_most(field: &str, text: &str, chars: usize) -> Result<()> {

@@ -24,7 +24,8 @@ impl NewItem {
     /// Applies every rule of the queue that needs no look at its other items.
     pub(crate) fn checked(mut self, queue: &QueueSettings) -> Result<Self> {
         self.reference = reference::checked(self.reference.as_deref(), queue)?;
-        check_data(&self.data, queue)?;
+        self.data.check_as_data("data")?;
+        schema::check(&queue.specific_schema, "data", &self.data)?;
         Ok(self)
     }
 
@@ -73,11 +74,6 @@ impl Origin {
         let source = Source { kind: SourceKind::Item, description };
         Self { source, made_from: Some((item.clone(), link)), ..Self::default() }
     }
-}
-
-pub(super) fn check_data(data: &Json, queue: &QueueSettings) -> Result<()> {
-    data.check_as_data("data")?;
-    schema::check(&queue.specific_schema, "data", data)
 }
 
 /// Puts items that have been [`NewItem::checked`] into a queue, or refuses them all and writes nothing.

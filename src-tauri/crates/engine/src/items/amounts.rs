@@ -1,7 +1,7 @@
 //! Keeping what a try was worth in the books, when its data is about to change or go.
 
 use crate::queries::totals::Money;
-use crate::store::field_sql;
+use crate::store::functions::push_field;
 use crate::store::prelude::*;
 
 /// Copies the amount and currency to the backlog spans of these tries, as each span's queue names them.
@@ -15,8 +15,8 @@ pub(super) async fn keep(tx: &mut Tx, try_ids: &[i64]) -> Result<()> {
         let mut sql = Sql::new(
             "UPDATE backlog_spans INDEXED BY backlog_spans_by_try SET (amount, currency) = (SELECT ",
         );
-        field_sql::push_value(&mut sql, &amount);
-        field_sql::push_value(sql.push(", "), &currency);
+        push_field(&mut sql, &amount.name);
+        push_field(sql.push(", "), &currency.name);
         sql.push(" FROM tries WHERE id = try_id) WHERE amount IS NULL AND queue_id = ")
             .push_bind(queue_id);
         sql.push(" AND try_id IN (SELECT value FROM json_each(").push_bind(&try_ids).push("))");

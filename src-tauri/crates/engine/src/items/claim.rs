@@ -7,6 +7,7 @@ use crate::items::second_person;
 use crate::items::tries::{self, Claimed};
 use crate::model::claim_filter::{ClaimFilter, StillWorked, Taker};
 use crate::model::condition::{self, Condition};
+use crate::model::reference;
 use crate::queries::trials;
 use crate::store::match_cache::MatchCache;
 use crate::store::prelude::*;
@@ -43,8 +44,8 @@ impl Claim {
     }
 
     fn filter(&self) -> ClaimFilter {
-        let exact = self.reference.as_deref().map(|text| fold(text.trim()));
-        let prefix = self.reference_prefix.as_deref().map(fold);
+        let exact = self.reference.as_deref().map(reference::key);
+        let prefix = self.reference_prefix.as_deref().map(text::normalised);
         let ranges = exact.map(|text| (text.clone(), text)).into_iter();
         let ranges =
             ranges.chain(prefix.map(|text| (text.clone(), format!("{text}{}", char::MAX))));

@@ -1,6 +1,7 @@
 //! Editing an item, and moving it to another queue.
 
-use crate::items::admit::{self, NewItem, check_data};
+use crate::base::schema;
+use crate::items::admit::{self, NewItem};
 use crate::items::bulk::{self, Changed};
 use crate::items::{amounts, stop};
 use crate::items::{one_off, protection, second_person};
@@ -65,7 +66,7 @@ impl Tx {
             postpone: request.postpone.unwrap_or(item.postpone),
             ..item.clone()
         };
-        // Schemas are not retroactive: data that stays as it is need not fit a newer one.
+
         if let Some(data) = request.data.filter(|data| *data != item.data) {
             let changed = protection::of(self, &item).await?.changed(&item.data, &data);
             if let Some((field, _)) = changed.first().filter(|_| reason.is_none()) {
@@ -145,7 +146,8 @@ pub(super) async fn save_edit(
 
 pub(super) async fn replace_data(tx: &mut Tx, item: &mut Item, data: Json) -> Result<()> {
     let settings = queues::with_id(tx, item.internal.queue_id).await?.settings;
-    check_data(&data, &settings)?;
+    data.check_as_data("data")?;
+    schema::check_change(&settings.specific_schema, &item.data, &data)?;
     one_off::check_process_data(tx, item, &data).await?;
     item.data = data;
     item.relock(&settings);

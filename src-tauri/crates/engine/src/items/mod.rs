@@ -14,6 +14,7 @@ pub(crate) mod done_by_hand;
 pub(crate) mod due;
 pub(crate) mod edit;
 
+pub(crate) mod convert;
 pub(crate) mod hand_over;
 pub(crate) mod held;
 mod lapsed;

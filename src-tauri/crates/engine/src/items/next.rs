@@ -5,10 +5,10 @@ use std::sync::Arc;
 use crate::items::{lock, overdue, withdrawal};
 use crate::model::claim_filter::{ClaimFilter, StillWorked, Taker};
 use crate::model::condition::Condition;
+use crate::model::condition::Test;
 use crate::model::order::Order;
 use crate::model::queue_settings::Mode;
 use crate::queries::matching;
-use crate::store::field_sql::FieldTest;
 use crate::store::match_cache::MatchCache;
 use crate::store::prelude::*;
 use crate::store::steps::Budget;
@@ -31,7 +31,7 @@ pub(crate) struct Search {
     pub filter: ClaimFilter,
     pub taker: Taker,
     /// Some once a reader has shortlisted. An item may be edited before the writer comes to it.
-    tests: Option<Arc<[FieldTest]>>,
+    tests: Option<Arc<[Test]>>,
     from_newest: Option<bool>,
     /// The first id that was given out after the search began.
     began_at_id: Option<i64>,

@@ -6,6 +6,7 @@ use crate::items::admit::Origin;
 use crate::items::stop;
 use crate::items::{lease, pass_on, self_pause, tries};
 use crate::model::case::Link;
+use crate::model::echo;
 use crate::model::flow::Choice;
 use crate::model::item::{Exception, ExceptionKind};
 use crate::store::prelude::*;
@@ -128,7 +129,8 @@ async fn succeed(
     match accepted {
         Ok(decided) => {
             ended.passed_on |= !further.is_empty();
-            for (index, request) in further.into_iter().enumerate() {
+            for (index, mut request) in further.into_iter().enumerate() {
+                request.data = request.data.map(|data| echo::restored(&item.data, &data));
                 let added =
                     add::as_requested(tx, request, Origin::made_from(item, Link::Added)).await;
                 added.map_err(|error| error.at(&format!("items[{index}]")))?;

@@ -5,8 +5,10 @@ use indexmap::IndexMap;
 use crate::items::admit::{self, NewItem, Origin};
 use crate::items::{protection, replaced, second_person};
 use crate::model::case::Link;
+use crate::model::echo;
 use crate::model::flow::{Choice, Decided};
 use crate::model::routing::Facts;
+use crate::queries::field_types::FieldTypes;
 use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::tables::notes;
@@ -22,7 +24,8 @@ pub(super) async fn check(
 ) -> Result<Option<Decided>> {
     second_person::must_allow_caller(tx, item).await?;
     if let Some(output) = output {
-        protection::of(tx, item).await?.must_agree(&item.data, output, "output")?;
+        let output = echo::restored(&item.data, output);
+        protection::of(tx, item).await?.must_agree(&item.data, &output, "output")?;
     }
     choice.among(&queue.settings.decisions, output)
 }
@@ -49,7 +52,8 @@ async fn add_next(
     done: &Item,
     decided: Option<&Decided>,
 ) -> Result<bool> {
-    let mut output = done.output.as_ref().map(Json::entries).unwrap_or_default();
+    let output = done.output.as_ref().map(|output| echo::restored(&done.data, output));
+    let mut output = output.unwrap_or_default().entries();
     output.retain(|field, value| !decided.is_some_and(|it| it.is_stated_by(field, value)));
     let mut data = done.data.entries();
     data.extend(output.clone());
@@ -58,7 +62,10 @@ async fn add_next(
         None if queue.settings.routes.is_empty() => queue.links.next_queue_id,
         None => {
             let stale = left_over(lineage::earlier_visits(tx, done).await?, &data, &output);
-            let met = Facts { values: &data, stale: &stale }.first_met(&queue.settings.routes)?;
+            let types = FieldTypes::of(tx, queue).await?;
+            let kind_of = &|name: &str| types.kind_of(name);
+            let met = Facts { values: &data, stale: &stale, kind_of }
+                .first_met(&queue.settings.routes)?;
             met.map_or(queue.links.next_queue_id, |place| queue.links.route_ids[place])
         }
     };

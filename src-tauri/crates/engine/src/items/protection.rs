@@ -1,13 +1,15 @@
 //! Which of an item's fields are protected, and how they have been changed.
 
-use crate::base::value;
 use crate::model::event::Event;
 use crate::model::protected::{FieldChange, Protected};
+use crate::model::value;
 use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::tables::notes;
 
 const BY_OUTPUT: &str = "Output replaced it, before it was protected.";
+
+const CONVERTED: &str = "It was converted to its field's type.";
 
 pub(super) async fn of(view: &mut View, item: &Item) -> Result<Protected> {
     match queues::with_id(view, item.internal.queue_id).await?.protection_in_use {
@@ -32,15 +34,21 @@ pub(super) async fn changes(
     for event in lineage::changes_before(view, item, goes_on).await? {
         let Event { action, before, after, actor, at, reason, .. } = event;
         let by_output = action == Action::ChangedByOutput;
-        let reason = if by_output { Some(BY_OUTPUT.to_owned()) } else { reason };
+        let reason = match action {
+            Action::ChangedByOutput => Some(BY_OUTPUT.to_owned()),
+            Action::Converted => Some(CONVERTED.to_owned()),
+            _ => reason,
+        };
         for (field, [before, after]) in
             protected.changed(&before.unwrap_or_default(), &after.unwrap_or_default())
         {
             // A robot that fills in a blank has replaced nothing.
             let fills_in = by_output && before.iter().all(|it| value::plain(it.text()).is_none());
+            let plain = |value: &Option<Json>| value.as_ref().map(Json::plain).unwrap_or_default();
+            let reads_the_same = action == Action::Converted && plain(&before) == plain(&after);
             let (actor, reason) = (actor.clone(), reason.clone());
             let change = FieldChange { field, before, after, actor, at, reason };
-            if !fills_in && !changes[..noted].contains(&change) {
+            if !fills_in && !reads_the_same && !changes[..noted].contains(&change) {
                 changes.push(change);
             }
         }

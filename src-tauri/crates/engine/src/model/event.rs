@@ -29,6 +29,8 @@ pub enum Action {
     Edited,
     /// Output took the place of values of the data, as the case was passed on.
     ChangedByOutput,
+    /// A value was stored as its field's type.
+    Converted,
     Moved,
     Assigned,
     /// From the person who held it to another.

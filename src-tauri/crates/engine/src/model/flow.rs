@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::base::fields::value_in;
 use crate::base::prelude::*;
-use crate::base::value;
 use crate::model::condition::Condition;
+use crate::model::value;
 
 /// The output fields through which a program gives a decision, folded.
 const DECISION_FIELD: &str = "decision";

@@ -68,6 +68,7 @@ pub const LIFECYCLE: &[Transition] = &[
     way(Action::Superseded,  BROKEN,        &[Retried],    "done by hand in the next try").on(ItemCommand::DoneByHand),
     way(Action::DoneByHand,  &[New],        &[Successful], "done by hand").on(ItemCommand::DoneByHand),
     way(Action::Edited,      &[New, Failed, Abandoned], UNCHANGED, "edited").on(ItemCommand::Edit),
+    way(Action::Converted,   &[New, Successful, Failed, Abandoned, Retried, Deleted], UNCHANGED, "converted"),
     way(Action::Moved,       &[New],        UNCHANGED,     "moved").on(ItemCommand::Move),
     way(Action::Assigned,    &[New, Failed, Abandoned], UNCHANGED, "assigned").on(ItemCommand::Assign),
     way(Action::Reviewed,    BROKEN,        UNCHANGED,     "reviewed").on(ItemCommand::Review),

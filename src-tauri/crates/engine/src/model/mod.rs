@@ -28,4 +28,6 @@ pub(crate) mod routing;
 pub(crate) mod settings;
 pub(crate) mod sla;
 
+pub(crate) mod echo;
 pub(crate) mod timetable;
+pub(crate) mod value;

@@ -64,20 +64,20 @@ impl View {
         for id in queues::visible_ids(self, query.queue.as_deref()).await?.decode::<Vec<i64>>()? {
             rows.push(queues::with_id(self, id).await?);
         }
-        rows.retain(|row| {
-            row.settings.amount_field.is_some() || query.only_with_amount != Some(true)
-        });
+
         rows.sort_by(|one, other| one.name_folded.cmp(&other.name_folded));
         let mut queues = Vec::new();
         for row in rows {
-            queues.push(backlog(self, row).await?);
+            let money = Money::of(self, &row).await?;
+            if money.is_some() || query.only_with_amount != Some(true) {
+                queues.push(backlog(self, row, money).await?);
+            }
         }
         Ok(Backlogs { queues })
     }
 }
 
-async fn backlog(view: &mut View, queue: QueueRow) -> Result<Backlog> {
-    let money = Money::of(view, &queue).await?;
+async fn backlog(view: &mut View, queue: QueueRow, money: Option<Money>) -> Result<Backlog> {
     let has_money = money.is_some();
     let worth = move |sums: Sums| Worth {
         items: sums.items(),
@@ -119,7 +119,7 @@ async fn backlog(view: &mut View, queue: QueueRow) -> Result<Backlog> {
         ages: ages.collect(),
         queue_id: queue.id,
         queue: queue.settings.name,
-        amount_field: queue.settings.amount_field,
+        amount_field: money.map(|it| it.amount.name),
         remaining,
         in_progress,
         needs_attention,

@@ -1,12 +1,15 @@
 //! Which fields a queue has: those of its schema, and those that its items show.
 
 use indexmap::IndexMap;
+use std::collections::HashMap;
 
-use crate::base::fields::{Field, FieldKind, fields_of};
+use crate::base::fields::{Field, FieldKind};
 use crate::base::text::ignoring_case;
-use crate::base::value::{self, Number};
+use crate::model::condition::{self, Condition, Test};
+use crate::model::value::{self, Number};
 use crate::queries::columns::SystemColumn;
-use crate::store::field_sql::NamedField;
+use crate::queries::field_types::FieldTypes;
+
 use crate::store::prelude::*;
 
 /// From each end of a queue, for the names of its fields.
@@ -20,12 +23,24 @@ const CURRENCY_WORDS: &str = "currency currencycode ccy curr währung waehrung w
 const CURRENCY_CODES: &str = "aed aud brl cad chf cny czk dkk eur gbp hkd huf idr ils inr jpy krw \
                               mxn myr nok nzd pln ron sar sek sgd thb twd usd zar";
 
+pub fn is_currency_code(text: &str) -> bool {
+    CURRENCY_CODES.split(' ').any(|code| code.eq_ignore_ascii_case(text))
+}
+
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct FieldList {
     /// The schema's, and then the other names in the queue's oldest and newest items.
     pub fields: Vec<Field>,
     /// How many of them are the schema's.
     pub declared: u32,
+    /// The queue has no schema, so those are the fields of the queues that lead to it.
+    pub inherited: bool,
+    /// Those of these queues that the caller may see.
+    pub inherited_from: Vec<String>,
+    /// The queue's amount, or that of the queues that lead to it.
+    pub amount: Option<String>,
+    /// The fields whose numbers are amounts or quantities, each with its usual decimals.
+    pub decimals: HashMap<String, u32>,
     /// The system columns that are not empty, by a sample of the queue's transactions.
     pub used: Vec<SystemColumn>,
     /// The field that sums are kept apart by.
@@ -35,27 +50,53 @@ pub struct FieldList {
 impl View {
     pub async fn field_list(&mut self, QueueName { queue }: QueueName) -> Result<FieldList> {
         let queue = queues::named(self, &queue).await?;
-        let mut finder = Finder::of(Some(&queue));
+        let mut finder = Finder::of(self, Some(&queue)).await?;
         let currency = finder.currency(self).await?;
         finder.seen(self).await?;
-        let (mut fields, mut seen) = (finder.declared, finder.seen.unwrap_or_default());
-        let declared = fields.len() as u32;
-        for field in &fields {
-            seen.shift_remove(&fold(&field.name));
-        }
-        fields.extend(seen.into_values().map(|Seen { name, all_numbers, .. }| {
+        let (types, seen) = (finder.fields, finder.seen.unwrap_or_default());
+        let undeclared = seen.values().filter(|it| types.field(&it.name).is_none()).map(|it| {
+            let is_number = it.all_numbers == Some(true) || types.is_amount(&it.name);
             Field::plain(
-                name,
-                if all_numbers == Some(true) { FieldKind::Number } else { FieldKind::Text },
+                it.name.clone(),
+                if is_number { FieldKind::Number } else { FieldKind::Text },
             )
-        }));
-        Ok(FieldList { fields, declared, used: used_columns(self, queue.id).await?, currency })
+        });
+        let fields = Vec::from_iter(types.declared.iter().cloned().chain(undeclared));
+        let decimals = fields.iter().filter_map(|Field { name, .. }| {
+            Some((name.clone(), usual_decimals(&types, name, seen.get(&fold(name)))?))
+        });
+        let sources = types.inherited_from.iter().filter(|(id, _)| self.actor.may_see(*id));
+        Ok(FieldList {
+            decimals: decimals.collect(),
+            fields,
+            declared: types.declared.len() as u32,
+            inherited: !types.inherited_from.is_empty(),
+            inherited_from: sources.map(|(_, name)| name.clone()).collect(),
+            amount: types.amount,
+            used: used_columns(self, queue.id).await?,
+            currency,
+        })
     }
 
     /// Whether any item of the queue has the field.
     pub async fn holds_field(&mut self, queue: &str, name: &str) -> Result<bool> {
         let queue = queues::named(self, queue).await?;
         is_held(self, Some(queue.id), name).await
+    }
+}
+
+/// Enough for nine values in ten. None for a field whose numbers may be codes.
+fn usual_decimals(types: &FieldTypes, name: &str, seen: Option<&Seen>) -> Option<u32> {
+    let mut decimals = seen.map(|it| it.decimals.clone()).unwrap_or_default();
+    decimals.sort_unstable();
+    let has_fraction = decimals.last() > Some(&0);
+    let usual = decimals.get(decimals.len() * 9 / 10).copied().unwrap_or(0);
+    match types.kind_of(name) {
+        // A spreadsheet drops the last zeros of 262.50 and 48000.00.
+        _ if types.is_amount(name) => Some(if has_fraction { usual.max(2) } else { 0 }),
+        Some(FieldKind::Number) => Some(usual),
+        None if has_fraction && seen?.has_only_json_numbers => Some(usual),
+        _ => None,
     }
 }
 
@@ -80,27 +121,58 @@ pub(crate) async fn check_money_fields(
         ("currency_field", &queue.settings.currency_field, &before.currency_field),
     ] {
         if let Some(name) = name.as_ref().filter(|_| name != old) {
-            Finder::of(Some(queue)).known(view, at, name).await?;
+            Finder::of(view, Some(queue)).await?.known(view, at, name).await?;
         }
     }
     Ok(())
 }
 
+/// A field that a request names.
+#[derive(Debug, Clone)]
+pub(crate) struct NamedField {
+    /// As the items most likely spell it, which is the quickest to find.
+    pub name: String,
+    pub kind: Option<FieldKind>,
+}
+
 /// Finds the fields that one request names.
 pub(super) struct Finder {
     queue_id: Option<i64>,
-    declared: Vec<Field>,
-    named_currency: Option<String>,
+    pub fields: FieldTypes,
     /// Read only if a name is not the schema's.
     seen: Option<IndexMap<String, Seen>>,
 }
 
 impl Finder {
     /// Over all queues, no field has a type.
-    pub fn of(queue: Option<&QueueRow>) -> Self {
-        let declared = fields_of(queue.and_then(|queue| queue.settings.specific_schema.as_ref()));
-        let named_currency = queue.and_then(|queue| queue.settings.currency_field.clone());
-        Self { queue_id: queue.map(|queue| queue.id), declared, named_currency, seen: None }
+    pub async fn of(view: &mut View, queue: Option<&QueueRow>) -> Result<Self> {
+        let fields = match queue {
+            Some(queue) => FieldTypes::of(view, queue).await?,
+            None => FieldTypes::default(),
+        };
+        Ok(Self { queue_id: queue.map(|queue| queue.id), fields, seen: None })
+    }
+
+    /// Inherited fields refuse nothing.
+    fn has_own_fields(&self) -> bool {
+        !self.fields.declared.is_empty() && self.fields.inherited_from.is_empty()
+    }
+
+    pub async fn tests(&mut self, view: &mut View, conditions: &[Condition]) -> Result<Vec<Test>> {
+        condition::check_all(conditions)?;
+        let mut tests = Vec::new();
+        for (place, condition) in conditions.iter().enumerate() {
+            let NamedField { name, kind } =
+                self.known(view, &format!("where[{place}].field"), &condition.field).await?;
+            let condition = Condition { field: name, ..condition.clone() };
+            let test = if self.has_own_fields() {
+                condition.test(kind)
+            } else {
+                condition.lenient_test(kind)
+            };
+            tests.push(test.map_err(|error| error.at(&format!("where[{place}].value")))?);
+        }
+        Ok(tests)
     }
 
     async fn seen(&mut self, view: &mut View) -> Result<&IndexMap<String, Seen>> {
@@ -112,21 +184,19 @@ impl Finder {
 
     /// Whether the schema has the name, or the sampled items do.
     pub async fn shows(&mut self, view: &mut View, name: &str) -> Result<bool> {
-        let folded = fold(name);
-        Ok(self.declared.iter().any(|field| fold(&field.name) == folded)
-            || self.seen(view).await?.contains_key(&folded))
+        Ok(self.fields.field(name).is_some() || self.seen(view).await?.contains_key(&fold(name)))
     }
 
     /// As `find`, but a queue that has fields refuses a name that neither they nor any item has.
     pub async fn known(&mut self, view: &mut View, at: &str, name: &str) -> Result<NamedField> {
-        if self.declared.is_empty()
+        if !self.has_own_fields()
             || self.shows(view, name).await?
             || is_held(view, self.queue_id, name).await?
         {
             return self.find(view, name).await;
         }
         let labelled = |field: &&Field| field.title.as_deref().map(fold) == Some(fold(name));
-        let message = match self.declared.iter().find(labelled) {
+        let message = match self.fields.declared.iter().find(labelled) {
             Some(field) => format!("\"{name}\" is a label. Use the name \"{}\".", field.name),
             None => format!("The queue has no field named \"{name}\"."),
         };
@@ -135,12 +205,12 @@ impl Finder {
 
     /// The field that the queue names as its currency, or else the one that looks most like it.
     pub async fn currency(&mut self, view: &mut View) -> Result<Option<String>> {
-        if self.named_currency.is_some() {
-            return Ok(self.named_currency.clone());
+        if self.fields.currency.is_some() {
+            return Ok(self.fields.currency.clone());
         }
         self.seen(view).await?;
         let seen = || self.seen.iter().flat_map(IndexMap::values);
-        let declared = self.declared.iter().map(|it| (&it.name, it.kind == FieldKind::Text));
+        let declared = self.fields.declared.iter().map(|it| (&it.name, it.kind == FieldKind::Text));
         let all = declared.chain(seen().map(|it| (&it.name, it.all_numbers != Some(true))));
         let says_so = |name: &str| {
             let name = fold(name);
@@ -155,17 +225,10 @@ impl Finder {
     }
 
     pub async fn find(&mut self, view: &mut View, name: &str) -> Result<NamedField> {
-        let folded = fold(name);
-        let exact = self.declared.iter().find(|field| field.name == name);
-        if let Some(field) =
-            exact.or(self.declared.iter().find(|field| fold(&field.name) == folded))
-        {
-            return Ok(NamedField {
-                name: field.name.clone(),
-                kind: field.is_typed.then_some(field.kind),
-            });
+        if let Some(field) = self.fields.field(name) {
+            return Ok(NamedField { name: field.name.clone(), kind: self.fields.kind_of(name) });
         }
-        let seen = self.seen(view).await?.get(&folded);
+        let seen = self.seen(view).await?.get(&fold(name));
         // A name that is seen in two spellings may be two fields.
         let spelled =
             seen.filter(|field| !field.has_other_spellings).map_or(name, |field| &field.name);
@@ -179,6 +242,9 @@ struct Seen {
     has_other_spellings: bool,
     /// None while all its values are blank.
     all_numbers: Option<bool>,
+    has_only_json_numbers: bool,
+    /// Of each of its numbers.
+    decimals: Vec<u32>,
     all_three_letters: bool,
     has_currency_code: bool,
 }
@@ -203,16 +269,19 @@ async fn seen(view: &mut View, queue_id: Option<i64>) -> Result<IndexMap<String,
             name: name.clone(),
             has_other_spellings: false,
             all_numbers: None,
+            has_only_json_numbers: true,
+            decimals: Vec::new(),
             all_three_letters: true,
             has_currency_code: false,
         });
         field.has_other_spellings |= field.name != name;
         if let Some(text) = value::plain(value.text()) {
             field.all_three_letters &= text.len() == 3;
-            field.has_currency_code |= field.all_three_letters
-                && CURRENCY_CODES.split(' ').any(|code| code.eq_ignore_ascii_case(&text));
-            field.all_numbers =
-                Some(field.all_numbers != Some(false) && Number::of(value.text()).is_some());
+            field.has_currency_code |= field.all_three_letters && is_currency_code(&text);
+            let number = Number::of(value.text());
+            field.all_numbers = Some(field.all_numbers != Some(false) && number.is_some());
+            field.has_only_json_numbers &= number.is_some() && !value.text().starts_with('"');
+            field.decimals.extend(number.map(Number::decimals));
         }
     }
     Ok(fields)

@@ -4,13 +4,15 @@ use sqlx::{Encode, Sqlite, Type};
 
 use crate::base::text::ignoring_case;
 use crate::model::condition::{self, Condition};
+use crate::model::condition::{Test, Verdict};
 use crate::model::item::{ExceptionKind, Priority, Revision};
 use crate::queries::case_search;
 use crate::queries::columns::SystemColumn;
+use crate::queries::field_types::FieldTypes;
 use crate::queries::fields::Finder;
 use crate::queries::report_rows::{self, ReportFigure};
 use crate::queries::risk;
-use crate::store::field_sql;
+use crate::store::functions::push_tests;
 use crate::store::lineage::TO_NEXT;
 use crate::store::prelude::*;
 use crate::store::tables::unfinished::{IS_UNFINISHED, NEEDS_ATTENTION};
@@ -49,6 +51,8 @@ pub struct ItemQuery {
     pub field: Option<FieldFilter>,
     #[serde(rename = "where")]
     pub conditions: Option<Vec<Condition>>,
+    /// In place of the items that meet `where`, those whose values it could not read.
+    pub unread: Option<bool>,
     /// Only the rows that a figure of a period report counts. It needs no `queue`.
     pub figure: Option<ReportFigure>,
     pub agent: Option<String>,
@@ -98,6 +102,30 @@ pub struct FieldFilter {
 
 /// Adds the WHERE clause for `items i`. True if `tallies` has every column that it names.
 pub(super) async fn push_where(view: &mut View, sql: &mut Sql, query: &ItemQuery) -> Result<bool> {
+    let is_tallied = push_where_untested(view, sql, query).await?;
+    let (tests, wanted) = tests(view, query).await?;
+    push_tests(sql, &tests, wanted);
+    Ok(is_tallied && tests.is_empty())
+}
+
+/// The conditions on fields, and the verdict of the rows that are asked for.
+pub(super) async fn tests(view: &mut View, query: &ItemQuery) -> Result<(Vec<Test>, Verdict)> {
+    let wanted = if query.unread == Some(true) { Verdict::Unread } else { Verdict::Met };
+    match query.conditions.as_deref().unwrap_or_default() {
+        [] if wanted == Verdict::Unread => {
+            Err(Error::invalid("unread", "`unread` needs a condition on a field."))
+        }
+        [] => Ok((Vec::new(), wanted)),
+        conditions => Ok((finder(view, query).await?.tests(view, conditions).await?, wanted)),
+    }
+}
+
+/// The WHERE clause without those.
+pub(super) async fn push_where_untested(
+    view: &mut View,
+    sql: &mut Sql,
+    query: &ItemQuery,
+) -> Result<bool> {
     if query.sort.is_some_and(|column| column.spec().sort.is_empty()) {
         return Err(Error::invalid("sort", "A list cannot be sorted by that column."));
     }
@@ -136,16 +164,6 @@ pub(super) async fn push_where(view: &mut View, sql: &mut Sql, query: &ItemQuery
     if let Some(figure) = query.figure {
         sql.push(format!(" AND i.id IN ({})", report_rows::ids(view, figure).await?));
     }
-    if let Some(conditions) = query.conditions.as_ref().filter(|all| !all.is_empty()) {
-        condition::check_all(conditions)?;
-        let mut finder = finder(view, query).await?;
-        for (place, condition) in conditions.iter().enumerate() {
-            let field =
-                finder.known(view, &format!("where[{place}].field"), &condition.field).await?;
-            field_sql::push_condition(sql, condition, &field)
-                .map_err(|error| error.at(&format!("where[{place}].value")))?;
-        }
-    }
     Ok(sql.sql().as_str().len() == tallied)
 }
 
@@ -168,7 +186,8 @@ pub(crate) async fn queue_of(view: &mut View, query: &ItemQuery) -> Result<Optio
 }
 
 pub(super) async fn finder(view: &mut View, query: &ItemQuery) -> Result<Finder> {
-    Ok(Finder::of(queue_of(view, query).await?.as_ref()))
+    let queue = queue_of(view, query).await?;
+    Finder::of(view, queue.as_ref()).await
 }
 
 async fn push_row_conditions(view: &mut View, sql: &mut Sql, query: &ItemQuery) -> Result<()> {
@@ -224,8 +243,9 @@ async fn push_row_conditions(view: &mut View, sql: &mut Sql, query: &ItemQuery) 
         );
         sql.push(") SELECT id FROM way)");
     }
-    typed(&query.reference)
-        .map(|part| sql.push(" AND instr(reference_folded, ").push_bind(fold(part)).push(")"));
+    typed(&query.reference).map(|part| {
+        sql.push(" AND instr(reference_folded, ").push_bind(text::normalised(part)).push(")")
+    });
     if let Some(FieldFilter { name, value }) = &query.field {
         text::at_most("field", value, limits::SEARCH_CHARS)?;
         sql.push(" AND EXISTS (SELECT 1 FROM json_each(data) f WHERE f.key = ").push_bind(name);
@@ -269,7 +289,7 @@ pub(super) fn as_in_json(text: &str) -> String {
 }
 
 fn push_search(sql: &mut Sql, part: &str) {
-    sql.push(" AND (instr(reference_folded, ").push_bind(fold(part));
+    sql.push(" AND (instr(reference_folded, ").push_bind(text::normalised(part));
     sql.push(") OR (exception_reason IS NOT NULL AND exception_reason REGEXP ")
         .push_bind(ignoring_case(part))
         .push(")");
@@ -284,4 +304,11 @@ fn push_search(sql: &mut Sql, part: &str) {
         sql.push_bind(ignoring_case(part)).push("))");
     }
     sql.push(")");
+}
+
+impl View {
+    /// Those of the queue that a filter is about. Over all queues, no field has a type.
+    pub async fn field_types(&mut self, filter: &ItemQuery) -> Result<FieldTypes> {
+        Ok(finder(self, filter).await?.fields)
+    }
 }

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use crate::model::claim_filter::ClaimFilter;
 use crate::model::condition::Condition;
+use crate::model::condition::{Test, Verdict};
 use crate::queries::fields::Finder;
-use crate::store::field_sql::FieldTest;
+use crate::store::functions::push_tests;
 use crate::store::match_cache::{CachedMatches, Mark, MatchCache, MatchKey, Matches};
 use crate::store::prelude::*;
 use crate::store::tables::owners;
@@ -23,19 +24,20 @@ pub(crate) async fn first_ids(
     ready_query: &ReadyQuery<'_>,
     conditions: &[Condition],
     count: usize,
-) -> Result<(Vec<i64>, Arc<[FieldTest]>)> {
+) -> Result<(Vec<i64>, Arc<[Test]>)> {
+    let mut finder = Finder::of(view, Some(ready_query.queue)).await?;
+    let kinds = Vec::from_iter(conditions.iter().map(|it| finder.fields.kind_of(&it.field)));
     let key = MatchKey {
         queue_id: ready_query.queue.id,
         queue_version: ready_query.queue.version,
         owner: ready_query.owner,
-        conditions: text_of(conditions),
+        conditions: text_of(&(conditions, kinds)),
     };
     let CachedMatches { tests, matches } = match match_cache.get(&key) {
         Some(known) => known,
-        None => CachedMatches {
-            tests: tests_of(view, ready_query.queue, conditions).await?,
-            matches: None,
-        },
+        None => {
+            CachedMatches { tests: finder.tests(view, conditions).await?.into(), matches: None }
+        }
     };
     let ready_query = ReadyQuery { tests: &tests, ..*ready_query };
     let matches = match matches {
@@ -62,20 +64,6 @@ pub(crate) async fn first_ids(
     Ok((first, tests))
 }
 
-async fn tests_of(
-    view: &mut View,
-    queue: &QueueRow,
-    conditions: &[Condition],
-) -> Result<Arc<[FieldTest]>> {
-    let (mut finder, mut tests) = (Finder::of(Some(queue)), Vec::new());
-    for (place, condition) in conditions.iter().enumerate() {
-        let field = finder.known(view, &format!("where[{place}].field"), &condition.field).await?;
-        let test = FieldTest::new(condition.clone(), field);
-        tests.push(test.map_err(|error| error.at(&format!("where[{place}].value")))?);
-    }
-    Ok(tests.into())
-}
-
 async fn find_matches(
     view: &mut View,
     ready_query: &ReadyQuery<'_>,
@@ -98,7 +86,7 @@ async fn find_matches(
     }
     sql.push("status = 'new' AND queue_id = ").push_bind(ready_query.queue.id);
     owners::push_owned_by(&mut sql, ready_query.owner);
-    ready_query.tests.iter().for_each(|test| test.push(&mut sql));
+    push_tests(&mut sql, ready_query.tests, Verdict::Met);
     sql.push(" LIMIT ").push_bind(MOST_REMEMBERED as i64);
     let ids: Vec<i64> = sql.build_query_scalar().fetch_all(view.db().await?).await?;
     Ok(if ids.len() < MOST_REMEMBERED { Matches::Few(mark, ids) } else { Matches::Plenty })

@@ -29,7 +29,9 @@ pub(crate) mod runs_as;
 mod scan;
 mod sorting;
 
+pub(crate) mod field_types;
 pub(crate) mod queue_graph;
+pub(crate) mod stored_values;
 pub(crate) mod totals;
 pub(crate) mod trials;
 pub(crate) mod triggers;

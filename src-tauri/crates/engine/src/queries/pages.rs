@@ -24,6 +24,8 @@ pub struct ItemPage {
     pub items: Vec<Item>,
     /// How many match, on all pages.
     pub total: i64,
+    /// How many more might, but have a value that `where` could not read. `unread` lists them.
+    pub unread: i64,
     /// Null on the last page. A page of large items holds fewer than its limit.
     pub next_cursor: Option<String>,
 }
@@ -52,9 +54,10 @@ impl View {
         {
             let cursor = query.cursor.as_deref().map(serde_json::from_str).transpose();
             let cursor = cursor.map_err(|_| unknown_cursor())?;
-            let (found, total) = sorting::page(self, &query, cursor, limit as usize + 1).await?;
+            let (found, total, unread) =
+                sorting::page(self, &query, cursor, limit as usize + 1).await?;
             let (items, next_cursor) = read_page(self, found, limit).await?;
-            return Ok(ItemPage { items, total, next_cursor });
+            return Ok(ItemPage { items, total, unread, next_cursor });
         }
         let found = indexed_page(self, &query, limit).await?;
         let (items, next_cursor) = read_page(self, found, limit).await?;
@@ -62,7 +65,7 @@ impl View {
         let is_all =
             next_cursor.is_none() && query.cursor.is_none() && query.offset.unwrap_or(0) == 0;
         let total = if is_all { items.len() as i64 } else { self.count(&query).await? };
-        Ok(ItemPage { items, total, next_cursor })
+        Ok(ItemPage { items, total, unread: 0, next_cursor })
     }
 
     pub async fn count(&mut self, query: &ItemQuery) -> Result<i64> {
@@ -127,7 +130,12 @@ impl View {
             ..ItemQuery::default()
         };
         let (total, end) = (self.count(&waiting).await?, i64::from(offset) + items.len() as i64);
-        Ok(ItemPage { items, total, next_cursor: (end < total).then(|| end.to_string()) })
+        Ok(ItemPage {
+            items,
+            total,
+            unread: 0,
+            next_cursor: (end < total).then(|| end.to_string()),
+        })
     }
 
     pub async fn item_get(&mut self, request: ItemId) -> Result<Item> {

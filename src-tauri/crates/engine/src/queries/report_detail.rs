@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::base::value;
+use crate::model::value;
 use crate::queries::ledger;
 use crate::queries::report_rows::{self, Decided, FigureName, ReportFigure};
 use crate::queries::scan;
 use crate::queries::totals::{Money, Sums, Total};
-use crate::store::field_sql;
+use crate::store::functions::push_field;
 use crate::store::prelude::*;
 
 const WITH_MONEY: [FigureName; 9] = {
@@ -79,7 +79,7 @@ impl ReportPeriod {
         for (kept, field) in
             money.iter().flat_map(|it| [("amount", &it.amount), ("currency", &it.currency)])
         {
-            field_sql::push_value(sql.push(format_args!(", substr(coalesce({kept}, ")), field);
+            push_field(sql.push(format_args!(", substr(coalesce({kept}, ")), &field.name);
             sql.push(format_args!("), 1, {})", scan::VALUE_CHARS));
         }
         sql.push(format_args!("), '\n'), '') FROM ({spans}) s LEFT JOIN tries ON id = try_id"));
@@ -115,7 +115,12 @@ impl View {
         }
         let workers = workers(self, period, fields.as_ref()).await?;
         let decisions = report_rows::decisions(self, queue.id, period.from, period.to).await?;
-        Ok(ReportDetail { amount_field: queue.settings.amount_field, money, workers, decisions })
+        Ok(ReportDetail {
+            amount_field: fields.map(|it| it.amount.name),
+            money,
+            workers,
+            decisions,
+        })
     }
 }
 

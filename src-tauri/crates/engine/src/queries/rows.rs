@@ -1,10 +1,10 @@
 //! Slim rows: what a list shows of its items, without their data, output and details.
 
 use crate::base::fields::value_in;
-use crate::base::value;
 use crate::model::case::Stop;
 use crate::model::item::Place;
 use crate::model::item::{Exception, Priority, Revision};
+use crate::model::value;
 use crate::queries::filter::ItemQuery;
 use crate::queries::pages::{ItemPage, NextUp};
 use crate::store::prelude::*;
@@ -61,6 +61,8 @@ pub struct Row {
     pub version: i64,
     /// The fields that were asked for, as text with the stored digits. Null for a blank.
     pub cells: Vec<Option<String>>,
+    /// Which of them a sum would take.
+    pub is_number: Vec<bool>,
     /// The names and values of its first four fields that are not blank.
     pub leading: Vec<(String, String)>,
 }
@@ -69,6 +71,7 @@ pub struct Row {
 pub struct RowPage {
     pub rows: Vec<Row>,
     pub total: i64,
+    pub unread: i64,
     pub next_cursor: Option<String>,
 }
 
@@ -82,7 +85,7 @@ impl View {
             let message = format!("A list can have at most {} columns.", limits::COLUMNS);
             return Err(Error::invalid("fields", message));
         }
-        let ItemPage { items, total, next_cursor } = if next_up == Some(true) {
+        let ItemPage { items, total, unread, next_cursor } = if next_up == Some(true) {
             let ItemQuery { queue, limit, offset, cursor, .. } = filter;
             let queue = queue.ok_or_else(|| Error::invalid("filter.queue", "Name the queue."))?;
             self.next_up(NextUp { queue, limit, offset, cursor }).await?
@@ -90,7 +93,7 @@ impl View {
             self.item_list(filter).await?
         };
         let rows = items.into_iter().map(|item| Row::of(item, &fields)).collect();
-        Ok(RowPage { rows, total, next_cursor })
+        Ok(RowPage { rows, total, unread, next_cursor })
     }
 }
 
@@ -106,8 +109,12 @@ impl Row {
     pub(super) fn of(item: Item, fields: &[String]) -> Self {
         let data = item.data.entries();
         let filled = data.iter().filter_map(|(name, value)| Some((short(name), cell(value)?)));
+        let values = || fields.iter().map(|name| value_in(&data, name));
         Self {
-            cells: fields.iter().map(|name| cell(value_in(&data, name)?)).collect(),
+            cells: values().map(|value| cell(value?)).collect(),
+            is_number: values()
+                .map(|value| value.and_then(|it| value::Number::of(it.text())).is_some())
+                .collect(),
             leading: filled.take(LEADING_FIELDS).collect(),
             exception: item.exception.map(|it| Exception {
                 reason: short(&it.reason),

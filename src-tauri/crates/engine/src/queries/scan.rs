@@ -3,12 +3,17 @@
 //! They come as one text with a line for each row, since sqlx takes longer to hand over a row than
 //! SQLite to find it. JSON text holds no tab or line break.
 
+use crate::model::condition::Verdict;
+use crate::queries::fields::NamedField;
 use crate::queries::filter::{self, ItemQuery};
-use crate::store::field_sql::{self, NamedField};
+use crate::store::functions::{push_field, push_verdict};
 use crate::store::prelude::*;
 
 /// Values are told apart by this many characters, which bounds the memory for a row.
 pub(super) const VALUE_CHARS: u32 = 300;
+
+/// The line for a row whose values the conditions could not read.
+const UNREAD: &str = "?";
 
 pub(super) enum Part<'a> {
     /// SQL for a number or a word, never null.
@@ -23,10 +28,15 @@ pub(super) struct Lines<const N: usize>(String);
 
 impl<const N: usize> Lines<N> {
     pub fn rows(&self) -> impl Iterator<Item = [&str; N]> {
-        self.0.lines().map(|line| {
+        self.0.lines().filter(|line| *line != UNREAD).map(|line| {
             let mut parts = line.split('\t');
             std::array::from_fn(|_| parts.next().unwrap_or_default())
         })
+    }
+
+    /// How many rows the filter's conditions could not read.
+    pub fn unread(&self) -> i64 {
+        self.0.lines().filter(|line| *line == UNREAD).count() as i64
     }
 }
 
@@ -38,6 +48,11 @@ pub(super) async fn scan<const N: usize, T: Send + 'static>(
     digest: impl FnOnce(Lines<N>) -> T + Send + 'static,
 ) -> Result<T> {
     let mut sql = Sql::new("SELECT coalesce(group_concat(");
+    // Tested here, each row is judged once, for the matches and for the count of those unread.
+    let (tests, wanted) = filter::tests(view, query).await?;
+    if !tests.is_empty() {
+        push_verdict(sql.push("CASE "), &tests).push(format_args!(" WHEN {} THEN ", wanted as u8));
+    }
     for (place, part) in parts.iter().enumerate() {
         sql.push(if place == 0 { "" } else { " || '\t' || " });
         match part {
@@ -46,14 +61,15 @@ pub(super) async fn scan<const N: usize, T: Send + 'static>(
                 sql.push(format_args!("substr(json_quote({column}), 1, {VALUE_CHARS})"))
             }
             Part::Field(None) => sql.push("'null'"),
-            Part::Field(Some(field)) => {
-                field_sql::push_value(sql.push("substr("), field);
-                sql.push(format_args!(", 1, {VALUE_CHARS})"))
-            }
+            Part::Field(Some(field)) => push_field(sql.push("substr("), &field.name)
+                .push(format_args!(", 1, {VALUE_CHARS})")),
         };
     }
+    if !tests.is_empty() {
+        sql.push(format_args!(" WHEN {} THEN '{UNREAD}' END", Verdict::Unread as u8));
+    }
     sql.push(", '\n'), '') FROM tries i");
-    filter::push_where(view, &mut sql, query).await?;
+    filter::push_where_untested(view, &mut sql, query).await?;
     read(view, sql, digest).await
 }
 

@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use crate::base::fields::FieldKind;
-use crate::base::value::SortKey;
 use crate::model::condition::check_field_name;
+use crate::model::value::SortKey;
+use crate::queries::fields::NamedField;
 use crate::queries::filter::{self, ItemQuery};
 use crate::queries::scan::{self, Lines, Part};
-use crate::store::field_sql::NamedField;
 use crate::store::prelude::*;
 
 pub(super) type KeyOf = for<'a> fn(&'a str) -> SortKey<'a>;
@@ -73,13 +73,14 @@ async fn in_order<T: Send + 'static>(
     scan::scan(view, query, [Part::Plain("i.id"), value], move |lines| digest(order, &lines)).await
 }
 
-/// Up to `limit` ids, each with the cursor to what follows it, and how many rows match in all.
+/// Up to `limit` ids, each with the cursor to what follows it, how many rows match in all, and how
+/// many were unread.
 pub(super) async fn page(
     view: &mut View,
     query: &ItemQuery,
     cursor: Option<Cursor>,
     limit: usize,
-) -> Result<(Vec<(i64, String)>, i64)> {
+) -> Result<(Vec<(i64, String)>, i64, i64)> {
     let offset = query.offset.unwrap_or(0) as usize;
     in_order(view, query, move |order, lines| {
         let after = cursor.as_ref().map(|(value, id)| order.entry(value, *id));
@@ -102,7 +103,7 @@ pub(super) async fn page(
         cut(&mut kept);
         kept.sort_unstable_by(|one, other| order.compare(one, other));
         let page = kept.iter().skip(offset).map(|it| (it.id, text_of(&(it.value, it.id))));
-        (page.collect(), total)
+        (page.collect(), total, lines.unread())
     })
     .await
 }

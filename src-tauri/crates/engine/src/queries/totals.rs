@@ -6,13 +6,13 @@ use bigdecimal::{BigDecimal, Zero};
 use serde::{Deserializer, de};
 
 use crate::base::json::parse_request;
-use crate::base::value::{self, Number, SortKey};
 use crate::model::condition::check_field_name;
+use crate::model::value::{self, Number, SortKey};
 use crate::queries::fields::Finder;
+use crate::queries::fields::NamedField;
 use crate::queries::filter::{self, ItemQuery};
 use crate::queries::scan::{self, Part};
 use crate::queries::sorting::{self, KeyOf};
-use crate::store::field_sql::NamedField;
 use crate::store::prelude::*;
 
 /// Items that were not sampled may have it.
@@ -53,7 +53,8 @@ pub struct Total {
     pub items: i64,
     /// An exact decimal.
     pub sum: String,
-    /// How many of the items have a value that is no number, and so is not in the sum.
+    /// How many of the items have a value that is no number, and so is not in the sum. The condition
+    /// `not_a_number` lists them.
     pub unread: i64,
 }
 
@@ -62,6 +63,8 @@ pub struct Totals {
     pub totals: Vec<Total>,
     /// The items are in several currencies, which `by` does not keep apart.
     pub mixes_currencies: bool,
+    /// How many rows are in no total, since the filter could not read them.
+    pub unread: i64,
 }
 
 /// A queue's amount, and its currency.
@@ -72,11 +75,11 @@ pub(crate) struct Money {
 
 impl Money {
     pub async fn of(view: &mut View, queue: &QueueRow) -> Result<Option<Self>> {
-        let Some(amount) = &queue.settings.amount_field else { return Ok(None) };
-        let mut finder = Finder::of(Some(queue));
+        let mut finder = Finder::of(view, Some(queue)).await?;
+        let Some(amount) = finder.fields.amount.clone() else { return Ok(None) };
         let currency = finder.currency(view).await?;
         Ok(Some(Self {
-            amount: finder.find(view, amount).await?,
+            amount: finder.find(view, &amount).await?,
             currency: finder.find(view, currency.as_deref().unwrap_or(USUAL_CURRENCY)).await?,
         }))
     }
@@ -152,7 +155,8 @@ async fn currencies_of_all_queues(view: &mut View, sum: &str) -> Result<Vec<Stri
     let mut names = BTreeMap::new();
     for (id, queue) in queues {
         if view.actor.may_see(id) {
-            let mut finder = Finder::of(Some(&queues::named(view, &queue).await?));
+            let queue = queues::named(view, &queue).await?;
+            let mut finder = Finder::of(view, Some(&queue)).await?;
             if finder.shows(view, sum).await? {
                 names.extend(finder.currency(view).await?.map(|name| (fold(&name), name)));
             }
@@ -181,7 +185,7 @@ impl View {
     ) -> Result<Totals> {
         check_field_name("sum", &sum)?;
         let queue = filter::queue_of(self, &filter).await?;
-        let mut finder = Finder::of(queue.as_ref());
+        let mut finder = Finder::of(self, queue.as_ref()).await?;
         let summed = finder.known(self, "sum", &sum).await?;
         let currencies = match queue {
             Some(_) => Vec::from_iter(finder.currency(self).await?),
@@ -233,6 +237,7 @@ impl View {
             (sums.0.len() <= limits::TOTALS).then(|| Totals {
                 totals: sums.totals(key_of),
                 mixes_currencies: currencies.len() > 1,
+                unread: lines.unread(),
             })
         });
         let too_many = || {

@@ -129,7 +129,7 @@ impl Committer {
         let asked_at = self.shared.clock.now();
         let token_hashes = jobs.iter().filter_map(|job| job.actor().token_hash.clone()).collect();
         let wanted = match self.shared.batching {
-            Batching::On => Wanted::of(needs, token_hashes, &tx.known_queues),
+            Batching::On => Wanted::of(needs, token_hashes, &tx.known_queues.rows),
             Batching::Off => {
                 tx.known_queues.clear();
                 Wanted::default()

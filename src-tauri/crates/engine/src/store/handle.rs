@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use sqlx::SqlitePool;
-use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
+use sqlx::sqlite::SqliteConnectOptions;
 
 use crate::base::error::Result;
 use crate::base::time::{Chance, Clock};
@@ -17,6 +17,7 @@ use crate::model::actor::Actor;
 use crate::store::batching::needs::Need;
 use crate::store::connection::{self, PATIENCE};
 use crate::store::folder::{self, STORE_FILE};
+use crate::store::functions;
 use crate::store::hooks::Hooks;
 use crate::store::opening::OnUpgrade;
 
@@ -235,10 +236,8 @@ impl Engine {
 }
 
 fn reader_pool(options: &SqliteConnectOptions, connections: u32) -> SqlitePool {
-    SqlitePoolOptions::new()
-        .max_connections(connections)
+    functions::pool(connections)
         .acquire_timeout(PATIENCE)
-        .test_before_acquire(false)
         .after_release(|connection, _| {
             Box::pin(async { Ok(sqlx::query("ROLLBACK").execute(connection).await.is_ok()) })
         })

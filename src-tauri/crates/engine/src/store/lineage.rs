@@ -6,6 +6,7 @@ use crate::model::case::Stop;
 use crate::model::event::Event;
 use crate::model::item::{ExceptionKind, Item, Place, Status};
 use crate::model::protected::Protected;
+use crate::model::reference;
 use crate::store::tx::View;
 
 /// A case can branch into thousands of items, or go round for ever. What only shows it stops here.
@@ -215,7 +216,7 @@ pub(crate) async fn changes_before(
          SELECT ",
         DATA_CHANGE,
         " FROM line CROSS JOIN events e ON e.item_id = line.id
-         WHERE (action = 'edited' OR action = 'changed_by_output' AND goes_on)
+         WHERE (action = 'edited' OR action = 'converted' OR action = 'changed_by_output' AND goes_on)
            AND after -> 'data' IS NOT NULL AND (cloned_id IS NULL OR e.id < cloned_id) ORDER BY e.id"
     );
     view.rows(sql, (item.internal.item_id, goes_on)).await
@@ -272,8 +273,8 @@ pub(super) async fn has_come_back(
     let mut line = earlier(view, parent_id).await?;
     line.extend([parent_id, item.internal.item_id]);
     let is_twin = |other: &Stage| {
-        (other.queue_id, other.reference.as_deref().map(fold))
-            == (item.queue_id(), item.reference.as_deref().map(fold))
+        (other.queue_id, other.reference.as_deref().map(reference::key))
+            == (item.queue_id(), item.reference.as_deref().map(reference::key))
             && other.status != Status::Deleted
             && !line.contains(&other.id)
     };

@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::store::field_sql::FieldTest;
+use crate::model::condition::Test;
 
 const MOST_KEPT: usize = 256;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct MatchKey {
     pub queue_id: i64,
-    /// Other settings may give a field another type.
+    /// Other settings may refuse the conditions.
     pub queue_version: i64,
     pub owner: Option<i64>,
-    /// As JSON.
+    /// As JSON, with the types of their fields, which may be those of another queue.
     pub conditions: String,
 }
 
@@ -34,7 +34,7 @@ pub(crate) enum Matches {
 
 #[derive(Clone)]
 pub(crate) struct CachedMatches {
-    pub tests: Arc<[FieldTest]>,
+    pub tests: Arc<[Test]>,
     pub matches: Option<Matches>,
 }
 

@@ -4,7 +4,7 @@ mod batching;
 mod commit;
 pub(crate) mod connection;
 pub(crate) mod copies;
-pub(crate) mod field_sql;
+pub(crate) mod functions;
 
 pub(crate) mod folder;
 pub(crate) mod handle;

@@ -11,6 +11,7 @@ use crate::base::error::{explained, primary_code};
 use crate::base::prelude::*;
 use crate::model::settings::Settings;
 use crate::store::folder::{self, HOST_LOCK, MIGRATE_LOCK, STORE_FILE, try_lock};
+use crate::store::functions;
 use crate::store::{connection, copies, swap};
 
 pub(crate) static MIGRATIONS: Migrator = sqlx::migrate!();
@@ -94,6 +95,7 @@ pub(crate) async fn migrate(
     connection: &mut SqliteConnection,
     migrations: &Migrator,
 ) -> Result<(), String> {
+    functions::register(connection).await.map_err(|error| explained(&error))?;
     // Whole tables are sorted and indexed.
     let roomy = sqlx::query("PRAGMA cache_size = -128000").execute(&mut *connection).await;
     roomy.map_err(|error| explained(&error))?;

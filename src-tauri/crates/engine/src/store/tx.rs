@@ -21,10 +21,23 @@ pub struct View {
     pub(crate) now: Timestamp,
     pub(crate) calendar: Arc<Calendar>,
     /// The queues that have been read, which nearly every operation needs.
-    pub(super) known_queues: Vec<QueueRow>,
+    pub(super) known_queues: KnownQueues,
     /// These two stay empty outside a [`Tx`].
     pub(super) pending: Pending,
     pub(super) read_ahead: ReadAhead,
+}
+
+#[derive(Default)]
+pub(super) struct KnownQueues {
+    pub rows: Vec<QueueRow>,
+    /// They include all that are not deleted.
+    pub is_complete: bool,
+}
+
+impl KnownQueues {
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
 }
 
 impl View {

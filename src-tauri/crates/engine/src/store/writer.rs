@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
+use sqlx::sqlite::SqliteConnectOptions;
 use tokio::runtime;
 use tokio::sync::{mpsc, oneshot};
 
@@ -15,6 +15,7 @@ use crate::base::prelude::*;
 use crate::model::actor::Actor;
 use crate::store::batching::needs::Need;
 use crate::store::commit::Committer;
+use crate::store::functions;
 use crate::store::hooks::Hooks;
 use crate::store::job::{Job, Queued};
 use crate::store::shared::{Batching, Shared};
@@ -155,10 +156,8 @@ async fn serve(
         .pragma("temp_store", "MEMORY")
         .pragma("wal_autocheckpoint", "4000")
         .statement_cache_capacity(400);
-    let pool = SqlitePoolOptions::new()
-        .max_connections(1)
-        .test_before_acquire(false)
-        .connect_lazy_with(options.pragma("journal_size_limit", "67108864"));
+    let pool =
+        functions::pool(1).connect_lazy_with(options.pragma("journal_size_limit", "67108864"));
     let mut committer = Committer::new(pool, shared.clone(), hooks);
     let most_jobs = if shared.batching == Batching::On { JOBS_PER_COMMIT } else { 1 };
     let (mut waiting, mut closers) = (Vec::new(), Vec::new());

@@ -9,6 +9,7 @@ use crate::items::purge::{self, ITEMS_PER_STEP, Notes};
 use crate::items::{remove, stop, tries};
 use crate::model::case::Stop;
 use crate::model::item::ItemId;
+use crate::model::reference;
 use crate::store::lineage::{self, Stage};
 use crate::store::prelude::*;
 use crate::store::tables::references;
@@ -123,7 +124,7 @@ async fn rows_naming(
     references: &BTreeSet<String>,
     reference_in: ReferenceIn,
 ) -> Result<Vec<RowId>> {
-    let wanted = BTreeSet::from_iter(references.iter().map(|reference| fold(reference)));
+    let wanted = BTreeSet::from_iter(references.iter().map(|reference| reference::key(reference)));
     let sql = "SELECT id, reading FROM uploads u WHERE ?2 AND queue_id IN (
                  SELECT e.queue_id FROM json_each(?1) CROSS JOIN items it ON it.id = value
                  CROSS JOIN events e ON (e.item_id = it.id OR e.upload_id = it.upload_id))
@@ -141,7 +142,7 @@ async fn rows_naming(
         );
         let mut rows = rows.bind(upload_id).fetch(view.db().await?);
         while let Some((line, cells)) = rows.try_next().await? {
-            if reference_of(&cells).is_some_and(|it| wanted.contains(&fold(it.trim()))) {
+            if reference_of(&cells).is_some_and(|it| wanted.contains(&reference::key(&it))) {
                 found.push((upload_id, line));
             }
         }

@@ -120,7 +120,7 @@ pub struct RowChecker {
 
 fn digest_of(reference: &str) -> [u8; 12] {
     let mut digest = [0; 12];
-    digest.copy_from_slice(&Sha256::digest(fold(reference))[..12]);
+    digest.copy_from_slice(&Sha256::digest(reference::key(reference))[..12]);
     digest
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::model::alert::AlertKind;
+use crate::model::reference;
 use crate::store::prelude::*;
 use crate::uploads::fixes;
 use crate::uploads::record::{self, Upload, UploadState};
@@ -169,7 +170,7 @@ impl View {
         references: &[String],
     ) -> Result<Option<i64>> {
         let first = references.iter().take(REFERENCES_COMPARED);
-        let wanted: HashSet<String> = first.map(|reference| fold(reference)).collect();
+        let wanted: HashSet<String> = first.map(|reference| reference::key(reference)).collect();
         let queue = queues::with_id(self, watched.queue_id).await?;
         if wanted.is_empty() || queue.settings.unique_reference {
             return Ok(None);

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_sheets::Cell;
+use worktray_sheets::numbers::MARKS;
 use worktray_sheets::numbers::{DecimalMark, Written};
 
-pub(super) const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
 /// A spreadsheet keeps 15 digits. With as many decimals, sums up to 10^23 are exact.
 const DECIMALS: u32 = 15;
 const ONE: i128 = 10_i128.pow(DECIMALS);
@@ -24,49 +24,28 @@ pub(super) struct Amount {
 pub(super) type Readings = [Option<Amount>; 2];
 
 impl Amount {
-    /// Digits with at most one `mark`, and perhaps a minus.
-    fn plain(text: &str, mark: u8) -> Option<Self> {
-        let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
-        let (mut units, mut point) = (0_i128, None);
-        if digits.is_empty() || digits.len() > WHOLE_DIGITS + 1 + DECIMALS as usize {
-            return None;
-        }
-        for (place, &byte) in digits.iter().enumerate() {
-            match byte {
-                b'0'..=b'9' => units = units * 10 + i128::from(byte - b'0'),
-                _ if byte == mark && point.is_none() && place + 1 < digits.len() => {
-                    point = Some(place)
-                }
-                _ => return None,
-            }
-        }
-        let decimals = point.map_or(0, |point| digits.len() - point - 1) as u32;
-        if point.unwrap_or(digits.len()) > WHOLE_DIGITS {
-            return None;
-        }
-        let units = units * 10_i128.pow(DECIMALS.checked_sub(decimals)?);
-        Some(Self { units: if text.starts_with('-') { -units } else { units }, decimals })
+    fn read(number: &Written, mark: DecimalMark) -> Option<Self> {
+        let (whole, fraction) = number.digits(mark).filter(|_| !number.has_exponent())?;
+        let append = |units: i128, digit: u8| units * 10 + i128::from(digit - b'0');
+        let (decimals, mut whole) = (fraction.len() as u32, whole);
+        let scale = 10_i128.pow(DECIMALS.checked_sub(decimals)?);
+        let units =
+            fraction.bytes().fold(whole.by_ref().take(WHOLE_DIGITS).fold(0, append), append)
+                * scale;
+        whole
+            .next()
+            .is_none()
+            .then_some(Self { units: if number.negative { -units } else { units }, decimals })
     }
 
     pub fn of(cell: &Cell) -> Readings {
-        let text = match cell {
-            Cell::Text(text) => split_currency_code(text.trim()).0,
-            Cell::Number(number) | Cell::Json(number) => return [Self::plain(number, b'.'); 2],
+        let marks = match cell {
+            Cell::Text(_) => MARKS,
+            Cell::Number(_) | Cell::Json(_) => [DecimalMark::Point; 2],
             _ => return [None; 2],
         };
-        // Most cells are words, plain numbers or dates, and this runs for each of them.
-        if text.starts_with(|c: char| c.is_ascii_alphabetic()) {
-            return [None; 2];
-        }
-        let plain = [Self::plain(text, b'.'), Self::plain(text, b',')];
-        if plain.iter().flatten().any(|amount| amount.decimals != 3) {
-            return plain;
-        }
-        if matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', ..]) {
-            return [None; 2];
-        }
-        let Some(written) = Written::of(text) else { return [None; 2] };
-        MARKS.map(|mark| Self::plain(&written.read(mark)?, b'.'))
+        Written::of(cell.text())
+            .map_or([None; 2], |number| marks.map(|mark| Self::read(&number, mark)))
     }
 
     pub fn is_zero(self) -> bool {
@@ -123,20 +102,6 @@ impl std::fmt::Display for Amount {
         let fraction = format!(".{:015}", units % ONE);
         let shown = if self.decimals == 0 { 0 } else { self.decimals as usize + 1 };
         write!(out, "{sign}{}{}", units / ONE, &fraction[..shown])
-    }
-}
-
-/// Takes the code off `350 EUR` or `CHF 12.50`. `INV 350` has no decimals, and stays whole.
-pub(super) fn split_currency_code(text: &str) -> (&str, Option<&str>) {
-    let is_code = |code: &[u8]| code.iter().all(u8::is_ascii_uppercase);
-    match text.as_bytes() {
-        [.., b'0'..=b'9', b' ', a, b, c] if is_code(&[*a, *b, *c]) => {
-            (&text[..text.len() - 4], Some(&text[text.len() - 3..]))
-        }
-        [a, b, c, b' ', .., b'.' | b',', _, _] if is_code(&[*a, *b, *c]) => {
-            (&text[4..], Some(&text[..3]))
-        }
-        _ => (text, None),
     }
 }
 

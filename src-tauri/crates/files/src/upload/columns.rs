@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+use worktray_engine::ComparedField;
 use worktray_engine::{Error, Field, FieldKind, Json, Result, fold};
 use worktray_sheets::dates::DateOrder;
 use worktray_sheets::numbers::DecimalMark;
@@ -60,7 +61,7 @@ pub struct Column {
     /// its name if it has none.
     pub renamed_from: Option<String>,
     pub role: ColumnRole,
-    /// The type that the queue's schema gives it.
+    /// The type that it is read as: the schema's, or that of a threshold or an amount.
     pub kind: Option<FieldKind>,
     /// Set only where a value depends on it.
     pub date_order: Option<DateOrder>,
@@ -74,6 +75,9 @@ pub struct Column {
     /// One of several columns that make the reference.
     #[serde(skip)]
     pub(super) is_part: bool,
+    /// Its type is not the schema's, but comes from this.
+    #[serde(skip)]
+    pub(super) compared: Option<ComparedField>,
 }
 
 /// A column that is likely to be a required field under a new name.
@@ -84,6 +88,24 @@ pub struct Suggestion {
 }
 
 impl Column {
+    pub(super) fn new(index: usize, heading: String, name: String) -> Self {
+        Self {
+            index,
+            heading,
+            name,
+            renamed_from: None,
+            role: ColumnRole::Data,
+            kind: None,
+            date_order: None,
+            date_cells: None,
+            decimal_mark: None,
+            currency: None,
+            blank: None,
+            is_part: false,
+            compared: None,
+        }
+    }
+
     pub fn label(&self) -> &str {
         self.renamed_from.as_ref().unwrap_or(&self.name)
     }
@@ -114,17 +136,28 @@ impl Column {
             || self.role.is_item_field() && (self.kind.is_some() || self.is_part)
     }
 
-    pub(super) fn holds_dates(&self) -> bool {
+    pub(crate) fn holds_dates(&self) -> bool {
         matches!(self.role, ColumnRole::Deadline | ColumnRole::Postpone)
             || (self.is_data() || self.role == ColumnRole::Record)
                 && matches!(self.kind, Some(FieldKind::Date | FieldKind::DateTime))
     }
 
-    pub(super) fn holds_numbers(&self) -> bool {
+    pub(crate) fn holds_numbers(&self) -> bool {
         self.is_data() && matches!(self.kind, Some(FieldKind::Integer | FieldKind::Number))
     }
 
-    fn take_rules(&mut self, fields: &[Field]) {
+    /// Text that something will compare or add up is read as a number or date now, while its sender's
+    /// notation is known.
+    pub(super) fn read_as_compared(&mut self, compared: &[ComparedField]) {
+        let may_be_data =
+            matches!(self.role, ColumnRole::Data | ColumnRole::Deadline | ColumnRole::Postpone);
+        if may_be_data && self.kind.is_none_or(|kind| kind == FieldKind::Text) {
+            self.compared = compared.iter().find(|it| fold(&it.name) == fold(&self.name)).cloned();
+            self.kind = self.compared.as_ref().map(|it| it.kind).or(self.kind);
+        }
+    }
+
+    pub(super) fn take_rules(&mut self, fields: &[Field]) {
         let field = fields.iter().find(|field| field.name == self.name);
         self.kind = field.map(|field| field.kind);
         self.blank = field.map_or(Some(Json::of("")), |field| field.blank.clone());
@@ -168,20 +201,8 @@ pub(super) fn name_columns(headings: &[String], fields: &[Field]) -> Vec<Column>
         let numbered = (2..).map(|number| format!("{wanted} ({number})"));
         let mut names =
             std::iter::once(wanted.clone()).chain(numbered.filter(|n| !tidy.contains(&&**n)));
-        let mut column = Column {
-            index,
-            heading: heading.clone(),
-            name: names.find(|name| is_free(name)).unwrap_or_default(),
-            renamed_from: None,
-            role: ColumnRole::Data,
-            kind: None,
-            date_order: None,
-            date_cells: None,
-            decimal_mark: None,
-            currency: None,
-            blank: None,
-            is_part: false,
-        };
+        let name = names.find(|name| is_free(name)).unwrap_or_default();
+        let mut column = Column::new(index, heading.clone(), name);
         column.take_rules(fields);
         columns.push(column);
     }

@@ -1,11 +1,13 @@
-//! A row's cells to an item. Text stays text unless the column's role or the schema asks otherwise.
+//! A row's cells to an item. Text stays text unless the column has a role or a type.
 
+use crate::write::time_cell;
 use chrono::{DateTime, FixedOffset, Local, NaiveDate, NaiveTime, SecondsFormat, TimeZone};
 use worktray_engine::{
     FieldKind, Json, NewItem, Priority, Problem, Timestamp, Verdict, fold, text_of,
 };
+use worktray_engine::{is_ambiguous, is_currency_code};
 use worktray_sheets::dates::{self, DateOrder};
-use worktray_sheets::numbers::{self, DecimalMark};
+use worktray_sheets::numbers;
 use worktray_sheets::{Cell, Row};
 
 use super::columns::{Column, ColumnRole};
@@ -13,6 +15,8 @@ use super::plan::Plan;
 
 /// The error continues a sentence that starts with the cell's text.
 pub(super) type Converted<T> = Result<T, String>;
+
+pub(super) const TWO_WAYS: &str = "can be read in two ways";
 
 const TRUE: [&str; 9] = ["true", "yes", "y", "1", "wahr", "ja", "vrai", "oui", "verdadero"];
 const FALSE: [&str; 9] = ["false", "no", "n", "0", "falsch", "nein", "faux", "non", "falso"];
@@ -100,7 +104,7 @@ pub(crate) fn joined_reference<'a>(parts: impl Iterator<Item = &'a Cell>) -> Str
 }
 
 /// As JSON text. None leaves the field out.
-fn value(column: &Column, cell: &Cell) -> Converted<Option<String>> {
+pub(super) fn value(column: &Column, cell: &Cell) -> Converted<Option<String>> {
     let kind = column.kind.unwrap_or(FieldKind::Text);
     let json = |text: &str| match Json::parse(text) {
         Ok(json) => Ok(json.text().to_owned()),
@@ -115,12 +119,24 @@ fn value(column: &Column, cell: &Cell) -> Converted<Option<String>> {
             text_of(cell.text())
         }
         (cell, _) if cell.is_blank() => return Ok(blank.map(str::to_owned)),
-        (cell, FieldKind::Integer | FieldKind::Number) => json(&number(column, cell, kind)?)?,
+        (cell, FieldKind::Integer | FieldKind::Number) => match number(column, cell, kind)? {
+            number if !column.compared.as_ref().is_some_and(|it| it.stays_text) => json(&number)?,
+            number if is_ambiguous(&number) => format!("\"{number}0\""),
+            number => text_of(&number),
+        },
         (cell, FieldKind::Link) => text_of(cell.text().trim()),
         (cell, FieldKind::Boolean) => {
             boolean(cell.text()).ok_or("is not true or false")?.to_string()
         }
-        (cell, FieldKind::Date) => text_of(&day(column, cell)?.to_string()),
+        (cell, FieldKind::Date) => match written_date(column, cell)? {
+            (_, written) if written.time.is_some() && column.compared.is_some() => {
+                text_of(&date_time(column, cell)?)
+            }
+            (day, written) if written.time.is_none_or(|time| time == NaiveTime::MIN) => {
+                text_of(&day)
+            }
+            _ => return Err("has a time of day, and the schema asks for a date alone".into()),
+        },
         (cell, FieldKind::DateTime) => text_of(&date_time(column, cell)?),
         (cell, FieldKind::Json | FieldKind::Text) => json(cell.text())?,
     };
@@ -181,12 +197,12 @@ fn number(column: &Column, cell: &Cell, kind: FieldKind) -> Converted<String> {
         }
         Cell::Number(value) | Cell::Padded { value, .. } => value.clone(),
         cell => {
-            let written = numbers::Written::of(cell.text()).ok_or("is not a number")?;
+            let written = written_number(cell.text()).ok_or("is not a number")?;
             if written.has_leading_zero() {
                 return Err(LEADING_ZERO.into());
             }
             if let Some((sign, first)) = written.currency.zip(column.currency.as_ref())
-                && !first.chars().eq([sign])
+                && first != sign
             {
                 return Err(format!(
                     "is in another currency than the column's first amount ({first})"
@@ -195,10 +211,12 @@ fn number(column: &Column, cell: &Cell, kind: FieldKind) -> Converted<String> {
             if written.has_exponent() && kind == FieldKind::Integer {
                 return Err("has been shortened by a spreadsheet, and may have lost digits".into());
             }
-            let mark = column.decimal_mark.unwrap_or(DecimalMark::Point);
-            written
-                .read(mark)
-                .ok_or("does not have the decimal mark that this column is read with")?
+            match column.decimal_mark {
+                Some(mark) => written
+                    .read(mark)
+                    .ok_or("does not have the decimal mark that this column is read with")?,
+                None => only(written.readings())?,
+            }
         }
     };
     match number.split_once('.').filter(|_| kind == FieldKind::Integer) {
@@ -212,14 +230,36 @@ fn number(column: &Column, cell: &Cell, kind: FieldKind) -> Converted<String> {
 
 fn written_date(column: &Column, cell: &Cell) -> Converted<(NaiveDate, dates::Written)> {
     let written = dates::Written::of_date(cell.text())?;
-    let day = written.read(column.date_order.unwrap_or(DateOrder::DayFirst));
-    Ok((day.ok_or("does not have its parts in the order that this column is read in")?, written))
+    let orders =
+        column.date_order.map_or([DateOrder::DayFirst, DateOrder::MonthFirst], |order| [order; 2]);
+    let days = Vec::from_iter(orders.into_iter().filter_map(|order| written.read(order)));
+    if days.is_empty() {
+        return Err("does not have its parts in the order that this column is read in".into());
+    }
+    Ok((only(days)?, written))
 }
 
-fn day(column: &Column, cell: &Cell) -> Converted<NaiveDate> {
-    match written_date(column, cell)? {
-        (day, written) if written.time.is_none_or(|time| time == NaiveTime::MIN) => Ok(day),
-        _ => Err("has a time of day, and the schema asks for a date alone".into()),
+fn only<T: PartialEq>(mut readings: Vec<T>) -> Converted<T> {
+    readings.dedup();
+    readings.pop().filter(|_| readings.is_empty()).ok_or_else(|| TWO_WAYS.into())
+}
+
+/// "2 MIO" is not 2.
+pub(super) fn written_number(text: &str) -> Option<numbers::Written<'_>> {
+    numbers::Written::of(text).filter(|number| number.code().is_none_or(is_currency_code))
+}
+
+/// The cell as a spreadsheet's own number or date, if its column holds those and it can be read.
+pub(crate) fn typed_cell(column: &Column, cell: &Cell) -> Option<Cell> {
+    match cell {
+        Cell::Text(_) if column.holds_numbers() => {
+            number(column, cell, FieldKind::Number).ok().map(Cell::Number)
+        }
+        Cell::Text(_) if column.holds_dates() => match written_date(column, cell).ok()? {
+            (day, dates::Written { time: None, .. }) => Some(Cell::Date(day.to_string())),
+            _ => Some(time_cell(instant(column, cell).ok())).filter(|cell| !cell.is_blank()),
+        },
+        _ => None,
     }
 }
 

@@ -2,9 +2,10 @@
 
 use worktray_sheets::Cell;
 use worktray_sheets::dates::{self, DateOrder};
+use worktray_sheets::numbers::MARKS;
 use worktray_sheets::numbers::{DecimalMark, Written};
 
-use super::amounts::{Amount, MARKS, Readings, add_to, split_currency_code};
+use super::amounts::{Amount, Readings, add_to};
 use super::columns::Column;
 
 const ORDERS: [DateOrder; 2] = [DateOrder::DayFirst, DateOrder::MonthFirst];
@@ -152,9 +153,8 @@ impl Default for ColumnStats {
 /// The currency that a number is written or shown with.
 pub(super) fn currency_of(cell: &Cell) -> Option<String> {
     let Cell::Text(text) = cell else { return None };
-    let has_sign = !text.is_ascii() || text.contains('$');
-    let sign = || has_sign.then(|| Written::of(text)?.currency.map(String::from)).flatten();
-    split_currency_code(text.trim()).1.map(String::from).or_else(sign)
+    let is_bare = text.bytes().all(|byte| matches!(byte, b','..=b'9'));
+    if is_bare { None } else { Written::of(text)?.currency.map(String::from) }
 }
 
 /// The same date cell with day and month changed over, if that gives another day.

@@ -5,6 +5,7 @@
 //! answers or questions. `prepared` reads the rows again, and `convert` makes items of them.
 
 mod amounts;
+mod census;
 mod classify;
 mod columns;
 mod convert;
@@ -20,16 +21,18 @@ mod prepared;
 mod preview;
 mod resolve;
 mod resume;
+mod retype;
 mod reupload;
 mod run;
 mod subtotals;
 mod survey;
 mod table;
+mod typed;
 
 pub use amounts::{ColumnSum, StatedSum};
 pub(crate) use columns::OWN_PREFIX;
 pub use columns::{Column, ColumnRole, Suggestion};
-pub(crate) use convert::joined_reference;
+pub(crate) use convert::{joined_reference, typed_cell};
 pub use draft::{Draft, DraftField, DraftRequest, draft};
 pub use layout::Layout;
 pub use lines::LeftOut;
@@ -38,5 +41,7 @@ pub use options::{
 };
 pub(crate) use prepared::each_unreached;
 pub use preview::{Preview, PreviewRequest, preview};
+pub use retype::{Converted, ConvertedValue, FieldsConvert, fields_convert};
 pub(crate) use reupload::{REJECTS_COLUMNS, as_in_csv, heading_for, place_in};
 pub use run::{Screen, UploadRequest, Uploaded, get, upload, upload_screened};
+pub use typed::{NumberReadings, NumberTexts, number_readings};

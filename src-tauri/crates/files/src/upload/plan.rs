@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::rc::Rc;
+use worktray_engine::ComparedField;
 
 use worktray_engine::{Code, Error, Field, Fingerprints, Result};
 use worktray_sheets as sheets;
@@ -22,6 +23,7 @@ pub(crate) struct Plan {
     pub layout: Layout,
     pub questions: Vec<Question>,
     pub(super) survey: Survey,
+    pub(super) compared: Vec<ComparedField>,
     /// What was decided for this file.
     pub(super) chosen: UploadOptions,
     /// What a saved layout, or the upload behind a rejects file, decides besides.
@@ -61,6 +63,7 @@ impl Plan {
             layout: Layout::default(),
             questions: Vec::new(),
             survey: Survey::default(),
+            compared: Vec::new(),
             chosen: UploadOptions::default(),
             answers: Answers::default(),
             header: None,
@@ -82,7 +85,12 @@ impl Plan {
         plan.layout.doubtful_rows = chosen.doubtful_rows;
         plan.layout.add_lines = chosen.add_lines.clone();
         plan.layout.corrected_lines = chosen.corrections.iter().map(|it| it.line).collect();
-        Self { chosen, answers: answers.unwrap_or_default(), ..plan }
+        Self {
+            chosen,
+            compared: self.compared.clone(),
+            answers: answers.unwrap_or_default(),
+            ..plan
+        }
     }
 
     /// Reads the whole file once, under these answers.
@@ -127,6 +135,7 @@ impl Plan {
         }
         self.find_origin(job)?;
         self.give_names_and_roles(fields)?;
+        self.layout.columns.iter_mut().for_each(|column| column.read_as_compared(&self.compared));
         self.place_corrections()?;
         self.survey = self.take_survey(job)?;
         self.resolve()

@@ -44,11 +44,17 @@ impl Prepared {
     ) -> Result<Self> {
         wait(job.engine.recover_uploads())?;
         let layouts = wait(job.view()?.layout_list(QueueName { queue: queue.clone() }))?;
+        let compared = wait(job.view()?.compared_fields(QueueName { queue: queue.clone() }))?;
         let queue = wait(job.view()?.queue_get(QueueName { queue }))?.settings;
         let fields = fields_of(queue.specific_schema.as_ref());
         let saved = options.layout.as_ref().map(|name| layouts.named(name)).transpose()?;
         let saved = saved.map(|it| it.answers.decode().map(|answers| (it.name.clone(), answers)));
-        let mut plan = Plan::open(file)?.read_as(job, &fields, options, saved.transpose()?)?;
+        let mut plan = Plan { compared, ..Plan::open(file)? }.read_as(
+            job,
+            &fields,
+            options,
+            saved.transpose()?,
+        )?;
         let earlier = wait(job.view()?.earlier_upload(&queue.name, &plan.fingerprints()))?;
         let mut resume_after = 0;
         if let Some(Earlier::Resumable(upload)) = earlier.as_ref().filter(|_| !on_clash.again) {

@@ -3,8 +3,10 @@
 use indexmap::IndexMap;
 use worktray_engine::{Error, Result};
 use worktray_sheets::dates::DateOrder;
+use worktray_sheets::numbers::MARKS;
+use worktray_sheets::{Row, dates};
 
-use super::amounts::{ColumnSum, MARKS, StatedSum};
+use super::amounts::{ColumnSum, StatedSum};
 use super::classify::SkipReason;
 use super::columns::{Column, ColumnRole};
 use super::evidence::{ColumnStats, Evidence};
@@ -162,8 +164,16 @@ impl Plan {
                 .iter_mut()
                 .for_each(|question| question.orders = orders.clone());
             let column = &self.layout.columns[place];
-            let order =
-                order.or(column.choice(&chosen.date_order).filter(|_| seen.has_short_years()));
+            // A column that stays text keeps the answer, in case its field is typed later.
+            let needs_order = |row: &Row| {
+                dates::Written::of_date(column.cell_in(row).text())
+                    .is_ok_and(|date| date.needs_order)
+            };
+            let order = order.or_else(|| match column.holds_dates() {
+                true => column.choice(&chosen.date_order).filter(|_| seen.has_short_years()),
+                false => (column.choice(&chosen.date_order).or(column.choice(&saved)))
+                    .filter(|_| self.sample.iter().any(needs_order)),
+            });
 
             let is_used = column.role != ColumnRole::LeaveOut && self.layout.rejects_of.is_none();
             let resolution = match (

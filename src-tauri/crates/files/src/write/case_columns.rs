@@ -1,10 +1,11 @@
 //! The columns of a result sheet that say where each row's case is now, and how it ended.
 
+use super::values::{FieldColumns, ValueCells};
 use indexmap::{IndexMap, IndexSet};
 use worktray_engine::{CaseEnding, Json, LastStage, Place, RowResult, Status};
 use worktray_sheets::Cell;
 
-use super::{FieldColumns, own_heading, text_cell, time_cell};
+use super::{own_heading, text_cell, time_cell};
 
 const HEADINGS: [&str; 6] =
     ["Case queue", "Case outcome", "Case decision", "Case reason", "Case agent", "Case finished"];
@@ -29,7 +30,13 @@ impl CaseColumns {
     }
 
     /// `own` is the outcome and the reason of the row's own item, which is in `queue`.
-    pub fn cells(&self, row: &RowResult, queue: &str, own: (&str, Option<&str>)) -> Vec<Cell> {
+    pub fn cells(
+        &self,
+        row: &RowResult,
+        values: &ValueCells,
+        queue: &str,
+        own: (&str, Option<&str>),
+    ) -> Vec<Cell> {
         let item = row.item.as_ref();
         let cells = match &row.case {
             Some(ending) => cells_of(ending),
@@ -43,7 +50,7 @@ impl CaseColumns {
             ],
             None => return Vec::new(),
         };
-        cells.into_iter().chain(self.output.cells(final_output(row))).collect()
+        cells.into_iter().chain(self.output.cells(values, final_output(row))).collect()
     }
 }
 

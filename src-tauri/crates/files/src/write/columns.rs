@@ -1,9 +1,10 @@
 //! The headings and cells of a list's columns.
 
+use super::values::ValueCells;
 use worktray_engine::{Item, ListColumn, PlainValue, SystemColumn, value_in};
 use worktray_sheets::Cell;
 
-use super::{number_cell, own_heading, time_cell, value_cell};
+use super::{number_cell, own_heading, time_cell};
 
 /// An upload reads these, so they have its names for them and an export can be uploaded again.
 pub(super) const UPLOADED: [SystemColumn; 4] = [
@@ -30,11 +31,14 @@ pub(super) fn system_cell(column: SystemColumn, item: &Item) -> Cell {
     }
 }
 
-pub fn cells(columns: &[ListColumn], item: &Item) -> Vec<Cell> {
+pub fn cells(columns: &[ListColumn], values: &ValueCells, item: &Item) -> Vec<Cell> {
     let data = item.data.entries();
     let cell = |column: &ListColumn| match column.system {
         Some(system) => system_cell(system, item),
-        None => value_cell(column.field.as_ref().and_then(|name| value_in(&data, name))),
+        None => column
+            .field
+            .as_ref()
+            .map_or(Cell::BLANK, |name| values.cell(name, value_in(&data, name))),
     };
     columns.iter().map(cell).collect()
 }

@@ -1,6 +1,8 @@
 //! A filtered list of transactions, as a file.
 
+use super::values::{FieldColumns, ValueCells};
 use std::path::PathBuf;
+use worktray_sheets::numbers::DecimalMark;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +12,7 @@ use worktray_sheets::{Format, Separator, Writer};
 
 use self::Own::{Extra, Listed};
 use super::columns::{self, UPLOADED, system_cell, system_heading};
-use super::{FieldColumns, Out, Unwritten, Written, own_heading, text_cell, write_whole};
+use super::{Out, Unwritten, Written, own_heading, text_cell, write_whole};
 use crate::job::wait;
 use crate::{Job, Stage};
 
@@ -33,6 +35,8 @@ pub struct Export {
     pub columns: Option<Vec<ListColumn>>,
     pub format: ExportFormat,
     pub separator: Option<Separator>,
+    /// For the numbers in a CSV file. Left out, it is a point.
+    pub decimal_mark: Option<DecimalMark>,
     pub file: PathBuf,
 }
 
@@ -66,7 +70,7 @@ const OWN_COLUMNS: &[Own] = &[
 ];
 
 pub fn export(job: &Job, request: Export) -> Result<Written> {
-    let Export { filter, columns, format, separator, file } = request;
+    let Export { filter, columns, format, separator, decimal_mark, file } = request;
     let columns = columns.unwrap_or_default();
     ListColumn::check_all(&columns)?;
     let format = match format {
@@ -82,10 +86,13 @@ pub fn export(job: &Job, request: Export) -> Result<Written> {
     };
     // One snapshot for all passes, so that no field appears after the header is written.
     let mut view = job.view()?;
+    let types = wait(view.field_types(&filter))?;
+    let values =
+        format.map(|format| ValueCells::new(types, format, decimal_mark)).unwrap_or_default();
     let mut rows = Rows { job, ids: wait(view.ordered_ids(&filter))?, view };
     write_whole(&file, |out| match format {
-        Some(format) if columns.is_empty() => rows.write_table(out, format),
-        Some(format) => rows.write_columns(out, format, columns),
+        Some(format) if columns.is_empty() => rows.write_table(out, format, &values),
+        Some(format) => rows.write_columns(out, format, &values, columns),
         None => rows.each(Stage::Writing, |item| Ok(writeln!(out, "{}", text_of(item))?)),
     })
 }
@@ -139,17 +146,23 @@ impl Rows<'_> {
         &mut self,
         out: Out,
         format: Format,
+        values: &ValueCells,
         mut chosen: Vec<ListColumn>,
     ) -> Result<u32, Unwritten> {
         self.explain_status(&mut chosen)?;
         let mut writer = Writer::new(out, format, chosen.iter().map(columns::heading).collect())?;
-        let total =
-            self.each(Stage::Writing, |item| Ok(writer.row(&columns::cells(&chosen, item))?))?;
+        let total = self
+            .each(Stage::Writing, |item| Ok(writer.row(&columns::cells(&chosen, values, item))?))?;
         writer.finish()?;
         Ok(total)
     }
 
-    fn write_table(&mut self, out: Out, format: Format) -> Result<u32, Unwritten> {
+    fn write_table(
+        &mut self,
+        out: Out,
+        format: Format,
+        values: &ValueCells,
+    ) -> Result<u32, Unwritten> {
         let [mut data, mut output, mut analytics] = <[FieldColumns; 3]>::default();
         let total = self.each(Stage::Reading, |item| {
             data.see(Some(&item.data));
@@ -165,16 +178,16 @@ impl Rows<'_> {
             }))
             .chain(output.own_headings("Output"))
             .chain(analytics.own_headings("Analytics"));
-        let mut writer = Writer::new(out, format, header.collect())?;
+        let (mut writer, untyped) = (Writer::new(out, format, header.collect())?, values.untyped());
         self.each(Stage::Writing, |item| {
             let cells = (UPLOADED.into_iter().map(|column| system_cell(column, item)))
-                .chain(data.cells(Some(&item.data)))
+                .chain(data.cells(values, Some(&item.data)))
                 .chain(OWN_COLUMNS.iter().map(|own| match own {
                     Listed(column) => system_cell(*column, item),
                     Extra(_, text) => text_cell(text(item)),
                 }))
-                .chain(output.cells(item.output.as_ref()))
-                .chain(analytics.cells(item.analytics.as_ref()));
+                .chain(output.cells(&untyped, item.output.as_ref()))
+                .chain(analytics.cells(&untyped, item.analytics.as_ref()));
             Ok(writer.row(&cells.collect::<Vec<_>>())?)
         })?;
         writer.finish()?;

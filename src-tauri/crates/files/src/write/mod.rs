@@ -5,6 +5,7 @@ mod case_columns;
 pub mod columns;
 mod export;
 mod results;
+mod values;
 
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -13,12 +14,13 @@ use chrono::Local;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
-use worktray_engine::{Code, Error, Json, Result, Timestamp};
+use worktray_engine::{Code, Error, Result, Timestamp};
 use worktray_sheets::{Cell, Format, Separator};
 
 pub use audit::{AuditExport, export_audit};
 pub use export::{Export, ExportFormat, export};
 pub use results::{UploadFile, reference_in, rejects, results};
+pub use values::ValueCells;
 
 use crate::upload::OWN_PREFIX;
 
@@ -132,33 +134,4 @@ pub(crate) fn text_cell(text: Option<&str>) -> Cell {
 
 pub(crate) fn number_cell(number: impl ToString) -> Cell {
     Cell::Number(number.to_string())
-}
-
-fn value_cell(value: Option<&Json>) -> Cell {
-    match value {
-        Some(value) if value.text().starts_with('"') || value.text() == "null" => {
-            value.plain().into()
-        }
-        Some(value) => Cell::Json(value.text().to_owned()),
-        None => Cell::BLANK,
-    }
-}
-
-/// The names that a kind of JSON object has had, in order of first appearance.
-#[derive(Default)]
-struct FieldColumns(indexmap::IndexSet<String>);
-
-impl FieldColumns {
-    fn see(&mut self, object: Option<&Json>) {
-        self.0.extend(object.map(Json::entries).unwrap_or_default().into_keys());
-    }
-
-    fn own_headings(&self, part: &str) -> impl Iterator<Item = String> {
-        self.0.iter().map(move |name| own_heading(&format!("{part}.{name}")))
-    }
-
-    fn cells(&self, object: Option<&Json>) -> impl Iterator<Item = Cell> {
-        let entries = object.map(Json::entries).unwrap_or_default();
-        self.0.iter().map(move |name| value_cell(entries.get(name)))
-    }
 }

@@ -1,8 +1,10 @@
 //! An upload's own rows, handed back: the rejected ones to fix, or all of them with their results.
 
+use super::values::{FieldColumns, ValueCells};
 use std::collections::HashMap;
 use std::path::PathBuf;
 use worktray_engine::{Code, Difference, Purged, ReferenceReader};
+use worktray_engine::{FieldKind, FieldTypes, ItemQuery};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,11 +14,11 @@ use worktray_sheets::{Cell, Format, Writer};
 
 use super::case_columns::CaseColumns;
 use super::{
-    FieldColumns, Unwritten, Written, format_by_name, number_cell, own_heading, text_cell,
-    time_cell, write_whole,
+    Unwritten, Written, format_by_name, number_cell, own_heading, text_cell, time_cell, write_whole,
 };
 use crate::job::wait;
 use crate::upload::place_in;
+use crate::upload::{Column, ColumnRole, typed_cell};
 use crate::upload::{
     Layout, REJECTS_COLUMNS, as_in_csv, each_unreached, heading_for, joined_reference,
 };
@@ -88,6 +90,20 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// For a workbook: the columns, with the types that their fields may have been given since.
+    fn typed_columns(&mut self) -> Result<Vec<Column>> {
+        let queue = ItemQuery { queue: Some(self.upload.queue.clone()), ..ItemQuery::default() };
+        let types = wait(self.view.field_types(&queue))?;
+        let typed = self.layout.columns.iter().filter(|_| self.format == Format::Xlsx).cloned();
+        let typed = typed.map(|mut column| {
+            let amount = types.is_amount(&column.name).then_some(FieldKind::Number);
+            let now = types.kind_of(&column.name).or(amount);
+            column.kind = column.kind.filter(|kind| *kind != FieldKind::Text).or(now);
+            column
+        });
+        Ok(typed.collect())
+    }
+
     /// The row's own cells are as first sent, and its item has those of the fix.
     fn note_what_was_fixed(&mut self, row: &mut RowResult) -> Result<()> {
         let Some((id, cells)) = &row.fixed_in else { return Ok(()) };
@@ -144,6 +160,19 @@ impl<'a> Rows<'a> {
     }
 }
 
+/// A correction is text, even among the number or date cells of a column that has no type.
+fn take_types_from(columns: &mut [Column], cells: &[Cell]) {
+    for (column, cell) in
+        columns.iter_mut().zip(cells).filter(|(it, _)| it.role == ColumnRole::Data)
+    {
+        column.kind = column.kind.or(match cell {
+            Cell::Number(_) => Some(FieldKind::Number),
+            Cell::Date(_) => Some(FieldKind::Date),
+            _ => None,
+        });
+    }
+}
+
 /// Finds the reference in the cells of a row, given how its upload was read.
 pub fn reference_in(reading: &Json) -> ReferenceReader {
     let layout: Layout = reading.decode().unwrap_or_default();
@@ -192,8 +221,13 @@ pub fn results(job: &Job, request: UploadFile) -> Result<Written> {
     let mut rows = Rows::open(job, &request)?;
     write_whole(&request.file, |out| {
         let (mut output, mut case) = (FieldColumns::default(), CaseColumns::default());
-        let mut has_changes = false;
+        let (mut has_changes, mut columns) = (false, rows.typed_columns()?);
+        let values = ValueCells::new(FieldTypes::default(), rows.format, None);
+        let is_workbook = rows.layout.sheet.is_some();
         rows.each(false, |row| {
+            if is_workbook && !columns.is_empty() {
+                take_types_from(&mut columns, &row.cells.decode::<Vec<Cell>>()?);
+            }
             has_changes |= !row.changes.is_empty();
             case.see(row);
             output.see(row.item.as_ref().and_then(|item| item.output.as_ref()));
@@ -207,6 +241,11 @@ pub fn results(job: &Job, request: UploadFile) -> Result<Written> {
         let (width, full_width) = (rows.headings.len(), header.len());
         let mut writer = Writer::new(out, rows.format, header)?;
         let mut write = |mut cells: Vec<Cell>, result: Vec<Cell>| {
+            for (cell, column) in cells.iter_mut().zip(&columns) {
+                if let Some(typed) = typed_cell(column, cell) {
+                    *cell = typed;
+                }
+            }
             cells.resize(width.max(cells.len()), Cell::BLANK);
             let surplus = cells.split_off(width);
             cells.extend(result);
@@ -217,7 +256,7 @@ pub fn results(job: &Job, request: UploadFile) -> Result<Written> {
         let reached = rows.each(false, |row| {
             let item = row.item.as_ref();
             let (outcome, reason) = outcome(row);
-            let of_case = case.cells(row, &queue, (outcome, reason.as_deref()));
+            let of_case = case.cells(row, &values, &queue, (outcome, reason.as_deref()));
             let reason: Vec<_> = origin_note(row).into_iter().chain(reason).collect();
             let mut result = vec![
                 outcome.into(),
@@ -227,7 +266,7 @@ pub fn results(job: &Job, request: UploadFile) -> Result<Written> {
                 time_cell(item.and_then(|item| item.ended)),
             ];
             result.extend(has_changes.then(|| changes(row)));
-            result.extend(output.cells(item.and_then(|item| item.output.as_ref())));
+            result.extend(output.cells(&values, item.and_then(|item| item.output.as_ref())));
             result.extend(of_case);
             write(row.cells.decode()?, result)
         })?;

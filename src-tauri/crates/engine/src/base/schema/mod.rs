@@ -24,6 +24,7 @@ use crate::base::{limits, text};
 
 const CACHED_SCHEMAS: usize = 64;
 const MISFITS_SHOWN: usize = 20;
+const MISFITS_COMPARED: usize = 2_000;
 const QUOTED_CHARS: usize = 200;
 
 /// The keywords that can say something about an object, which is what data always is.
@@ -117,24 +118,45 @@ impl Schema {
 
     /// A value that cannot be checked with reasonable effort does not fit.
     pub fn misfits(&self, value: &Json) -> Vec<Misfit> {
+        self.first_misfits(value, MISFITS_SHOWN)
+    }
+
+    /// Those that a change is to blame for. Schemas are not retroactive, so a value that did not fit
+    /// before, and stays as it is, need not fit now.
+    pub fn new_misfits(&self, before: &Json, value: &Json) -> Vec<Misfit> {
+        let mut misfits = self.first_misfits(value, MISFITS_COMPARED);
+        if !misfits.is_empty() && misfits.len() < MISFITS_COMPARED {
+            let known = self.first_misfits(before, MISFITS_COMPARED);
+            let (old, new) = (before.entries(), value.entries());
+            misfits.retain(|misfit| {
+                let is_touched =
+                    misfit.field.as_ref().is_some_and(|name| old.get(name) != new.get(name));
+                is_touched || !known.contains(misfit)
+            });
+        }
+        misfits.truncate(MISFITS_SHOWN);
+        misfits
+    }
+
+    fn first_misfits(&self, value: &Json, most: usize) -> Vec<Misfit> {
         let bytes = value.text().len();
         if bytes > limits::DATA_BYTES {
             return Misfit::of_the_whole(format!("it takes {bytes} bytes; the most is 1 MB"));
         }
         match self.0.weight.stack_of_its_own(bytes) {
-            Some(stack) => self.misfits_apart(value.clone(), stack),
-            None => self.misfits_here(value, meter::BORROWED_STACK),
+            Some(stack) => self.misfits_apart(value.clone(), most, stack),
+            None => self.misfits_here(value, most, meter::BORROWED_STACK),
         }
     }
 
     /// Nothing interrupts one match of a pattern, but a thread can be left to finish alone.
-    fn misfits_apart(&self, value: Json, stack: usize) -> Vec<Misfit> {
+    fn misfits_apart(&self, value: Json, most: usize, stack: usize) -> Vec<Misfit> {
         if self.0.overdue.load(Relaxed) > 0 {
             return Misfit::too_costly();
         }
         let (schema, (answer, answered)) = (self.clone(), mpsc::sync_channel(0));
         let started = std::thread::Builder::new().stack_size(stack).spawn(move || {
-            if answer.send(schema.misfits_here(&value, stack / 2)).is_err() {
+            if answer.send(schema.misfits_here(&value, most, stack / 2)).is_err() {
                 schema.0.overdue.fetch_sub(1, Relaxed);
             }
         });
@@ -146,7 +168,7 @@ impl Schema {
         Misfit::too_costly()
     }
 
-    fn misfits_here(&self, value: &Json, stack: usize) -> Vec<Misfit> {
+    fn misfits_here(&self, value: &Json, most: usize, stack: usize) -> Vec<Misfit> {
         let Compiled { validator, weight, labels, .. } = &*self.0;
         let budget = weight.budget(value.text().len(), stack);
         let value: Value = match serde_json::from_str(value.text()) {
@@ -161,7 +183,7 @@ impl Schema {
         }
         // The library gathers every error, and under `anyOf` those of every branch, before it gives any.
         let errors = budget
-            .spend(|| validator.iter_errors(value).take(MISFITS_SHOWN).collect::<Vec<_>>())
+            .spend(|| validator.iter_errors(value).take(most).collect::<Vec<_>>())
             .or_else(|| budget.spend(|| validator.validate(value).err().into_iter().collect()));
         errors.filter(|errors| !errors.is_empty()).map_or_else(
             || Misfit::of_the_whole("it has none of the forms that the schema allows"),
@@ -171,13 +193,16 @@ impl Schema {
 
     /// Refuses a value that does not fit. `part` is `data`, `output` or `analytics`.
     pub(crate) fn check(&self, part: &str, value: &Json) -> Result<()> {
-        let misfits = self.misfits(value);
-        let Some(first) = misfits.first() else { return Ok(()) };
-        let field = first.field.as_ref().map_or(part.to_owned(), |name| format!("{part}.{name}"));
-        let causes: Vec<_> = misfits.iter().map(|misfit| misfit.message.as_str()).collect();
-        let message = format!("The {part} does not fit the queue's schema: {}.", causes.join("; "));
-        Err(Error::new(Code::SchemaViolation, message).at(&field))
+        refuse(part, &self.misfits(value))
     }
+}
+
+fn refuse(part: &str, misfits: &[Misfit]) -> Result<()> {
+    let Some(first) = misfits.first() else { return Ok(()) };
+    let field = first.field.as_ref().map_or(part.to_owned(), |name| format!("{part}.{name}"));
+    let causes: Vec<_> = misfits.iter().map(|misfit| misfit.message.as_str()).collect();
+    let message = format!("The {part} does not fit the queue's schema: {}.", causes.join("; "));
+    Err(Error::new(Code::SchemaViolation, message).at(&field))
 }
 
 /// None if it is too large to be one.
@@ -188,4 +213,10 @@ pub(crate) fn read(schema: &Json) -> Option<Value> {
 /// Checks a value against a schema that the queue may not have.
 pub(crate) fn check(schema: &Option<Json>, part: &str, value: &Json) -> Result<()> {
     schema.as_ref().map_or(Ok(()), |schema| Schema::compile(schema)?.check(part, value))
+}
+
+/// The same for data that takes the place of `before`.
+pub(crate) fn check_change(schema: &Option<Json>, before: &Json, data: &Json) -> Result<()> {
+    let Some(schema) = schema else { return Ok(()) };
+    refuse("data", &Schema::compile(schema)?.new_misfits(before, data))
 }

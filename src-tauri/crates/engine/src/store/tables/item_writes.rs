@@ -5,6 +5,7 @@ use crate::model::backlog::Movement;
 use crate::model::event::Action;
 use crate::model::item::{Item, ReadyState, Status};
 use crate::model::lifecycle;
+use crate::model::reference;
 use crate::store::batching::write::{Cell, Write};
 use crate::store::tables::{counters, events, locks, owners};
 use crate::store::tx::Tx;
@@ -104,7 +105,7 @@ pub(crate) fn insert(tx: &mut Tx, mut item: Item, action: Action) -> Result<Item
         .set_unless_blank("from_history", internal.from_history)
         .set("earlier_seconds", internal.earlier_seconds)
         .set_unless_blank("previous_id", item.previous_id)
-        .set_unless_blank("reference_folded", item.reference.as_deref().map(fold))
+        .set_unless_blank("reference_folded", item.reference.as_deref().map(reference::key))
         .set_unless_blank("process_id", internal.process_id)
         .set_unless_blank("run_as_id", internal.run_as_id)
         .set_unless_blank("run_as", &item.run_as)

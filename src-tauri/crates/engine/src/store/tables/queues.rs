@@ -6,6 +6,7 @@ use crate::model::queue::QueueRow;
 use crate::model::queue_settings::QueueSettings;
 use crate::store::statements::Parameters;
 use crate::store::tables::events;
+use crate::store::tx::KnownQueues;
 use crate::store::tx::{Tx, View};
 
 /// The id of one queue, or those of all that the caller may see, for `json_each`.
@@ -48,17 +49,26 @@ pub(crate) async fn with_id(view: &mut View, id: i64) -> Result<QueueRow> {
     row.ok_or_else(|| Error::not_found(format!("There is no queue with the id {id}.")))
 }
 
+/// Those that are not deleted, oldest first, whoever may see them.
+pub(crate) async fn all(view: &mut View) -> Result<Vec<&QueueRow>> {
+    if !view.known_queues.is_complete {
+        let rows = view.rows("SELECT * FROM queues WHERE deleted IS NULL ORDER BY id", ()).await?;
+        view.known_queues = KnownQueues { rows, is_complete: true };
+    }
+    Ok(view.known_queues.rows.iter().filter(|row| !row.is_deleted()).collect())
+}
+
 async fn known_or_read(
     view: &mut View,
     is_wanted: impl Fn(&QueueRow) -> bool,
     sql: &'static str,
     with: impl Parameters,
 ) -> Result<Option<QueueRow>> {
-    if let Some(known) = view.known_queues.iter().find(|row| is_wanted(row)) {
+    if let Some(known) = view.known_queues.rows.iter().find(|row| is_wanted(row)) {
         return Ok(Some(known.clone()));
     }
     let row: Option<QueueRow> = view.optional_row(sql, with).await?;
-    view.known_queues.extend(row.clone());
+    view.known_queues.rows.extend(row.clone());
     Ok(row)
 }
 
@@ -71,6 +81,7 @@ pub(crate) async fn insert(
         "INSERT INTO queues (name, name_folded, settings, created, standard) VALUES (?, ?, ?, ?, ?)
          RETURNING *";
     let with = (&settings.name, fold(&settings.name), as_stored(settings), tx.now, standard);
+    tx.known_queues.clear();
     let row: QueueRow = tx.row(sql, with).await?;
     events::record(tx, Action::QueueCreated, Subject::queue(row.id), Change::to(settings), None);
     Ok(row)

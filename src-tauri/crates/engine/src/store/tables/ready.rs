@@ -4,11 +4,12 @@ use sqlx::SqliteConnection;
 
 use crate::base::prelude::*;
 use crate::model::claim_filter::ClaimFilter;
+use crate::model::condition::{Test, Verdict};
 use crate::model::item::{Item, Priority};
 use crate::model::order::Order;
 use crate::model::queue::QueueRow;
 use crate::store::connection::Sql;
-use crate::store::field_sql::FieldTest;
+use crate::store::functions::push_tests;
 use crate::store::steps::{CHUNK_ROWS, chunk_of};
 use crate::store::tables::item_columns::SELECT_ITEMS;
 use crate::store::tables::locks::IS_BLOCKED;
@@ -54,7 +55,7 @@ pub(crate) struct ReadyQuery<'a> {
     pub filter: &'a ClaimFilter,
     /// Whose rows. None for those that are assigned to nobody.
     pub owner: Option<i64>,
-    pub tests: &'a [FieldTest],
+    pub tests: &'a [Test],
     /// Blocked rows are found too if their id is below this, for the caller to clear away.
     pub blocked_below: i64,
 }
@@ -144,7 +145,7 @@ impl<'a> ReadyQuery<'a> {
             sql.push(" AND reference_folded BETWEEN ").push_bind(least);
             sql.push(" AND ").push_bind(greatest);
         }
-        self.tests.iter().for_each(|test| test.push(sql));
+        push_tests(sql, self.tests, Verdict::Met);
         if let Some(somebody) = &self.filter.not_made_by {
             makers::push_unless_maker(sql, somebody);
         }

@@ -15,7 +15,7 @@ const HELD_BY: &str = " WHERE (queue_id, reference_folded, item_id) IN (
 /// For `json_each`: each reference as it is stored, and as an erased one is, with its item.
 fn keys<'a>(wanted: impl IntoIterator<Item = (Option<&'a str>, i64)>) -> String {
     let keys = wanted.into_iter().map(|(reference, item_id)| {
-        reference.map(fold).map(|folded| (folded.clone(), reference::hashed(&folded), item_id))
+        reference.map(reference::key).map(|key| (key.clone(), reference::hashed(&key), item_id))
     });
     text_of(&Vec::from_iter(keys))
 }
@@ -30,18 +30,20 @@ pub(crate) async fn holders(
     queue_id: i64,
     wanted: Vec<(Option<&str>, i64)>,
 ) -> Result<Vec<(u32, i64)>> {
-    let sql = "SELECT wanted.key, item_id FROM jsonb_each(?) wanted CROSS JOIN taken_references
-               WHERE queue_id = ? AND reference_folded IN (value ->> 0, value ->> 1) AND item_id <> value ->> 2";
+    let sql = "SELECT wanted.key, min(item_id) FROM jsonb_each(?) wanted CROSS JOIN taken_references
+               WHERE queue_id = ? AND reference_folded IN (value ->> 0, value ->> 1) AND item_id <> value ->> 2
+               GROUP BY wanted.key";
     view.rows(sql, (keys(wanted), queue_id)).await
 }
 
-/// Gives each of these references to its item, unless it is held.
+/// Gives each of these references to its item.
 pub(crate) async fn reserve<'a>(
     tx: &mut Tx,
     queue_id: i64,
     wanted: impl IntoIterator<Item = (Option<&'a str>, i64)>,
 ) -> Result<()> {
-    let wanted = wanted.into_iter().filter_map(|(reference, id)| Some((fold(reference?), id)));
+    let wanted =
+        wanted.into_iter().filter_map(|(reference, id)| Some((reference::key(reference?), id)));
     let sql = "INSERT OR IGNORE INTO taken_references SELECT ?, value ->> 0, value ->> 1 FROM jsonb_each(?)";
     let insert = sqlx::query(sql).bind(queue_id).bind(Json::of(&Vec::from_iter(wanted)));
     insert.execute(tx.db_keeping_read_ahead().await?).await?;
@@ -69,9 +71,9 @@ pub(crate) async fn take(tx: &mut Tx, queue: &QueueRow, items: &[Item]) -> Resul
 
 /// An item keeps its reference if any of its tries did the work.
 pub(crate) async fn free<'a>(tx: &mut Tx, items: impl IntoIterator<Item = &'a Item>) -> Result<()> {
-    let held = items
-        .into_iter()
-        .filter_map(|item| Some((fold(item.reference.as_ref()?), (), item.internal.item_id)));
+    let held = items.into_iter().filter_map(|item| {
+        Some((reference::key(item.reference.as_ref()?), (), item.internal.item_id))
+    });
     let held = Vec::from_iter(held);
     if !held.is_empty() {
         let delete = sqlx::query(concatcp!(

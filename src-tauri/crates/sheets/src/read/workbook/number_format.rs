@@ -1,5 +1,5 @@
 //! What a number format adds to a number's meaning: that it is a date, a code such as 417 under
-//! `00000`, or an amount in some currency. Rounding and thousands marks add nothing.
+//! `00000`, or an amount in some currency. Its decimals only tell noise from a value.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -27,6 +27,8 @@ pub(super) struct NumberFormat {
     sections: Vec<Section>,
     unit: String,
     unit_leads: bool,
+    /// How many it shows, unless it shows another number than the stored one.
+    pub decimals: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -101,10 +103,12 @@ impl NumberFormat {
         let unit = first.places.iter().filter(|_| !first.scaled).filter_map(sign).collect();
         let unit_leads =
             first.places.iter().take_while(|place| !place.is_digit()).any(|p| sign(p).is_some());
+        let decimals =
+            first.around_point().1.iter().filter(|place| place.is_digit() && !first.scaled).count();
         if !sections.iter().any(Section::makes_code) {
             sections.clear();
         }
-        Self { kind: Kind::Number, sections, unit, unit_leads }
+        Self { kind: Kind::Number, sections, unit, unit_leads, decimals }
     }
 
     pub fn unit(&self) -> Option<&str> {
@@ -278,7 +282,9 @@ impl Styles {
 /// A format with the same meaning as the built-in one (ECMA-376, 18.8.30).
 fn built_in(id: u16) -> &'static str {
     match id {
-        5..=8 | 42 | 44 => "$0",
+        2 | 4 | 39 | 40 | 43 => "0.00",
+        5 | 6 | 42 => "$0",
+        7 | 8 | 44 => "$0.00",
         14..=17 | 27..=31 | 34..=36 | 50..=58 => "yyyy-mm-dd",
         18..=22 | 32 | 33 | 45 | 47 => "hh:mm",
         46 => "[h]:mm:ss",

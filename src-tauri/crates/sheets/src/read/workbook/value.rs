@@ -58,15 +58,41 @@ fn number(value: f64, format: &NumberFormat, keep_unit: bool) -> Cell {
         let shown = format!("{value:.14E}").replace('E', "E+");
         return Cell::Broken { shown, cause: cause.into() };
     }
-    // Any further digits are noise from binary fractions.
-    let rounded =
-        if value.fract() == 0.0 { value } else { format!("{value:.14e}").parse().unwrap_or(value) };
+    let rounded = without_noise(value, format.decimals);
     let value = (rounded + 0.0).to_string();
     match format.code(rounded, &value) {
         Some(shown) => Cell::Padded { shown, value },
         None if keep_unit && format.unit().is_some() => Cell::Text(format.with_unit(&value)),
         None => Cell::Number(value),
     }
+}
+
+/// Binary fractions leave noise after the 15th digit, and a subtraction moves it further up: 70000.10
+/// less 65000.10 is 5000.000000000007. A long number that is within a hair of what its cell shows is that.
+fn without_noise(value: f64, decimals: usize) -> f64 {
+    /// More than anybody types of a number that the cell then rounds.
+    const LONG_DIGITS: usize = 13;
+    /// The format General shows this many.
+    const GENERAL_DIGITS: usize = 10;
+    if value.fract() == 0.0 {
+        return value;
+    }
+    let rounded = |text: String| text.parse().unwrap_or(value);
+    let kept = rounded(format!("{value:.14e}"));
+    if format!("{:e}", value.abs()).find('e') <= Some(LONG_DIGITS) {
+        return kept;
+    }
+    let general = GENERAL_DIGITS.saturating_sub((value.abs() as u64).to_string().len());
+    let is_noise = |shown: &f64| {
+        let decimals_shown =
+            shown.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len());
+        let hair = 1e-4 * 0.1_f64.powi(decimals_shown.max(decimals).max(2) as i32);
+        // General shows a tiny number with an exponent, and not as zero.
+        (value - shown).abs() < hair && (*shown != 0.0 || decimals > 0)
+    };
+    let shown =
+        [decimals, general.max(decimals)].map(|places| rounded(format!("{value:.places$}")));
+    shown.into_iter().find(is_noise).unwrap_or(kept)
 }
 
 fn day(serial: f64, shows_time: bool, from_1904: bool) -> Cell {

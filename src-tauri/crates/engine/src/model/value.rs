@@ -1,4 +1,5 @@
-//! How the values of fields compare. Each function takes a value's JSON text, as it is stored.
+//! The one reading of stored values, by which they compare, sort and add up. Each function takes
+//! a value's JSON text. People's notations are read at the door, by the `sheets` crate, never here.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -7,7 +8,7 @@ use bigdecimal::BigDecimal;
 use chrono::{DateTime, Local, NaiveDate, NaiveDateTime, TimeZone};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::base::text::fold;
+use crate::base::text::normalised;
 
 /// Anything longer is text, and so is a number whose exponent has more digits.
 const NUMBER_CHARS: usize = 100;
@@ -27,13 +28,37 @@ pub(crate) fn plain(json: &str) -> Option<Cow<'_, str>> {
     (!text.is_empty()).then_some(text)
 }
 
-/// In any case, and with an accent after its letter, so that Ärzte comes before Bau.
+/// Texts are equal if these are.
 pub(crate) fn text(json: &str) -> Option<String> {
-    let folded = fold(&plain(json)?);
-    Some(if folded.is_ascii() { folded } else { folded.nfd().collect() })
+    Some(normalised(&plain(json)?))
 }
 
-/// A JSON number, or text such as "-100.50". "007", "+49" and "1e3" are codes, not numbers.
+/// With each accent after its letter, so that Ärzte comes before Bau.
+pub(crate) fn alphabetical(text: String) -> String {
+    if text.is_ascii() { text } else { text.nfd().collect() }
+}
+
+pub(crate) fn boolean(json: &str) -> Option<bool> {
+    match text(json)?.as_str() {
+        "yes" | "true" => Some(true),
+        "no" | "false" => Some(false),
+        _ => None,
+    }
+}
+
+/// Text such as "12.500", whose point may as well part the thousands.
+pub fn is_ambiguous(text: &str) -> bool {
+    let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    text.strip_prefix('-').unwrap_or(text).split_once('.').is_some_and(|(whole, fraction)| {
+        matches!(whole.as_bytes(), [b'1'..=b'9', ..])
+            && whole.len() <= 3
+            && fraction.len() == 3
+            && digits(whole)
+            && digits(fraction)
+    })
+}
+
+/// A JSON number, or text such as "-100.50". "007", "+49" and "1e3" are codes, and "12.500" is ambiguous.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Number<'a> {
     digits: &'a str,
@@ -49,13 +74,27 @@ impl<'a> Number<'a> {
         let unsigned = digits.strip_prefix('-').unwrap_or(digits);
         let fits = if quoted.is_some() {
             let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-            all_digits(whole) && all_digits(fraction) && (whole == "0" || !whole.starts_with('0'))
+            let is_code = whole != "0" && whole.starts_with('0');
+            all_digits(whole) && all_digits(fraction) && !is_code && !is_ambiguous(digits)
         } else {
             let exponent = unsigned.split_once(['e', 'E']).map_or("", |(_, exponent)| exponent);
             exponent.trim_start_matches(['+', '-']).len() <= EXPONENT_DIGITS
         };
         let nearest = (fits && digits.len() <= NUMBER_CHARS).then(|| digits.parse().ok())??;
         Some(Self { digits, nearest })
+    }
+
+    pub fn digits(self) -> &'a str {
+        self.digits
+    }
+
+    pub fn decimals(self) -> u32 {
+        let fraction = self.digits.split_once('.').map_or("", |(_, fraction)| fraction);
+        fraction.bytes().take_while(u8::is_ascii_digit).count() as u32
+    }
+
+    pub fn nearest(self) -> f64 {
+        self.nearest
     }
 
     pub fn exact(self) -> BigDecimal {
@@ -87,7 +126,9 @@ impl PartialEq for Number<'_> {
 impl Eq for Number<'_> {}
 
 /// A date, or a date and time, as ISO 8601 writes it. A time without a zone is the workstation's.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub(crate) struct Moment {
     /// In the workstation's zone.
     pub day: NaiveDate,
@@ -132,7 +173,7 @@ impl<'a> SortKey<'a> {
     }
 
     pub fn of_text(json: &'a str) -> Self {
-        text(json).map_or(Self::Blank, Self::Text)
+        text(json).map(alphabetical).map_or(Self::Blank, Self::Text)
     }
 
     /// As SQLite sorts the values of a column.

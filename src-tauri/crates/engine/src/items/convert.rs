@@ -1,0 +1,56 @@
+//! Storing a value as its field's type. It is the same value, so this is no edit: it makes nobody
+//! a maker of the case, and the books restate its amount instead of correcting it.
+
+use std::collections::HashMap;
+
+use crate::base::fields::same_name;
+use crate::items::bulk::{self, Changed};
+use crate::items::one_off;
+use crate::store::prelude::*;
+
+/// What a try's field holds, and what it is to hold. None leaves the field out.
+pub struct Conversion {
+    pub id: i64,
+    pub before: Json,
+    pub after: Option<Json>,
+}
+
+impl Engine {
+    pub async fn convert_values(
+        &self,
+        actor: &Actor,
+        field: String,
+        conversions: Vec<Conversion>,
+    ) -> Result<Changed> {
+        let ids = conversions.iter().map(|it| it.id).collect();
+        let by_id: HashMap<_, _> = conversions.into_iter().map(|it| (it.id, it)).collect();
+        bulk::each_item(self, actor, ids, async move |tx, item| {
+            let conversion = &by_id[&item.id];
+            convert(tx, item, &field, conversion).await
+        })
+        .await
+    }
+}
+
+async fn convert(tx: &mut Tx, item: Item, field: &str, conversion: &Conversion) -> Result<()> {
+    if item.status == Status::InProgress {
+        return Err(Error::conflict(Conversion::HELD));
+    }
+    let mut data = item.data.entries();
+    let place = data.get_index_of(field).or(data.keys().position(|name| same_name(name, field)));
+    let Some(place) = place.filter(|place| data[*place] == conversion.before) else {
+        return Err(Error::conflict("Its value has been changed meanwhile."));
+    };
+    match &conversion.after {
+        Some(after) => data[place] = after.clone(),
+        None => drop(data.shift_remove_index(place)),
+    }
+    let mut converted = Item { data: Json::of(&data), ..item.clone() };
+    one_off::check_process_data(tx, &item, &converted.data).await?;
+    converted.relock(&queues::with_id(tx, item.queue_id()).await?.settings);
+    item_writes::save(tx, &item, converted, Action::Converted, None).map(drop)
+}
+
+impl Conversion {
+    pub const HELD: &str = "It is in progress. Convert again when it has ended.";
+}
