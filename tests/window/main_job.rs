@@ -30,12 +30,13 @@ fn a_lead_creates_a_queue_uploads_a_file_and_sees_it_worked_to_the_end() {
     window
         .click("Advanced")
         .click("SLA")
-        .fill("Risk SLA, days", "2")
+        .fill("Risk SLA", "2")
+        .choose("Risk SLA unit", "days")
         .click("Save")
         .sees("smaller than it");
     window
         .look("queue-form-advanced")
-        .fill("Risk SLA, days", "0")
+        .fill("Risk SLA", "0")
         .choose("Remove finished items", "After some days")
         .fill("Days to keep them", "90")
         .click("Save")

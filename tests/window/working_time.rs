@@ -42,11 +42,10 @@ fn the_forms_keep_part_days_and_warn_of_postponing_past_a_deadline() {
     home.fill(2);
     let window = Window::open(&home);
     window.click("View: Q").click("More actions: Q").click("Edit").click("Advanced");
-    let time = || ["days", "hours"].map(|unit| window.value(&format!("Time to finish, {unit}")));
     window.click("Count working time only").sees("A working day has 8 hours.");
-    assert_eq!(time(), ["1", "4"]);
+    assert_eq!(window.value("Time to finish"), "12");
     window.click("Count working time only").sees("At most 90 days.");
-    assert_eq!(time(), ["0", "12"]);
+    assert_eq!(window.value("Time to finish"), "12");
 
     window.click("Cancel").click("Select the displayed rows").click("Change");
     window.click("Change postpone").click("Next working day");

@@ -1,7 +1,7 @@
 import { Anchor, Group, PasswordInput, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
 import type { Email } from "../api/generated";
-import { Choice, WholeInput } from "../components/inputs";
+import { Choice, PORT, WholeInput } from "../components/inputs";
 
 export const EMAIL_FIELDS = ["to", "from", "host", "port", "username", "password", "authority"];
 
@@ -56,9 +56,10 @@ export function EmailFields({ email, hasPassword, errorAt, onChange }: Props) {
         <WholeInput
           label="Port"
           w={90}
-          value={email.port ?? 0}
+          {...PORT}
+          value={email.port ?? USUAL_PORT[email.security]}
           error={errorAt("port")}
-          onChange={(port) => set({ port: Math.min(port, 65_535) })}
+          onChange={(port) => set({ port })}
         />
       </Group>
       <Group grow align="flex-start">

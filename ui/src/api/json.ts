@@ -1,7 +1,7 @@
 // Users' JSON stays text here. `JSON.parse` would round long numbers and reorder numeric keys.
 
 import { applyEdits, format, type ParseError, parseTree } from "jsonc-parser";
-import type { Json } from "./generated";
+import type { Failure, Json } from "./generated";
 
 export interface Member {
   name: string;
@@ -29,6 +29,8 @@ export function plain(raw: string): string {
   return raw.startsWith('"') ? JSON.parse(raw) : raw;
 }
 
+export const isJsonNumber = (raw: string) => /^[-\d]/.test(raw);
+
 export function isJson(text: string): boolean {
   const errors: ParseError[] = [];
   return parseTree(text, errors, { disallowComments: true }) !== undefined && errors.length === 0;
@@ -50,5 +52,13 @@ export function encodeRequest(value: unknown): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   if ("$json" in value && typeof value.$json === "string" && isJson(value.$json)) return value.$json;
   const given = Object.entries(value).filter(([, member]) => member !== undefined);
+  // A number box holds NaN while its text cannot be used, and JSON would send null in its place.
+  const [field] = given.find(([, member]) => Number.isNaN(member)) ?? [];
+  if (field)
+    throw {
+      code: "invalid",
+      field,
+      message: "Correct the marked number. Nothing has been saved.",
+    } satisfies Failure;
   return objectOf(given.map(([name, member]) => ({ name, raw: encodeRequest(member) }))).$json;
 }

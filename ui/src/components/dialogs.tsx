@@ -132,6 +132,14 @@ export function Footer({ failure, notes, children }: FooterProps) {
   );
 }
 
+/** Scrolls to the first box at fault, once its error is drawn. */
+export function revealError(within: ParentNode) {
+  setTimeout(
+    () => within.querySelector(".mantine-InputWrapper-error")?.scrollIntoView({ block: "center" }),
+    50,
+  );
+}
+
 interface FormProps extends Omit<DialogProps, "children"> {
   confirm: string;
   danger?: boolean;
@@ -163,11 +171,7 @@ export function FormDialog({
           event.preventDefault();
           const form = event.currentTarget;
           if (await action.run(onSubmit)) close();
-          else
-            setTimeout(
-              () => form.querySelector(".mantine-InputWrapper-error")?.scrollIntoView({ block: "center" }),
-              50,
-            );
+          else revealError(form);
         }}
       >
         <Stack gap="sm">{typeof children === "function" ? children(action) : children}</Stack>

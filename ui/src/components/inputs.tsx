@@ -1,10 +1,11 @@
-import { Group, Input, NativeSelect, type NativeSelectProps, NumberInput, TextInput } from "@mantine/core";
+import { Group, Input, NativeSelect, type NativeSelectProps, TextInput } from "@mantine/core";
 import { DatePickerInput, DateTimePicker } from "@mantine/dates";
 import { IconSearch } from "@tabler/icons-react";
 import type { Dayjs } from "dayjs";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { choices } from "../base/words";
 import { clockAt, timeAt } from "../base/zone";
+import { readSpan, readWhole } from "./counts";
 
 interface Labelled {
   label: string;
@@ -106,60 +107,100 @@ export function DayRange({ label, from, to, onChange }: RangeProps) {
   );
 }
 
-interface WholeProps extends Partial<Labelled> {
-  "aria-label"?: string;
+/** What is typed, which stays as it is unless the form takes another value than the one that it `means`. */
+function useTyped<T>(value: number, written: (value: number) => T, means: (typed: T) => number) {
+  const [typed, setTyped] = useState(() => written(value));
+  const [seen, setSeen] = useState(value);
+  if (!Object.is(value, seen)) {
+    setSeen(value);
+    if (!Object.is(value, means(typed))) setTyped(written(value));
+  }
+  return [typed, setTyped] as const;
+}
+
+const digits = (value: number) => (Number.isNaN(value) ? "" : String(value));
+
+interface WholeProps extends Labelled {
+  /** NaN while the text cannot be used. No request carries that, so the form cannot be saved. */
   value: number;
   onChange: (value: number) => void;
-  onBlur?: () => void;
+  min?: number;
+  max?: number;
   w?: number;
 }
 
-/** A whole number from zero. An empty box counts as zero; the engine judges the range. */
-export function WholeInput({ value, onChange, w = 110, ...rest }: WholeProps) {
-  const [empty, setEmpty] = useState(false);
+export const PORT = { min: 1, max: 65_535 };
+
+export function WholeInput({ value, onChange, min, max, error, w = 110, ...rest }: WholeProps) {
+  const read = (text: string) => readWhole(text, min, max);
+  const [text, setText] = useTyped(value, digits, (text) => read(text).value);
   return (
-    <NumberInput
+    <TextInput
       {...rest}
       styles={{ wrapper: { width: w } }}
-      allowDecimal={false}
-      allowNegative={false}
-      value={empty && value === 0 ? "" : value}
-      onChange={(typed) => {
-        setEmpty(typed === "");
-        onChange(Math.min(Number(typed), 1_000_000));
+      inputMode="numeric"
+      autoComplete="off"
+      value={text}
+      error={read(text).problem ?? error}
+      onChange={({ target }) => {
+        setText(target.value);
+        onChange(read(target.value).value);
       }}
     />
   );
 }
 
-const UNITS = { "1": "seconds", "60": "minutes", "3600": "hours", "86400": "days" };
-type Unit = keyof typeof UNITS;
+/** From the smallest, in which a span is stored. Each keeps its place when its name or size changes. */
+export type Units = [stored: Unit, ...larger: Unit[]];
+type Unit = [name: string, size: number];
 
-/** A number of seconds, typed in the unit that suits it. */
-export function SpanInput({
-  seconds,
-  onChange,
-  ...wrapper
-}: Labelled & { seconds: number; onChange: (seconds: number) => void }) {
-  const fitting = (["86400", "3600", "60"] as const).find(
-    (unit) => seconds > 0 && seconds % Number(unit) === 0,
-  );
-  const [unit, setUnit] = useState<Unit>(fitting ?? "1");
-  const count = seconds / Number(unit);
-  const set = (count: number, unit: Unit) => {
-    setUnit(unit);
-    onChange(Math.min(count * Number(unit), 2 ** 31));
+const SECONDS: Units = [
+  ["seconds", 1],
+  ["minutes", 60],
+  ["hours", 3_600],
+  ["days", 86_400],
+];
+
+interface SpanProps extends Labelled, Pick<WholeProps, "value" | "onChange"> {
+  units?: Units;
+}
+
+/** A length of time, typed in the unit that suits it. */
+export function SpanInput({ value, onChange, units = SECONDS, error, ...wrapper }: SpanProps) {
+  const sizeOf = (unit: number) => units[unit]?.[1] ?? 1;
+  const written = (value: number) => {
+    const unit = value > 0 ? units.findLastIndex(([, size]) => value % size === 0) : 0;
+    return { text: digits(value / sizeOf(unit)), unit };
   };
+  const read = ({ text, unit }: ReturnType<typeof written>) => readSpan(text, sizeOf(unit), units[0][0]);
+  const [typed, setTyped] = useTyped(value, written, (typed) => read(typed).value);
+  const set = (change: Partial<typeof typed>) => {
+    setTyped({ ...typed, ...change });
+    onChange(read({ ...typed, ...change }).value);
+  };
+  // Two days stay two days when they become working days.
+  const { value: meant, problem = error } = read(typed);
+  const follow = useEffectEvent((meant: number) => Object.is(meant, value) || onChange(meant));
+  useEffect(() => void follow(meant), [meant]);
   return (
-    <Input.Wrapper {...wrapper} labelElement="div">
-      <Group gap="xs" my={4}>
-        <WholeInput aria-label={wrapper.label} value={count} onChange={(count) => set(count, unit)} />
-        <Choice
-          aria-label={`${wrapper.label} unit`}
+    <Input.Wrapper {...wrapper} error={problem} labelElement="div">
+      <Group gap="xs" my={4} wrap="nowrap">
+        <Input
           w={110}
-          labels={UNITS}
-          value={unit}
-          onChange={(unit) => set(count, unit)}
+          my={0}
+          aria-label={wrapper.label}
+          inputMode="decimal"
+          autoComplete="off"
+          value={typed.text}
+          error={Boolean(problem)}
+          onChange={(event) => set({ text: event.target.value })}
+        />
+        <NativeSelect
+          aria-label={`${wrapper.label} unit`}
+          miw={110}
+          data={units.map(([label], unit) => ({ value: String(unit), label }))}
+          value={typed.unit}
+          onChange={(event) => set({ unit: Number(event.target.value) })}
         />
       </Group>
     </Input.Wrapper>

@@ -111,7 +111,7 @@ export function ProcessForm({ process, stored }: { process?: Process; stored?: D
             <SpanInput
               label="Timeout"
               description="For one item. A robot gets items for this long."
-              seconds={definition.timeout_seconds}
+              value={definition.timeout_seconds}
               error={errorAt("timeout_seconds")}
               onChange={(timeout_seconds) => set({ timeout_seconds })}
             />

@@ -1,5 +1,4 @@
 import { Checkbox, NativeSelect, Stack, Text } from "@mantine/core";
-import { useState } from "react";
 import { SpanInput, WholeInput } from "../components/inputs";
 import { FlowSettings } from "./FlowSettings";
 import type { FormSectionProps } from "./formSection";
@@ -27,16 +26,16 @@ export function AdvancedSettings({ settings, set, errorAt }: FormSectionProps) {
       <SpanInput
         label="Lease"
         description="How long a robot or a person may stay silent on an item. After that it is Abandoned: its outcome is unknown."
-        seconds={settings.lease_seconds}
+        value={settings.lease_seconds}
         error={errorAt("lease_seconds")}
         onChange={(lease_seconds) => set({ lease_seconds })}
       />
-      {settings.max_retries > 0 ? (
+      {settings.max_retries !== 0 ? (
         <>
           <SpanInput
             label="Retry delay"
             description="How long to wait before trying again. With 0, the retry is ready at once."
-            seconds={settings.retry_delay_seconds}
+            value={settings.retry_delay_seconds}
             error={errorAt("retry_delay_seconds")}
             onChange={(retry_delay_seconds) => set({ retry_delay_seconds })}
           />
@@ -74,8 +73,6 @@ export function AdvancedSettings({ settings, set, errorAt }: FormSectionProps) {
 }
 
 function Removal({ settings: { remove_after_days: days }, set, errorAt }: FormSectionProps) {
-  // An emptied box must not turn into 0, which means "at once".
-  const [isEmpty, setEmpty] = useState(false);
   return (
     <>
       <NativeSelect
@@ -89,16 +86,13 @@ function Removal({ settings: { remove_after_days: days }, set, errorAt }: FormSe
         value={days === null ? "" : days === 0 ? "0" : "30"}
         onChange={({ target }) => set({ remove_after_days: target.value ? Number(target.value) : null })}
       />
-      {days !== null && days > 0 && (
+      {days !== null && days !== 0 && (
         <WholeInput
           label="Days to keep them"
-          value={isEmpty ? 0 : days}
+          min={1}
+          value={days}
           error={errorAt("remove_after_days")}
-          onBlur={() => setEmpty(false)}
-          onChange={(days) => {
-            setEmpty(days === 0);
-            if (days > 0) set({ remove_after_days: days });
-          }}
+          onChange={(remove_after_days) => set({ remove_after_days })}
         />
       )}
     </>

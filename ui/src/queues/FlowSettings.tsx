@@ -68,12 +68,13 @@ export function FlowSettings({ settings, set, errorAt }: FormSectionProps) {
           set({ lock_timeout_minutes: { wait: null, minutes: DEFAULT_LOCK_MINUTES, at_once: 0 }[kind] })
         }
       />
-      {Boolean(timeout) && (
+      {timeout !== null && timeout !== 0 && (
         <WholeInput
           label="Lock timeout, in minutes"
-          value={timeout ?? 0}
+          min={1}
+          value={timeout}
           error={errorAt("lock_timeout_minutes")}
-          onChange={(minutes) => set({ lock_timeout_minutes: Math.max(minutes, 1) })}
+          onChange={(lock_timeout_minutes) => set({ lock_timeout_minutes })}
         />
       )}
     </>

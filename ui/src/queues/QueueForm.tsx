@@ -2,13 +2,14 @@ import { Accordion, Checkbox, Stack, Switch, Text, Textarea, TextInput } from "@
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Mode, Queue, QueueSettings } from "../api/generated";
-import { invalid, notifySuccess, useRead } from "../api/hooks";
+import { notifySuccess, useRead } from "../api/hooks";
 import { useNavigate } from "../base/navigation";
 import { counted, linesOf, MODE } from "../base/words";
 import { FormDialog } from "../components/dialogs";
 import { Choice, WholeInput } from "../components/inputs";
 import { fetchQueueName } from "../components/queueById";
 import { Section } from "../components/Section";
+import { useOfferConversion } from "../data/Convert";
 import { AdvancedSettings } from "./AdvancedSettings";
 import { CASE_SETTINGS, CaseSettings } from "./CaseSettings";
 import { asSettings, type Routing } from "./routing";
@@ -49,16 +50,15 @@ export function QueueForm({ queue }: { queue?: Queue }) {
 
 function Form({ queue, defaults }: { queue?: Queue; defaults: QueueSettings }) {
   const navigate = useNavigate();
+  const offerConversion = useOfferConversion();
   const [changes, setChanges] = useState<Partial<QueueSettings>>({});
   const settings = { ...(queue ?? defaults), ...changes };
-  const [autoRetry, setAutoRetry] = useState(settings.max_retries > 0);
+  const autoRetry = settings.max_retries !== 0;
   const [unfolded, setUnfolded] = useState<string | null>(null);
   const [routing, setRouting] = useState<Partial<Routing>>({});
   const set = (change: Partial<QueueSettings>) => setChanges((changes) => ({ ...changes, ...change }));
 
   const save = async () => {
-    if (autoRetry && settings.max_retries === 0)
-      throw invalid("max_retries", "Max retries must be from 1 to 50.");
     const link = await asSettings(routing);
     if (!queue)
       return navigate({ page: "queue", id: (await call("queue_create", { ...settings, ...link })).id });
@@ -67,7 +67,9 @@ function Form({ queue, defaults }: { queue?: Queue; defaults: QueueSettings }) {
       version: queue.version,
       changes: { ...changes, ...link },
     };
-    notifySuccess(`Saved "${(await call("queue_update", update)).name}".`);
+    const saved = await call("queue_update", update);
+    notifySuccess(`Saved "${saved.name}".`);
+    await offerConversion(queue, saved);
   };
 
   return (
@@ -120,15 +122,19 @@ function Form({ queue, defaults }: { queue?: Queue; defaults: QueueSettings }) {
               description="Try again after a technical fault (an application exception). A fault in the case itself (a business exception) always waits for a person."
               checked={autoRetry}
               onChange={({ target: { checked } }) => {
-                setAutoRetry(checked);
                 set({ max_retries: checked ? queue?.max_retries || 1 : 0 });
+                // Its box goes, and could no longer be corrected.
+                if (Number.isNaN(settings.retry_delay_seconds))
+                  set({ retry_delay_seconds: (queue ?? defaults).retry_delay_seconds });
               }}
             />
             {autoRetry && (
               <Stack pl={50}>
                 <WholeInput
                   label="Max retries"
-                  description={`From 1 to 50. Up to ${counted(settings.max_retries + 1, "try", "tries")} in all.`}
+                  description={`From 1 to 50.${settings.max_retries ? ` Up to ${counted(settings.max_retries + 1, "try", "tries")} in all.` : ""}`}
+                  min={1}
+                  max={50}
                   value={settings.max_retries}
                   error={errorAt("max_retries")}
                   onChange={(max_retries) => set({ max_retries })}

@@ -1,7 +1,7 @@
 import { Stack, Switch } from "@mantine/core";
 import type { Settings } from "../api/generated";
 import { ApiStatus } from "../components/ApiStatus";
-import { WholeInput } from "../components/inputs";
+import { PORT, WholeInput } from "../components/inputs";
 import { Section } from "../components/Section";
 
 export interface SettingsSectionProps {
@@ -21,7 +21,12 @@ export function ApiSettings({ settings, set }: SettingsSectionProps) {
       />
       {settings.api_enabled && (
         <Stack pl={50} gap="xs">
-          <WholeInput label="Port" value={settings.api_port} onChange={(api_port) => set({ api_port })} />
+          <WholeInput
+            label="Port"
+            {...PORT}
+            value={settings.api_port}
+            onChange={(api_port) => set({ api_port })}
+          />
           <Switch
             label="Also serve the site's network"
             description="Robots on other computers connect over TLS, on the network port."

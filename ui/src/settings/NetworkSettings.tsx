@@ -1,10 +1,11 @@
 import { Button, Code, Group, Stack, TagsInput, Text } from "@mantine/core";
+import { useState } from "react";
 import { call, pickPath } from "../api/backend";
 import type { Hosting } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { fileName } from "../base/words";
 import { Notice } from "../components/feedback";
-import { WholeInput } from "../components/inputs";
+import { PORT, WholeInput } from "../components/inputs";
 import { useSaveFile } from "../components/SaveFile";
 import { Section } from "../components/Section";
 import { exactTime } from "../components/Time";
@@ -15,11 +16,18 @@ const RENEWAL_NOTICE_MS = 21 * 86_400_000;
 /** What desks and robots on other computers share: the port, the names and the certificate. */
 export function NetworkSettings({ settings, set }: SettingsSectionProps) {
   const hosting = useRead("hosting_get", {}).data;
-  if (!settings.browser_enabled && !(settings.api_enabled && settings.network_enabled)) return null;
+  const isServed = settings.browser_enabled || (settings.api_enabled && settings.network_enabled);
+  // A port that cannot be used holds up Save, so its box must stay within reach.
+  const isFaulty =
+    Number.isNaN(settings.network_port) || (!settings.api_enabled && Number.isNaN(settings.api_port));
+  const [wasFaulty, setWasFaulty] = useState(false);
+  if (isFaulty && !isServed && !wasFaulty) setWasFaulty(true);
+  if (!isServed && !wasFaulty) return null;
   return (
     <Section title="Network">
       <WholeInput
         label="Network port"
+        {...PORT}
         value={settings.network_port}
         onChange={(network_port) => set({ network_port })}
       />
@@ -28,6 +36,7 @@ export function NetworkSettings({ settings, set }: SettingsSectionProps) {
       {!settings.api_enabled && (
         <WholeInput
           label="Port for a browser on this computer"
+          {...PORT}
           value={settings.api_port}
           onChange={(api_port) => set({ api_port })}
         />

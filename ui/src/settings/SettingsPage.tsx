@@ -8,7 +8,7 @@ import { useCan, useSession } from "../base/session";
 import { ROLE } from "../base/words";
 import { CalendarSettings } from "../calendar/CalendarSettings";
 import { AtWorkstation } from "../components/AtWorkstation";
-import { useOpen } from "../components/dialogs";
+import { revealError, useOpen } from "../components/dialogs";
 import { Notice, Problem } from "../components/feedback";
 import { WholeInput } from "../components/inputs";
 import { Section } from "../components/Section";
@@ -53,7 +53,7 @@ export function SettingsPage() {
       <Button variant="default" onClick={discard}>
         Discard
       </Button>
-      <Button loading={action.busy} onClick={() => action.run(save)}>
+      <Button loading={action.busy} onClick={async () => (await action.run(save)) || revealError(document)}>
         Save
       </Button>
     </>

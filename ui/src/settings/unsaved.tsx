@@ -22,7 +22,12 @@ export function useChanges(stored: Settings | undefined): [Changes, (changes: Ch
   const differs = ([name, value]: [string, unknown]) =>
     stored && JSON.stringify(value) !== JSON.stringify(stored[name as keyof Settings]);
   const differing = (changes: Changes) => Object.fromEntries(Object.entries(changes).filter(differs));
-  return [differing(draft), (changes) => setDraft(differing(changes))];
+  // Storage turns the NaN of a box that cannot be used into null.
+  const revived = Object.entries(draft).map(([name, value]) => [
+    name,
+    value === null && typeof stored?.[name as keyof Settings] === "number" ? Number.NaN : value,
+  ]);
+  return [differing(Object.fromEntries(revived)), (changes) => setDraft(differing(changes))];
 }
 
 export function UnsavedNotice() {
