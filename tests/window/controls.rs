@@ -15,8 +15,8 @@ fn a_manager_sets_up_routes_decisions_and_controls_in_the_queues_form() {
     window.fill("Field of condition 1 of route 1", "Amount").choose("Next queue", "Payment");
     window.click("Save").sees("Choose where each of these sends the case.");
     window.choose("Destination of route 1", "Goes to Approval");
-    window.click("Save").sees("Route 1: Cannot compare").look("queue-form-routes");
-    window.fill("Value of condition 1 of route 1", "10000").click("A different person");
+    window.click("Save").sees("Choose which number 10,000 is.").look("queue-form-routes");
+    window.click("10000 (10 thousand)").click("A different person");
     window.click("Add a decision").fill("Name of decision 1", "Reject");
     window.choose("Destination of decision 1", "Ends the case").click("Needs a reason");
     window.fill("Protected fields", "IBAN");
@@ -24,7 +24,7 @@ fn a_manager_sets_up_routes_decisions_and_controls_in_the_queues_form() {
     window.look("queue-form-decisions").click("Save").sees("No items yet");
 
     let queue = home.api("queue_get", json!({"queue": "Invoices"}));
-    let when = json!([{"field": "Amount", "op": "more", "value": "10000"}]);
+    let when = json!([{"field": "Amount", "op": "more", "value": 10000}]);
     assert_eq!(queue["routes"], json!([{"when": when, "to": "Checks"}]));
     assert_eq!(queue["decisions"], json!([{"name": "Reject", "to": null, "needs_reason": true}]));
     let rest = ["next_queue", "different_person", "protected_fields"].map(|name| &queue[name]);

@@ -1,9 +1,9 @@
-import { ActionIcon, Button, Group, NativeSelect, Stack, Textarea, TextInput } from "@mantine/core";
+import { ActionIcon, Box, Button, Group, NativeSelect, Stack, Textarea, TextInput } from "@mantine/core";
 import { DatePickerInput } from "@mantine/dates";
 import { IconPlus, IconX } from "@tabler/icons-react";
 import { useState } from "react";
 import { call } from "../api/backend";
-import type { FieldKind, Json } from "../api/generated";
+import type { Field, FieldKind, Json } from "../api/generated";
 import { invalid, useRead } from "../api/hooks";
 import { plain } from "../api/json";
 import { TimeInput } from "../components/inputs";
@@ -12,38 +12,60 @@ import {
   edited,
   entriesOf,
   fitted,
+  inheriting,
   isRequired,
+  isUntouched,
   jsonOf,
   leftEmpty,
   newEntry,
+  numberText,
   type Problems,
+  takesNumber,
 } from "./entries";
+import { fetchReadings, isRawNumber, typedNumber, WhichNumber } from "./readings";
 
-/** The state of a form for one JSON object, shaped by its schema if there is one. `saved` is an earlier `typed`. */
-export function useDataForm(initial: Json | null, schema: Json | null, saved: Entry[] | null = null) {
+interface Options {
+  /** An earlier `typed`. */
+  saved?: Entry[] | null;
+  /** Earlier queues' fields, for an item of a queue that has no schema. */
+  inherited?: Field[];
+}
+
+/** The state of a form for one JSON object, shaped by its schema if there is one. */
+export function useDataForm(
+  initial: Json | null,
+  schema: Json | null,
+  { saved = null, inherited = [] }: Options = {},
+) {
   const described = useRead("schema_fields", schema && { schema }, { once: true });
   const fields = schema && !described.error ? described.data?.fields : [];
   const [typed, setEntries] = useState(saved);
   const [problems, setProblems] = useState<Problems>(new Map());
-  const entries = fields && (typed ? fitted(typed, fields) : entriesOf(initial, fields));
+  const entries = fields && inheriting(typed ? fitted(typed, fields) : entriesOf(initial, fields), inherited);
 
   /**
    * The object, once it fits its schema. Otherwise marks the boxes at fault and throws.
-   * With `asItWas`, an unchanged object passes, since it may be older than the schema.
+   * `asChange` blames nothing that was left untouched, since that may be older than the schema.
    */
-  async function checked({ asItWas = false } = {}): Promise<Json> {
+  async function checked({ asChange = false } = {}): Promise<Json> {
     if (!entries) throw invalid("boxes", "The form is still loading.");
-    if (asItWas && initial && !typed) return initial;
-    const { json, problems } = jsonOf(entries);
+    const before = (asChange && initial) || undefined;
+    if (before && !typed) return before;
+    const readings = await fetchReadings(entries.flatMap((entry) => numberText(entry) ?? []));
+    const { json, problems } = jsonOf(
+      entries.filter(({ absent }) => !(before && absent)),
+      readings,
+    );
     const elsewhere: string[] = [];
     if (schema && problems.size === 0) {
-      for (const { field, message } of (await call("schema_check", { schema, value: json })).misfits) {
+      for (const { field, message } of (await call("schema_check", { schema, value: json, before }))
+        .misfits) {
         const entry = entries.find(({ name }) => name === field);
         if (entry) problems.set(entry.key, `${message}.`);
         else elsewhere.push(`${message}.`);
       }
     }
-    for (const { key, name, field } of entries.filter(leftEmpty))
+    for (const { key, name, field } of entries.filter((it) => leftEmpty(it) && !(before && isUntouched(it))))
       problems.set(key, `${field?.title ?? name} is required.`);
     setProblems(problems);
     if (problems.size > 0 || elsewhere.length > 0) {
@@ -52,7 +74,13 @@ export function useDataForm(initial: Json | null, schema: Json | null, saved: En
     return json;
   }
 
-  return { entries: entries ?? [], typed, setEntries, problems, checked };
+  /** What was wrong with an entry is no longer known once it changes. */
+  function change(entry: Entry, change: Partial<Entry>) {
+    setEntries((entries ?? []).map((other) => (other === entry ? edited(entry, change) : other)));
+    setProblems(new Map([...problems].filter(([key]) => key !== entry.key)));
+  }
+
+  return { entries: entries ?? [], typed, setEntries, change, problems, checked };
 }
 
 const ADDED_KINDS = [
@@ -73,8 +101,7 @@ export function DataForm({ form, noteFor }: FormProps) {
   return (
     <Stack gap="xs">
       {entries.map((entry) => {
-        const change = (change: Partial<Entry>) =>
-          setEntries(entries.map((other) => (other === entry ? edited(entry, change) : other)));
+        const change = (change: Partial<Entry>) => form.change(entry, change);
         return (
           <Group key={entry.key} gap="xs" align="flex-start">
             {entry.added && (
@@ -101,6 +128,7 @@ export function DataForm({ form, noteFor }: FormProps) {
                 note={!entry.added && noteFor?.(entry.name)}
                 error={problems.get(entry.key)}
                 onChange={(text) => change({ text })}
+                onChoose={(number) => change({ number })}
               />
               {!entry.field && (
                 <ActionIcon
@@ -134,11 +162,13 @@ interface ValueProps {
   note?: string | false;
   error?: string;
   onChange: (text: string) => void;
+  onChoose: (number: string) => void;
 }
 
-function ValueInput({ entry: { name, kind, text, field, added }, note, error, onChange }: ValueProps) {
+function ValueInput({ entry, note, error, onChange, onChoose }: ValueProps) {
+  const { name, title, kind, text, field, added } = entry;
   const shared = {
-    label: added ? "Value" : (field?.title ?? name),
+    label: added ? "Value" : (field?.title ?? title ?? name),
     description: note || field?.description,
     withAsterisk: isRequired(field),
     error,
@@ -147,7 +177,10 @@ function ValueInput({ entry: { name, kind, text, field, added }, note, error, on
   };
   const options = field?.options.map((option) => plain(option.$json)) ?? [];
   if (kind === "boolean" || options.length > 0) {
-    const label = (value: string) => (kind === "boolean" && { true: "Yes", false: "No" }[value]) || value;
+    const label = (value: string) =>
+      takesNumber(entry) && isRawNumber(value)
+        ? typedNumber(value)
+        : (kind === "boolean" && { true: "Yes", false: "No" }[value]) || value;
     const values = new Set(["", ...(options.length > 0 ? options : ["true", "false"]), text]);
     const data = [...values].map((value) => ({ value, label: label(value) }));
     return (
@@ -170,14 +203,17 @@ function ValueInput({ entry: { name, kind, text, field, added }, note, error, on
   if (kind === "date_time" && isTime) {
     return <TimeInput {...shared} value={text || null} onChange={(time) => onChange(time ?? "")} />;
   }
-  if (kind === "integer" || kind === "number") {
+  if (takesNumber(entry)) {
     return (
-      <TextInput
-        {...shared}
-        inputMode="decimal"
-        value={text}
-        onChange={(event) => onChange(event.target.value)}
-      />
+      <Box flex={1} miw={0}>
+        <TextInput
+          {...shared}
+          inputMode="decimal"
+          value={text}
+          onChange={(event) => onChange(event.target.value)}
+        />
+        <WhichNumber text={numberText(entry)} chosen={entry.number} onChoose={onChoose} />
+      </Box>
     );
   }
   return (

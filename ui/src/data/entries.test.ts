@@ -1,7 +1,19 @@
 import { expect, test } from "vitest";
 import type { Field } from "../api/generated";
 import { encodeRequest } from "../api/json";
-import { edited, entriesOf, fitted, jsonOf, leftEmpty, newEntry } from "./entries";
+import {
+  type Entry,
+  edited,
+  entriesOf,
+  fitted,
+  inheriting,
+  leftEmpty,
+  newEntry,
+  jsonOf as read,
+} from "./entries";
+
+const READINGS = { "20.10": ["20.10"], "7": ["7"], "1,250": ["1250", "1.250"], "4200,50": ["4200.50"] };
+const jsonOf = (entries: Entry[]) => read(entries, new Map(Object.entries(READINGS)));
 
 const field = (name: string, more: Partial<Field>): Field => ({
   name,
@@ -36,19 +48,35 @@ test("a box that is not what its type asks for is pointed out", () => {
   expect([...jsonOf(entries).problems.keys()]).toEqual(entries.map((entry) => entry.key));
 });
 
-test("a starred box that is empty or holds only spaces is missing, unless null is allowed", () => {
-  const text = { required: true, blank: { $json: '""' } };
+test("a box must be filled only if its field has no blank value, and otherwise sends that", () => {
   const fields = [
-    field("untouched", text),
-    field("spaces", text),
-    field("kept", text),
+    field("untouched", { required: true }),
+    field("spaces", { required: true }),
+    field("text", { required: true, blank: { $json: '""' } }),
     field("nullable", { kind: "number", required: true, blank: { $json: "null" } }),
+    field("optional", { kind: "number" }),
   ];
-  const entries = entriesOf({ $json: '{"kept":""}' }, fields).map((entry) =>
-    entry.name === "spaces" ? edited(entry, { text: "  " }) : entry,
+  const entries = entriesOf({ $json: '{"optional":1}' }, fields).map((entry) =>
+    ["spaces", "optional"].includes(entry.name) ? edited(entry, { text: "  " }) : entry,
   );
-  expect(entries.filter(leftEmpty).map(({ name }) => name)).toEqual(["kept", "untouched", "spaces"]);
-  expect(jsonOf(entries).json.$json).toBe('{"kept":"","nullable":null}');
+  expect(entries.filter(leftEmpty).map(({ name }) => name)).toEqual(["untouched", "spaces"]);
+  expect(jsonOf(entries).json.$json).toBe('{"text":"","nullable":null}');
+});
+
+test("a chosen reading outlasts a draft, but not another key", () => {
+  const typed = edited(newEntry(), { name: "n", kind: "number", text: "1,250" });
+  const chosen = JSON.parse(JSON.stringify(edited(typed, { number: "1.250" })));
+  expect(jsonOf([chosen]).json.$json).toBe('{"n":1.250}');
+  expect(jsonOf([edited(chosen, { text: "7" })]).json.$json).toBe('{"n":7}');
+});
+
+test("an inherited kind makes numbers of what it can, and refuses nothing", () => {
+  const inherited = ["a", "b", "c", "unused"].map((name) => field(name, { kind: "number", title: "Sum" }));
+  const own = inheriting(entriesOf({ $json: '{"a":"x","b":"x","c":"1,250"}' }, []), inherited);
+  const typed: Record<string, string> = { a: "4200,50", b: "n/a" };
+  const entries = own.map((it) => (typed[it.name] ? edited(it, { text: typed[it.name] }) : it));
+  expect(entries.map(({ title }) => title)).toEqual(["Sum", "Sum", "Sum"]);
+  expect(jsonOf(entries).json.$json).toBe('{"a":4200.50,"b":"n/a","c":"1,250"}');
 });
 
 test("a draft follows a changed schema and keeps what was typed", () => {

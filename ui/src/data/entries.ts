@@ -1,7 +1,10 @@
 // A JSON object as the boxes of a form, and back.
 
-import type { Field, FieldKind, Json } from "../api/generated";
+import type { Field, FieldKind, FieldList, Json } from "../api/generated";
 import { isJson, type Member, membersOf, objectOf, plain } from "../api/json";
+import { DECIMAL_MARK } from "../base/numbers";
+import { fieldNamed } from "./fields";
+import { isRawNumber, type Readings, typedNumber } from "./readings";
 
 export interface Entry {
   key: string;
@@ -10,7 +13,13 @@ export interface Entry {
   text: string;
   /** The value as it came, which is sent back untouched unless its box is edited. */
   raw?: string;
+  /** The reading that was chosen for a text that has two. */
+  number?: string;
   field?: Field;
+  /** An earlier queue's label. */
+  title?: string | null;
+  /** Has its kind from an earlier queue, which refuses nothing: what does not suit that stays text. */
+  orText?: boolean;
   /** Added in this form, so its name and type can still be chosen. */
   added?: boolean;
   /** Was not in the object, and stays out unless its box is edited. */
@@ -18,8 +27,6 @@ export interface Entry {
   /** Only the schema asked for it, so it follows the schema. */
   asked?: boolean;
 }
-
-const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
 let lastKey = 0;
 
@@ -29,10 +36,12 @@ export function newEntry(): Entry {
 }
 
 function kindOf(raw: string): FieldKind {
-  if (raw.startsWith('"') || raw === "null") return "text";
-  if (raw === "true" || raw === "false") return "boolean";
-  return NUMBER.test(raw) ? "number" : "json";
+  if (isRawNumber(raw)) return "number";
+  if ("tf".includes(raw.charAt(0))) return "boolean";
+  return "[{".includes(raw.charAt(0)) ? "json" : "text";
 }
+
+export const takesNumber = ({ kind }: Pick<Entry, "kind">) => kind === "number" || kind === "integer";
 
 /** The object's own fields in their order, then those that only the schema has. */
 export function entriesOf(json: Json | null, fields: Field[]): Entry[] {
@@ -40,13 +49,9 @@ export function entriesOf(json: Json | null, fields: Field[]): Entry[] {
     const field = fields.find((candidate) => candidate.name === name);
     // A schema that says nothing of the type calls it text, and must not turn a number into one.
     const kind = field && field.kind !== "text" ? field.kind : kindOf(raw);
-    return {
-      key: `own ${index}`,
-      name,
-      kind,
-      text: raw === "null" ? "" : kind === "json" ? raw : plain(raw),
-      raw,
-    };
+    const text = raw === "null" ? "" : kind === "json" ? raw : plain(raw);
+    const isTyped = takesNumber({ kind }) && isRawNumber(raw) && !field?.options.length;
+    return { key: `own ${index}`, name, kind, text: isTyped ? typedNumber(raw) : text, raw };
   });
   return fitted(own, fields);
 }
@@ -71,34 +76,54 @@ export function fitted(entries: Entry[], fields: Field[]): Entry[] {
   return [...kept, ...missing.map(blank)];
 }
 
-/** Whether its box must be filled. A required field that allows null need not be. */
-export const isRequired = (field?: Field) => Boolean(field?.required) && field?.blank?.$json !== "null";
+/** The fields that a queue with none of its own has from earlier queues. */
+export const inheritedOf = (list?: FieldList) => (list?.inherited ? list.fields.slice(0, list.declared) : []);
 
-/** An empty text is a value to JSON Schema, but not to somebody who sees a star. */
-export const leftEmpty = ({ field, text, raw }: Entry) =>
-  isRequired(field) && raw !== "null" && text.trim() === "";
-
-export function edited(entry: Entry, change: Partial<Entry>): Entry {
-  return { ...entry, ...change, raw: undefined, absent: false };
+/** With the labels of `inherited`, and with their kinds for what is stored as text. */
+export function inheriting(entries: Entry[], inherited: Field[]): Entry[] {
+  return entries.map((entry) => {
+    const field = entry.added ? undefined : fieldNamed(inherited, entry.name);
+    if (!field) return entry;
+    const retyped = entry.kind === "text" && field.kind !== "json";
+    return { ...entry, title: field.title, ...(retyped && { kind: field.kind, orText: true }) };
+  });
 }
 
+/** Whether its box must be filled. An upload goes by the same rule. */
+export const isRequired = (field?: Field) => Boolean(field?.required) && field?.blank === null;
+
+export const leftEmpty = ({ field, text }: Entry) => isRequired(field) && text.trim() === "";
+
+export const isUntouched = ({ raw, absent }: Entry) => raw !== undefined || Boolean(absent);
+
+export function edited(entry: Entry, change: Partial<Entry>): Entry {
+  const number = "text" in change ? undefined : entry.number;
+  return { ...entry, number, ...change, raw: undefined, absent: false };
+}
+
+/** The text that was typed for a number, which only the engine can read. */
+export const numberText = (entry: Entry) =>
+  (takesNumber(entry) && !isUntouched(entry) && !entry.field?.options.length && entry.text.trim()) || null;
+
 /** The entry's JSON text, null to leave it out, or what is wrong with it. */
-function rawOf(entry: Entry): string | null | { problem: string } {
+function rawOf(entry: Entry, readings: Readings): string | null | { problem: string } {
   const { kind, field, raw } = entry;
   const text = entry.text.trim();
   if (raw !== undefined) return raw;
   if (leftEmpty(entry) || (entry.absent && !field?.required)) return null;
-  if (entry.text === "" && field) return field.blank?.$json ?? null;
+  if (field && (kind === "text" ? entry.text : text) === "") return field.blank?.$json ?? null;
   const option = field?.options.find((candidate) => plain(candidate.$json) === entry.text);
   if (option) return option.$json;
+  const unsuited = (problem: string) => (entry.orText ? JSON.stringify(entry.text) : { problem });
   switch (kind) {
     case "integer":
-    case "number":
-      return NUMBER.test(text)
-        ? text
-        : { problem: "Write a number such as 1250.50, with no spaces or commas." };
+    case "number": {
+      const [number, other] = entry.number ? [entry.number] : (readings.get(text) ?? []);
+      if (other) return { problem: "This can be read in two ways. Choose one." };
+      return number ?? unsuited(`Write a number, such as 1250${DECIMAL_MARK}50.`);
+    }
     case "boolean":
-      return text === "true" || text === "false" ? text : { problem: "Choose Yes or No." };
+      return text === "true" || text === "false" ? text : unsuited("Choose Yes or No.");
     case "json":
       return isJson(text) ? text : { problem: 'Write this as JSON, such as [1, 2] or {"Name": "Ann"}.' };
     default:
@@ -108,13 +133,13 @@ function rawOf(entry: Entry): string | null | { problem: string } {
 
 export type Problems = Map<string, string>;
 
-/** The object, and by key the entries that keep it from being one. */
-export function jsonOf(entries: Entry[]): { json: Json; problems: Problems } {
+/** The object, and by key the entries that keep it from being one. `readings` are those of each `numberText`. */
+export function jsonOf(entries: Entry[], readings: Readings): { json: Json; problems: Problems } {
   const members: Member[] = [];
   const problems: Problems = new Map();
   for (const entry of entries) {
     const name = entry.added ? entry.name.trim() : entry.name;
-    const raw = entry.added && name === "" && entry.text === "" ? null : rawOf(entry);
+    const raw = entry.added && name === "" && entry.text === "" ? null : rawOf(entry, readings);
     if (raw === null) continue;
     if (entry.added && name === "") problems.set(entry.key, "Give this field a name.");
     else if (members.some((member) => member.name === name))

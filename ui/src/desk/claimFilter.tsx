@@ -12,11 +12,21 @@ import { FormDialog } from "../components/dialogs";
 import { fetchQueueName } from "../components/queueById";
 import { ConditionInput } from "../data/ConditionInput";
 import { fieldNamed, labelOf } from "../data/fields";
-import { conditionOf } from "../data/operators";
+import {
+  checkedCondition,
+  conditionOf,
+  isNumeric,
+  numberOf,
+  shownOf,
+  textOf,
+  withNumber,
+} from "../data/operators";
 
 interface ClaimFilter {
   field: string;
   value: string;
+  /** In JSON's spelling, if the value is compared as a number. */
+  number?: string;
   words: string;
 }
 
@@ -27,7 +37,10 @@ function useClaimFilter(queue: Queue) {
   return useLocalStorage<ClaimFilter | null>({ key, defaultValue: null, getInitialValueInEffect: false });
 }
 
-const asWhere = ({ field, value }: ClaimFilter) => [conditionOf(field, "equals", value)];
+function asCondition({ field, value, number }: ClaimFilter): Condition {
+  const condition = conditionOf(field, "equals", value);
+  return number ? withNumber(condition, number) : condition;
+}
 
 /** For a claim, with the words that say so. */
 export function readClaimFilter(
@@ -38,7 +51,7 @@ export function readClaimFilter(
     key: keyOf(account, queue),
     defaultValue: null,
   });
-  return filter && { where: asWhere(filter), words: filter.words };
+  return filter && { where: [asCondition(filter)], words: filter.words };
 }
 
 export function ClaimFilterPill({ queue, lead }: { queue: Queue; lead: string }) {
@@ -61,23 +74,32 @@ export function ClaimFilterDialog({ queue, take }: { queue: Queue; take: () => P
   const [filter, setFilter] = useClaimFilter(queue);
   const read = useRead("field_list", { queue: queue.name }, { once: true }).data;
   const fields = read?.fields.filter(({ kind }) => kind !== "json") ?? [];
-  const [chosen, setChosen] = useState(filter?.field);
-  const [value, setValue] = useState(filter?.value ?? "");
-  const field = fieldNamed(fields, chosen) ?? fields[0];
+  const [typed, setTyped] = useState(filter && asCondition(filter));
+  const known = fieldNamed(fields, typed?.field);
+  const field = known ?? fields[0];
+  const condition = (known && typed) || conditionOf(field?.name ?? "", "equals", "");
+  const numeric = isNumeric(
+    "equals",
+    field,
+    Boolean(field && read && read.fields.indexOf(field) < read.declared),
+  );
 
   const submit = async () => {
     if (!field) throw invalid("where", "The items of this queue have no fields.");
-    if (!value.trim()) throw invalid("where", "Give the value to look for.");
+    const value = textOf(condition).trim();
+    if (!value) throw invalid("where", "Give the value to look for.");
+    const checked = await checkedCondition(condition, numeric, "where");
     const wanted = {
       field: field.name,
-      value: value.trim(),
-      words: `${labelOf(fields, field.name)} is ${value.trim()}`,
+      value,
+      number: numberOf(checked),
+      words: `${labelOf(fields, field.name)} is ${shownOf(checked).trim()}`,
     };
     // A value that does not suit its field is refused here, and not at every later claim.
     await call("item_list", {
       queue: await fetchQueueName(queue.id),
       status: ["in_progress"],
-      where: asWhere(wanted),
+      where: [asCondition(wanted)],
       limit: 1,
     });
     flushSync(() => setFilter(wanted));
@@ -89,13 +111,10 @@ export function ClaimFilterDialog({ queue, take }: { queue: Queue; take: () => P
         label="Only items where"
         data={fields.map(({ name, title }) => ({ value: name, label: title ?? name }))}
         value={field?.name ?? ""}
-        onChange={(event) => {
-          setChosen(event.target.value);
-          setValue("");
-        }}
+        onChange={(event) => setTyped(conditionOf(event.target.value, "equals", ""))}
       />
       <Input.Wrapper label="Has the value" labelElement="div">
-        <ConditionInput label="Has the value" field={field} text={value} onChange={setValue} />
+        <ConditionInput label="Has the value" {...{ field, condition, numeric }} onChange={setTyped} />
       </Input.Wrapper>
       <Text c="dimmed">This also holds for the items that you take after it, until you remove it.</Text>
     </FormDialog>

@@ -1,89 +1,114 @@
 import { Button, Group, Input, NativeSelect, Pill, Stack, Text } from "@mantine/core";
 import { IconPlus, IconX } from "@tabler/icons-react";
-import type { Condition } from "../api/generated";
+import { useEffect, useEffectEvent } from "react";
+import type { Condition, Field } from "../api/generated";
+import { plain } from "../api/json";
 import { RowButton } from "../components/DataTable";
 import { exactTime } from "../components/Time";
 import { ConditionInput } from "../data/ConditionInput";
 import { fieldNamed, labelOf } from "../data/fields";
 import {
+  checkedCondition,
   conditionOf,
   isComplete,
+  isNumeric,
+  shownOf,
   type Test,
-  takesValue,
   testOf,
   testsFor,
-  textOf,
+  withTest,
   wordsFor,
 } from "../data/operators";
 import type { List } from "./useList";
 
 /** Edits the conditions on a list's fields. */
-export function Conditions({ list: { fields, declared, filter, set, read, queue } }: { list: List }) {
+export function Conditions({ list: { fields, declared, filter, set, read, fieldList } }: { list: List }) {
   const where = filter.where ?? [];
+  const amount = fieldNamed(fields, fieldList?.amount);
+  const isDeclared = (field?: Field) => field !== undefined && fields.indexOf(field) < declared;
   const tests = (name: string) => {
     const field = fieldNamed(fields, name);
-    return testsFor(field, field !== undefined && fields.indexOf(field) < declared);
+    return testsFor(field, isDeclared(field), field !== undefined && field === amount);
   };
   const fresh = (name: string) => conditionOf(name, Object.keys(tests(name))[0] as Test, "");
-  const first = fieldNamed(fields, queue?.amount_field) ?? fields[0];
+  const first = amount ?? fields[0];
   // The engine counts only those that it was sent.
   const errorOf = (condition: Condition) =>
     read.error?.field?.startsWith(`where[${where.filter(isComplete).indexOf(condition)}]`) &&
     read.error.message;
+  // The filter may be closed before a box has heard which number was typed.
+  const finish = useEffectEvent(async () => {
+    const numbers = await Promise.all(
+      where.map((it) => {
+        const field = fieldNamed(fields, it.field);
+        return checkedCondition(it, isNumeric(testOf(it), field, isDeclared(field)), "where").catch(() => it);
+      }),
+    );
+    const isRespelled = (it: Condition, at: number) =>
+      plain(numbers[at]?.value?.$json ?? "") !== plain(it.value?.$json ?? "");
+    if (where.some(isRespelled)) set({ where: numbers });
+  });
+  useEffect(() => () => void finish(), []);
   if (!first && where.length === 0) return <Text c="dimmed">There are no fields to filter by yet.</Text>;
   return (
     <Stack gap={6} align="flex-start">
       {where.map((condition, index) => {
-        const [name, test, text] = [condition.field, testOf(condition), textOf(condition)];
+        const [name, test] = [condition.field, testOf(condition)];
         const field = fieldNamed(fields, name);
         const put = (changed: Condition) => set({ where: where.with(index, changed) });
+        const numeric = (test: Test) => isNumeric(test, field, isDeclared(field));
         const of = `condition ${index + 1}`;
         const offered = { ...tests(name), [test]: wordsFor(test, field) };
         return (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a condition has only its place, and its inputs keep no state.
+          // biome-ignore lint/suspicious/noArrayIndexKey: a condition has only its place.
           <div key={index}>
-            <Group gap={6} wrap="nowrap">
-              <Text w={44} c="dimmed">
-                {index === 0 ? "Where" : "and"}
-              </Text>
-              <NativeSelect
-                w={190}
-                aria-label={`Field of ${of}`}
-                data={[
-                  ...fields.map(({ name, title }) => ({ value: name, label: title ?? name })),
-                  ...(field ? [] : [name]),
-                ]}
-                value={field?.name ?? name}
-                onChange={(event) => put(fresh(event.target.value))}
-              />
-              <NativeSelect
-                w={150}
-                aria-label={`Test of ${of}`}
-                data={Object.entries(offered).map(([value, label]) => ({ value, label }))}
-                value={test}
-                onChange={(event) => put(conditionOf(name, event.target.value as Test, text))}
-              />
-              <div style={{ width: 190 }}>
-                {takesValue(test) && (
-                  <ConditionInput
-                    label={`Value of ${of}`}
-                    {...{ field, text }}
-                    onChange={(text) => put(conditionOf(name, test, text))}
+            <ConditionInput
+              label={`Value of ${of}`}
+              {...{ field, condition }}
+              numeric={numeric(test)}
+              onChange={put}
+              indent={50}
+              refusal={
+                errorOf(condition) && (
+                  <Input.Error role="alert" ml={50} mt={4} maw={540}>
+                    {errorOf(condition)}
+                  </Input.Error>
+                )
+              }
+              row={(box) => (
+                <Group gap={6} wrap="nowrap">
+                  <Text w={44} c="dimmed">
+                    {index === 0 ? "Where" : "and"}
+                  </Text>
+                  <NativeSelect
+                    w={190}
+                    aria-label={`Field of ${of}`}
+                    data={[
+                      ...fields.map(({ name, title }) => ({ value: name, label: title ?? name })),
+                      ...(field ? [] : [name]),
+                    ]}
+                    value={field?.name ?? name}
+                    onChange={(event) => put(fresh(event.target.value))}
                   />
-                )}
-              </div>
-              <RowButton
-                of={of}
-                label="Remove"
-                icon={IconX}
-                run={() => set({ where: where.toSpliced(index, 1) })}
-              />
-            </Group>
-            {errorOf(condition) && (
-              <Input.Error role="alert" ml={50} mt={4} maw={540}>
-                {errorOf(condition)}
-              </Input.Error>
-            )}
+                  <NativeSelect
+                    w={150}
+                    aria-label={`Test of ${of}`}
+                    data={Object.entries(offered).map(([value, label]) => ({ value, label }))}
+                    value={test}
+                    onChange={({ target: { value } }) =>
+                      put(withTest(condition, value as Test, numeric(value as Test)))
+                    }
+                  />
+                  <div style={{ width: 190 }}>{box} </div>
+                  <RowButton
+                    of={of}
+                    label="Remove"
+                    icon={IconX}
+                    run={() => set({ where: where.toSpliced(index, 1) })}
+                  />
+                </Group>
+              )}
+            />
           </div>
         );
       })}
@@ -117,7 +142,7 @@ export function ConditionPills({ list: { fields, filter, set } }: { list: List }
   );
   const pills = (where ?? []).flatMap((condition, index) => {
     const test = wordsFor(testOf(condition), fieldNamed(fields, condition.field));
-    const words = `${labelOf(fields, condition.field)} ${test} ${textOf(condition)}`.trim();
+    const words = `${labelOf(fields, condition.field)} ${test} ${shownOf(condition)}`.trim();
     return isComplete(condition) ? pill(words, () => set({ where: where?.toSpliced(index, 1) }), index) : [];
   });
   if (from) pills.push(pill(`Received since ${exactTime(from)}`, () => set({ received_from: null })));

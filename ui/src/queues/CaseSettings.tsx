@@ -2,6 +2,7 @@ import { Checkbox, Stack, TagsInput } from "@mantine/core";
 import type { Queue } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { QueueChoice, useQueues } from "../components/queueById";
+import { inheritedOf } from "../data/entries";
 import { Decisions } from "./Decisions";
 import type { FormSectionProps } from "./formSection";
 import { Routes } from "./Routes";
@@ -19,14 +20,13 @@ interface Props extends FormSectionProps {
 /** Where a queue's cases go, and the controls on them. */
 export function CaseSettings({ queue, settings, set, errorAt, chosen, choose }: Props) {
   const queues = useQueues();
-  const fieldsOf = (read: { data?: { fields: { name: string }[] } }) =>
-    read.data?.fields.map(({ name }) => name) ?? [];
   const { specific_schema: data, output_schema: output } = settings;
-  const dataFields = [
-    ...fieldsOf(useRead("schema_fields", data && { schema: data }, { once: true })),
-    ...fieldsOf(useRead("field_list", queue ? { queue: queue.name } : null, { once: true })),
-  ];
-  const outputFields = fieldsOf(useRead("schema_fields", output && { schema: output }, { once: true }));
+  const own = useRead("schema_fields", data && { schema: data }, { once: true }).data?.fields ?? [];
+  const listed = useRead("field_list", queue ? { queue: queue.name } : null, { once: true }).data;
+  const outputs = useRead("schema_fields", output && { schema: output }, { once: true }).data?.fields ?? [];
+  const dataFields = [...own, ...(listed?.fields ?? [])].map(({ name }) => name);
+  // A route sees the output laid over the data.
+  const typed = [...outputs, ...(data ? own : inheritedOf(listed))];
   if (!queues) return null;
   const others = queues.filter(({ id, standard }) => id !== queue?.id && !standard);
   const { next, routes, decisions } = { ...routingOf(settings, queues), ...chosen };
@@ -42,10 +42,10 @@ export function CaseSettings({ queue, settings, set, errorAt, chosen, choose }: 
         <>
           <Routes
             queues={others}
-            fields={[...new Set([...dataFields, ...outputFields])]}
-            routes={routes}
+            fields={[...new Set([...dataFields, ...outputs.map(({ name }) => name)])]}
+            {...{ routes, typed }}
             error={errorAt("routes")}
-            onChange={(routes) => choose({ routes })}
+            onChange={(routes) => choose({ routes, typed })}
           />
           <QueueChoice
             label="Next queue"

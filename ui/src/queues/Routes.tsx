@@ -1,24 +1,25 @@
-import { Autocomplete, Group, Input, Paper, Stack, Text, TextInput } from "@mantine/core";
+import { Autocomplete, Group, Input, Paper, Stack, Text } from "@mantine/core";
 import { IconArrowUp, IconTrash, IconX } from "@tabler/icons-react";
-import type { Condition, Queue } from "../api/generated";
+import type { Condition, Field, Queue } from "../api/generated";
 import { RowButton } from "../components/DataTable";
 import { Choice } from "../components/inputs";
-import { conditionOf, type Test, takesValue, testOf, testsFor, textOf } from "../data/operators";
-import { AddButton, Destination, type Routing, UNCHOSEN } from "./routing";
+import { ConditionInput } from "../data/ConditionInput";
+import { conditionOf, ROUTE_TESTS, type Test, testOf, withTest, wordsFor } from "../data/operators";
+import { AddButton, comparesNumbers, Destination, type Routing, UNCHOSEN } from "./routing";
 
-const TESTS = testsFor(undefined, false) as Record<Test, string>;
 const FRESH = conditionOf("", "more", "");
 
 interface Props {
   queues: Queue[];
   /** The names to suggest. */
   fields: string[];
+  typed: Field[];
   routes: Routing["routes"];
   error?: string;
   onChange: (routes: Routing["routes"]) => void;
 }
 
-export function Routes({ queues, fields, routes, error, onChange }: Props) {
+export function Routes({ queues, fields, typed, routes, error, onChange }: Props) {
   return (
     <Input.Wrapper
       label="Routes"
@@ -40,7 +41,7 @@ export function Routes({ queues, fields, routes, error, onChange }: Props) {
                     key={place}
                     conjunction={place === 0 ? "If" : "and"}
                     of={`condition ${place + 1} of ${of}`}
-                    {...{ condition, fields }}
+                    {...{ condition, fields, typed }}
                     onChange={(changed) => put({ when: route.when.with(place, changed) })}
                     onRemove={
                       route.when.length > 1 ? () => put({ when: route.when.toSpliced(place, 1) }) : null
@@ -92,40 +93,45 @@ interface RowProps {
   of: string;
   condition: Condition;
   fields: string[];
+  typed: Field[];
   onChange: (condition: Condition) => void;
   onRemove: (() => void) | null;
 }
 
-function ConditionRow({ conjunction, of, condition, fields, onChange, onRemove }: RowProps) {
-  const [field, test, text] = [condition.field, testOf(condition), textOf(condition)];
+function ConditionRow({ conjunction, of, condition, fields, typed, onChange, onRemove }: RowProps) {
+  const [field, test] = [condition.field, testOf(condition)];
   return (
-    <Group gap={6} wrap="nowrap">
-      <Conjunction word={conjunction} />
-      <Autocomplete
-        flex={1}
-        aria-label={`Field of ${of}`}
-        placeholder="Field"
-        data={fields}
-        value={field}
-        onChange={(field) => onChange({ ...condition, field })}
+    <div>
+      <ConditionInput
+        label={`Value of ${of}`}
+        numeric={comparesNumbers(typed, field, test)}
+        {...{ condition, onChange }}
+        indent={40}
+        row={(box) => (
+          <Group gap={6} wrap="nowrap">
+            <Conjunction word={conjunction} />
+            <Autocomplete
+              flex={1}
+              aria-label={`Field of ${of}`}
+              placeholder="Field"
+              data={fields}
+              value={field}
+              onChange={(field) =>
+                onChange(withTest({ ...condition, field }, test, comparesNumbers(typed, field, test)))
+              }
+            />
+            <Choice
+              w={135}
+              aria-label={`Test of ${of}`}
+              labels={{ ...ROUTE_TESTS, [test]: wordsFor(test) } as Record<Test, string>}
+              value={test}
+              onChange={(test) => onChange(withTest(condition, test, comparesNumbers(typed, field, test)))}
+            />
+            {box}
+            {onRemove && <RowButton of={of} label="Remove" icon={IconX} run={onRemove} />}
+          </Group>
+        )}
       />
-      <Choice
-        w={135}
-        aria-label={`Test of ${of}`}
-        labels={TESTS}
-        value={test}
-        onChange={(test) => onChange(conditionOf(field, test, text))}
-      />
-      {takesValue(test) && (
-        <TextInput
-          flex={1}
-          aria-label={`Value of ${of}`}
-          placeholder="Value"
-          value={text}
-          onChange={(event) => onChange(conditionOf(field, test, event.target.value))}
-        />
-      )}
-      {onRemove && <RowButton of={of} label="Remove" icon={IconX} run={onRemove} />}
-    </Group>
+    </div>
   );
 }

@@ -2,9 +2,11 @@
 
 import { Button, NativeSelect } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
-import type { Decision, Queue, QueueSettings, Route } from "../api/generated";
+import type { Decision, Field, Queue, QueueSettings, Route } from "../api/generated";
 import { invalid } from "../api/hooks";
 import { fetchQueueName, optionsOf } from "../components/queueById";
+import { fieldNamed } from "../data/fields";
+import { checkedCondition, isNumeric, type Test, testOf } from "../data/operators";
 
 /** A queue's id, the engine's words for a queue that this person may not see, or one of these two. */
 type Target = string;
@@ -18,7 +20,12 @@ export interface Routing {
   next: number | null;
   routes: WithTarget<Route>[];
   decisions: WithTarget<Decision>[];
+  /** The fields with a type, as they were when the routes were changed. */
+  typed?: Field[];
 }
+
+export const comparesNumbers = (typed: Field[], name: string, test: Test) =>
+  isNumeric(test, fieldNamed(typed, name), true);
 
 export function routingOf({ next_queue, routes, decisions }: QueueSettings, queues: Queue[]): Routing {
   const idOf = (name: string | null) => queues.find((queue) => queue.name === name)?.id;
@@ -38,6 +45,7 @@ export async function asSettings({
   next,
   routes,
   decisions,
+  typed = [],
 }: Partial<Routing>): Promise<Partial<QueueSettings>> {
   const named = <T extends { to: Target }>(field: string, rules: T[]) =>
     Promise.all(
@@ -46,9 +54,15 @@ export async function asSettings({
         return { ...rule, to: to === ENDS ? null : Number(to) ? await fetchQueueName(Number(to)) : to };
       }),
     );
+  const read = async (route: WithTarget<Route>) => ({
+    ...route,
+    when: await Promise.all(
+      route.when.map((it) => checkedCondition(it, comparesNumbers(typed, it.field, testOf(it)), "routes")),
+    ),
+  });
   return {
     ...(next !== undefined && { next_queue: next === null ? null : await fetchQueueName(next) }),
-    ...(routes && { routes: await named("routes", routes) }),
+    ...(routes && { routes: await named("routes", await Promise.all(routes.map(read))) }),
     ...(decisions && { decisions: await named("decisions", decisions) }),
   };
 }

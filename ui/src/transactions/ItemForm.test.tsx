@@ -6,11 +6,14 @@ import { ItemForm } from "./ItemForm";
 
 const PLAIN = { title: null, description: null, kind: "text", required: false, options: [], blank: null };
 
+const READINGS: Record<string, string[]> = { "4200,50": ["4200.50"], "52.000": ["52.000", "52000"] };
+
 function editing(data: string, fields: Partial<Field>[], misfits: Misfit[] = []) {
   const item = anItem({ data: { $json: data } });
   return show(<ItemForm queue={aQueue({ specific_schema: { $json: "{}" } })} from={item} purpose="edit" />, {
     schema_fields: () => ({ fields: fields.map((field) => ({ ...PLAIN, ...field }) as Field) }),
     schema_check: () => ({ misfits }),
+    number_read: ({ texts }) => ({ readings: texts.map((text) => READINGS[text] ?? []) }),
     item_edit: () => item,
   });
 }
@@ -40,6 +43,7 @@ test("each fault is told at its box, by its label, and nothing is sent", async (
     [{ field: "po", message: 'Order must be 6 digits, not "12"' }],
   );
   await user.type(await screen.findByLabelText("Order"), "12");
+  await user.type(screen.getByLabelText(/Account/), " ");
   await user.click(save());
   await screen.findByRole("textbox", { name: "Order", description: 'Order must be 6 digits, not "12".' });
   screen.getByRole("textbox", { name: "Account", description: "Account is required." });
@@ -54,4 +58,31 @@ test("an added field cannot take the place of one that is there", async () => {
   await user.click(save());
   await screen.findByText("Another field has this name.");
   expect(calls("item_edit")).toEqual([]);
+});
+
+test("retyped text becomes a number, and what was not touched is not blamed", async () => {
+  const data = '{"Amount":"4.200,5 EUR","Old":"n/a","Name":""}';
+  const { user, texts } = await editing(data, [
+    { name: "Amount", kind: "number" },
+    { name: "Old", kind: "number" },
+    { name: "Name", required: true },
+    { name: "Later", required: true },
+    { name: "Nullable", required: true, blank: { $json: "null" } },
+  ]);
+  await user.clear(await screen.findByLabelText("Amount"));
+  await user.keyboard("4200,50{Enter}");
+  await screen.findByText("Saved A.");
+  expect(texts("item_edit")[0]).toContain('{"Amount":4200.50,"Old":"n/a","Name":""}');
+  expect(texts("schema_check")[0]).toContain(`"before":${data}`);
+});
+
+test("nothing is sent until one of two readings is chosen", async () => {
+  const { user, texts } = await editing("{}", [{ name: "Amount", kind: "number" }]);
+  await user.type(await screen.findByLabelText("Amount"), "52.000{Enter}");
+  await screen.findByText("This can be read in two ways. Choose one.");
+  expect(texts("item_edit")).toEqual([]);
+  await user.click(await screen.findByRole("radio", { name: "52000 (52 thousand)" }));
+  await user.click(save());
+  await screen.findByText("Saved A.");
+  expect(texts("item_edit")[0]).toContain('{"Amount":52000}');
 });

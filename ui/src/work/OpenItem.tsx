@@ -109,8 +109,8 @@ export function OpenItem({ held }: { held: Held }) {
   const { ending, reason, details, until } = draft;
   const set = (change: Partial<Draft>) => setDraft((draft) => ({ ...draft, ...change }));
   const [takeNext, setTakeNext] = useLocalStorage({ key: "take-next", defaultValue: false });
-  const output = useDataForm(null, queue.output_schema, draft.output);
-  const analytics = useDataForm(null, queue.analytics_schema, draft.analytics);
+  const output = useDataForm(null, queue.output_schema, { saved: draft.output });
+  const analytics = useDataForm(null, queue.analytics_schema, { saved: draft.analytics });
   const unsaved = useSaving(lease, { ...draft, output: output.typed, analytics: analytics.typed });
 
   const controls = useControls(item.id);
@@ -246,6 +246,7 @@ export function OpenItem({ held }: { held: Held }) {
               <Values
                 json={item.data}
                 schema={queue.specific_schema}
+                queue={queue.name}
                 changes={controls.data?.changes}
                 empty="This item has no data."
               />

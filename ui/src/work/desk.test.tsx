@@ -87,7 +87,10 @@ test("what was typed follows a changed schema, and a misfit stops the item from 
   };
   const { user, store, calls, texts } = await atWork(
     { output_schema: { $json: '{"v":1}' } },
-    { schema_fields: ({ schema }) => ({ fields: schemas[JSON.stringify(schema) as keyof typeof schemas] }) },
+    {
+      schema_fields: ({ schema }) => ({ fields: schemas[JSON.stringify(schema) as keyof typeof schemas] }),
+      number_read: ({ texts }) => ({ readings: texts.map((text) => (text.endsWith("x") ? [] : [text])) }),
+    },
   );
   await user.type(await box("no"), "9007199254740993x");
   store.queue = { ...store.queue, output_schema: { $json: '{"v":2}' } };
