@@ -56,7 +56,7 @@ fn invoices_are_given_fields_sorted_filtered_summed_kept_as_a_view_and_exported(
     window.sees_in(HEADINGS, &[&["Status", "Reference"], &leading[..]].concat());
     window.sees_in("[data-sum]", &["EUR 3,000,040.00", "USD 1,507,520.00"]).look("list");
     window.click("Amount").sees_in("[aria-sort=ascending]", &["Amount"]).click("Amount");
-    window.sees_in("tr:first-child td[data-column='Amount']", &["15000.10"]);
+    window.sees_in("tr:first-child td[data-column='Amount']", &["15,000.10"]);
 
     window.click("Filter").click("Add a condition").fill("Value of condition 1", "lots");
     window.sees("A condition cannot be used").fill("Value of condition 1", "14900");

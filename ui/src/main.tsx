@@ -14,6 +14,7 @@ import { queryClient } from "./api/hooks";
 import { App } from "./app/App";
 import { Boundary } from "./app/Boundary";
 import { theme, variables } from "./app/theme";
+import { copyAsStored } from "./components/Amount";
 import { Tips } from "./components/Tips";
 
 // The web view's own menu offers Back and Reload, which have no place in a window.
@@ -21,6 +22,8 @@ document.addEventListener("contextmenu", (event) => {
   const onText = (event.target as Element).closest("input, textarea") || getSelection()?.toString();
   if (!onText && !inBrowser()) event.preventDefault();
 });
+
+document.addEventListener("copy", copyAsStored);
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <MantineProvider theme={theme} cssVariablesResolver={variables} defaultColorScheme="auto">

@@ -16,7 +16,7 @@ import userEvent from "@testing-library/user-event";
 import type { ReactNode } from "react";
 import { onTestFinished, vi } from "vitest";
 import type { Name, Reply, Request } from "../api/backend";
-import type { Item, Queue, Role } from "../api/generated";
+import type { Field, FieldList, Item, Queue, Role } from "../api/generated";
 import { queryClient } from "../api/hooks";
 import { type Session, SessionContext } from "../base/session";
 import { Dialogs } from "../components/dialogs";
@@ -115,6 +115,7 @@ const nulls = (...names: string[]) => Object.fromEntries(names.map((name) => [na
 export const aQueue = (changes: Partial<Queue> = {}) =>
   ({
     ...nulls("paused_reason", "trigger", "sla_state", "deleted", "sla_minutes", "next_queue", "lock_by"),
+    ...nulls("amount_field", "currency_field"),
     ...nulls("specific_schema", "output_schema", "analytics_schema", "average_seconds"),
     id: 1,
     name: "Invoices",
@@ -155,3 +156,14 @@ export const anItem = (changes: Partial<Item> = {}) =>
     source: { description: "Added by hand" },
     ...changes,
   }) as Item;
+
+export const aField = (name: string, kind: Field["kind"], title: string | null = null): Field => ({
+  ...{ name, kind, title, description: null, required: false, options: [], blank: null },
+});
+
+/** All of them are declared. */
+export const aFieldList = (fields: Field[], changes: Partial<FieldList> = {}): FieldList => ({
+  ...{ fields, declared: fields.length, used: ["reference"], inherited: false, inherited_from: [] },
+  ...{ amount: null, currency: null, decimals: {} },
+  ...changes,
+});

@@ -22,7 +22,8 @@ export type Page =
   | "settings";
 
 export type Route =
-  { page: "queue"; id: number; filter?: ItemQuery; tab?: "chart" | "monitor" | "uploads" } | { page: Page };
+  | { page: "queue"; id: number; filter?: ItemQuery; unread?: string; tab?: "chart" | "monitor" | "uploads" }
+  | { page: Page };
 
 export function routeAt(path: string): Route {
   const [, page, id] = path.split("/");
@@ -51,7 +52,10 @@ export function useNavigate(): (route: Route) => void {
       const go = () => {
         const target =
           route.page === "queue"
-            ? { to: `/queues/${route.id}`, search: { filter: route.filter, tab: route.tab } }
+            ? {
+                to: `/queues/${route.id}`,
+                search: { filter: route.filter, unread: route.unread, tab: route.tab },
+              }
             : { to: `/${route.page}` };
         void router.navigate({ ...target, ignoreBlocker: true });
         document.querySelector("main")?.focus();

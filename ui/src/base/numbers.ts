@@ -19,3 +19,6 @@ export const DECIMAL_MARK = DESK.mark;
 
 /** A number in JSON's spelling, grouped and padded to `decimals`, never rounded. Other text stays as it is. */
 export const shownNumber: (stored: string, decimals?: number) => string = DESK.shown;
+
+/** For amounts whose column is not known: if one has a fraction, all show cents. */
+export const decimalsAmong = (stored: string[]) => (stored.some((one) => one.includes(".")) ? 2 : 0);

@@ -1,4 +1,6 @@
 import type {
+  DateOrder,
+  DecimalMark,
   ExceptionKind,
   FieldKind,
   Item,
@@ -9,6 +11,7 @@ import type {
   Separator,
   Status,
 } from "../api/generated";
+import { shownNumber } from "./numbers";
 
 export const STATUS: Record<Status, string> = {
   new: "New",
@@ -57,7 +60,8 @@ export function choices<T extends string>(labels: Record<T, string>): { value: T
   return (Object.keys(labels) as T[]).map((value) => ({ value, label: labels[value] }));
 }
 
-export const number = (value: number) => value.toLocaleString("en");
+/** In the notation of the amounts beside it, where "1,200" might be a fraction. */
+export const number = (value: number) => shownNumber(String(Number(value.toFixed(3))));
 
 /** "1 item", "2 items". */
 export function counted(count: number, one: string, many = `${one}s`): string {
@@ -99,10 +103,6 @@ export const GLOSSARY = {
   "Specific data": "All of the case's own values.",
 };
 
-/** An exact decimal with its thousands marked. It stays text, so no digit changes. */
-export const grouped = (decimal: string) =>
-  decimal.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
-
 /** What was typed one to a line. */
 export const linesOf = (text: string) => [...new Set(text.split("\n").flatMap((line) => line.trim() || []))];
 
@@ -114,6 +114,17 @@ export const SEPARATORS: Record<Separator, string> = {
   semicolon: "Semicolon",
   tab: "Tab",
   bar: "Bar",
+};
+
+export const DATE_ORDERS: Record<DateOrder, string> = {
+  day_first: "Day first (25/03)",
+  month_first: "Month first (03/25)",
+  year_first: "Year first (27/03/25)",
+};
+
+export const DECIMAL_MARKS: Record<DecimalMark, string> = {
+  point: "Point (1,234.50)",
+  comma: "Comma (1.234,50)",
 };
 
 export const itemName = (item: Pick<Item, "id" | "reference">) => item.reference ?? `item ${item.id}`;

@@ -3,9 +3,11 @@ import { IconCheck, IconCopy } from "@tabler/icons-react";
 import { Fragment, type ReactNode } from "react";
 import type { FieldChange, Json } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { membersOf, plain, pretty } from "../api/json";
+import { isJsonNumber, membersOf, plain, pretty } from "../api/json";
 import { GLOSSARY, yesOrNo } from "../base/words";
+import { Amount } from "../components/Amount";
 import { Changes } from "./controls";
+import { decimalsOf, useShownFields } from "./fields";
 
 export function Copy({ what, value }: { what: string; value: string }) {
   return (
@@ -49,9 +51,14 @@ export function Facts({ rows, explained }: FactsProps) {
   );
 }
 
-/** An object's values under the labels of its schema, in the schema's order and then in their own. */
-export function useLabelledValues(json: Json | null, schema: Json | null = null) {
-  const fields = useRead("schema_fields", schema && { schema }, { once: true }).data?.fields ?? [];
+/**
+ * An object's values under the labels of its schema, in the schema's order and then in their own.
+ * `queue` knows the amounts, and the fields that a case brings from earlier queues.
+ */
+export function useLabelledValues(json: Json | null, schema: Json | null = null, queue?: string) {
+  const list = useShownFields(queue);
+  const own = useRead("schema_fields", schema && { schema }, { once: true }).data?.fields;
+  const fields = own ?? (list?.inherited ? list.fields.slice(0, list.declared) : []);
   const places = new Map(fields.map(({ name }, place) => [name, place]));
   const placeOf = (name: string) => places.get(name) ?? fields.length;
   return membersOf(json)
@@ -61,32 +68,46 @@ export function useLabelledValues(json: Json | null, schema: Json | null = null)
       raw,
       label: fields[placeOf(name)]?.title ?? name,
       text: raw === "null" ? "" : (yesOrNo(raw) ?? plain(raw)),
+      decimals: decimalsOf(list, name),
     }));
+}
+
+/** Text in an amount's place is marked, since "12.500" looks like one of the numbers beside it. */
+export function Value({ raw, text, decimals }: { raw: string; text: string; decimals?: number }) {
+  if (isJsonNumber(raw)) return <Amount stored={raw} decimals={decimals} />;
+  if (decimals === undefined || !raw.startsWith('"')) return text;
+  return (
+    <span className="unread" data-tip="This is stored as text, and is shown as it came.">
+      {text}
+    </span>
+  );
 }
 
 interface ValuesProps {
   json: Json | null;
   schema?: Json | null;
+  queue?: string;
   empty: string;
   /** The edits of protected fields, each to show beside its field. */
   changes?: FieldChange[];
 }
 
 /** A JSON object's fields, each with a copy button. */
-export function Values({ json, schema, empty, changes = [] }: ValuesProps) {
-  const present = useLabelledValues(json, schema);
+export function Values({ json, schema, queue, empty, changes = [] }: ValuesProps) {
+  const present = useLabelledValues(json, schema, queue);
   const dropped = new Set(
     changes.map(({ field }) => field).filter((field) => !present.some(({ name }) => name === field)),
   );
-  const values = [...present, ...[...dropped].map((name) => ({ name, label: name, raw: "null", text: "" }))];
+  const blank = { raw: "null", text: "", decimals: undefined };
+  const values = [...present, ...[...dropped].map((name) => ({ name, label: name, ...blank }))];
   if (values.length === 0) return <Text c="dimmed">{empty}</Text>;
   return (
     <Facts
-      rows={values.map(({ name, label, raw, text }) => [
+      rows={values.map(({ name, label, raw, text, decimals }) => [
         label,
         <Fragment key={name}>
-          {/^[{[]/.test(raw) ? pretty(raw) : text}
-          <Changes changes={changes.filter(({ field }) => field === name)} />
+          <Value {...{ raw, decimals }} text={/^[{[]/.test(raw) ? pretty(raw) : text} />
+          <Changes changes={changes.filter(({ field }) => field === name)} decimals={decimals} />
         </Fragment>,
         text,
       ])}

@@ -4,7 +4,8 @@ import { Alert, Text } from "@mantine/core";
 import { IconArrowForwardUp } from "@tabler/icons-react";
 import type { Controls, FieldChange, Json } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { plain } from "../api/json";
+import { isJsonNumber, plain } from "../api/json";
+import { Amount } from "../components/Amount";
 import { Notice } from "../components/feedback";
 import { exactTime } from "../components/Time";
 
@@ -31,14 +32,18 @@ export function CaseNotices({ controls, open = true }: { controls?: Controls; op
 }
 
 /** Each value keeps to one line where it fits, so that the two can be compared. */
-const shown = (value: Json | null) => (
+const shown = (value: Json | null, decimals?: number) => (
   <b style={{ display: "inline-block" }}>
-    {(value && value.$json !== "null" && plain(value.$json)) || "nothing"}
+    {value && isJsonNumber(value.$json) ? (
+      <Amount stored={value.$json} decimals={decimals} />
+    ) : (
+      (value && value.$json !== "null" && plain(value.$json)) || "nothing"
+    )}
   </b>
 );
 
 /** Goes under a field's value. */
-export function Changes({ changes }: { changes: FieldChange[] }) {
+export function Changes({ changes, decimals }: { changes: FieldChange[]; decimals?: number }) {
   return changes.map(({ before, after, actor, at, reason }, place) => (
     <Text
       // biome-ignore lint/suspicious/noArrayIndexKey: the list only grows at its end.
@@ -52,7 +57,7 @@ export function Changes({ changes }: { changes: FieldChange[] }) {
       bdrs="sm"
       bg="var(--mantine-color-orange-light)"
     >
-      Changed from {shown(before)} to {shown(after)} by {actor} on {exactTime(at)}.
+      Changed from {shown(before, decimals)} to {shown(after, decimals)} by {actor} on {exactTime(at)}.
       <br />
       {reason ? `Reason: ${reason}` : "No reason was given."}
     </Text>

@@ -30,17 +30,18 @@ export function BacklogByAge({ backlogs, withTotals }: { backlogs: Backlog[]; wi
       const worth = find(row);
       if (!worth?.items) return <span data-tone="quiet">0</span>;
       const filter = { ...worth.filter, queue: undefined };
+      const show = (unread?: string) => navigate({ page: "queue", id: row.queue_id, filter, unread });
       return (
         <>
           <Anchor
             component="button"
             className="cell-link"
             aria-label={`${row.queue}, ${title}: ${worth.items}`}
-            onClick={() => navigate({ page: "queue", id: row.queue_id, filter })}
+            onClick={() => show()}
           >
             {number(worth.items)}
           </Anchor>
-          <Money totals={worth.money} />
+          <Money queue={row.queue} totals={worth.money} onOpen={() => show(row.amount_field ?? undefined)} />
         </>
       );
     },

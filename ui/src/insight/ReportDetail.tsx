@@ -1,12 +1,16 @@
 import { Text } from "@mantine/core";
 import type { FigureName, ReportRow, Total, Worker } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { grouped, humanised, number } from "../base/words";
+import { useChangeAddress } from "../base/navigation";
+import { humanised } from "../base/words";
+import { Amount } from "../components/Amount";
 import type { Column } from "../components/column";
 import { DataTable } from "../components/DataTable";
 import { Problem } from "../components/feedback";
+import { useQueues } from "../components/queueById";
 import { Section } from "../components/Section";
-import { Money } from "./Money";
+import { RESET_LIST_PARAMS } from "../lists/useList";
+import { LeftOut, Money, useMoneyDecimals } from "./Money";
 import { FigureLink, REPORT_FIGURES } from "./reportFigures";
 
 type Count = Exclude<FigureName, "on_time">;
@@ -17,12 +21,19 @@ export const COUNTS = Object.keys(REPORT_FIGURES).filter((name) => name !== "on_
 export function ReportDetail({ row, from, to }: { row: ReportRow; from: string; to: string }) {
   const { queue_id, deleted: plain } = row;
   const read = useRead("report_detail", { queue_id, from, to }, { costly: true });
+  const change = useChangeAddress();
+  const queue = useQueues()?.find(({ id }) => id === queue_id)?.name;
+  const totals: Total[] = Object.values(read.data?.money ?? {}).flat();
+  const decimals = useMoneyDecimals(queue, totals);
   if (read.error) return <Problem failure={read.error} />;
   if (!read.data || read.isPlaceholderData) return <Text c="dimmed">Adding up…</Text>;
-  const { money, workers, decisions } = read.data;
+  const { money, workers, decisions, amount_field: unread } = read.data;
   const figure = (name: FigureName) => ({ queue_id, from, to, name });
+  const opener = (name: FigureName, agent?: string | null) =>
+    plain || agent === null
+      ? undefined
+      : () => change({ ...RESET_LIST_PARAMS, opened: { figure: figure(name), agent }, unread });
 
-  const totals: Total[] = Object.values(money).flat();
   const sums = [...new Set(totals.map(({ by }) => by))].map(
     (by): Column<{ id: Count }> => ({
       title: by ?? (totals.some(({ by }) => by) ? "No currency" : "Amount"),
@@ -30,7 +41,16 @@ export function ReportDetail({ row, from, to }: { row: ReportRow; from: string; 
       cell: ({ id }) => {
         const total = money[id]?.find((total) => total.by === by);
         if (!total) return <span data-tone="quiet">–</span>;
-        return `${grouped(total.sum)}${total.unread ? ` (${number(total.unread)} left out)` : ""}`;
+        return (
+          <>
+            <Amount stored={total.sum} decimals={decimals} />
+            {total.unread > 0 && (
+              <span className="money">
+                <LeftOut count={total.unread} onOpen={opener(id)} />
+              </span>
+            )}
+          </>
+        );
       },
     }),
   );
@@ -46,7 +66,9 @@ export function ReportDetail({ row, from, to }: { row: ReportRow; from: string; 
           count={worker[name]}
           plain={plain || worker.name === null}
         />
-        {name === "successful" && <Money totals={worker.money} />}
+        {name === "successful" && (
+          <Money queue={queue} totals={worker.money} onOpen={opener(name, worker.name)} />
+        )}
       </>
     ),
   });

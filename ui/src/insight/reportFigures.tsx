@@ -10,6 +10,7 @@ import { ConditionPills, Conditions } from "../lists/Conditions";
 import { ItemTable } from "../lists/ItemTable";
 import { Toolbar } from "../lists/Toolbar";
 import { TRANSACTIONS } from "../lists/Transactions";
+import { UnreadNotice } from "../lists/Unread";
 import { RESET_LIST_PARAMS, useList } from "../lists/useList";
 
 /** In the order of the report. The sign says what it does to the backlog. */
@@ -120,6 +121,7 @@ export function FigureRows({ opened, period }: { opened: Opened; period: string 
         </Text>
       </Toolbar>
       <ConditionPills list={list} />
+      <UnreadNotice list={list} />
       {fewer && (
         <Text c="dimmed">
           The report counted {number(count)}, and {counted(list.total, "row is", "rows are")} here. An item

@@ -1,7 +1,8 @@
-import { Radio, Stack, Text } from "@mantine/core";
+import { Radio, SimpleGrid, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
-import type { ExportFormat, Separator } from "../api/generated";
+import type { DecimalMark, ExportFormat, Separator } from "../api/generated";
+import { DECIMAL_MARK } from "../base/numbers";
 import { counted, SEPARATORS } from "../base/words";
 import { FormDialog } from "../components/dialogs";
 import { Choice } from "../components/inputs";
@@ -16,17 +17,31 @@ const FORMATS: Record<ExportFormat, string> = {
   jsonl: "JSON Lines",
 };
 
+const MARKS: Record<DecimalMark, string> = { point: "Point (1234.50)", comma: "Comma (1234,50)" };
+
+/** A spreadsheet program that splits at semicolons does so because its numbers have a comma. */
+const dialectOf = (separator: Separator): { separator: Separator; decimal_mark: DecimalMark } => ({
+  separator,
+  decimal_mark: separator === "semicolon" ? "comma" : "point",
+});
+
 /** `asShown` starts it on the list's own columns. */
 export function ExportDialog({ list, asShown }: { list: List; asShown: boolean }) {
   const { queue, query, total, columns, fields } = list;
   const saveFile = useSaveFile();
   const [format, setFormat] = useState<ExportFormat>("xlsx");
-  const [separator, setSeparator] = useState<Separator>("comma");
+  const [dialect, setDialect] = useState(dialectOf(DECIMAL_MARK === "," ? "semicolon" : "comma"));
   const [which, setWhich] = useState(asShown ? "shown" : "all");
   const save = () =>
     saveFile("Export transactions", `${queue?.name ?? "Items"}.${format}`, async (file, options) => {
       const filter = queue && query.queue ? { ...query, queue: await fetchQueueName(queue.id) } : query;
-      const request = { filter, format, separator, file, columns: which === "shown" ? columns : undefined };
+      const request = {
+        filter,
+        format,
+        ...(format === "csv" && dialect),
+        file,
+        columns: which === "shown" ? columns : undefined,
+      };
       return call("export", request, options);
     });
   return (
@@ -34,7 +49,25 @@ export function ExportDialog({ list, asShown }: { list: List; asShown: boolean }
       <Text>All that match the filter, in the order of the list.</Text>
       <Choice data-autofocus label="Format" labels={FORMATS} value={format} onChange={setFormat} />
       {format === "csv" && (
-        <Choice label="Separator" labels={SEPARATORS} value={separator} onChange={setSeparator} />
+        <div>
+          <SimpleGrid cols={2} spacing="xs">
+            <Choice
+              label="Separator"
+              labels={SEPARATORS}
+              value={dialect.separator}
+              onChange={(separator) => setDialect(dialectOf(separator))}
+            />
+            <Choice
+              label="Decimal mark"
+              labels={MARKS}
+              value={dialect.decimal_mark}
+              onChange={(decimal_mark) => setDialect({ ...dialect, decimal_mark })}
+            />
+          </SimpleGrid>
+          <Text size="xs" c="dimmed" mt={6}>
+            Semicolons come with a decimal comma, as Excel expects where amounts are written 1.234,50.
+          </Text>
+        </div>
       )}
       <Radio.Group label="Columns" value={which} onChange={setWhich}>
         <Stack gap={8} mt={6}>

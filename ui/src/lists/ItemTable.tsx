@@ -1,4 +1,4 @@
-import { IconEye, IconFilterExclamation } from "@tabler/icons-react";
+import { IconCircleCheck, IconEye, IconFilterExclamation } from "@tabler/icons-react";
 import { memo, type ReactNode, useMemo } from "react";
 import { useViewItem } from "../base/navigation";
 import { useCan } from "../base/session";
@@ -25,6 +25,8 @@ const ItemActions = memo(({ row, verb }: { row: ListRow; verb?: string }) => {
   );
 });
 
+const ALL_READ = <Empty icon={IconCircleCheck} title="Nothing is left out now" />;
+
 interface Props {
   list: List;
   empty: ReactNode;
@@ -36,9 +38,12 @@ interface Props {
 export function ItemTable({ list, empty, verb, inLine }: Props) {
   const view = useViewItem();
   const mayTick = useCan()("item_resubmit") && !inLine;
-  const layout = JSON.stringify([list.columns, list.fields]);
+  const layout = JSON.stringify([list.columns, list.fields, list.fieldList?.decimals]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: cells are drawn again only when `layout` changes.
-  const chosen = useMemo(() => list.columns.map((column) => tableColumn(column, list.fields)), [layout]);
+  const chosen = useMemo(
+    () => list.columns.map((column) => tableColumn(column, list.fields, list.fieldList)),
+    [layout],
+  );
   const arrange = {
     move: (key: string, target: string) => list.setColumns(moved(list.columns, key, target)),
     resize: (key: string, width?: number) => list.setColumns(resized(list.columns, key, width)),
@@ -65,9 +70,10 @@ export function ItemTable({ list, empty, verb, inLine }: Props) {
             dimmed={(row) => row.status === "deleted"}
             onOpen={(row) => view(row.id)}
             actions={(row) => <ItemActions row={row} verb={verb} />}
-            {...{ rows, arrange, empty }}
+            empty={list.unread ? ALL_READ : empty}
+            {...{ rows, arrange }}
           />
-          {list.queue && total > 0 && <Totals list={list} queue={list.queue} />}
+          {list.queue && total > 0 && !list.unread && <Totals list={list} />}
           <Pager total={total} paging={list.paging} onChange={list.setPaging} />
         </>
       )}

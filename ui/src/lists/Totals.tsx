@@ -1,20 +1,22 @@
 import { Group, NativeSelect, Text } from "@mantine/core";
-import type { Field, Queue } from "../api/generated";
+import type { Field } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { useAddress } from "../base/navigation";
-import { counted, grouped } from "../base/words";
-import { fieldNamed, isNumber, labelOf, sameName } from "../data/fields";
-import type { List } from "./useList";
+import { decimalsAmong } from "../base/numbers";
+import { counted } from "../base/words";
+import { Amount } from "../components/Amount";
+import { decimalsOf, fieldNamed, isNumber, labelOf, sameName } from "../data/fields";
+import { type List, sumsOnlyLive } from "./useList";
 
 const options = (fields: Field[]) => fields.map(({ name, title }) => ({ value: name, label: title ?? name }));
 
 /** The exact sum of a field over all that matches, on every page. */
-export function Totals({ list, queue }: { list: List; queue: Queue }) {
-  const { fields, declared, currency, query, split, setSplit } = list;
+export function Totals({ list }: { list: List }) {
+  const { fields, fieldList, declared, currency, query, split, setSplit } = list;
   const summable = fields.filter(
-    (field, index) => isNumber(field) || index >= declared || sameName(field.name, queue.amount_field ?? ""),
+    (field, index) => isNumber(field) || index >= declared || sameName(field.name, fieldList?.amount ?? ""),
   );
-  const amount = fieldNamed(summable, queue.amount_field);
+  const amount = fieldNamed(summable, fieldList?.amount);
   const usual = amount ?? fieldNamed(summable.filter(isNumber), "Amount");
   const [sum, setSum] = useAddress("sum", usual?.name ?? "");
   const by = split || currency;
@@ -25,7 +27,7 @@ export function Totals({ list, queue }: { list: List; queue: Queue }) {
   const totals = read.isPlaceholderData ? undefined : read.data?.totals;
   const unread = totals?.reduce((count, { unread }) => count + unread, 0) ?? 0;
   const mixed = totals && read.data?.mixes_currencies;
-  const onlyLive = !query.status && !query.figure && !query.needs_attention;
+  const decimals = decimalsOf(fieldList, sum) ?? decimalsAmong(totals?.map(({ sum }) => sum) ?? []);
   return (
     <div className="totals">
       <Group gap={6} wrap="nowrap" flex="none">
@@ -75,15 +77,22 @@ export function Totals({ list, queue }: { list: List; queue: Queue }) {
               {(by || total.by || totals.length > 1) && (
                 <span data-tone="quiet">{total.by ?? "(blank)"} </span>
               )}
-              <b>{grouped(total.sum)}</b>
+              <b>
+                <Amount stored={total.sum} decimals={decimals} />
+              </b>
             </span>
           ))}
           {unread > 0 && (
             <span data-tone="warn">
-              {counted(unread, "value is no number, and is", "values are no numbers, and are")} left out.
+              {counted(unread, "value")} could not be read, and {unread === 1 ? "is" : "are"} left out.{" "}
+              <button type="button" className="left-out" onClick={() => list.setUnread(sum)}>
+                Show {unread === 1 ? "it" : "them"}
+              </button>
             </span>
           )}
-          {totals && onlyLive && <span data-tone="quiet">Without deleted items and earlier tries</span>}
+          {totals && sumsOnlyLive(query) && (
+            <span data-tone="quiet">Without deleted items and earlier tries</span>
+          )}
         </div>
       )}
     </div>

@@ -11,6 +11,7 @@ import { Filters } from "./Filters";
 import { ItemTable } from "./ItemTable";
 import type { ColumnPreset } from "./layout";
 import { Toolbar } from "./Toolbar";
+import { UnreadNotice } from "./Unread";
 import { RESET_LIST_PARAMS, useList } from "./useList";
 import { ViewMenu } from "./Views";
 
@@ -65,6 +66,7 @@ export function Transactions({ queue }: { queue: Queue }) {
         </Notice>
       )}
       <ConditionPills list={list} />
+      <UnreadNotice list={list} />
       <ItemTable
         list={list}
         empty={

@@ -1,12 +1,21 @@
 import { Anchor } from "@mantine/core";
 import { openLink } from "../api/backend";
-import { type Field, HEADINGS, type ListColumn, STOPS, type SystemColumn } from "../api/generated";
+import {
+  type Field,
+  type FieldList,
+  HEADINGS,
+  type ListColumn,
+  STOPS,
+  type SystemColumn,
+} from "../api/generated";
 import { attempt } from "../api/hooks";
 import { useViewItem } from "../base/navigation";
 import { yesOrNo } from "../base/words";
+import { Amount } from "../components/Amount";
 import type { Column } from "../components/column";
 import { whereNow } from "../components/Standing";
-import { fieldNamed, isNumber } from "../data/fields";
+import { decimalsOf, fieldNamed, isNumber } from "../data/fields";
+import { Leading } from "../data/Leading";
 import { COLUMNS } from "../transactions/columns";
 import { keyOf } from "./layout";
 import type { ListRow } from "./rows";
@@ -29,7 +38,7 @@ export const SYSTEM_COLUMNS: Record<SystemColumn, Column<ListRow>> = {
   specific_data: {
     ...HEADINGS.specific_data,
     tip: "The item's first values.",
-    cell: ({ leading }) => leading.map((pair) => pair.join(": ")).join(" · "),
+    cell: (row) => <Leading row={row} />,
   },
   reason: { ...HEADINGS.reason, cell: (row) => row.exception?.reason ?? row.abandoned_reason },
   retry_number: { ...HEADINGS.retry_number, numeric: true, cell: (row) => row.retry_number },
@@ -61,17 +70,34 @@ function shownAs(field: Field | undefined, text: string) {
   );
 }
 
-export function tableColumn(column: ListColumn, fields: Field[]): Column<ListRow> {
+const UNREAD = "This is stored as text that cannot be read as a number, so it is in no sum.";
+
+export function tableColumn(
+  column: ListColumn,
+  fields: Field[],
+  amounts?: Pick<FieldList, "decimals">,
+): Column<ListRow> {
   const key = keyOf(column);
   const placed = { key, width: column.width ?? undefined, share: undefined, minWidth: undefined };
   if (column.system) return { ...SYSTEM_COLUMNS[column.system], ...placed };
   const field = fieldNamed(fields, column.field);
+  const decimals = decimalsOf(amounts, column.field);
+  const numeric = isNumber(field) || decimals !== undefined;
   return {
     ...placed,
     title: field?.title ?? column.field ?? "",
     tip: field?.description ?? undefined,
     sort: key,
-    numeric: isNumber(field) || undefined,
-    cell: ({ values }) => shownAs(field, values[key] ?? ""),
+    numeric: numeric || undefined,
+    cell: ({ values, numbers }) => {
+      const text = values[key] ?? "";
+      if (!numeric || text === "") return shownAs(field, text);
+      if (numbers.includes(key)) return <Amount stored={text} decimals={decimals} />;
+      return (
+        <span className="unread" data-tip={UNREAD}>
+          {text}
+        </span>
+      );
+    },
   };
 }

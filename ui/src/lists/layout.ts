@@ -22,7 +22,7 @@ export function defaultColumns(
   // Each queue has fields of its own.
   if (!queue || !list) return systems([...before, "specific_data", ...after]);
   const { fields, used } = list;
-  const money = queue.amount_field ? [queue.amount_field, list.currency] : [];
+  const money = list.amount ? [list.amount, list.currency] : [];
   const leads = (field: Field, index: number) =>
     index < LEADING_FIELDS || money.some((name) => name && sameName(name, field.name));
   const filled = (system: SystemColumn) =>

@@ -1,17 +1,13 @@
 import { act, screen, waitFor } from "@testing-library/react";
 import { expect, test } from "vitest";
-import type { Field, Row, SavedView } from "../api/generated";
+import type { Row, SavedView } from "../api/generated";
 import { refresh } from "../api/hooks";
-import { anItem, aQueue, type Backend, show } from "../app/testing";
-import { grouped } from "../base/words";
+import { aField, aFieldList, anItem, aQueue, type Backend, show } from "../app/testing";
 import { Transactions } from "./Transactions";
 
-const aField = (name: string, kind: Field["kind"]): Field => ({
-  ...{ name, kind, title: null, description: null, required: false, options: [], blank: null },
-});
 const aRow = (id: number, ...cells: string[]): Row => ({
   ...anItem({ id, reference: `R${id}` }),
-  ...{ cells, leading: [] },
+  ...{ cells, is_number: cells.map(() => true), leading: [] },
 });
 
 function showList(
@@ -22,7 +18,7 @@ function showList(
 ) {
   const backend: Backend = {
     row_list,
-    field_list: () => ({ fields: [field], declared: 1, used: ["reference"], currency: null }),
+    field_list: () => aFieldList([field]),
     view_list: () => ({ views: [] }),
     item_totals: () => ({ totals: [], mixes_currencies: false }),
     ...more,
@@ -95,7 +91,6 @@ test("a number keeps its digits in a cell, a condition and a sum", async () => {
   await user.paste(long);
   await waitFor(() => expect(texts("row_list").at(-1)).toContain(`"op":"more","value":"${long}"`));
   expect(texts("row_list").join()).not.toContain('"value":null');
-  expect(grouped("-9007199254740993.12345")).toBe("-9,007,199,254,740,993.12345");
 });
 
 test("only a web address in a link field can be clicked", async () => {

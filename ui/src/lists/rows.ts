@@ -7,6 +7,8 @@ import { keyOf } from "./layout";
 export type ListRow = Row & {
   /** By column key, so that rows which are still on screen never show under another heading. */
   values: Record<string, string | null>;
+  /** The keys of the values that the engine reads as numbers. */
+  numbers: string[];
   /** In the whole list, from 1. */
   place: number;
 };
@@ -23,7 +25,7 @@ async function readPage({ filter, fields, next_up, paging: { page, size } }: Pag
   const offset = (page - 1) * size;
   const ask = (part: ItemQuery) => call("row_list", { filter: { ...filter, ...part }, fields, next_up });
   let reply = await ask({ offset, limit: size });
-  const { total } = reply;
+  const { total, unread } = reply;
   const found = new Map(reply.rows.map((row) => [row.id, row]));
   while (found.size < size && reply.next_cursor && reply.rows.length > 0) {
     reply = await ask({ cursor: reply.next_cursor, limit: size - found.size });
@@ -34,9 +36,10 @@ async function readPage({ filter, fields, next_up, paging: { page, size } }: Pag
       ...row,
       place: offset + index + 1,
       values: Object.fromEntries(fields.map((field, at) => [keyOf({ field }), row.cells[at] ?? null])),
+      numbers: fields.filter((_, at) => row.is_number[at]).map((field) => keyOf({ field })),
     }),
   );
-  return { rows, total };
+  return { rows, total, unread };
 }
 
 export function useRows(request: PageRequest, enabled: boolean) {

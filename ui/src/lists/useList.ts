@@ -1,7 +1,7 @@
 // The state of a list of transactions. All of it is in the address, but for one's own choice of columns.
 
 import { useLocalStorage } from "@mantine/hooks";
-import type { ItemQuery, ListColumn, Queue, SavedView, SystemColumn } from "../api/generated";
+import type { ItemQuery, ListColumn, Queue, SavedView, Status, SystemColumn } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { deepEqual, useAddress, useChangeAddress, useDebouncedInput } from "../base/navigation";
 import { useSession } from "../base/session";
@@ -19,6 +19,20 @@ const tidy = (filter: ItemQuery): ItemQuery =>
   Object.fromEntries(Object.entries(filter).filter(([, value]) => isSet(value)));
 
 const tidyColumns = (columns: ListColumn[]) => columns.map((column) => [keyOf(column), column.width ?? 0]);
+
+/** The items that a list's conditions (true) or the sum of a field (its name) could not read. */
+export type Unread = true | string;
+
+/** With none of these, a sum passes over deleted items and earlier tries. */
+export const sumsOnlyLive = (query: ItemQuery) => !query.status && !query.figure && !query.needs_attention;
+
+const LIVE: Status[] = ["new", "in_progress", "successful", "failed", "abandoned"];
+
+function leftOutOf(query: ItemQuery, unread: Unread): ItemQuery {
+  if (unread === true) return { ...query, unread };
+  const where: ItemQuery["where"] = [...(query.where ?? []), { field: unread, op: "not_a_number" }];
+  return { ...query, where, ...(sumsOnlyLive(query) && { status: LIVE }) };
+}
 
 interface Source {
   /** Each kind of list keeps columns of its own. */
@@ -68,6 +82,7 @@ export function useList({ kind, preset, queue, within, newestFirst, view, ready 
     edit({
       filter: deepEqual(filter, saved) ? undefined : filter,
       page: undefined,
+      ...(!deepEqual(filter.where, committed.where) && { unread: undefined }),
       ...((filter.where || filter.sort_field) && pin),
     });
   const [filter, setFilter] = useDebouncedInput(committed, commit);
@@ -80,7 +95,15 @@ export function useList({ kind, preset, queue, within, newestFirst, view, ready 
     commit(tidy({ ...filter, ...order, descending: sort?.descending || null }));
   };
   const chosenFilter = tidy({ ...committed, where: committed.where?.filter(isComplete) });
-  const query = tidy({ ...within, descending: (!sort && newestFirst) || null, ...chosenFilter });
+  const matching = tidy({ ...within, descending: (!sort && newestFirst) || null, ...chosenFilter });
+  // It is kept apart from the filter, so that no view saves it.
+  const [asked] = useAddress<Unread | undefined>("unread", undefined);
+  const unread = kind === "next" || (asked === true && !matching.where) ? undefined : asked;
+  const query = unread ? leftOutOf(matching, unread) : matching;
+  const setUnread = (unread?: Unread) =>
+    kind === "next"
+      ? change({ ...RESET_LIST_PARAMS, tab: undefined, filter: { status: within.status }, unread })
+      : change({ unread, page: undefined, ...pin });
 
   const [page] = useAddress("page", 1);
   const [size] = useAddress("size", PAGE_SIZE);
@@ -106,6 +129,7 @@ export function useList({ kind, preset, queue, within, newestFirst, view, ready 
 
   return {
     queue,
+    fieldList,
     fields: fieldList?.fields ?? [],
     declared: fieldList?.declared ?? 0,
     currency: fieldList?.currency ?? undefined,
@@ -117,7 +141,10 @@ export function useList({ kind, preset, queue, within, newestFirst, view, ready 
     set: (part: ItemQuery) => setFilter(tidy({ ...filter, ...part })),
     chosenFilter,
     query,
-    narrowed: Object.keys(criteria).length > 0,
+    narrowed: Object.keys(criteria).length > 0 || unread !== undefined,
+    /** Set while it lists these in place of its matches. */
+    unread,
+    setUnread,
     sort,
     setSort,
     paging,
@@ -140,5 +167,8 @@ export type List = ReturnType<typeof useList>;
 
 /** Clears the address parameters that a list uses. */
 export const RESET_LIST_PARAMS = Object.fromEntries(
-  ["filter", "columns", "page", "size", "since", "split", "sum", "view"].map((name) => [name, undefined]),
+  ["filter", "columns", "page", "size", "since", "split", "sum", "unread", "view"].map((name) => [
+    name,
+    undefined,
+  ]),
 );

@@ -70,7 +70,7 @@ function Details({ queue }: { queue: Queue }) {
   const change = useChangeAddress();
   const [tab] = useAddress("tab", "transactions");
   const setTab = (tab: string) => change({ tab, page: undefined });
-  const [backlog] = useBacklogs(queue.amount_field ? { queue: queue.name } : null);
+  const [backlog] = useBacklogs({ queue: queue.name, only_with_amount: true });
   const toQueues = () => navigate({ page: "queues" });
   const { edit, fields, upload, trigger, pause, remove } = useQueueCommands()(queue, toQueues);
   const watch = useWatch(queue);
@@ -94,7 +94,7 @@ function Details({ queue }: { queue: Queue }) {
               Take next item
             </Button>
           )}
-          {offers("queue_update") && (
+          {offers("fields_make") && (
             <Button
               variant="default"
               className="sheds-words"

@@ -34,7 +34,7 @@ export function useQueueCommands() {
       },
       fields: {
         label: "Fields",
-        needs: "queue_update",
+        needs: "fields_make",
         icon: IconListDetails,
         run: () => open(<FieldsDialog queue={queue} />),
       },

@@ -1,6 +1,7 @@
 import { Anchor, Text, UnstyledButton } from "@mantine/core";
 import { IconAlarm, IconAlertTriangle, IconCheck } from "@tabler/icons-react";
 import type { Backlog, ItemQuery, Queue } from "../api/generated";
+import { useNavigate } from "../base/navigation";
 import { duration, number } from "../base/words";
 import { Tag } from "../components/badges";
 import { Money } from "../insight/Money";
@@ -80,9 +81,18 @@ export function FigureValue({ queue, figure: { key } }: { queue: Queue; figure: 
   );
 }
 
-export function FigureMoney({ backlog, figure: { key } }: { backlog?: Backlog; figure: Figure }) {
-  const unfinished = key === "remaining" || key === "in_progress" || key === "needs_attention";
-  return unfinished && <Money totals={backlog?.[key].money} />;
+interface MoneyProps {
+  backlog?: Backlog;
+  figure: Figure;
+  nested?: boolean;
+}
+
+export function FigureMoney({ backlog, figure: { key, filter }, nested }: MoneyProps) {
+  const navigate = useNavigate();
+  if (!backlog || !(key === "remaining" || key === "in_progress" || key === "needs_attention")) return null;
+  const { queue, queue_id: id, amount_field } = backlog;
+  const onOpen = () => navigate({ page: "queue", id, filter, unread: amount_field ?? undefined });
+  return <Money totals={backlog[key].money} {...{ queue, onOpen, nested }} />;
 }
 
 export function FigureCell({
@@ -127,7 +137,7 @@ export function FigureStrip({
           <Text size="xl" fw={600} data-figure={figure.title}>
             <FigureValue queue={queue} figure={figure} />
           </Text>
-          <FigureMoney backlog={backlog} figure={figure} />
+          <FigureMoney backlog={backlog} figure={figure} nested />
         </UnstyledButton>
       ))}
     </div>

@@ -14,6 +14,7 @@ import { ConditionPills, Conditions } from "../lists/Conditions";
 import { ItemTable } from "../lists/ItemTable";
 import type { ColumnPreset } from "../lists/layout";
 import { Toolbar } from "../lists/Toolbar";
+import { UnreadNotice } from "../lists/Unread";
 import { RESET_LIST_PARAMS, useList } from "../lists/useList";
 import { MatchingMenu } from "../transactions/BulkButtons";
 import { Causes, causeName, NOTHING } from "./Causes";
@@ -158,6 +159,7 @@ export function ReviewPage() {
         </Toolbar>
       )}
       <ConditionPills list={list} />
+      <UnreadNotice list={list} />
       {group && (
         <Group gap="xs" flex="none" wrap="nowrap">
           <Pill size="md" miw={0} flex="0 1 auto" data-tip={group.name}>

@@ -11,7 +11,7 @@ export function SchemaFit({ queue, schema }: { queue: Queue; schema: Json }) {
   return fit.not_fitting > 0 ? (
     <Notice>
       {number(fit.not_fitting)} of {counted(fit.waiting, "waiting item")} would not fit ({fit.example}). They
-      stay as they are: the change applies only to what is added or edited from now on.
+      stay as they are. After saving, you can convert text that is a number, a date, or yes or no.
     </Notice>
   ) : (
     <Text size="xs" c="dimmed">

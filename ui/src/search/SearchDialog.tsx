@@ -2,7 +2,7 @@ import "./search.css";
 import { Mark, Stack, Text, TextInput, UnstyledButton } from "@mantine/core";
 import { useDebouncedValue, useDidUpdate } from "@mantine/hooks";
 import { IconSearch } from "@tabler/icons-react";
-import { type KeyboardEvent, useState } from "react";
+import { Fragment, type KeyboardEvent, useState } from "react";
 import type { Item } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { useOnLeave, useViewItem } from "../base/navigation";
@@ -12,7 +12,7 @@ import { Dialog, useClose } from "../components/dialogs";
 import { Problem } from "../components/feedback";
 import { useQueues } from "../components/queueById";
 import { decisionOf, Standing, whereNow } from "../components/Standing";
-import { useLabelledValues } from "../data/Values";
+import { useLabelledValues, Value } from "../data/Values";
 import { useDesk } from "../desk/desk";
 import { excerptOf } from "./excerpt";
 
@@ -78,7 +78,7 @@ export function SearchDialog() {
 
 function Hit({ item, search, onOpen }: { item: Item; search: string; onOpen: () => void }) {
   const schema = useQueues()?.find(({ name }) => name === item.queue)?.specific_schema;
-  const values = useLabelledValues(item.data, schema);
+  const values = useLabelledValues(item.data, schema, item.queue);
   const leading = values
     .filter(({ text }) => text !== "" && text !== item.reference)
     .slice(0, LEADING_FIELDS);
@@ -90,7 +90,12 @@ function Hit({ item, search, onOpen }: { item: Item; search: string; onOpen: () 
       <Standing of={item} brief />
       <Text span truncate>
         <b>{itemName(item)}</b>
-        {leading.map(({ text }) => ` · ${text.slice(0, 40)}${text.length > 40 ? "…" : ""}`)}
+        {leading.map(({ name, raw, text, decimals }) => (
+          <Fragment key={name}>
+            {" · "}
+            <Value {...{ raw, decimals }} text={`${text.slice(0, 40)}${text.length > 40 ? "…" : ""}`} />
+          </Fragment>
+        ))}
       </Text>
       <Text span c="dimmed" truncate>
         {item.queue}

@@ -246,11 +246,17 @@ function Details({ item, history }: { item: Item; history: History }) {
         </Spoiler>
       )}
       <Section title={<Explained term="Specific data" />}>
-        <Values json={item.data} schema={queue?.specific_schema} changes={controls?.changes} empty="None." />
+        <Values
+          json={item.data}
+          schema={queue?.specific_schema}
+          queue={item.queue}
+          changes={controls?.changes}
+          empty="None."
+        />
       </Section>
       {item.output && (
         <Section title="Output">
-          <Values json={item.output} schema={queue?.output_schema} empty="None." />
+          <Values json={item.output} schema={queue?.output_schema} queue={item.queue} empty="None." />
         </Section>
       )}
       {item.analytics && (

@@ -8,6 +8,7 @@ import { headline } from "./reasons";
 /** The other actions say all in their name. */
 const DETAILED: Action[] = [
   "edited",
+  "converted",
   "changed_by_output",
   "moved",
   "assigned",

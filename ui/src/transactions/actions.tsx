@@ -50,7 +50,7 @@ export function report(did: string, { changed, skipped }: Changed) {
 }
 
 /** A row of a list. Forms read the whole item afresh. */
-export type Listed = Omit<Row, "cells" | "leading">;
+export type Listed = Omit<Row, "cells" | "is_number" | "leading">;
 
 /** The rows that an action will touch, fixed when its confirmation opens. */
 export interface Target {

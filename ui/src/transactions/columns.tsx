@@ -7,7 +7,7 @@ import { Standing } from "../components/Standing";
 import { exactTime, Time } from "../components/Time";
 
 /** What a whole item and a list's slim row both have. */
-type Listed = Omit<Row, "cells" | "leading">;
+type Listed = Omit<Row, "cells" | "is_number" | "leading">;
 
 export const waitsFor = ({ blocked_by, lock_key }: Listed & Partial<Pick<Item, "lock_key">>) =>
   `Waits for ${blocked_by ? `item ${blocked_by}` : "another item"}, which holds ${lock_key ? `the lock "${lock_key}"` : "its lock"}`;

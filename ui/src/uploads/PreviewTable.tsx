@@ -10,21 +10,16 @@ import type {
   Topic,
   UploadOptions,
 } from "../api/generated";
-import { membersOf, plain } from "../api/json";
-import { FIELD_KIND, PRIORITY, STATUS } from "../base/words";
+import { isJsonNumber, membersOf, plain } from "../api/json";
+import { decimalsAmong } from "../base/numbers";
+import { DATE_ORDERS, DECIMAL_MARKS, FIELD_KIND, PRIORITY, STATUS } from "../base/words";
+import { Amount } from "../components/Amount";
 import { RowButton } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { Choice } from "../components/inputs";
 import { exactTime } from "../components/Time";
 import { useRowCorrection } from "./Corrections";
-import {
-  DATE_CELLS,
-  DATE_ORDERS,
-  DECIMAL_MARKS,
-  InheritedMark,
-  labelOf,
-  type UploadOptionsProps,
-} from "./ReadingChoices";
+import { DATE_CELLS, InheritedMark, labelOf, type UploadOptionsProps } from "./ReadingChoices";
 
 type Role = Exclude<ColumnRole, "record"> | "part";
 
@@ -43,10 +38,20 @@ const ROWS_SHOWN = 5;
 const without = (labels: Record<string, string>, unwanted: string) =>
   Object.fromEntries(Object.entries(labels).filter(([value]) => value !== unwanted));
 
+const rawOf = ({ item }: Pick<PreviewedItem, "item">, name: string) =>
+  membersOf(item.data).find((member) => member.name === name)?.raw ?? "";
+
+/** A column of whole numbers may hold codes, which are not grouped. */
+function decimalsIn({ first_items, sums }: Preview, { name, kind }: Column) {
+  const sum = sums.find(({ column }) => column === name)?.sum;
+  if (kind !== "number" && !sum?.includes(".")) return undefined;
+  return decimalsAmong([sum ?? "", ...first_items.map((row) => rawOf(row, name)).filter(isJsonNumber)]);
+}
+
 function stored({ item, status }: PreviewedItem, { role, name }: Column, joined: boolean): string | null {
   switch (role === "reference" && joined ? "data" : role) {
     case "data":
-      return plain(membersOf(item.data).find((member) => member.name === name)?.raw ?? "");
+      return plain(rawOf({ item }, name));
     case "reference":
       return item.reference;
     case "priority":
@@ -111,13 +116,21 @@ export function PreviewTable({ preview, ...optionsProps }: UploadOptionsProps & 
             <tr key={row.line}>
               <td data-tone="quiet">{row.line}</td>
               {joined && <td data-column="Reference">{row.item.reference}</td>}
-              {columns.map((column) => (
-                <td key={column.index} data-column={column.name}>
-                  <Text inherit truncate maw={220} data-tip={stored(row, column, joined)}>
-                    {stored(row, column, joined)}
-                  </Text>
-                </td>
-              ))}
+              {columns.map((column) => {
+                const text = stored(row, column, joined);
+                const numeric = column.role === "data" && isJsonNumber(rawOf(row, column.name));
+                return (
+                  <td key={column.index} data-column={column.name} data-numeric={numeric || undefined}>
+                    {numeric ? (
+                      <Amount stored={text ?? ""} decimals={decimalsIn(preview, column)} />
+                    ) : (
+                      <Text inherit truncate maw={220} data-tip={text}>
+                        {text}
+                      </Text>
+                    )}
+                  </td>
+                );
+              })}
               <td className="actions">
                 <div className="row-actions">
                   <RowButton

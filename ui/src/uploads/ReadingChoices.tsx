@@ -1,18 +1,8 @@
 import { Alert, Button, Group, NativeSelect, Text } from "@mantine/core";
 import { IconBookmark, IconHelp } from "@tabler/icons-react";
 import type { Picker } from "../api/backend";
-import type {
-  Column,
-  DateCells,
-  DateOrder,
-  DecimalMark,
-  Layout,
-  Preview,
-  Question,
-  Topic,
-  UploadOptions,
-} from "../api/generated";
-import { SEPARATORS } from "../base/words";
+import type { Column, DateCells, Layout, Preview, Question, Topic, UploadOptions } from "../api/generated";
+import { DATE_ORDERS, DECIMAL_MARKS, SEPARATORS } from "../base/words";
 import { Choice } from "../components/inputs";
 
 export const SHEET_PICKER: Picker = {
@@ -20,18 +10,9 @@ export const SHEET_PICKER: Picker = {
   kind: "Spreadsheets",
   extensions: ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods", "json", "jsonl", "ndjson"],
 };
-export const DATE_ORDERS: Record<DateOrder, string> = {
-  day_first: "Day first (25/03)",
-  month_first: "Month first (03/25)",
-  year_first: "Year first (27/03/25)",
-};
 export const DATE_CELLS: Record<DateCells, string> = {
   as_shown: "Date cells are right",
   swapped: "Swap day and month back",
-};
-export const DECIMAL_MARKS: Record<DecimalMark, string> = {
-  point: "Point (1,234.50)",
-  comma: "Comma (1.234,50)",
 };
 
 const ENCODINGS: Record<string, string> = {

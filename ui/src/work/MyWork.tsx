@@ -12,6 +12,7 @@ import { useOpen } from "../components/dialogs";
 import { Empty, Loaded } from "../components/feedback";
 import { Section } from "../components/Section";
 import { Wrapped } from "../components/Wrapped";
+import { Leading } from "../data/Leading";
 import { ClaimFilterDialog, ClaimFilterPill } from "../desk/claimFilter";
 import { useDesk } from "../desk/desk";
 import { Page } from "../layout/Page";
@@ -132,7 +133,7 @@ function Assigned({ rows, count, queues }: { rows: Row[]; count: number; queues:
           {
             title: "Values",
             share: 45,
-            cell: ({ leading }) => leading.map((it) => it.join(": ")).join(" · "),
+            cell: (row) => <Leading row={row} />,
           },
           ...(rows.some(obstacle) ? [{ title: "Held back", share: 20, cell: obstacle }] : []),
           { title: "Priority", cell: COLUMNS.priority.cell },
