@@ -194,3 +194,31 @@ fn earlier_moves_and_approvals_come_under_the_present_rules() {
     let report = home.api("report", day);
     assert!(holds(&report["rows"][0], &json!({"by_agents": 1, "by_hand": 1})), "{report}");
 }
+
+#[test]
+fn references_that_only_look_the_same_both_stay_and_keep_out_a_third() {
+    let home = with_store(include_bytes!("fixtures/format-2.db"));
+    // Two waiting items of one queue, which becomes a unique one.
+    let pair = "CREATE TEMP TABLE pair AS SELECT id, queue_id, 'inv' || char(iif(row_number() OVER () = 1, 160, 8239)) || '8' AS text
+            FROM items WHERE status = 'new' AND id = first_id AND queue_id = (
+                SELECT queue_id FROM items WHERE status = 'new' AND id = first_id GROUP BY 1 ORDER BY count(*) DESC) LIMIT 2;
+        UPDATE items SET reference = text, reference_folded = text FROM pair WHERE items.id = pair.id;
+        UPDATE queues SET name = 'Pair', name_folded = 'pair', settings = json_set(settings, '$.name', 'Pair',
+            '$.unique_reference', json('true'), '$.specific_schema', NULL) WHERE id IN (SELECT queue_id FROM pair);
+        INSERT INTO taken_references SELECT queue_id, text, id FROM pair";
+    tamper(&home, pair);
+    let found =
+        home.api("item_list", json!({"queue": "Pair", "reference": "INV 8"}))["items"].clone();
+    assert_eq!(
+        json!([found[0]["reference"], found[1]["reference"]]),
+        json!(["inv\u{a0}8", "inv\u{202f}8"])
+    );
+    let add = ["item", "add", "Pair", "--reference", "INV 8"];
+    for item in found.as_array().unwrap() {
+        assert!(
+            home.run(&add).failed().err.contains(&format!("already used by item {}", item["id"]))
+        );
+        home.api("item_remove", json!({"ids": [item["id"]], "reason": "Twice"}));
+    }
+    home.run(&add).succeeded();
+}

@@ -231,6 +231,8 @@ async fn walks(db: &mut SqliteConnection, statement: &str) -> Vec<String> {
     let named = Regex::new(&format!(r"\b({LARGE_TABLES})\b(?: (?:AS )?([a-z_]+))?")).unwrap();
     let names = named.captures_iter(statement).flat_map(|it| [it.get(1), it.get(2)]).flatten();
     let names: Vec<_> = names.map(|name| name.as_str()).collect();
+    // This connection lacks the engine's own function, and any other plans the same.
+    let statement = &statement.replace("verdict(", "instr(");
     let plan =
         sqlx::query(AssertSqlSafe(format!("EXPLAIN QUERY PLAN {statement}"))).fetch_all(db).await;
     let plan = plan.unwrap_or_else(|error| panic!("{error}: {statement}"));

@@ -65,6 +65,8 @@ impl Limited<'_> {
                 "fields_make",
                 in_own(json!({"file": self.desk.file("wide.csv", "Reference,Note\nr,x\n")})),
             ),
+            ("fields_convert", in_own(json!({"field": "Note"}))),
+            ("number_read", json!({"texts": ["1"]})),
             ("queue_update", in_own(json!({"changes": {"specific_schema": null}}))),
             ("view_save", json!({"name": "Ours", "shared": true, "filter": own})),
             ("view_get", json!({"id": 2})),

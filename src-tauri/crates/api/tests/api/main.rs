@@ -18,6 +18,8 @@ mod stopping;
 mod support;
 mod triage;
 mod uploading;
+mod value_files;
+mod values;
 mod views;
 mod watched;
 mod words;

@@ -86,7 +86,7 @@ pub(crate) struct Test {
     pub field: String,
     op: Op,
     operand: Operand,
-    /// The field has a type, so a value of another is unread, and not merely different.
+    /// The field has a type, so any figures in it are meant as that.
     is_typed: bool,
 }
 
@@ -215,22 +215,37 @@ impl Test {
             Operand::Boolean(given) => value::boolean(json).map(|own| own.cmp(given)),
         };
         match order {
+            Some(Ordering::Equal) => op.is_met_by(Ordering::Equal).into(),
+            _ if !op.is_threshold() && self.may_equal(json, &plain) => Verdict::Unread,
             Some(order) => op.is_met_by(order).into(),
-            None if self.is_typed || op.is_threshold() || self.may_equal(&plain) => Verdict::Unread,
+            None if op.is_threshold() => Verdict::Unread,
             None => (*op == Op::NotEquals).into(),
         }
     }
 
-    /// Whether untyped text may be the operand in somebody's notation, as "12.500" may be 12500.
-    fn may_equal(&self, text: &str) -> bool {
-        let significant = |text: &str| {
-            text.replace(|c: char| !c.is_ascii_digit(), "").trim_matches('0').to_owned()
+    /// Whether a value may be the operand in another notation, as "12.500" may be 12500.
+    fn may_equal(&self, json: &str, text: &str) -> bool {
+        let has_digits_of = |given: &str| {
+            let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
+            digits(text).trim_matches('0') == digits(given).trim_matches('0')
         };
-        looks_like_figures(text)
-            && match &self.operand {
-                Operand::Number(given) => significant(text) == significant(given.text()),
-                operand => matches!(operand, Operand::Moment(_)),
+        let is_figures = || {
+            looks_like_figures(text) || self.is_typed && text.contains(|c: char| c.is_ascii_digit())
+        };
+        match &self.operand {
+            Operand::Blank => false,
+            Operand::Number(given) => {
+                Number::of(json).is_none() && is_figures() && has_digits_of(given.text())
             }
+            Operand::Moment(_) => Moment::of(json).is_none() && is_figures(),
+            Operand::Boolean(_) => self.is_typed && value::boolean(json).is_none(),
+            Operand::Text(given) => {
+                !self.is_typed
+                    && looks_like_figures(given)
+                    && Number::of(json).is_some()
+                    && has_digits_of(given)
+            }
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The rules, on a real store with a clock and a coin that the tests control.
 
+mod agreement;
 mod alerts;
 mod care;
 mod cases;
