@@ -29,7 +29,7 @@ fn text_amounts_are_found_converted_and_shown_grouped_in_a_later_queue() {
     window.click("Save").sees_column("Stored text", &["12.500", "502.255,2", "-48000"]);
     let amounts = ["12,500.00", "502,255.20", "-48,000.00"];
     window.sees_column("Becomes", &amounts).sees("1 value cannot be converted").look("convert");
-    window.click("Convert 3 values").sees("Converted 3 values.").click("Item 4").sees("Timeline");
+    window.click("Convert 3 values").sees("Converted 3 values.").click("D").sees("Timeline");
     window.click("Close").sees("Converted 3 values.").click("Close");
     window.sees_in("[data-sum]", &["466,755.20"]).sees("1 value could not be read");
 

@@ -475,7 +475,7 @@ export type Converted = { changed: number,
 /**
  * The first 1,000 of those that keep their text.
  */
-skipped: Array<Skipped>, skipped_count: number,
+skipped: Array<Unconverted>, skipped_count: number,
 /**
  * The first changes.
  */
@@ -2044,7 +2044,7 @@ is_number: Array<boolean>,
 /**
  * The names and values of its first four fields that are not blank.
  */
-leading: Array<[string, string]>, };
+leading: Array<[string, string]>, leading_is_number: Array<boolean>, };
 
 export type RowPage = { rows: Array<Row>, total: number, unread: number, next_cursor: string | null, };
 
@@ -2541,6 +2541,12 @@ days?: Array<Weekday> | null, from?: TimeOfDay | null,
 until?: TimeOfDay | null, };
 
 export type TriggerKind = { "kind": "per_item", at_once: number, } | { "kind": "start_robots", minimum: number, items_per_robot: number, maximum: number, };
+
+export type Unconverted = { reference: string | null, id: number, code: Code, reason: string,
+/**
+ * The field of the request that it was skipped over, such as `stop`.
+ */
+field?: string, };
 
 export type Upload = { id: number, queue: string, file_name: string, actor: string, created: Timestamp, strategy: Strategy, state: UploadState,
 /**
@@ -3244,20 +3250,23 @@ export const STOPS: Record<Stop, string> = {
   erased: "This case was erased.",
 };
 
+/** What a whole item and a list's slim row both have. */
+export type Listed = Omit<Row, "cells" | "is_number" | "leading" | "leading_is_number">;
+
 /** Whether the lifecycle lets each command start from a try. */
 export const ALLOWS = {
-  assign: (item: Omit<Row, "cells" | "leading">) => ["new","failed","abandoned"].includes(item.status),
-  claim: (item: Omit<Row, "cells" | "leading">) => ["new"].includes(item.status),
-  clear_double_work: (item: Omit<Row, "cells" | "leading">) => (["new","in_progress","successful","retried","deleted"].includes(item.status) && item.double_work),
-  done_by_hand: (item: Omit<Row, "cells" | "leading">) => ["failed","abandoned"].includes(item.status) || ["new"].includes(item.status),
-  edit: (item: Omit<Row, "cells" | "leading">) => ["new","failed","abandoned"].includes(item.status),
-  hand_over: (item: Omit<Row, "cells" | "leading">) => ["in_progress"].includes(item.status) || ["abandoned"].includes(item.status),
-  move: (item: Omit<Row, "cells" | "leading">) => ["new"].includes(item.status),
-  remove: (item: Omit<Row, "cells" | "leading">) => ["new","successful","failed","abandoned","retried"].includes(item.status),
-  restore: (item: Omit<Row, "cells" | "leading">) => ["deleted"].includes(item.status),
-  resubmit: (item: Omit<Row, "cells" | "leading">) => ["failed","abandoned"].includes(item.status) || (["new"].includes(item.status) && item.retry_number > 0),
-  review: (item: Omit<Row, "cells" | "leading">) => ["failed","abandoned"].includes(item.status),
-  take_back: (item: Omit<Row, "cells" | "leading">) => ["in_progress"].includes(item.status),
+  assign: (item: Listed) => ["new","failed","abandoned"].includes(item.status),
+  claim: (item: Listed) => ["new"].includes(item.status),
+  clear_double_work: (item: Listed) => (["new","in_progress","successful","retried","deleted"].includes(item.status) && item.double_work),
+  done_by_hand: (item: Listed) => ["failed","abandoned"].includes(item.status) || ["new"].includes(item.status),
+  edit: (item: Listed) => ["new","failed","abandoned"].includes(item.status),
+  hand_over: (item: Listed) => ["in_progress"].includes(item.status) || ["abandoned"].includes(item.status),
+  move: (item: Listed) => ["new"].includes(item.status),
+  remove: (item: Listed) => ["new","successful","failed","abandoned","retried"].includes(item.status),
+  restore: (item: Listed) => ["deleted"].includes(item.status),
+  resubmit: (item: Listed) => ["failed","abandoned"].includes(item.status) || (["new"].includes(item.status) && item.retry_number > 0),
+  review: (item: Listed) => ["failed","abandoned"].includes(item.status),
+  take_back: (item: Listed) => ["in_progress"].includes(item.status),
 };
 
 /** Each system column's title, and the key that sorts by it. */

@@ -268,8 +268,8 @@ function Findings({ outcome, decimals }: { outcome: Outcome; decimals?: number }
               label="Not converted"
               rows={skipped}
               columns={[
-                { title: "Item", cell: ({ id }) => link(id, `Item ${id}`) },
-                { title: "Reason", share: 85, cell: ({ reason }) => <Wrapped>{reason}</Wrapped> },
+                { title: "Item", share: 25, cell: (item) => link(item.id, itemName(item)) },
+                { title: "Reason", share: 75, cell: ({ reason }) => <Wrapped>{reason}</Wrapped> },
               ]}
             />
           </Stack>

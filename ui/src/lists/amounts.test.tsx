@@ -16,7 +16,13 @@ const CELLS: [string, boolean][] = [
   ["12.500", false],
 ];
 const ROWS = CELLS.map(
-  ([cell, isNumber], id): Row => ({ ...anItem({ id }), cells: [cell], is_number: [isNumber], leading: [] }),
+  ([cell, isNumber], id): Row => ({
+    ...anItem({ id }),
+    cells: [cell],
+    is_number: [isNumber],
+    leading: [],
+    leading_is_number: [],
+  }),
 );
 const OVER = `/?filter=${JSON.stringify({ where: [{ field: "Amount", op: "more", value: { $json: "5" } }] })}`;
 

@@ -7,7 +7,7 @@ import { Transactions } from "./Transactions";
 
 const aRow = (id: number, ...cells: string[]): Row => ({
   ...anItem({ id, reference: `R${id}` }),
-  ...{ cells, is_number: cells.map(() => true), leading: [] },
+  ...{ cells, is_number: cells.map(() => true), leading: [], leading_is_number: [] },
 });
 
 function showList(

@@ -38,7 +38,7 @@ test("an editor makes fields, answers the question, and converts the stored text
       if (!dry_run) left = 0;
       return {
         ...{ changed, skipped_count: 1, question: decimal_mark ? null : QUESTION },
-        skipped: [{ id: 7, code: "invalid", reason: "It is no number." }],
+        skipped: [{ id: 7, reference: null, code: "invalid", reason: "It is no number." }],
         examples: changed ? [{ id: 1, reference: "A", before: "12.500", after: { $json: "12500" } }] : [],
       };
     },

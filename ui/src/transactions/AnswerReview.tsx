@@ -1,12 +1,12 @@
 import { Radio, Stack, Text, Textarea } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
-import { type Finding, STOPS } from "../api/generated";
+import { type Finding, type Listed, STOPS } from "../api/generated";
 import { invalid, notifySuccess } from "../api/hooks";
 import { itemName } from "../base/words";
 import { FormDialog } from "../components/dialogs";
 import { Notice } from "../components/feedback";
-import { type Listed, MayHaveBeenWorked } from "./actions";
+import { MayHaveBeenWorked } from "./actions";
 
 const FINDINGS: Record<Finding, { label: string; description: string; did: string }> = {
   work_on_it: {

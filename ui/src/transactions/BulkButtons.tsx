@@ -13,7 +13,7 @@ import {
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { call } from "../api/backend";
-import { ALLOWS, type ItemQuery, type Status } from "../api/generated";
+import { ALLOWS, type ItemQuery, type Listed, type Status } from "../api/generated";
 import { attempt } from "../api/hooks";
 import { useCan } from "../base/session";
 import { MoreMenu } from "../components/DataTable";
@@ -26,7 +26,6 @@ import {
   canResubmit,
   canVerify,
   LetGoOn,
-  type Listed,
   MoveItems,
   RestoreItems,
   ResubmitItems,

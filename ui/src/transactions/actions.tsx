@@ -4,7 +4,7 @@ import { Checkbox, Group, NativeSelect, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useState } from "react";
 import { asFailure, call } from "../api/backend";
-import { ALLOWS, type Changed, type EditMany, type Row, STOPS } from "../api/generated";
+import { ALLOWS, type Changed, type EditMany, type Listed, STOPS } from "../api/generated";
 import { invalid, notifySuccess, useRead } from "../api/hooks";
 import { useSession } from "../base/session";
 import { counted, itemName, number, PRIORITY } from "../base/words";
@@ -48,9 +48,6 @@ export function report(did: string, { changed, skipped }: Changed) {
     className: "user-text",
   });
 }
-
-/** A row of a list. Forms read the whole item afresh. */
-export type Listed = Omit<Row, "cells" | "is_number" | "leading">;
 
 /** The rows that an action will touch, fixed when its confirmation opens. */
 export interface Target {

@@ -1,13 +1,10 @@
 import { IconAlarm, IconAlertTriangle, IconLock } from "@tabler/icons-react";
-import { HEADINGS, type Item, type Queue, type Row } from "../api/generated";
+import { HEADINGS, type Item, type Listed, type Queue } from "../api/generated";
 import { GLOSSARY, REVISION } from "../base/words";
 import { PriorityText } from "../components/badges";
 import type { Column } from "../components/column";
 import { Standing } from "../components/Standing";
 import { exactTime, Time } from "../components/Time";
-
-/** What a whole item and a list's slim row both have. */
-type Listed = Omit<Row, "cells" | "is_number" | "leading">;
 
 export const waitsFor = ({ blocked_by, lock_key }: Listed & Partial<Pick<Item, "lock_key">>) =>
   `Waits for ${blocked_by ? `item ${blocked_by}` : "another item"}, which holds ${lock_key ? `the lock "${lock_key}"` : "its lock"}`;

@@ -18,7 +18,7 @@ import {
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { call } from "../api/backend";
-import { ALLOWS, type Item, type Queue } from "../api/generated";
+import { ALLOWS, type Item, type Listed, type Queue } from "../api/generated";
 import { attempt } from "../api/hooks";
 import { useCan, useSession } from "../base/session";
 import type { Command } from "../components/DataTable";
@@ -32,7 +32,6 @@ import {
   canResubmit,
   canVerify,
   LetGoOn,
-  type Listed,
   MoveItems,
   ResubmitItems,
   report,

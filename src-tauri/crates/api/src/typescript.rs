@@ -59,6 +59,7 @@ pub fn typescript() -> String {
          /** The role that each operation needs. */\nexport const RIGHTS = {{\n{}}} as const;\n\n\
          /** Where each operation works. A browser has all but the local ones. */\nexport const REACH = {{\n{}}} as const;\n\n\
          /** Why a case was stopped, in words. */\nexport const STOPS: Record<Stop, string> = {{\n{}}};\n\n\
+         /** What a whole item and a list's slim row both have. */\nexport type Listed = Omit<Row, \"cells\" | \"is_number\" | \"leading\" | \"leading_is_number\">;\n\n\
          /** Whether the lifecycle lets each command start from a try. */\nexport const ALLOWS = {{\n{}}};\n\n\
          /** Each system column's title, and the key that sorts by it. */\nexport const HEADINGS = {{\n{}}};\n",
         declared.types.into_values().collect::<String>(),
@@ -91,12 +92,7 @@ fn allowed_commands() -> String {
     }
     tests
         .iter()
-        .map(|(name, any)| {
-            format!(
-                "  {name}: (item: Omit<Row, \"cells\" | \"leading\">) => {},\n",
-                any.join(" || ")
-            )
-        })
+        .map(|(name, any)| format!("  {name}: (item: Listed) => {},\n", any.join(" || ")))
         .collect()
 }
 

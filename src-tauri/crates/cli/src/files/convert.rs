@@ -3,7 +3,7 @@
 use clap::Args;
 use worktray_api::op;
 use worktray_engine::Result;
-use worktray_files::upload::Converted;
+use worktray_files::upload::{Converted, Unconverted};
 use worktray_sheets::dates::DateOrder;
 use worktray_sheets::numbers::DecimalMark;
 
@@ -56,8 +56,10 @@ fn summary(
     if *skipped_count > 0 {
         parts.push(format!("Cannot convert {skipped_count}:"));
         parts.push(table::of(
-            ["Id", "Why"],
-            skipped.iter().map(|it| [it.id.to_string(), it.reason.clone()]),
+            ["Id", "Reference", "Why"],
+            skipped.iter().map(|Unconverted { why, reference }| {
+                [why.id.to_string(), reference.clone().unwrap_or_default(), why.reason.clone()]
+            }),
         ));
     }
     parts.join("\n")

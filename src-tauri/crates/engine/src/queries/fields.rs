@@ -85,12 +85,12 @@ impl View {
     }
 }
 
-/// Enough for nine values in ten. None for a field whose numbers may be codes.
+/// Enough for three values in four. None for a field whose numbers may be codes.
 fn usual_decimals(types: &FieldTypes, name: &str, seen: Option<&Seen>) -> Option<u32> {
     let mut decimals = seen.map(|it| it.decimals.clone()).unwrap_or_default();
     decimals.sort_unstable();
     let has_fraction = decimals.last() > Some(&0);
-    let usual = decimals.get(decimals.len() * 9 / 10).copied().unwrap_or(0);
+    let usual = decimals.get(decimals.len().saturating_sub(1) * 3 / 4).copied().unwrap_or(0);
     match types.kind_of(name) {
         // A spreadsheet drops the last zeros of 262.50 and 48000.00.
         _ if types.is_amount(name) => Some(if has_fraction { usual.max(2) } else { 0 }),

@@ -65,6 +65,7 @@ pub struct Row {
     pub is_number: Vec<bool>,
     /// The names and values of its first four fields that are not blank.
     pub leading: Vec<(String, String)>,
+    pub leading_is_number: Vec<bool>,
 }
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
@@ -108,14 +109,17 @@ fn cell(value: &Json) -> Option<String> {
 impl Row {
     pub(super) fn of(item: Item, fields: &[String]) -> Self {
         let data = item.data.entries();
-        let filled = data.iter().filter_map(|(name, value)| Some((short(name), cell(value)?)));
+        let is_number = |value: &Json| value::Number::of(value.text()).is_some();
+        let filled = data
+            .iter()
+            .filter_map(|(name, value)| Some(((short(name), cell(value)?), is_number(value))));
+        let (leading, leading_is_number) = filled.take(LEADING_FIELDS).unzip();
         let values = || fields.iter().map(|name| value_in(&data, name));
         Self {
             cells: values().map(|value| cell(value?)).collect(),
-            is_number: values()
-                .map(|value| value.and_then(|it| value::Number::of(it.text())).is_some())
-                .collect(),
-            leading: filled.take(LEADING_FIELDS).collect(),
+            is_number: values().map(|value| value.is_some_and(is_number)).collect(),
+            leading,
+            leading_is_number,
             exception: item.exception.map(|it| Exception {
                 reason: short(&it.reason),
                 details: None,

@@ -44,7 +44,7 @@ pub struct FieldsConvert {
 pub struct Converted {
     pub changed: usize,
     /// The first 1,000 of those that keep their text.
-    pub skipped: Vec<Skipped>,
+    pub skipped: Vec<Unconverted>,
     pub skipped_count: usize,
     /// The first changes.
     pub examples: Vec<ConvertedValue>,
@@ -59,6 +59,13 @@ pub struct ConvertedValue {
     pub before: String,
     /// Null for a blank that is taken out.
     pub after: Option<Json>,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
+pub struct Unconverted {
+    #[serde(flatten)]
+    pub why: Skipped,
+    pub reference: Option<String>,
 }
 
 /// The values that one sender wrote.
@@ -101,7 +108,7 @@ pub fn fields_convert(job: &Job, request: FieldsConvert) -> Result<Converted> {
         let field = values.column.name.clone();
         let done = wait(job.engine.convert_values(job.actor, field, conversions))?;
         outcome.changed += done.changed;
-        done.skipped.into_iter().for_each(|skipped| outcome.skip(skipped));
+        done.skipped.into_iter().for_each(|skipped| outcome.skip(skipped, None));
         Ok(())
     })?;
     Ok(outcome)
@@ -251,13 +258,15 @@ impl Converted {
                 (Code::Invalid, format!("\"{shown}\" {cause}."))
             }
         };
-        self.skip(Skipped { id, code, reason, field: None });
+        self.skip(Skipped { id, code, reason, field: None }, reference);
         None
     }
 
-    fn skip(&mut self, skipped: Skipped) {
+    fn skip(&mut self, why: Skipped, reference: Option<String>) {
         self.skipped_count += 1;
-        self.skipped.extend((self.skipped.len() < SKIPPED_LISTED).then_some(skipped));
+        self.skipped.extend(
+            (self.skipped.len() < SKIPPED_LISTED).then_some(Unconverted { why, reference }),
+        );
     }
 }
 
