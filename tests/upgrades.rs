@@ -222,3 +222,15 @@ fn references_that_only_look_the_same_both_stay_and_keep_out_a_third() {
     }
     home.run(&add).succeeded();
 }
+
+#[test]
+fn a_saved_route_with_three_decimals_keeps_its_meaning() {
+    let home = with_store(include_bytes!("fixtures/format-2.db"));
+    let as_text = r#"UPDATE queues SET settings = json_set(settings, '$.routes[0].when',
+        json('[{"field":"Rate","op":"more","value":"1.125"}]')) WHERE settings -> '$.routes[0]' NOT NULL"#;
+    tamper(&home, as_text);
+    let queues = home.api("queue_list", json!({}))["queues"].clone();
+    let routed = queues.as_array().unwrap().iter().find(|it| it["routes"] != json!([])).unwrap();
+    assert_eq!(routed["routes"][0]["when"][0]["value"], 1.125);
+    home.api("queue_update", json!({"queue": routed["name"], "changes": {"description": "Saved"}}));
+}

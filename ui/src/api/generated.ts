@@ -471,20 +471,6 @@ protected_fields: Array<string>,
  */
 changes: Array<FieldChange>, sent: Sent | null, };
 
-export type Converted = { changed: number,
-/**
- * The first 1,000 of those that keep their text.
- */
-skipped: Array<Unconverted>, skipped_count: number,
-/**
- * The first changes.
- */
-examples: Array<ConvertedValue>,
-/**
- * What would let more be converted.
- */
-question: Question | null, };
-
 export type ConvertedValue = { id: number, reference: string | null, before: string,
 /**
  * Null for a blank that is taken out.
@@ -786,6 +772,20 @@ before: Json | null, after: Json | null, actor: string, at: Timestamp,
  * Null for an edit from before the field was protected.
  */
 reason: string | null, };
+
+export type FieldConverted = { changed: number,
+/**
+ * The first 1,000 of those that keep their text.
+ */
+skipped: Array<Unconverted>, skipped_count: number,
+/**
+ * The first changes.
+ */
+examples: Array<ConvertedValue>,
+/**
+ * What would let more be converted.
+ */
+question: Question | null, };
 
 /**
  * A field of the specific data, and part of its value, ignoring case.
@@ -2892,7 +2892,7 @@ export interface Operations {
   watch_problem_open: { request: ProblemId; reply: PickedFile };
   watch_problem_dismiss: { request: ProblemId; reply: Watches };
   field_list: { request: QueueName; reply: FieldList };
-  fields_convert: { request: FieldsConvert; reply: Converted };
+  fields_convert: { request: FieldsConvert; reply: FieldConverted };
   number_read: { request: NumberTexts; reply: NumberReadings };
   fields_make: { request: MakeFields; reply: Queue };
   schema_read: { request: SchemaFile; reply: DescribedSchema };

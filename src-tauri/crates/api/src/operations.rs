@@ -415,7 +415,7 @@ operations! {
     /// A queue's fields, and the system columns that it uses.
     field_list(QueueName) -> FieldList, Viewer, Anywhere, read;
     /// Converts a field's stored values to the type that it has now.
-    fields_convert(upload::FieldsConvert) -> upload::Converted, Editor, Anywhere, on_files::upload::fields_convert;
+    fields_convert(upload::FieldsConvert) -> upload::FieldConverted, Editor, Anywhere, on_files::upload::fields_convert;
     /// The numbers that texts can be, in any notation.
     number_read(upload::NumberTexts) -> upload::NumberReadings, Viewer, Anywhere, number_read;
     /// Gives a queue that has no fields these, or one for each column of a file.

@@ -5,6 +5,7 @@ mod import;
 mod summary;
 
 use std::path::{Path, PathBuf};
+use worktray_engine::ItemQuery;
 use worktray_sheets::numbers::DecimalMark;
 
 use clap::{Args, Subcommand};
@@ -170,6 +171,13 @@ impl Export {
             file: file.to_string_lossy(),
         };
         let reply = shell.send_long(op::export, request).await?;
+        if filter.conditions.is_some() {
+            let first = Json::of(&ItemQuery { limit: Some(1), ..filter });
+            match shell.send(op::item_list, first).await?.decode()?.unread {
+                0 => {}
+                unread => say(crate::items::unread_note(unread).trim()),
+            }
+        }
         if self.output.is_some() {
             let render = |written: &Written| {
                 format!("Rows written to {}: {}.", file.display(), written.rows)

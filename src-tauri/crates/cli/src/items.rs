@@ -333,7 +333,7 @@ fn totals(Totals { totals, mixes_currencies, unread }: &Totals, query: &TotalsQu
     }
 }
 
-fn unread_note(unread: i64) -> String {
+pub fn unread_note(unread: i64) -> String {
     match unread {
         0 => String::new(),
         _ => format!(

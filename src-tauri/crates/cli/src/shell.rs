@@ -4,6 +4,7 @@ use std::io::Write;
 use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
+use worktray_api::Reach;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::de::DeserializeOwned;
@@ -87,7 +88,14 @@ impl Shell {
     }
 
     /// For an operation on files: shows its progress, and lets Ctrl+C cancel it cleanly.
-    pub async fn send_long<O: Operation>(&self, _: O, request: Json) -> Result<Reply<O::Reply>> {
+    pub async fn send_long<O: Operation>(
+        &self,
+        operation: O,
+        request: Json,
+    ) -> Result<Reply<O::Reply>> {
+        if O::REACH == Reach::Anywhere && self.local(O::NAME).is_err() {
+            return self.send(operation, request).await;
+        }
         let bar = ProgressBar::no_length();
         if let Ok(style) = ProgressStyle::with_template("{msg} {wide_bar} {human_pos} rows") {
             bar.set_style(style);

@@ -481,5 +481,13 @@ UPDATE staged_batches AS b SET items = (
 ALTER TABLE staged_batches DROP COLUMN finished;
 ALTER TABLE staged_batches DROP COLUMN corrections;
 
+-- # Conditions
+
+-- A condition's text "1.125" has two readings now. It keeps the one that it had, as a JSON number.
+CREATE TEMP TABLE two_ways AS SELECT '("op":"[a-z_]+","value":)" *(-?[1-9][0-9]{0,2}\.[0-9]{3}) *"' AS pattern;
+UPDATE queues SET settings = regex_replace(settings, pattern, '$1$2') FROM two_ways WHERE settings REGEXP pattern;
+UPDATE views SET filter = regex_replace(filter, pattern, '$1$2') FROM two_ways WHERE filter REGEXP pattern;
+DROP TABLE two_ways;
+
 INSERT INTO progress VALUES (99);
 DROP TABLE progress;

@@ -120,7 +120,7 @@ pub use queries::report_detail::{ReportDetail, ReportPeriod, Worker, WorkerKind}
 pub use queries::report_rows::{Decided, FigureName, ReportFigure};
 pub use queries::reviewers::{Reviewer, Reviewers};
 pub use queries::rows::{Row, RowPage, RowQuery};
-pub use queries::totals::{Total, Totals, TotalsQuery};
+pub use queries::totals::{Total, Totals, TotalsQuery, USUAL_CURRENCY};
 pub use queries::trials::Trial;
 pub use queues::delete::QueueRestore;
 pub use queues::edit::QueueUpdate;

@@ -293,6 +293,9 @@ async fn made_fields_are_those_that_a_person_would_choose() {
         ("Area", "10115 20095".into(), "text"),
         ("Dial", "+49 +1".into(), "text"),
         ("Cost code", "12 9500".into(), "text"),
+        ("Cost center", "4100 4200 ADM".into(), "text"),
+        ("NetEUR (Year)", "+600 +12000".into(), "number"),
+        ("InvoiceAmountUSD", "1200 9500".into(), "number"),
         ("Amount", "0120 9500".into(), "text"),
         ("Amount", "€5.00 $7.00".into(), "text"),
     ] {
@@ -364,5 +367,38 @@ async fn output_that_is_only_the_stored_number_as_a_float_changes_nothing() {
         let next = page.decode::<ItemPage>().unwrap().items;
         assert_eq!(next[0].data.text(), expected);
         assert_eq!(next[1].data.entries()["Id"], next[0].data.entries()["Id"]);
+    }
+}
+
+#[tokio::test]
+async fn an_amounts_currency_is_never_lost() {
+    let desk = Desk::with(json!({"amount_field": "Amount"})).await;
+    desk.upload("Reference;Amount\nA;100 EUR\nB;€5.50\nC;$4000.00\nD;7\n").await;
+    let stated = desk
+        .upload("Reference;Amount;currency\nE;200 USD;usd\nF;$100;EUR\nG;£1;\nH;$1;USD\n")
+        .await;
+    let lines = Vec::from_iter(stated["problems"].as_array().unwrap().iter().map(|it| &it["line"]));
+    assert_eq!(lines, [3, 4]);
+    let sums = desk.totals(json!({"sum": "Amount"})).await;
+    assert_eq!(sums, "4000.00 $ in 1, 105.50 EUR in 2, 201 USD in 2, 7 - in 1");
+
+    for amount in ["1 EUR", "3 CHF", "2"] {
+        desk.ask("add", json!({"queue": "Q", "data": {"Amount": amount}})).await;
+    }
+    desk.convert("Q", "Amount", json!({})).await;
+    assert!(desk.values_in("Q", "Amount").await.ends_with(r#""1 EUR" "3 CHF" 2"#));
+}
+
+#[tokio::test]
+async fn a_case_is_converted_to_one_value_in_all_its_queues() {
+    for queues in [["Q", "Payment"], ["Payment", "Q"]] {
+        let desk = desk_with(json!({}), &[r#"{"Amount": "2.500"}"#]).await;
+        desk.ask("queue_create", json!({"name": "Payment"})).await;
+        desk.change("Q", json!({"next_queue": "Payment", "amount_field": "Amount"})).await;
+        desk.work("complete", json!({})).await;
+        for (queue, mark) in queues.into_iter().zip(["comma", "point"]) {
+            desk.convert(queue, "Amount", json!({"decimal_mark": mark})).await;
+            assert_eq!(desk.values_in(queue, "Amount").await, "2500");
+        }
     }
 }

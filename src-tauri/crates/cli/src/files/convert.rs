@@ -3,7 +3,7 @@
 use clap::Args;
 use worktray_api::op;
 use worktray_engine::Result;
-use worktray_files::upload::{Converted, Unconverted};
+use worktray_files::upload::{FieldConverted, Unconverted};
 use worktray_sheets::dates::DateOrder;
 use worktray_sheets::numbers::DecimalMark;
 
@@ -18,7 +18,7 @@ pub struct Convert {
     /// point or comma, for the values whose upload does not tell
     #[arg(long, value_name = "MARK", value_parser = named::<DecimalMark>)]
     decimal_mark: Option<DecimalMark>,
-    /// day-first, month-first or year-first, for the same
+    /// day-first, month-first or year-first, for the dates whose upload does not tell
     #[arg(long, value_name = "ORDER", value_parser = named::<DateOrder>)]
     date_order: Option<DateOrder>,
     /// Say what would happen, and change nothing
@@ -41,7 +41,7 @@ impl Convert {
 }
 
 fn summary(
-    Converted { changed, skipped, skipped_count, examples, .. }: &Converted,
+    FieldConverted { changed, skipped, skipped_count, examples, .. }: &FieldConverted,
     dry_run: bool,
 ) -> String {
     let mut parts =

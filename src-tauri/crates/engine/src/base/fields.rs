@@ -47,13 +47,25 @@ pub struct Field {
     /// If not, the schema allows several types, and `kind` is only what to offer.
     #[serde(skip)]
     pub(crate) is_typed: bool,
+    #[serde(skip)]
+    pub(crate) has_pattern: bool,
 }
 
 impl Field {
     /// One that no schema describes.
     pub(crate) fn plain(name: String, kind: FieldKind) -> Self {
         let (title, description, options, blank) = Default::default();
-        Self { name, title, description, kind, required: false, options, blank, is_typed: false }
+        Self {
+            name,
+            title,
+            description,
+            kind,
+            required: false,
+            options,
+            blank,
+            is_typed: false,
+            has_pattern: false,
+        }
     }
 }
 
@@ -195,6 +207,7 @@ fn field(name: &str, required: bool, parts: &[&Map<String, Value>]) -> Field {
         required,
         options: options.into_iter().filter(|option| !option.is_null()).map(Json::of).collect(),
         blank,
+        has_pattern: all("pattern").next().is_some(),
         is_typed: kind != FieldKind::Text
             || allows("string") && types.iter().all(|name| ["string", "null"].contains(name)),
     }

@@ -38,6 +38,10 @@ async fn convert(tx: &mut Tx, item: Item, field: &str, conversion: &Conversion) 
     }
     let mut data = item.data.entries();
     let place = data.get_index_of(field).or(data.keys().position(|name| same_name(name, field)));
+    // Somebody else is converting too.
+    if place.map(|place| &data[place]) == conversion.after.as_ref() {
+        return Ok(());
+    }
     let Some(place) = place.filter(|place| data[*place] == conversion.before) else {
         return Err(Error::conflict("Its value has been changed meanwhile."));
     };

@@ -30,6 +30,12 @@ pub struct ComparedField {
     pub stays_text: bool,
 }
 
+impl ComparedField {
+    pub fn new(name: &str, kind: FieldKind, stays_text: bool) -> Self {
+        Self { name: name.into(), kind, stays_text }
+    }
+}
+
 /// A value that a spreadsheet has a kind of cell for.
 pub enum TypedValue<'a> {
     Number(&'a str),
@@ -62,9 +68,10 @@ impl FieldTypes {
             let Some(schema) = &source.settings.specific_schema else { continue };
             self.inherited_from.push((source.id, source.settings.name.clone()));
             for mut field in fields_of(Some(schema)) {
-                // Nothing is refused here, and the choices of a hidden queue stay hidden.
                 field.required = false;
-                field.options.retain(|_| actor.may_see(source.id));
+                if !actor.may_see(source.id) {
+                    (field.options, field.description) = Default::default();
+                }
                 match self.declared.iter_mut().find(|it| same_name(&it.name, &field.name)) {
                     Some(first) if family(first.kind) != family(field.kind) => {
                         *first = Field::plain(field.name, FieldKind::Text);
@@ -100,10 +107,15 @@ impl FieldTypes {
         (kind != FieldKind::Text || !self.is_amount(name)).then_some(kind)
     }
 
+    /// What a file's cells for it are.
+    pub fn cell_kind(&self, name: &str) -> Option<FieldKind> {
+        self.kind_of(name).or(self.is_amount(name).then_some(FieldKind::Number)).map(family)
+    }
+
     /// Other text stays text: as a number cell, the account 4711.10 would come back as 4711.1.
     pub fn read<'a>(&self, name: &str, value: &'a Json) -> Option<TypedValue<'a>> {
-        let (json, kind) = (value.text(), self.kind_of(name).map(family));
-        if !json.starts_with('"') || kind == Some(FieldKind::Number) || self.is_amount(name) {
+        let (json, kind) = (value.text(), self.cell_kind(name));
+        if !json.starts_with('"') || kind == Some(FieldKind::Number) {
             return Number::of(json).map(|number| TypedValue::Number(number.digits()));
         }
         // Untyped, only what an upload makes of a date cell, which has no zone.
@@ -165,10 +177,11 @@ impl View {
                 tests.filter_map(|it| Some((&it.field, it.test(None).ok()?.threshold_kind()?)));
             settings.amount_field.iter().map(|name| (name, FieldKind::Number)).chain(tested)
         });
-        let compared = compared.map(|(name, kind)| ComparedField {
-            name: name.clone(),
-            kind,
-            stays_text: texts.iter().any(|field| same_name(&field.name, name)),
+        let compared = compared.filter_map(|(name, kind)| {
+            let mut texts = texts.iter().filter(|field| same_name(&field.name, name)).peekable();
+            let field = ComparedField::new(name, kind, texts.peek().is_some());
+            // A pattern asks for the text as it is written.
+            texts.all(|text| !text.has_pattern).then_some(field)
         });
         Ok(compared.collect())
     }

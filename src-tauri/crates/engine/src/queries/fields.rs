@@ -53,7 +53,11 @@ impl View {
         let mut finder = Finder::of(self, Some(&queue)).await?;
         let currency = finder.currency(self).await?;
         finder.seen(self).await?;
-        let (types, seen) = (finder.fields, finder.seen.unwrap_or_default());
+        let (mut types, seen) = (finder.fields, finder.seen.unwrap_or_default());
+        // Of a hidden queue's fields, the caller learns only those that the cases here show anyway.
+        if types.inherited_from.iter().any(|(id, _)| !self.actor.may_see(*id)) {
+            types.declared.retain(|field| seen.contains_key(&fold(&field.name)));
+        }
         let undeclared = seen.values().filter(|it| types.field(&it.name).is_none()).map(|it| {
             let is_number = it.all_numbers == Some(true) || types.is_amount(&it.name);
             Field::plain(

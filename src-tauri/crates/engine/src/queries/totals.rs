@@ -15,8 +15,8 @@ use crate::queries::scan::{self, Part};
 use crate::queries::sorting::{self, KeyOf};
 use crate::store::prelude::*;
 
-/// Items that were not sampled may have it.
-const USUAL_CURRENCY: &str = "Currency";
+/// The currency field, unless a queue names another or shows one.
+pub const USUAL_CURRENCY: &str = "Currency";
 
 /// A list's filter, whose sorting and paging are ignored.
 #[derive(Debug, Serialize, TS, JsonSchema)]

@@ -34,6 +34,10 @@ pub(super) async fn register(connection: &mut SqliteConnection) -> sqlx::Result<
             let read = || serde_json::from_str::<Vec<Test>>(text(call, 1));
             Ok(condition::verdict(&call.get_or_create_aux(1, |_| read())?, text(call, 0)) as u8)
         })?;
+        db.create_scalar_function("regex_replace", 3, flags, |call| {
+            let pattern = call.get_or_create_aux(1, |_| regex::Regex::new(text(call, 1)))?;
+            Ok(pattern.replace_all(text(call, 0), text(call, 2)).into_owned())
+        })?;
         db.create_scalar_function("reference_key", 1, flags, |call| {
             Ok(call.get_raw(0).as_str().ok().map(reference::key))
         })

@@ -27,6 +27,16 @@ const IS_ONWARD: &str = concatcp!(
 pub(super) const WITH_LINE: &str = "WITH RECURSIVE line (id) AS (
     SELECT tries.item_id UNION ALL SELECT parent_id FROM line CROSS JOIN items USING (id) WHERE parent_id NOT NULL) ";
 
+/// Begins a query with `near`: the items of `line`, and the nearest of those that continue its case.
+pub(crate) const WITH_NEAR: &str = concatcp!(
+    WITH_LINE,
+    ", way (id) AS (SELECT tries.item_id UNION ALL SELECT next.id",
+    TO_NEXT,
+    "LIMIT ",
+    MOST_STAGES,
+    "), near AS (SELECT id FROM line UNION ALL SELECT id FROM way) "
+);
+
 /// The events (as `e`) of the items (as `it`) of `line`, and of their uploads.
 pub(super) const EVENTS_OF_LINE: &str = " FROM line CROSS JOIN items it USING (id) CROSS JOIN events e ON (e.item_id = it.id OR e.upload_id = it.upload_id)";
 

@@ -1,6 +1,6 @@
 //! The type that a person would give a column, by what its cells are and what it is called.
 
-use worktray_engine::{FieldKind, fold};
+use worktray_engine::{FieldKind, fold, is_currency_code};
 use worktray_sheets::{Cell, dates};
 
 use super::convert::{boolean, written_number};
@@ -14,10 +14,12 @@ const QUANTITY_DIGITS: usize = 15;
 /// A column of whole numbers whose name ends so is not for counting with.
 const CODE_WORDS: &str =
     "id no nr number nummer code zip postcode plz account konto phone year jahr";
-/// One whose name has a word that ends so is.
-const AMOUNT_WORDS: &str = "amount amt total sum price cost costs balance fee tax gross debit \
-    quantity qty betrag summe preis saldo netto brutto menge montant prix importe precio importo \
-    bedrag valor kwota";
+/// A column is of amounts if its name has one of these, also as the end of a word such as Rechnungsbetrag.
+const AMOUNT_WORDS: &str =
+    "amount betrag summe saldo preis menge montant importe importo bedrag kwota";
+/// These count only as its last word, since a cost center or a tax office is a code.
+const LAST_AMOUNT_WORDS: &str = "amt total sum price cost costs balance fee tax gross net value debit \
+    credit quantity qty netto brutto wert prix precio valor";
 
 /// How many of a column's cells are of each sort.
 #[derive(Default, Clone)]
@@ -110,11 +112,12 @@ impl Census {
     }
 
     fn is_of_numbers(&self, name: &str) -> bool {
-        let name = fold(name);
-        let words = || name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-        let is_named_code = CODE_WORDS.split(' ').any(|known| words().next_back() == Some(known));
-        let is_named_amount =
-            words().any(|word| AMOUNT_WORDS.split(' ').any(|known| word.ends_with(known)));
+        let words = words_of(name);
+        let ends_in =
+            |known: &str| known.split(' ').any(|it| words.last().is_some_and(|last| last == it));
+        let is_named_code = ends_in(CODE_WORDS);
+        let is_named_amount = ends_in(LAST_AMOUNT_WORDS)
+            || words.iter().any(|word| AMOUNT_WORDS.split(' ').any(|known| word.ends_with(known)));
         let (least, most) = self.lengths.unwrap_or_default();
         let looks_like_code = most >= CODE_DIGITS
             || least == most && least >= EVEN_DIGITS && self.numbers > 1
@@ -133,6 +136,18 @@ impl Census {
             !looks_like_code && self.are_all_but_placeholders(self.numbers)
         }
     }
+}
+
+/// Folded, and without a currency or a remark in brackets: `NetAmountEUR (2027)` has net and amount.
+fn words_of(name: &str) -> Vec<String> {
+    let (mut spaced, mut before) = (String::new(), ' ');
+    for letter in name.chars().take_while(|letter| *letter != '(') {
+        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.push(letter);
+        before = letter;
+    }
+    let words = spaced.split(|letter: char| !letter.is_alphabetic());
+    words.filter(|word| !word.is_empty() && !is_currency_code(word)).map(fold).collect()
 }
 
 /// A web address that needs no escaping, as the format `uri` asks.

@@ -75,7 +75,7 @@ pub struct Column {
     /// One of several columns that make the reference.
     #[serde(skip)]
     pub(super) is_part: bool,
-    /// Its type is not the schema's, but comes from this.
+    /// Set if it has its type because it is compared, and not from the schema.
     #[serde(skip)]
     pub(super) compared: Option<ComparedField>,
 }

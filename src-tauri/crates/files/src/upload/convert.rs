@@ -1,5 +1,6 @@
 //! A row's cells to an item. Text stays text unless the column has a role or a type.
 
+use super::currency::Currencies;
 use crate::write::time_cell;
 use chrono::{DateTime, FixedOffset, Local, NaiveDate, NaiveTime, SecondsFormat, TimeZone};
 use worktray_engine::{
@@ -26,6 +27,7 @@ pub(super) struct Converter<'a> {
     /// The columns that are read, each with the start of its field in JSON if it is data.
     columns: Vec<(&'a Column, Option<String>)>,
     reference: Vec<(usize, &'a Column)>,
+    currencies: Currencies<'a>,
 }
 
 pub(super) fn problem_with(row: &Row, column: &Column, cause: &str) -> Problem {
@@ -42,7 +44,8 @@ impl<'a> Converter<'a> {
     pub fn new(plan: &'a Plan) -> Self {
         let read = plan.layout.columns.iter().filter(|it| it.is_data() || it.role.is_item_field());
         let columns = read.map(|it| (it, it.is_data().then(|| text_of(&it.name) + ":"))).collect();
-        Self { plan, columns, reference: plan.layout.reference_parts() }
+        let currencies = Currencies::new(&plan.layout.columns, &plan.currency_field);
+        Self { plan, columns, reference: plan.layout.reference_parts(), currencies }
     }
 
     pub fn verdict(&self, row: &Row) -> Verdict {
@@ -78,6 +81,9 @@ impl<'a> Converter<'a> {
                 fields.set(column, cell)
             };
             take().map_err(|cause| problem_with(row, column, &cause))?;
+        }
+        if let Some(currency) = self.currencies.to_add(row)? {
+            data.extend([",", &text_of(self.currencies.field), ":", &text_of(&currency)]);
         }
         data.push_str(if data.is_empty() { "{}" } else { "}" });
         let data = Json::verbatim(data).map_err(|error| whole_row(format!("{error}.")))?;
@@ -189,20 +195,26 @@ pub(super) fn boolean(text: &str) -> Option<bool> {
 }
 
 fn number(column: &Column, cell: &Cell, kind: FieldKind) -> Converted<String> {
-    const LEADING_ZERO: &str =
-        "has a leading zero, which a number would lose. If it is a code, make the field text";
+    let leading_zero = || match column.compared {
+        Some(_) => "has a leading zero, and this field is compared or added up as a number".into(),
+        None => {
+            "has a leading zero, which a number would lose. If it is a code, make the field text"
+                .into()
+        }
+    };
     let number = match cell {
         Cell::Padded { shown, .. } if matches!(shown.as_bytes(), [b'0', b'0'..=b'9', ..]) => {
-            return Err(LEADING_ZERO.into());
+            return Err(leading_zero());
         }
         Cell::Number(value) | Cell::Padded { value, .. } => value.clone(),
         cell => {
             let written = written_number(cell.text()).ok_or("is not a number")?;
             if written.has_leading_zero() {
-                return Err(LEADING_ZERO.into());
+                return Err(leading_zero());
             }
             if let Some((sign, first)) = written.currency.zip(column.currency.as_ref())
                 && first != sign
+                && column.compared.is_none()
             {
                 return Err(format!(
                     "is in another currency than the column's first amount ({first})"

@@ -9,6 +9,7 @@ mod census;
 mod classify;
 mod columns;
 mod convert;
+mod currency;
 mod digest;
 mod draft;
 mod evidence;
@@ -41,7 +42,7 @@ pub use options::{
 };
 pub(crate) use prepared::each_unreached;
 pub use preview::{Preview, PreviewRequest, preview};
-pub use retype::{Converted, ConvertedValue, FieldsConvert, Unconverted, fields_convert};
+pub use retype::{ConvertedValue, FieldConverted, FieldsConvert, Unconverted, fields_convert};
 pub(crate) use reupload::{REJECTS_COLUMNS, as_in_csv, heading_for, place_in};
 pub use run::{Screen, UploadRequest, Uploaded, get, upload, upload_screened};
 pub use typed::{NumberReadings, NumberTexts, number_readings};

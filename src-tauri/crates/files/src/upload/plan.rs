@@ -24,6 +24,7 @@ pub(crate) struct Plan {
     pub questions: Vec<Question>,
     pub(super) survey: Survey,
     pub(super) compared: Vec<ComparedField>,
+    pub(super) currency_field: String,
     /// What was decided for this file.
     pub(super) chosen: UploadOptions,
     /// What a saved layout, or the upload behind a rejects file, decides besides.
@@ -64,6 +65,7 @@ impl Plan {
             questions: Vec::new(),
             survey: Survey::default(),
             compared: Vec::new(),
+            currency_field: String::new(),
             chosen: UploadOptions::default(),
             answers: Answers::default(),
             header: None,
@@ -88,6 +90,7 @@ impl Plan {
         Self {
             chosen,
             compared: self.compared.clone(),
+            currency_field: self.currency_field.clone(),
             answers: answers.unwrap_or_default(),
             ..plan
         }

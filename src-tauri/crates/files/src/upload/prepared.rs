@@ -1,6 +1,7 @@
 //! A file, ready to go into a queue.
 
 use std::path::Path;
+use worktray_engine::USUAL_CURRENCY;
 
 use worktray_engine::{
     CheckedRow, Code, Earlier, Error, Field, FileRow, OnClash, QueueName, QueueSettings, Result,
@@ -49,7 +50,8 @@ impl Prepared {
         let fields = fields_of(queue.specific_schema.as_ref());
         let saved = options.layout.as_ref().map(|name| layouts.named(name)).transpose()?;
         let saved = saved.map(|it| it.answers.decode().map(|answers| (it.name.clone(), answers)));
-        let mut plan = Plan { compared, ..Plan::open(file)? }.read_as(
+        let currency_field = queue.currency_field.clone().unwrap_or(USUAL_CURRENCY.into());
+        let mut plan = Plan { compared, currency_field, ..Plan::open(file)? }.read_as(
             job,
             &fields,
             options,

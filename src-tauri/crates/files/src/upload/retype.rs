@@ -1,8 +1,8 @@
 //! Converting a field's stored values to a type that it has been given since. Each is read as its
 //! upload would have read it, had the field had that type then.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,7 @@ use worktray_sheets::numbers::DecimalMark;
 use super::amounts::Amount;
 use super::columns::Column;
 use super::convert::{self, TWO_WAYS};
-use super::evidence::ColumnStats;
+use super::evidence::{ColumnStats, currency_of};
 use super::layout::Layout;
 use super::options::{Question, Topic};
 use crate::job::{Job, Stage, wait};
@@ -41,7 +41,7 @@ pub struct FieldsConvert {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
-pub struct Converted {
+pub struct FieldConverted {
     pub changed: usize,
     /// The first 1,000 of those that keep their text.
     pub skipped: Vec<Unconverted>,
@@ -83,9 +83,10 @@ struct Values<'a> {
     ids: Vec<i64>,
     /// By upload. Under None are the values that were added or changed in other ways.
     senders: HashMap<Option<i64>, Sender>,
+    has_several_currencies: bool,
 }
 
-pub fn fields_convert(job: &Job, request: FieldsConvert) -> Result<Converted> {
+pub fn fields_convert(job: &Job, request: FieldsConvert) -> Result<FieldConverted> {
     let mut values = Values::open(job, &request)?;
     values.each_page(Stage::Reading, |values, page| {
         for (upload, cell, _) in page {
@@ -94,7 +95,12 @@ pub fn fields_convert(job: &Job, request: FieldsConvert) -> Result<Converted> {
         }
         Ok(())
     })?;
-    let mut outcome = Converted::default();
+    let seen = || values.senders.values().map(|sender| &sender.seen);
+    let currencies =
+        HashSet::<&String>::from_iter(seen().filter_map(|seen| seen.currency.as_ref()));
+    values.has_several_currencies =
+        currencies.len() > 1 || seen().any(|seen| seen.mixed_currencies);
+    let mut outcome = FieldConverted::default();
     values.each_page(Stage::Writing, |values, page| {
         let mut conversions = Vec::new();
         for (upload, cell, stored) in page {
@@ -126,13 +132,12 @@ impl<'a> Values<'a> {
         let mut column =
             Column::new(0, String::new(), declared.map_or(field, |it| &it.name).clone());
         column.take_rules(&Vec::from_iter(declared.cloned()));
-        // An inherited amount is none of those.
-        let (kind, stays_text) = (FieldKind::Number, declared.is_some());
-        compared.extend(types.is_amount(field).then(|| ComparedField {
-            name: field.clone(),
-            kind,
-            stays_text,
-        }));
+        // An upload does not compare an inherited amount, but sums do.
+        compared.extend(
+            types
+                .is_amount(field)
+                .then(|| ComparedField::new(field, FieldKind::Number, declared.is_some())),
+        );
         column.read_as_compared(&compared);
         if column.compared.is_none() && types.kind_of(field).is_none() {
             let message =
@@ -140,7 +145,7 @@ impl<'a> Values<'a> {
             return Err(Error::invalid("field", message));
         }
         let ids = wait(view.ordered_ids(&all))?;
-        Ok(Self { job, column, ids, senders: HashMap::new() })
+        Ok(Self { job, column, ids, senders: HashMap::new(), has_several_currencies: false })
     }
 
     /// Each page has a snapshot of its own, since an open one would make the WAL grow.
@@ -166,8 +171,9 @@ impl<'a> Values<'a> {
 
     /// The upload's own cell, while the value is still that. A number cell needs no decimal mark.
     fn as_sent(&mut self, view: &mut View, stored: &StoredValue) -> Result<(Option<i64>, Cell)> {
-        let text = stored.value.plain();
-        match stored.value.text().as_bytes()[0] {
+        let value = stored.converted.as_ref().unwrap_or(&stored.value);
+        let text = value.plain();
+        match value.text().as_bytes()[0] {
             b'"' => {}
             b'{' | b'[' => return Ok((None, Cell::Json(text))),
             b't' | b'f' => return Ok((None, Cell::Text(text))),
@@ -214,7 +220,11 @@ impl<'a> Values<'a> {
         if date_order.is_none() && self.column.holds_dates() && may_start_with_year(cell.text()) {
             return Err(TWO_WAYS.into());
         }
-        let column = Column { currency: seen.currency.clone(), ..self.column.clone() };
+        if self.has_several_currencies && self.column.holds_numbers() && currency_of(cell).is_some()
+        {
+            return Err("would lose its currency, and other values are in another".into());
+        }
+        let column = self.column.clone();
         // A value that only one notation can read is no guess, whatever the others are in.
         convert::value(&Column { decimal_mark, date_order, ..column.clone() }, cell)
             .or_else(|cause| convert::value(&column, cell).map_err(|_| cause))
@@ -226,7 +236,7 @@ fn may_start_with_year(text: &str) -> bool {
         .is_ok_and(|date| date.short.is_some() && date.read(DateOrder::YearFirst).is_some())
 }
 
-impl Converted {
+impl FieldConverted {
     /// Takes note of what a value reads as, and gives the change that is to be made.
     fn judge(
         &mut self,

@@ -96,8 +96,7 @@ impl<'a> Rows<'a> {
         let types = wait(self.view.field_types(&queue))?;
         let typed = self.layout.columns.iter().filter(|_| self.format == Format::Xlsx).cloned();
         let typed = typed.map(|mut column| {
-            let amount = types.is_amount(&column.name).then_some(FieldKind::Number);
-            let now = types.kind_of(&column.name).or(amount);
+            let now = types.cell_kind(&column.name);
             column.kind = column.kind.filter(|kind| *kind != FieldKind::Text).or(now);
             column
         });
