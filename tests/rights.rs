@@ -16,7 +16,7 @@ const TABLE: [(Role, &str); 5] = [
         "whoami queue_defaults queue_list queue_get sla_status calendar_get item_get item_list item_history \
          case_history item_controls item_find event_find item_select next_up cause_list reviewer_list attachment_get upload_list upload_get \
          layout_list watch_list row_list item_totals field_list view_list view_get view_save view_remove backlog_list report_detail \
-         schema_fields schema_check process_list run_list activity_list audit_list \
+         schema_fields schema_check number_read process_list run_list activity_list audit_list \
          chart monitor forecast report alert_list +chart_save +report_save \
          +export +audit_export +attachment_save +upload_rejects +upload_results *hosting_get \
          +password_change",
@@ -30,13 +30,14 @@ const TABLE: [(Role, &str); 5] = [
         Role::Editor,
         "item_edit item_edit_many item_clone item_move item_resubmit item_review \
          item_assign item_hand_over load_list load_move \
-         item_done_by_hand item_take_back alert_mark_seen layout_remove watch_problem_dismiss +watch_problem_open +upload +upload_preview",
+         item_done_by_hand item_take_back alert_mark_seen layout_remove watch_problem_dismiss +watch_problem_open +upload +upload_preview \
+         +fields_make fields_convert",
     ),
     (
         Role::Manager,
         "queue_create queue_update queue_pause queue_resume queue_trial queue_delete queue_restore \
          sample_create item_remove item_restore upload_withdraw schema_build schema_fit \
-         +schema_read +schema_draft +fields_make",
+         +schema_read +schema_draft",
     ),
     (
         Role::Admin,

@@ -54,7 +54,7 @@ export async function asSettings({
         return { ...rule, to: to === ENDS ? null : Number(to) ? await fetchQueueName(Number(to)) : to };
       }),
     );
-  const read = async (route: WithTarget<Route>) => ({
+  const read = async (route: Route) => ({
     ...route,
     when: await Promise.all(
       route.when.map((it) => checkedCondition(it, comparesNumbers(typed, it.field, testOf(it)), "routes")),
@@ -62,7 +62,7 @@ export async function asSettings({
   });
   return {
     ...(next !== undefined && { next_queue: next === null ? null : await fetchQueueName(next) }),
-    ...(routes && { routes: await named("routes", await Promise.all(routes.map(read))) }),
+    ...(routes && { routes: await Promise.all((await named("routes", routes)).map(read)) }),
     ...(decisions && { decisions: await named("decisions", decisions) }),
   };
 }
