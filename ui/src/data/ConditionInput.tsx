@@ -2,11 +2,11 @@ import { NativeSelect, TextInput } from "@mantine/core";
 import { DatePickerInput } from "@mantine/dates";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { Condition, Field } from "../api/generated";
-import { plain } from "../api/json";
+import { isJsonNumber, plain } from "../api/json";
 import { DECIMAL_MARK } from "../base/numbers";
 import { isNumber } from "./fields";
 import { conditionOf, isDate, numberOf, takesValue, testOf, textOf, withNumber } from "./operators";
-import { fetchReadings, isRawNumber, typedNumber, WhichNumber } from "./readings";
+import { fetchReadings, typedNumber, WhichNumber } from "./readings";
 
 interface Props {
   label: string;
@@ -74,7 +74,7 @@ function ValueBox({ label, field, condition, numeric, text, onChange }: Props & 
   if (options.length > 0) {
     const value = plain(condition.value?.$json ?? "");
     const isListedNumber = (value: string) =>
-      numeric && isRawNumber(value) && field?.options.some(({ $json }) => $json === value);
+      numeric && isJsonNumber(value) && field?.options.some(({ $json }) => $json === value);
     return (
       <NativeSelect
         aria-label={label}

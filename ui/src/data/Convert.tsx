@@ -15,22 +15,21 @@ import { counted, DATE_ORDERS, DECIMAL_MARKS, itemName, number, yesOrNo } from "
 import { Amount } from "../components/Amount";
 import { DataTable } from "../components/DataTable";
 import { Dialog, Footer, useClose, useOpen } from "../components/dialogs";
-import { ProgressBar } from "../components/feedback";
+import { Notice, ProgressBar } from "../components/feedback";
 import { fetchQueueName } from "../components/queueById";
 import { Section } from "../components/Section";
 import { Wrapped } from "../components/Wrapped";
 import { fieldNamed, labelOf, sameName, useShownFields } from "./fields";
+import { thresholdsOf } from "./operators";
 
 type Outcome = Reply<"fields_convert">;
 type Answers = Pick<Request<"fields_convert">, "decimal_mark" | "date_order">;
 
 const TYPED: FieldKind[] = ["number", "integer", "date", "date_time", "boolean"];
-const THRESHOLDS = ["more", "at_least", "less", "at_most"];
 
 /** The fields whose text has a type to be converted to. */
-export function convertible({ routes }: Queue, { fields, declared, amount }: FieldList): string[] {
-  const tested = routes.flatMap(({ when }) => when).filter(({ op }) => THRESHOLDS.includes(op));
-  const read = [amount ?? "", ...tested.map(({ field }) => field)];
+export function convertible(queue: Queue, { fields, declared, amount }: FieldList): string[] {
+  const read = [amount ?? "", ...thresholdsOf(queue).map(({ field }) => field)];
   return fields
     .filter(
       ({ name, kind }, at) =>
@@ -144,6 +143,7 @@ function Conversion({ queue, field, place, isLast, next }: ConversionProps) {
     notifySuccess(`Converted ${counted(done.changed, "value")} of ${label}.`);
     next();
   };
+  const cancelled = action.failure?.code === "cancelled";
   const waiting = action.busy || preview.isFetching;
   const outcome = waiting || preview.error ? undefined : preview.data;
   const question = preview.data?.question ?? answered;
@@ -161,6 +161,7 @@ function Conversion({ queue, field, place, isLast, next }: ConversionProps) {
             Converted {counted(converted, "value")}.
           </Alert>
         )}
+        {cancelled && <Notice>Cancelled. Values that were converted until then stay converted.</Notice>}
         {question && !action.busy && !(converted > 0 && finished) && (
           <Asking
             {...{ question, answers }}
@@ -173,7 +174,7 @@ function Conversion({ queue, field, place, isLast, next }: ConversionProps) {
         {waiting && <ProgressBar progress={progress} />}
         {outcome && <Findings outcome={outcome} decimals={decimals} />}
       </Stack>
-      <Footer failure={action.failure ?? preview.error}>
+      <Footer failure={(cancelled ? null : action.failure) ?? preview.error}>
         {action.busy ? (
           <Button variant="default" onClick={() => stop.current?.abort()}>
             Cancel

@@ -3,9 +3,9 @@ import { DatePickerInput } from "@mantine/dates";
 import { IconPlus, IconX } from "@tabler/icons-react";
 import { useState } from "react";
 import { call } from "../api/backend";
-import type { Field, FieldKind, Json } from "../api/generated";
+import type { FieldKind, Json, Queue } from "../api/generated";
 import { invalid, useRead } from "../api/hooks";
-import { plain } from "../api/json";
+import { isJsonNumber, plain } from "../api/json";
 import { TimeInput } from "../components/inputs";
 import {
   type Entry,
@@ -16,32 +16,36 @@ import {
   isRequired,
   isUntouched,
   jsonOf,
+  kindByName,
+  knownFields,
   leftEmpty,
   newEntry,
   numberText,
   type Problems,
   takesNumber,
 } from "./entries";
-import { fetchReadings, isRawNumber, typedNumber, WhichNumber } from "./readings";
+import { useShownFields } from "./fields";
+import { fetchReadings, typedNumber, WhichNumber } from "./readings";
 
 interface Options {
   /** An earlier `typed`. */
   saved?: Entry[] | null;
-  /** Earlier queues' fields, for an item of a queue that has no schema. */
-  inherited?: Field[];
+  /** For a case's data or output. It may read as a number what the schema does not name. */
+  queue?: Queue;
 }
 
 /** The state of a form for one JSON object, shaped by its schema if there is one. */
 export function useDataForm(
   initial: Json | null,
   schema: Json | null,
-  { saved = null, inherited = [] }: Options = {},
+  { saved = null, queue }: Options = {},
 ) {
   const described = useRead("schema_fields", schema && { schema }, { once: true });
   const fields = schema && !described.error ? described.data?.fields : [];
+  const known = knownFields(queue, useShownFields(queue?.name));
   const [typed, setEntries] = useState(saved);
   const [problems, setProblems] = useState<Problems>(new Map());
-  const entries = fields && inheriting(typed ? fitted(typed, fields) : entriesOf(initial, fields), inherited);
+  const entries = fields && inheriting(typed ? fitted(typed, fields) : entriesOf(initial, fields), known);
 
   /**
    * The object, once it fits its schema. Otherwise marks the boxes at fault and throws.
@@ -76,7 +80,10 @@ export function useDataForm(
 
   /** What was wrong with an entry is no longer known once it changes. */
   function change(entry: Entry, change: Partial<Entry>) {
-    setEntries((entries ?? []).map((other) => (other === entry ? edited(entry, change) : other)));
+    const kind = change.name === undefined ? entry.kind : kindByName(entry, change.name, known);
+    setEntries(
+      (entries ?? []).map((other) => (other === entry ? edited(entry, { kind, ...change }) : other)),
+    );
     setProblems(new Map([...problems].filter(([key]) => key !== entry.key)));
   }
 
@@ -118,7 +125,7 @@ export function DataForm({ form, noteFor }: FormProps) {
                   w={110}
                   data={ADDED_KINDS}
                   value={entry.kind}
-                  onChange={(event) => change({ kind: event.target.value as FieldKind })}
+                  onChange={(event) => change({ kind: event.target.value as FieldKind, hasType: true })}
                 />
               </>
             )}
@@ -178,7 +185,7 @@ function ValueInput({ entry, note, error, onChange, onChoose }: ValueProps) {
   const options = field?.options.map((option) => plain(option.$json)) ?? [];
   if (kind === "boolean" || options.length > 0) {
     const label = (value: string) =>
-      takesNumber(entry) && isRawNumber(value)
+      takesNumber(entry) && isJsonNumber(value)
         ? typedNumber(value)
         : (kind === "boolean" && { true: "Yes", false: "No" }[value]) || value;
     const values = new Set(["", ...(options.length > 0 ? options : ["true", "false"]), text]);

@@ -7,6 +7,7 @@ import { isJsonNumber, membersOf, plain, pretty } from "../api/json";
 import { GLOSSARY, yesOrNo } from "../base/words";
 import { Amount } from "../components/Amount";
 import { Changes } from "./controls";
+import { inheritedOf } from "./entries";
 import { decimalsOf, useShownFields } from "./fields";
 
 export function Copy({ what, value }: { what: string; value: string }) {
@@ -58,7 +59,7 @@ export function Facts({ rows, explained }: FactsProps) {
 export function useLabelledValues(json: Json | null, schema: Json | null = null, queue?: string) {
   const list = useShownFields(queue);
   const own = useRead("schema_fields", schema && { schema }, { once: true }).data?.fields;
-  const fields = own ?? (list?.inherited ? list.fields.slice(0, list.declared) : []);
+  const fields = own ?? inheritedOf(list);
   const places = new Map(fields.map(({ name }, place) => [name, place]));
   const placeOf = (name: string) => places.get(name) ?? fields.length;
   return membersOf(json)

@@ -66,7 +66,7 @@ test("a box must be filled only if its field has no blank value, and otherwise s
 test("a chosen reading outlasts a draft, but not another key", () => {
   const typed = edited(newEntry(), { name: "n", kind: "number", text: "1,250" });
   const chosen = JSON.parse(JSON.stringify(edited(typed, { number: "1.250" })));
-  expect(jsonOf([chosen]).json.$json).toBe('{"n":1.250}');
+  expect(jsonOf([chosen]).json.$json).toBe('{"n":1.25}');
   expect(jsonOf([edited(chosen, { text: "7" })]).json.$json).toBe('{"n":7}');
 });
 

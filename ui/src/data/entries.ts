@@ -1,10 +1,11 @@
 // A JSON object as the boxes of a form, and back.
 
-import type { Field, FieldKind, FieldList, Json } from "../api/generated";
-import { isJson, type Member, membersOf, objectOf, plain } from "../api/json";
+import type { Field, FieldKind, FieldList, Json, Queue } from "../api/generated";
+import { isJson, isJsonNumber, type Member, membersOf, objectOf, plain } from "../api/json";
 import { DECIMAL_MARK } from "../base/numbers";
-import { fieldNamed } from "./fields";
-import { isRawNumber, type Readings, typedNumber } from "./readings";
+import { fieldNamed, isNumber } from "./fields";
+import { thresholdsOf } from "./operators";
+import { type Readings, shortest, typedNumber } from "./readings";
 
 export interface Entry {
   key: string;
@@ -18,10 +19,12 @@ export interface Entry {
   field?: Field;
   /** An earlier queue's label. */
   title?: string | null;
-  /** Has its kind from an earlier queue, which refuses nothing: what does not suit that stays text. */
+  /** Has its kind from `knownFields`, which refuse nothing: what does not suit that stays text. */
   orText?: boolean;
   /** Added in this form, so its name and type can still be chosen. */
   added?: boolean;
+  /** Its type was chosen, and no longer follows its name. */
+  hasType?: boolean;
   /** Was not in the object, and stays out unless its box is edited. */
   absent?: boolean;
   /** Only the schema asked for it, so it follows the schema. */
@@ -36,7 +39,7 @@ export function newEntry(): Entry {
 }
 
 function kindOf(raw: string): FieldKind {
-  if (isRawNumber(raw)) return "number";
+  if (isJsonNumber(raw)) return "number";
   if ("tf".includes(raw.charAt(0))) return "boolean";
   return "[{".includes(raw.charAt(0)) ? "json" : "text";
 }
@@ -50,7 +53,7 @@ export function entriesOf(json: Json | null, fields: Field[]): Entry[] {
     // A schema that says nothing of the type calls it text, and must not turn a number into one.
     const kind = field && field.kind !== "text" ? field.kind : kindOf(raw);
     const text = raw === "null" ? "" : kind === "json" ? raw : plain(raw);
-    const isTyped = takesNumber({ kind }) && isRawNumber(raw) && !field?.options.length;
+    const isTyped = takesNumber({ kind }) && isJsonNumber(raw) && !field?.options.length;
     return { key: `own ${index}`, name, kind, text: isTyped ? typedNumber(raw) : text, raw };
   });
   return fitted(own, fields);
@@ -79,10 +82,27 @@ export function fitted(entries: Entry[], fields: Field[]): Entry[] {
 /** The fields that a queue with none of its own has from earlier queues. */
 export const inheritedOf = (list?: FieldList) => (list?.inherited ? list.fields.slice(0, list.declared) : []);
 
-/** With the labels of `inherited`, and with their kinds for what is stored as text. */
-export function inheriting(entries: Entry[], inherited: Field[]): Entry[] {
+/** What a queue reads its cases by: its own or inherited fields, then as numbers its amount and what it compares with one. */
+export function knownFields(queue?: Queue, list?: FieldList): Field[] {
+  const tested = (queue ? thresholdsOf(queue) : []).filter(({ value }) =>
+    /^-?\d+(\.\d+)?$/.test(plain(value?.$json ?? "")),
+  );
+  const numbers = [list?.amount ?? [], tested.map(({ field }) => field)].flat();
+  const bare = { title: null, description: null, required: false, options: [], blank: null };
+  return [
+    ...(list?.fields.slice(0, list.declared) ?? []),
+    ...numbers.map((name): Field => ({ ...bare, name, kind: "number" })),
+  ];
+}
+
+/** The type that an added entry takes with a new name. */
+export const kindByName = ({ hasType, kind }: Entry, name: string, known: Field[]): FieldKind =>
+  hasType ? kind : isNumber(fieldNamed(known, name.trim())) ? "number" : "text";
+
+/** With the labels of `known`, and with their kinds for what is stored as text. */
+export function inheriting(entries: Entry[], known: Field[]): Entry[] {
   return entries.map((entry) => {
-    const field = entry.added ? undefined : fieldNamed(inherited, entry.name);
+    const field = entry.added || entry.field ? undefined : fieldNamed(known, entry.name);
     if (!field) return entry;
     const retyped = entry.kind === "text" && field.kind !== "json";
     return { ...entry, title: field.title, ...(retyped && { kind: field.kind, orText: true }) };
@@ -118,7 +138,7 @@ function rawOf(entry: Entry, readings: Readings): string | null | { problem: str
   switch (kind) {
     case "integer":
     case "number": {
-      const [number, other] = entry.number ? [entry.number] : (readings.get(text) ?? []);
+      const [number, other] = entry.number ? [shortest(entry.number)] : (readings.get(text) ?? []);
       if (other) return { problem: "This can be read in two ways. Choose one." };
       return number ?? unsuited(`Write a number, such as 1250${DECIMAL_MARK}50.`);
     }

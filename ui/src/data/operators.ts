@@ -1,11 +1,11 @@
 // A condition in words that suit its field's type.
 
-import type { Condition, Field, Op } from "../api/generated";
+import type { Condition, Field, Op, Queue } from "../api/generated";
 import { invalid } from "../api/hooks";
-import { plain } from "../api/json";
+import { isJsonNumber, plain } from "../api/json";
 import { shownNumber } from "../base/numbers";
 import { isNumber } from "./fields";
-import { fetchReadings, isRawNumber, typedNumber } from "./readings";
+import { fetchReadings, typedNumber } from "./readings";
 
 /** The engine spells `filled` as "not equal to the empty text". */
 export type Test = Op | "filled";
@@ -35,12 +35,16 @@ export function testsFor(
 
 export const ROUTE_TESTS = { ...TEXTS, ...SIZES, ...BLANKS };
 
+/** The conditions of its routes that compare numbers or dates. */
+export const thresholdsOf = ({ routes }: Queue) =>
+  routes.flatMap(({ when }) => when).filter(({ op }) => op in SIZES);
+
 export const wordsFor = (test: Test, field?: Field) =>
   ({ ...TEXTS, ...(isDate(field) ? DATES : SIZES), ...BLANKS, ...UNREAD })[test];
 
 /** Its value in JSON's spelling, if that is a number and not text. */
 export const numberOf = ({ value }: Condition) =>
-  value && isRawNumber(value.$json) ? value.$json : undefined;
+  value && isJsonNumber(value.$json) ? value.$json : undefined;
 
 function spelled(condition: Condition, spell: (number: string) => string): string {
   const number = numberOf(condition);

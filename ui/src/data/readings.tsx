@@ -10,8 +10,8 @@ import { DECIMAL_MARK } from "../base/numbers";
 /** So that 1.250 raises no question on the way to 1.250,75. */
 const PAUSE_MS = 500;
 
-/** Of a JSON value's text. */
-export const isRawNumber = (raw: string) => "-0123456789".includes(raw[0] ?? " ");
+/** A chosen reading's zeros are those that made it look like thousands. */
+export const shortest = (raw: string) => (raw.includes(".") ? raw.replace(/\.?0+$/, "") : raw);
 
 /** A number in JSON's spelling, as it is typed at this desk. */
 export const typedNumber = (raw: string) => raw.replace(".", DECIMAL_MARK);
@@ -26,7 +26,7 @@ export async function fetchReadings(texts: string[]): Promise<Readings> {
 
 /** One of two readings, in words that depend on no mark. The float only tells its size. */
 export function readingInWords(raw: string): string {
-  const short = raw.includes(".") ? raw.replace(/\.?0+$/, "") : raw;
+  const short = shortest(raw);
   const size = Math.abs(Number(raw));
   const [below, rest] = [Math.floor(Number(raw)), size % 1_000];
   if (size < 1_000)

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { call } from "../api/backend";
 import type { Queue, Trigger, TriggerKind } from "../api/generated";
 import { invalid, useRead } from "../api/hooks";
+import { encodeRequest } from "../api/json";
 import { counted } from "../base/words";
 import { dayAndTime } from "../calendar/week";
 import { FormDialog, useClose } from "../components/dialogs";
@@ -75,6 +76,8 @@ export function TriggerForm({ queue }: { queue: Queue }) {
     const trigger = { process: process.name, how, hours: checkedHours(hours), enabled };
     const { name } = await currentQueue(queue);
     if (turnOnRetry && offersRetry) {
+      // A box that cannot be used must stop this change too.
+      encodeRequest(trigger);
       const retries = {
         max_retries: process.max_attempts - 1,
         retry_delay_seconds: FIRST_DELAY_SECONDS,

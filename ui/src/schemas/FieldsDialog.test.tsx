@@ -57,7 +57,7 @@ test("an editor makes fields, answers the question, and converts the stored text
   expect(calls("fields_convert").filter(({ dry_run }) => !dry_run)).toMatchObject([
     { decimal_mark: "comma" },
   ]);
-  await user.click(await screen.findByText("Item 7"));
+  await user.click(await screen.findByText("item 7"));
   expect(address()).toContain("item=7");
 });
 
@@ -66,4 +66,22 @@ test("an editor cannot change fields, but can convert to them", async () => {
   await show(<FieldsDialog queue={queue} />, { field_list: () => aFieldList([AMOUNT]) }, { role: "editor" });
   await screen.findByText("Convert stored text…");
   expect(screen.queryByText("Save")).toBeNull();
+});
+
+test("a cancelled conversion does not claim that nothing was changed", async () => {
+  let changed = 900;
+  const { user } = await show(<FieldsDialog queue={aQueue({ specific_schema: SCHEMA })} />, {
+    field_list: () => aFieldList([AMOUNT]),
+    queue_list: () => ({ queues: [aQueue()] }),
+    fields_convert: ({ dry_run }) => {
+      if (dry_run) return { changed, skipped_count: 0, skipped: [], examples: [], question: null };
+      changed = 400;
+      throw { code: "cancelled", message: "Cancelled. Nothing was changed." };
+    },
+  });
+  await user.click(await screen.findByText("Convert stored text…"));
+  await user.click(await screen.findByText("Convert 900 values"));
+  await screen.findByText("Convert 400 values");
+  screen.getByText(/stay converted/);
+  expect(screen.queryByText(/Nothing was changed/)).toBeNull();
 });

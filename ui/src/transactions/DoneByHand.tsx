@@ -39,9 +39,9 @@ interface Output {
 
 function DoneByHand({ target, output }: { target: Target; output?: Output }) {
   const [note, setNote] = useState("");
-  const form = useDataForm(output?.kept ?? null, output?.schema ?? null);
   const [decision, setDecision] = useState("");
   const queue = useQueues()?.find(({ name }) => name === target.queue);
+  const form = useDataForm(output?.kept ?? null, output?.schema ?? null, { queue });
   const decisions = queue?.decisions ?? [];
   const controls = useControls(output && target.ids[0]).data;
   const stopped = target.items?.filter((item) => item.stopped) ?? [];

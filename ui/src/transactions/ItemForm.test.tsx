@@ -1,7 +1,7 @@
-import { screen } from "@testing-library/react";
+import { screen, waitFor } from "@testing-library/react";
 import { expect, test } from "vitest";
 import type { Field, Misfit } from "../api/generated";
-import { anItem, aQueue, show } from "../app/testing";
+import { aFieldList, anItem, aQueue, show } from "../app/testing";
 import { ItemForm } from "./ItemForm";
 
 const PLAIN = { title: null, description: null, kind: "text", required: false, options: [], blank: null };
@@ -85,4 +85,49 @@ test("nothing is sent until one of two readings is chosen", async () => {
   await user.click(save());
   await screen.findByText("Saved A.");
   expect(texts("item_edit")[0]).toContain('{"Amount":52000}');
+});
+
+test("the smaller reading is stored as it was offered, without the zeros of thousands", async () => {
+  const { user, texts } = await editing("{}", [{ name: "Qty", kind: "integer" }]);
+  await user.type(await screen.findByLabelText("Qty"), "52.000");
+  await user.click(await screen.findByRole("radio", { name: "52 (just 52)" }));
+  await user.click(save());
+  await screen.findByText("Saved A.");
+  expect(texts("item_edit")[0]).toContain('{"Qty":52}');
+});
+
+function withoutFields(data: string) {
+  const item = anItem({ data: { $json: data } });
+  const when = [{ field: "Net", op: "more" as const, value: { $json: '"5000"' } }];
+  const queue = aQueue({ routes: [{ when, to: "Approval" }] });
+  return show(<ItemForm queue={queue} from={item} purpose="edit" />, {
+    field_list: () => aFieldList([], { amount: "Amount" }),
+    number_read: ({ texts }) => ({ readings: texts.map((text) => READINGS[text] ?? []) }),
+    item_edit: () => item,
+  });
+}
+
+test("without fields, the amount and what a threshold tests are typed as numbers", async () => {
+  const { user, texts } = await withoutFields('{"Amount":"","Net":"","Code":""}');
+  await waitFor(() => expect(screen.getByLabelText("Amount").inputMode).toBe("decimal"));
+  for (const name of ["Amount", "Net", "Code"]) await user.type(screen.getByLabelText(name), "4200,50");
+  await user.click(save());
+  await screen.findByText("Saved A.");
+  expect(texts("item_edit")[0]).toContain('{"Amount":4200.50,"Net":4200.50,"Code":"4200,50"}');
+});
+
+test("an added field's type follows its name, until one is chosen", async () => {
+  const { user } = await withoutFields("{}");
+  await user.click(await screen.findByRole("button", { name: "Add field" }));
+  const [name, type] = [
+    screen.getByLabelText("Field name"),
+    screen.getByLabelText<HTMLSelectElement>("Type"),
+  ];
+  await user.type(name, "net");
+  expect(type.value).toBe("number");
+  await user.type(name, "s");
+  expect(type.value).toBe("text");
+  await user.selectOptions(type, "Yes or no");
+  await user.type(name, "{Backspace}");
+  expect(type.value).toBe("boolean");
 });

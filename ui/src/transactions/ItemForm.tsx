@@ -2,7 +2,7 @@ import { SimpleGrid, Text, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { Item, Queue } from "../api/generated";
-import { notifySuccess, useRead } from "../api/hooks";
+import { notifySuccess } from "../api/hooks";
 import { itemName, PRIORITY } from "../base/words";
 import { PostponeInput } from "../calendar/PostponeInput";
 import { FormDialog } from "../components/dialogs";
@@ -13,7 +13,6 @@ import { fetchQueueName, useQueues } from "../components/queueById";
 import { Section } from "../components/Section";
 import { isProtected, useControls } from "../data/controls";
 import { DataForm, useDataForm } from "../data/DataForm";
-import { inheritedOf } from "../data/entries";
 import { MayHaveBeenWorked, RedoCheckbox, report } from "./actions";
 import { PriorityNote } from "./PriorityNote";
 import { headline } from "./reasons";
@@ -47,12 +46,7 @@ export function ItemForm({
     postpone: cloning ? ifAhead(from?.postpone) : (from?.postpone ?? null),
   });
   const [again, setAgain] = useState(false);
-  const listed = useRead("field_list", from && !queue.specific_schema ? { queue: queue.name } : null, {
-    costly: true,
-  });
-  const form = useDataForm(from?.data ?? null, queue.specific_schema, {
-    inherited: inheritedOf(listed.data),
-  });
+  const form = useDataForm(from?.data ?? null, queue.specific_schema, { queue });
   const controls = useControls(from?.id).data;
   const [reason, setReason] = useState("");
   const editing = purpose === "edit";

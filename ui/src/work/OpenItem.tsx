@@ -109,7 +109,7 @@ export function OpenItem({ held }: { held: Held }) {
   const { ending, reason, details, until } = draft;
   const set = (change: Partial<Draft>) => setDraft((draft) => ({ ...draft, ...change }));
   const [takeNext, setTakeNext] = useLocalStorage({ key: "take-next", defaultValue: false });
-  const output = useDataForm(null, queue.output_schema, { saved: draft.output });
+  const output = useDataForm(null, queue.output_schema, { saved: draft.output, queue });
   const analytics = useDataForm(null, queue.analytics_schema, { saved: draft.analytics });
   const unsaved = useSaving(lease, { ...draft, output: output.typed, analytics: analytics.typed });
 
