@@ -10,6 +10,7 @@ from scale import with_longest_wait
 
 TIMES = 5
 NOTES = 17
+MOST_CONVERTED = 100_000
 ROWS = "FROM tries WHERE queue_id = (SELECT id FROM queues WHERE name = 'Cases')"
 LARGE = [{"field": "Amount", "op": "more", "value": 9000}]
 # Each with its operation, its request, and the shell's query.
@@ -72,4 +73,6 @@ def field_figures(store: Store, rows: int) -> dict[str, float]:
         shown = ["Supplier", "Amount", "Currency"]
         found["slim"] = len(str(robot.post("row_list", filter=page, fields=shown)))
         found["whole"] = len(str(robot.post("item_list", **page)))
+    if rows <= MOST_CONVERTED:
+        found["Convert"] = store.measured("queue", "convert", "Cases", "Amount")[0]
     return found

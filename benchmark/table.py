@@ -91,6 +91,8 @@ def print_fields(folder: Path) -> None:
     )
     millis = large["Queues page"]
     row("Queues page at 1M, with an amount field", f"{millis:.1f} ms", "about 50 ms", millis <= 60)
+    seconds = small["Convert"]
+    row("Converting 100,000 amounts from text", f"{seconds:.1f} s", "under 30 s", seconds < 30)
     share = small["slim"] / small["whole"]
     row("Size of a page of slim rows", f"{share:.2f} of whole items", "under 1", share < 1)
 

@@ -35,7 +35,9 @@ fn a_case_says_where_it_is_and_deleting_offers_to_stop_it_there() {
     window.click("View: Approval").sees_column("Status", &["Approve New in Payment", "Reject"]);
     window.look("standing-decided").press("ctrl+k").fill("Search all queues", "INV");
     window.sees("decided Reject: Checked the order").look("standing-search").press("Return");
-    window.sees("Timeline").look("standing-item").press("Escape").press("Escape");
+    window.sees("Timeline").look("standing-item").press("Escape");
+    until("the item has closed", || !window.shows("Timeline"));
+    window.press("Escape");
 
     window.click("Queues").click("View: Q");
     window.sees_column("Status", &["Passed on New in Payment", "Passed on Reject in Approval"]);

@@ -420,6 +420,19 @@ stated: StatedSum | null, };
 
 export type Comment = { id: number, text: string, };
 
+/**
+ * A field that a threshold tests, or that is an amount, in a queue or in one that it leads to.
+ */
+export type ComparedField = { name: string,
+/**
+ * A number or a date.
+ */
+kind: FieldKind,
+/**
+ * One of those queues has it as a text, and would refuse a JSON number.
+ */
+stays_text: boolean, };
+
 export type Complete = { lease: string, output?: Json | null, analytics?: Json | null,
 /**
  * Items for other queues, written in the same commit as the result, or not at all.
@@ -815,6 +828,10 @@ inherited_from: Array<string>,
  * The queue's amount, or that of the queues that lead to it.
  */
 amount: string | null,
+/**
+ * That amount, and what is compared here or in a later queue.
+ */
+compared: Array<ComparedField>,
 /**
  * The fields whose numbers are amounts or quantities, each with its usual decimals.
  */

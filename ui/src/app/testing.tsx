@@ -163,7 +163,14 @@ export const aField = (name: string, kind: Field["kind"], title: string | null =
 
 /** All of them are declared. */
 export const aFieldList = (fields: Field[], changes: Partial<FieldList> = {}): FieldList => ({
-  ...{ fields, declared: fields.length, used: ["reference"], inherited: false, inherited_from: [] },
+  ...{
+    fields,
+    declared: fields.length,
+    used: ["reference"],
+    inherited: false,
+    inherited_from: [],
+    compared: [],
+  },
   ...{ amount: null, currency: null, decimals: {} },
   ...changes,
 });

@@ -20,7 +20,6 @@ import { fetchQueueName } from "../components/queueById";
 import { Section } from "../components/Section";
 import { Wrapped } from "../components/Wrapped";
 import { fieldNamed, labelOf, sameName, useShownFields } from "./fields";
-import { thresholdsOf } from "./operators";
 
 type Outcome = Reply<"fields_convert">;
 type Answers = Pick<Request<"fields_convert">, "decimal_mark" | "date_order">;
@@ -28,12 +27,11 @@ type Answers = Pick<Request<"fields_convert">, "decimal_mark" | "date_order">;
 const TYPED: FieldKind[] = ["number", "integer", "date", "date_time", "boolean"];
 
 /** The fields whose text has a type to be converted to. */
-export function convertible(queue: Queue, { fields, declared, amount }: FieldList): string[] {
-  const read = [amount ?? "", ...thresholdsOf(queue).map(({ field }) => field)];
+export function convertible({ fields, declared, compared }: FieldList): string[] {
   return fields
     .filter(
       ({ name, kind }, at) =>
-        (at < declared && TYPED.includes(kind)) || read.some((one) => sameName(one, name)),
+        (at < declared && TYPED.includes(kind)) || compared.some((one) => sameName(one.name, name)),
     )
     .map(({ name }) => name);
 }
@@ -56,7 +54,7 @@ export function useOfferConversion() {
     if (schema?.$json === after.specific_schema?.$json && !newAmount) return;
     const list = await call("field_list", { queue: after.name });
     const old = schema ? (await call("schema_fields", { schema })).fields : [];
-    const retyped = convertible(after, list).filter(
+    const retyped = convertible(list).filter(
       (name) => fieldNamed(old, name)?.kind !== fieldNamed(list.fields, name)?.kind || name === newAmount,
     );
     const names = await holdingText(after.name, retyped);

@@ -42,7 +42,7 @@ export function useDataForm(
 ) {
   const described = useRead("schema_fields", schema && { schema }, { once: true });
   const fields = schema && !described.error ? described.data?.fields : [];
-  const known = knownFields(queue, useShownFields(queue?.name));
+  const known = knownFields(useShownFields(queue?.name));
   const [typed, setEntries] = useState(saved);
   const [problems, setProblems] = useState<Problems>(new Map());
   const entries = fields && inheriting(typed ? fitted(typed, fields) : entriesOf(initial, fields), known);

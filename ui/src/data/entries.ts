@@ -1,10 +1,10 @@
 // A JSON object as the boxes of a form, and back.
 
-import type { Field, FieldKind, FieldList, Json, Queue } from "../api/generated";
+import type { Field, FieldKind, FieldList, Json } from "../api/generated";
 import { isJson, isJsonNumber, type Member, membersOf, objectOf, plain } from "../api/json";
 import { DECIMAL_MARK } from "../base/numbers";
 import { fieldNamed, isNumber } from "./fields";
-import { thresholdsOf } from "./operators";
+
 import { type Readings, shortest, typedNumber } from "./readings";
 
 export interface Entry {
@@ -82,16 +82,14 @@ export function fitted(entries: Entry[], fields: Field[]): Entry[] {
 /** The fields that a queue with none of its own has from earlier queues. */
 export const inheritedOf = (list?: FieldList) => (list?.inherited ? list.fields.slice(0, list.declared) : []);
 
-/** What a queue reads its cases by: its own or inherited fields, then as numbers its amount and what it compares with one. */
-export function knownFields(queue?: Queue, list?: FieldList): Field[] {
-  const tested = (queue ? thresholdsOf(queue) : []).filter(({ value }) =>
-    /^-?\d+(\.\d+)?$/.test(plain(value?.$json ?? "")),
-  );
-  const numbers = [list?.amount ?? [], tested.map(({ field }) => field)].flat();
+/** What a queue reads its cases by: its own or inherited fields, then as numbers its amount and what a threshold tests. */
+export function knownFields(list?: FieldList): Field[] {
   const bare = { title: null, description: null, required: false, options: [], blank: null };
   return [
     ...(list?.fields.slice(0, list.declared) ?? []),
-    ...numbers.map((name): Field => ({ ...bare, name, kind: "number" })),
+    ...(list?.compared ?? [])
+      .filter(({ kind }) => kind === "number")
+      .map(({ name, kind }) => ({ ...bare, name, kind })),
   ];
 }
 

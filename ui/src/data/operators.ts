@@ -1,6 +1,6 @@
 // A condition in words that suit its field's type.
 
-import type { Condition, Field, Op, Queue } from "../api/generated";
+import type { Condition, Field, Op } from "../api/generated";
 import { invalid } from "../api/hooks";
 import { isJsonNumber, plain } from "../api/json";
 import { shownNumber } from "../base/numbers";
@@ -34,10 +34,6 @@ export function testsFor(
 }
 
 export const ROUTE_TESTS = { ...TEXTS, ...SIZES, ...BLANKS };
-
-/** The conditions of its routes that compare numbers or dates. */
-export const thresholdsOf = ({ routes }: Queue) =>
-  routes.flatMap(({ when }) => when).filter(({ op }) => op in SIZES);
 
 export const wordsFor = (test: Test, field?: Field) =>
   ({ ...TEXTS, ...(isDate(field) ? DATES : SIZES), ...BLANKS, ...UNREAD })[test];

@@ -24,7 +24,7 @@ export function UnreadNotice({ list }: { list: List }) {
     );
   }
   const tested = unread === true ? (query.where ?? []).map(({ field }) => field) : [unread];
-  const typed = queue && fieldList ? convertible(queue, fieldList) : [];
+  const typed = queue && fieldList ? convertible(fieldList) : [];
   const names = typed.filter((name) => tested.some((field) => sameName(field, name)));
   const what = unread === true ? "the conditions" : `the sum of ${labelOf(fields, unread)}`;
   const untyped = mayConvert && fieldList && names.length === 0;

@@ -175,7 +175,7 @@ function Form({ queue, list }: { queue: Queue; list: FieldList }) {
       {deepEqual(rows, first) && (
         <ConvertButton
           queue={queue}
-          names={convertible(queue, list)}
+          names={convertible(list)}
           size="compact-sm"
           style={{ alignSelf: "start" }}
           data-tip="For values that were stored before their field had its type"

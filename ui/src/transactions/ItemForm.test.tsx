@@ -98,10 +98,9 @@ test("the smaller reading is stored as it was offered, without the zeros of thou
 
 function withoutFields(data: string) {
   const item = anItem({ data: { $json: data } });
-  const when = [{ field: "Net", op: "more" as const, value: { $json: '"5000"' } }];
-  const queue = aQueue({ routes: [{ when, to: "Approval" }] });
-  return show(<ItemForm queue={queue} from={item} purpose="edit" />, {
-    field_list: () => aFieldList([], { amount: "Amount" }),
+  const compared = ["Amount", "Net"].map((name) => ({ name, kind: "number" as const, stays_text: false }));
+  return show(<ItemForm queue={aQueue()} from={item} purpose="edit" />, {
+    field_list: () => aFieldList([], { compared }),
     number_read: ({ texts }) => ({ readings: texts.map((text) => READINGS[text] ?? []) }),
     item_edit: () => item,
   });

@@ -42,7 +42,9 @@ const rawOf = ({ item }: Pick<PreviewedItem, "item">, name: string) =>
   membersOf(item.data).find((member) => member.name === name)?.raw ?? "";
 
 /** A column of whole numbers may hold codes, which are not grouped. */
-function decimalsIn({ first_items, sums }: Preview, { name, kind }: Column) {
+function decimalsIn({ first_items, sums }: Preview, { name, kind, decimal_mark }: Column) {
+  // Without decimals, 12.500 would look the same whichever mark is chosen.
+  if (kind === "number" && decimal_mark) return 2;
   const sum = sums.find(({ column }) => column === name)?.sum;
   if (kind !== "number" && !sum?.includes(".")) return undefined;
   return decimalsAmong([sum ?? "", ...first_items.map((row) => rawOf(row, name)).filter(isJsonNumber)]);

@@ -21,7 +21,7 @@ pub struct FieldTypes {
 }
 
 /// A field that a threshold tests, or that is an amount, in a queue or in one that it leads to.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 pub struct ComparedField {
     pub name: String,
     /// A number or a date.
@@ -31,7 +31,7 @@ pub struct ComparedField {
 }
 
 impl ComparedField {
-    pub fn new(name: &str, kind: FieldKind, stays_text: bool) -> Self {
+    pub(super) fn new(name: &str, kind: FieldKind, stays_text: bool) -> Self {
         Self { name: name.into(), kind, stays_text }
     }
 }

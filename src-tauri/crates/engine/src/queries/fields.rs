@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 use std::collections::HashMap;
 
-use crate::base::fields::{Field, FieldKind};
+use crate::base::fields::{Field, FieldKind, same_name};
 use crate::base::text::ignoring_case;
 use crate::model::condition::{self, Condition, Test};
 use crate::model::value::{self, Number};
 use crate::queries::columns::SystemColumn;
-use crate::queries::field_types::FieldTypes;
+use crate::queries::field_types::{ComparedField, FieldTypes};
 
 use crate::store::prelude::*;
 
@@ -39,6 +39,8 @@ pub struct FieldList {
     pub inherited_from: Vec<String>,
     /// The queue's amount, or that of the queues that lead to it.
     pub amount: Option<String>,
+    /// That amount, and what is compared here or in a later queue.
+    pub compared: Vec<ComparedField>,
     /// The fields whose numbers are amounts or quantities, each with its usual decimals.
     pub decimals: HashMap<String, u32>,
     /// The system columns that are not empty, by a sample of the queue's transactions.
@@ -49,6 +51,7 @@ pub struct FieldList {
 
 impl View {
     pub async fn field_list(&mut self, QueueName { queue }: QueueName) -> Result<FieldList> {
+        let mut compared = self.compared_fields(QueueName { queue: queue.clone() }).await?;
         let queue = queues::named(self, &queue).await?;
         let mut finder = Finder::of(self, Some(&queue)).await?;
         let currency = finder.currency(self).await?;
@@ -66,12 +69,30 @@ impl View {
             )
         });
         let fields = Vec::from_iter(types.declared.iter().cloned().chain(undeclared));
+        // A later queue may be hidden too.
+        let is_shown = |name: &str| fields.iter().any(|field| same_name(&field.name, name));
+        compared.retain(|field| self.actor.queues.is_none() || is_shown(&field.name));
+        let amount = types
+            .amount
+            .as_ref()
+            .filter(|name| !compared.iter().any(|it| same_name(&it.name, name)));
+        compared.extend(
+            amount.map(|name| {
+                ComparedField::new(name, FieldKind::Number, types.field(name).is_some())
+            }),
+        );
         let decimals = fields.iter().filter_map(|Field { name, .. }| {
-            Some((name.clone(), usual_decimals(&types, name, seen.get(&fold(name)))?))
+            let compared = compared.iter().find(|it| same_name(&it.name, name));
+            let kind = types.kind_of(name).or(compared.map(|it| it.kind));
+            Some((
+                name.clone(),
+                usual_decimals(kind, types.is_amount(name), seen.get(&fold(name)))?,
+            ))
         });
         let sources = types.inherited_from.iter().filter(|(id, _)| self.actor.may_see(*id));
         Ok(FieldList {
             decimals: decimals.collect(),
+            compared,
             fields,
             declared: types.declared.len() as u32,
             inherited: !types.inherited_from.is_empty(),
@@ -90,18 +111,16 @@ impl View {
 }
 
 /// Enough for three values in four. None for a field whose numbers may be codes.
-fn usual_decimals(types: &FieldTypes, name: &str, seen: Option<&Seen>) -> Option<u32> {
+fn usual_decimals(kind: Option<FieldKind>, is_amount: bool, seen: Option<&Seen>) -> Option<u32> {
     let mut decimals = seen.map(|it| it.decimals.clone()).unwrap_or_default();
     decimals.sort_unstable();
     let has_fraction = decimals.last() > Some(&0);
     let usual = decimals.get(decimals.len().saturating_sub(1) * 3 / 4).copied().unwrap_or(0);
-    match types.kind_of(name) {
-        // A spreadsheet drops the last zeros of 262.50 and 48000.00.
-        _ if types.is_amount(name) => Some(if has_fraction { usual.max(2) } else { 0 }),
-        Some(FieldKind::Number) => Some(usual),
-        None if has_fraction && seen?.has_only_json_numbers => Some(usual),
-        _ => None,
-    }
+    let is_quantity = is_amount
+        || kind == Some(FieldKind::Number)
+        || kind.is_none() && has_fraction && seen?.has_only_json_numbers;
+    // A spreadsheet drops the last zeros of 262.50 and 48000.00.
+    is_quantity.then_some(if has_fraction { usual.max(2) } else { 0 })
 }
 
 async fn is_held(view: &mut View, queue_id: Option<i64>, name: &str) -> Result<bool> {

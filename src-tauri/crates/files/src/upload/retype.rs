@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_engine::{
-    Code, ComparedField, Conversion, Error, FieldKind, ItemQuery, Json, QueueName, Result, Skipped,
-    Status, StoredValue, View, same_name,
+    Code, Conversion, Error, ItemQuery, Json, QueueName, Result, Skipped, Status, StoredValue,
+    View, same_name,
 };
 use worktray_sheets::Cell;
 use worktray_sheets::dates::{self, DateOrder};
@@ -101,7 +101,7 @@ pub fn fields_convert(job: &Job, request: FieldsConvert) -> Result<FieldConverte
     values.has_several_currencies =
         currencies.len() > 1 || seen().any(|seen| seen.mixed_currencies);
     let mut outcome = FieldConverted::default();
-    values.each_page(Stage::Writing, |values, page| {
+    let written = values.each_page(Stage::Writing, |values, page| {
         let mut conversions = Vec::new();
         for (upload, cell, stored) in page {
             let after = values.read(upload, &cell, &request);
@@ -116,8 +116,19 @@ pub fn fields_convert(job: &Job, request: FieldsConvert) -> Result<FieldConverte
         outcome.changed += done.changed;
         done.skipped.into_iter().for_each(|skipped| outcome.skip(skipped, None));
         Ok(())
-    })?;
-    Ok(outcome)
+    });
+    match written {
+        Err(error)
+            if error.code == Code::Cancelled
+                && outcome.changed > 0
+                && request.dry_run != Some(true) =>
+        {
+            let message =
+                format!("Cancelled. The {} values that were converted stay so.", outcome.changed);
+            Err(Error::new(Code::Cancelled, message))
+        }
+        written => written.map(|()| outcome),
+    }
 }
 
 type Page = Vec<(Option<i64>, Cell, StoredValue)>;
@@ -127,17 +138,11 @@ impl<'a> Values<'a> {
         let mut view = job.view()?;
         let all = ItemQuery { queue: Some(queue.clone()), ..ItemQuery::default() };
         let types = wait(view.field_types(&all))?;
-        let mut compared = wait(view.compared_fields(QueueName { queue: queue.clone() }))?;
+        let compared = wait(view.field_list(QueueName { queue: queue.clone() }))?.compared;
         let declared = types.field(field);
         let mut column =
             Column::new(0, String::new(), declared.map_or(field, |it| &it.name).clone());
         column.take_rules(&Vec::from_iter(declared.cloned()));
-        // An upload does not compare an inherited amount, but sums do.
-        compared.extend(
-            types
-                .is_amount(field)
-                .then(|| ComparedField::new(field, FieldKind::Number, declared.is_some())),
-        );
         column.read_as_compared(&compared);
         if column.compared.is_none() && types.kind_of(field).is_none() {
             let message =
