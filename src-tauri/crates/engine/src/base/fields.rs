@@ -83,6 +83,26 @@ pub fn same_name(one: &str, other: &str) -> bool {
 
 /// [`value_in`] for JSON text, which it reads no further than it must. A missing field is `null`.
 pub(crate) fn member<'a>(data: &'a str, name: &str) -> &'a str {
+    searched(data, name).unwrap_or_else(|| parsed(data, name))
+}
+
+/// Sums ask for each row, and a search takes a fraction of the time of parsing. In compact JSON,
+/// `,"name":` is a key wherever it stands, and a top-level one if no other object opens before it.
+fn searched<'a>(data: &'a str, name: &str) -> Option<&'a str> {
+    let is_plain = name.starts_with(char::is_alphanumeric) && !name.contains(['"', '\\']);
+    let (bytes, name) = (data.as_bytes(), is_plain.then_some(name)?);
+    let start = memchr::memmem::find_iter(bytes, name).find(|at| {
+        matches!(bytes[..*at], [.., b',' | b'{', b'"'])
+            && bytes[at + name.len()..].starts_with(b"\":")
+    })?;
+    if memchr::memchr(b'{', &bytes[1..start]).is_some() {
+        return None;
+    }
+    let mut rest = serde_json::Deserializer::from_str(&data[start + name.len() + 2..]);
+    <&RawValue>::deserialize(&mut rest).ok().map(RawValue::get)
+}
+
+fn parsed<'a>(data: &'a str, name: &str) -> &'a str {
     let mut found = None;
     // Leaving an object early is an error to serde.
     let _ = serde_json::Deserializer::from_str(data)
@@ -210,5 +230,30 @@ fn field(name: &str, required: bool, parts: &[&Map<String, Value>]) -> Field {
         has_pattern: all("pattern").next().is_some(),
         is_typed: kind != FieldKind::Text
             || allows("string") && types.iter().all(|name| ["string", "null"].contains(name)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_member_is_the_same_however_it_is_found() {
+        let values =
+            [r#"{"A":1}"#, r#"[{"x":0,"A":2}]"#, r#"",\"A\":3""#, r#""{""#, r#""x,""#, "-4.50"];
+        let keys = ["A", "a", "AA", r"\u0041", r#"x,\"A"#, ",", ":"];
+        let members =
+            Vec::from_iter(keys.iter().flat_map(|key| values.map(|it| format!("\"{key}\":{it}"))));
+        for (first, second) in
+            members.iter().flat_map(|one| members.iter().map(move |other| (one, other)))
+        {
+            // A repeated key is refused.
+            let Ok(data) = Json::parse(&format!("{{{first},{second}}}")) else { continue };
+            for name in ["A", "a", "x", ",", ":", "x,\"A"] {
+                let entries = data.entries();
+                let expected = value_in(&entries, name).map_or("null", Json::text);
+                assert_eq!(member(data.text(), name), expected, "{name} in {}", data.text());
+            }
+        }
     }
 }
