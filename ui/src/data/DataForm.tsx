@@ -22,9 +22,8 @@ import {
   newEntry,
   numberText,
   type Problems,
-  takesNumber,
 } from "./entries";
-import { useShownFields } from "./fields";
+import { isNumber, useShownFields } from "./fields";
 import { fetchReadings, typedNumber, WhichNumber } from "./readings";
 
 interface Options {
@@ -185,7 +184,7 @@ function ValueInput({ entry, note, error, onChange, onChoose }: ValueProps) {
   const options = field?.options.map((option) => plain(option.$json)) ?? [];
   if (kind === "boolean" || options.length > 0) {
     const label = (value: string) =>
-      takesNumber(entry) && isJsonNumber(value)
+      isNumber(entry) && isJsonNumber(value)
         ? typedNumber(value)
         : (kind === "boolean" && { true: "Yes", false: "No" }[value]) || value;
     const values = new Set(["", ...(options.length > 0 ? options : ["true", "false"]), text]);
@@ -210,7 +209,7 @@ function ValueInput({ entry, note, error, onChange, onChoose }: ValueProps) {
   if (kind === "date_time" && isTime) {
     return <TimeInput {...shared} value={text || null} onChange={(time) => onChange(time ?? "")} />;
   }
-  if (takesNumber(entry)) {
+  if (isNumber(entry)) {
     return (
       <Box flex={1} miw={0}>
         <TextInput

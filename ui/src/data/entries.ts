@@ -44,8 +44,6 @@ function kindOf(raw: string): FieldKind {
   return "[{".includes(raw.charAt(0)) ? "json" : "text";
 }
 
-export const takesNumber = ({ kind }: Pick<Entry, "kind">) => kind === "number" || kind === "integer";
-
 /** The object's own fields in their order, then those that only the schema has. */
 export function entriesOf(json: Json | null, fields: Field[]): Entry[] {
   const own = membersOf(json).map(({ name, raw }, index): Entry => {
@@ -53,7 +51,7 @@ export function entriesOf(json: Json | null, fields: Field[]): Entry[] {
     // A schema that says nothing of the type calls it text, and must not turn a number into one.
     const kind = field && field.kind !== "text" ? field.kind : kindOf(raw);
     const text = raw === "null" ? "" : kind === "json" ? raw : plain(raw);
-    const isTyped = takesNumber({ kind }) && isJsonNumber(raw) && !field?.options.length;
+    const isTyped = isNumber({ kind }) && isJsonNumber(raw) && !field?.options.length;
     return { key: `own ${index}`, name, kind, text: isTyped ? typedNumber(raw) : text, raw };
   });
   return fitted(own, fields);
@@ -121,7 +119,7 @@ export function edited(entry: Entry, change: Partial<Entry>): Entry {
 
 /** The text that was typed for a number, which only the engine can read. */
 export const numberText = (entry: Entry) =>
-  (takesNumber(entry) && !isUntouched(entry) && !entry.field?.options.length && entry.text.trim()) || null;
+  (isNumber(entry) && !isUntouched(entry) && !entry.field?.options.length && entry.text.trim()) || null;
 
 /** The entry's JSON text, null to leave it out, or what is wrong with it. */
 function rawOf(entry: Entry, readings: Readings): string | null | { problem: string } {

@@ -10,7 +10,8 @@ export const fieldNamed = (fields: Field[], name: string | null | undefined) =>
 
 export const labelOf = (fields: Field[], name: string) => fieldNamed(fields, name)?.title ?? name;
 
-export const isNumber = (field?: Field) => field?.kind === "number" || field?.kind === "integer";
+export const isNumber = (field?: Pick<Field, "kind">) =>
+  field?.kind === "number" || field?.kind === "integer";
 
 /** A field's usual decimals, if it is shown as an amount. */
 export const decimalsOf = (list: Pick<FieldList, "decimals"> | undefined, name?: string | null) =>

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use crate::items::{lock, overdue, withdrawal};
 use crate::model::claim_filter::{ClaimFilter, StillWorked, Taker};
-use crate::model::condition::Condition;
-use crate::model::condition::Test;
+use crate::model::condition::{Condition, Test};
 use crate::model::order::Order;
 use crate::model::queue_settings::Mode;
 use crate::queries::matching;

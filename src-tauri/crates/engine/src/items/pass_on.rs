@@ -24,8 +24,7 @@ pub(super) async fn check(
 ) -> Result<Option<Decided>> {
     second_person::must_allow_caller(tx, item).await?;
     if let Some(output) = output {
-        let output = echo::restored(&item.data, output);
-        protection::of(tx, item).await?.must_agree(&item.data, &output, "output")?;
+        protection::of(tx, item).await?.must_agree(&item.data, output, "output")?;
     }
     choice.among(&queue.settings.decisions, output)
 }

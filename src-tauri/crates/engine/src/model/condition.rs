@@ -83,7 +83,7 @@ enum Operand {
 /// A condition whose value suits its field.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Test {
-    pub field: String,
+    field: String,
     op: Op,
     operand: Operand,
     /// The field has a type, so any figures in it are meant as that.

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use crate::base::prelude::*;
 use crate::model::condition::check_field_name;
+use crate::model::echo;
 
 /// An edit of a protected field.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
@@ -68,7 +69,10 @@ impl Protected {
 
     /// Refuses values, such as an output, that may leave a field out or repeat it, and no more.
     pub fn must_agree(&self, data: &Json, values: &Json, part: &str) -> Result<()> {
-        let differing = self.changed(data, values).into_iter().find(|(_, [_, new])| new.is_some());
+        let differing = self.changed(data, values).into_iter().find(|(_, values)| match values {
+            [Some(old), Some(new)] => echo::restored(old, new) != *old,
+            [_, new] => new.is_some(),
+        });
         differing.map_or(Ok(()), |(name, _)| Err(refusal(&name, part)))
     }
 }

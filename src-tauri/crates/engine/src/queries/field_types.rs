@@ -1,13 +1,12 @@
 //! The types of a queue's fields. They follow its cases from earlier queues, and what later queues
 //! compare reaches back to its uploads.
 
-use std::collections::VecDeque;
-
 use chrono::{Local, NaiveDate, NaiveDateTime, TimeZone};
 
 use crate::base::fields::{Field, FieldKind, fields_of, same_name};
 use crate::model::queue::QueueName;
 use crate::model::value::{Moment, Number};
+use crate::queries::queue_graph::{leads, reach};
 use crate::store::prelude::*;
 
 /// A queue's own fields or, if it has none, those of the nearest queues that lead to it.
@@ -59,7 +58,7 @@ impl FieldTypes {
 
     fn inherit(&mut self, all: &[&QueueRow], queue: &QueueRow, actor: &Actor) {
         let earlier = |passes_on: fn(&QueueSettings) -> bool| {
-            let mut found = walk(all, queue, |later, earlier| {
+            let mut found = reach(all, queue, |later, earlier| {
                 (later.id == queue.id || passes_on(&later.settings)) && leads(earlier, later)
             });
             found.split_off(1)
@@ -140,26 +139,6 @@ fn family(kind: FieldKind) -> FieldKind {
     }
 }
 
-fn leads(from: &QueueRow, to: &QueueRow) -> bool {
-    from.links.destinations().any(|id| id == to.id)
-}
-
-/// `start`, and then the queues that steps lead to, nearest first.
-fn walk<'a>(
-    all: &[&'a QueueRow],
-    start: &'a QueueRow,
-    is_step: impl Fn(&QueueRow, &QueueRow) -> bool,
-) -> Vec<&'a QueueRow> {
-    let (mut reached, mut ahead) = (Vec::<&QueueRow>::new(), VecDeque::from([start]));
-    while let Some(queue) = ahead.pop_front() {
-        if reached.iter().all(|known| known.id != queue.id) {
-            reached.push(queue);
-            ahead.extend(all.iter().filter(|other| is_step(queue, other)));
-        }
-    }
-    reached
-}
-
 impl View {
     /// Nearest first.
     pub async fn compared_fields(
@@ -168,7 +147,7 @@ impl View {
     ) -> Result<Vec<ComparedField>> {
         let queue = queues::named(self, &queue).await?;
         let all = queues::all(self).await?;
-        let ahead = Vec::from_iter(walk(&all, &queue, leads).into_iter().map(|it| &it.settings));
+        let ahead = Vec::from_iter(reach(&all, &queue, leads).into_iter().map(|it| &it.settings));
         let declared = ahead.iter().flat_map(|it| fields_of(it.specific_schema.as_ref()));
         let texts = Vec::from_iter(declared.filter(|field| field.kind == FieldKind::Text));
         let compared = ahead.iter().flat_map(|settings| {

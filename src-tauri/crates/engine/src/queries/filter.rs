@@ -3,8 +3,7 @@
 use sqlx::{Encode, Sqlite, Type};
 
 use crate::base::text::ignoring_case;
-use crate::model::condition::{self, Condition};
-use crate::model::condition::{Test, Verdict};
+use crate::model::condition::{self, Condition, Test, Verdict};
 use crate::model::item::{ExceptionKind, Priority, Revision};
 use crate::queries::case_search;
 use crate::queries::columns::SystemColumn;

@@ -6,8 +6,7 @@
 use std::sync::Arc;
 
 use crate::model::claim_filter::ClaimFilter;
-use crate::model::condition::Condition;
-use crate::model::condition::{Test, Verdict};
+use crate::model::condition::{Condition, Test, Verdict};
 use crate::queries::fields::Finder;
 use crate::store::functions::push_tests;
 use crate::store::match_cache::{CachedMatches, Mark, MatchCache, MatchKey, Matches};

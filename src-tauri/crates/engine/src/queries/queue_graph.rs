@@ -1,50 +1,48 @@
 //! Which queues lead to which.
 
-use std::collections::HashSet;
+use std::collections::VecDeque;
 
-use crate::model::queue::Links;
 use crate::store::prelude::*;
 
-#[derive(sqlx::FromRow)]
-pub(crate) struct Linked {
-    pub id: i64,
-    pub name: String,
-    different_person: bool,
-    #[sqlx(flatten)]
-    pub links: Links,
+pub(crate) fn leads(from: &QueueRow, to: &QueueRow) -> bool {
+    from.links.destinations().any(|id| id == to.id)
 }
 
-pub(crate) async fn of_every_queue(view: &mut View) -> Result<Vec<Linked>> {
-    let sql = "SELECT id, name, next_queue_id, sla_process_id, route_ids, decision_ids,
-                      settings ->> 'different_person' IS 1 AS different_person
-               FROM queues WHERE deleted IS NULL ORDER BY name_folded";
-    view.rows(sql, ()).await
-}
-
-/// A queue, and all that can be reached from it by the links that `followed` picks.
-pub(crate) fn reach(
-    all: &[Linked],
-    start: i64,
-    followed: impl Fn(&Links) -> Vec<i64>,
-) -> HashSet<i64> {
-    let (mut reached, mut ahead) = (HashSet::new(), vec![start]);
-    while let Some(id) = ahead.pop() {
-        if reached.insert(id) {
-            ahead.extend(all.iter().filter(|it| it.id == id).flat_map(|it| followed(&it.links)));
+/// `start`, and then the queues that steps lead to, nearest first.
+pub(crate) fn reach<'a>(
+    all: &[&'a QueueRow],
+    start: &'a QueueRow,
+    is_step: impl Fn(&QueueRow, &QueueRow) -> bool,
+) -> Vec<&'a QueueRow> {
+    let (mut reached, mut ahead) = (Vec::<&QueueRow>::new(), VecDeque::from([start]));
+    while let Some(queue) = ahead.pop_front() {
+        if reached.iter().all(|known| known.id != queue.id) {
+            reached.push(queue);
+            ahead.extend(all.iter().filter(|other| is_step(queue, other)));
         }
     }
     reached
 }
 
+/// Whether a case can get from one queue to another with nobody deciding.
+pub(crate) fn flows(all: &[&QueueRow], from: i64, to: i64) -> bool {
+    let is_step = |from: &QueueRow, to: &QueueRow| from.links.automatic().any(|id| id == to.id);
+    let start = all.iter().find(|queue| queue.id == from);
+    start.is_some_and(|start| reach(all, start, is_step).iter().any(|queue| queue.id == to))
+}
+
 /// The queues with "A different person" that a case skips if it is moved from any of `from` to `to`.
 pub(crate) async fn checks_skipped(view: &mut View, from: &[i64], to: i64) -> Result<Vec<i64>> {
-    let all = of_every_queue(view).await?;
-    let checks = all.iter().filter(|queue| queue.different_person).map(|queue| queue.id);
-    let is_skipped = |check: &i64| {
-        let leads_there =
-            |id: &i64| reach(&all, *id, |links| links.automatic().collect()).contains(check);
-        let onward = |links: &Links| links.destinations().filter(|id| !leads_there(id)).collect();
-        to != *check && from.iter().any(leads_there) && reach(&all, *check, onward).contains(&to)
+    let mut all = queues::all(view).await?;
+    all.sort_by_key(|queue| &queue.name_folded);
+    let is_skipped = |check: &QueueRow| {
+        let leads_there = |id: &i64| flows(&all, *id, check.id);
+        let is_onward =
+            |from: &QueueRow, next: &QueueRow| leads(from, next) && !leads_there(&next.id);
+        to != check.id
+            && from.iter().any(leads_there)
+            && reach(&all, check, is_onward).iter().any(|queue| queue.id == to)
     };
-    Ok(checks.filter(is_skipped).collect())
+    let checks = all.iter().filter(|queue| queue.settings.different_person && is_skipped(queue));
+    Ok(checks.map(|queue| queue.id).collect())
 }

@@ -1,7 +1,7 @@
 //! A queue's links to other queues and to its process. They are stored as ids, and shown as names.
 
 use crate::model::queue::{Links, unseen_name};
-use crate::queries::queue_graph::{Linked, of_every_queue, reach};
+use crate::queries::queue_graph::{flows, leads};
 use crate::store::prelude::*;
 use crate::store::tables::processes;
 
@@ -63,9 +63,9 @@ async fn destination(
 
 /// Only a decision may lead back, since somebody has to make it each time.
 async fn must_not_circle(view: &mut View, from: &QueueRow, links: &Links) -> Result<()> {
-    let all = of_every_queue(view).await?;
+    let all = queues::all(view).await?;
     for start in links.automatic().filter(|id| !from.links.automatic().any(|old| old == *id)) {
-        if reach(&all, start, |links| links.automatic().collect()).contains(&from.id) {
+        if flows(&all, start, from.id) {
             let field = if links.next_queue_id == Some(start) { "next_queue" } else { "routes" };
             let message =
                 "Items would go round in a circle for ever. Only a decision can send a case back.";
@@ -77,14 +77,16 @@ async fn must_not_circle(view: &mut View, from: &QueueRow, links: &Links) -> Res
 
 /// Refuses to delete a queue that another passes its items on to.
 pub(super) async fn must_be_unlinked(view: &mut View, queue: &QueueRow) -> Result<()> {
-    let mut senders = of_every_queue(view).await?;
-    senders.retain(|sender| sender.links.destinations().any(|id| id == queue.id));
+    let actor = view.actor.clone();
+    let mut senders = queues::all(view).await?;
+    senders.retain(|sender| leads(sender, queue));
+    senders.sort_by_key(|sender| &sender.name_folded);
     if senders.is_empty() {
         return Ok(());
     }
     let is_next = senders.iter().all(|sender| sender.links.next_queue_id == Some(queue.id));
-    let named = senders.into_iter().map(|Linked { id, name, .. }| match view.actor.may_see(id) {
-        true => format!("\"{name}\""),
+    let named = senders.into_iter().map(|sender| match actor.may_see(sender.id) {
+        true => format!("\"{}\"", sender.settings.name),
         false => "a queue that you may not see".into(),
     });
     Err(Error::conflict(format!(
@@ -100,7 +102,7 @@ pub(super) async fn must_be_unlinked(view: &mut View, queue: &QueueRow) -> Resul
 pub(super) async fn drop_broken(view: &mut View, links: &mut Links) -> Result<Option<String>> {
     let sql = "SELECT id FROM processes WHERE id = ? AND deleted IS NULL";
     links.sla_process_id = view.optional_value(sql, [links.sla_process_id]).await?;
-    let all = of_every_queue(view).await?;
+    let all = queues::all(view).await?;
     let is_dropped = |link: &mut Option<i64>| {
         link.take_if(|id| !all.iter().any(|queue| queue.id == *id)).is_some()
     };

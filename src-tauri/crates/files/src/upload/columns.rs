@@ -152,7 +152,10 @@ impl Column {
         let may_be_data =
             matches!(self.role, ColumnRole::Data | ColumnRole::Deadline | ColumnRole::Postpone);
         if may_be_data && self.kind.is_none_or(|kind| kind == FieldKind::Text) {
-            self.compared = compared.iter().find(|it| fold(&it.name) == fold(&self.name)).cloned();
+            self.compared = compared
+                .iter()
+                .find(|it| worktray_engine::same_name(&it.name, &self.name))
+                .cloned();
             self.kind = self.compared.as_ref().map(|it| it.kind).or(self.kind);
         }
     }

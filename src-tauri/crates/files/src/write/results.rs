@@ -92,10 +92,12 @@ impl<'a> Rows<'a> {
 
     /// For a workbook: the columns, with the types that their fields may have been given since.
     fn typed_columns(&mut self) -> Result<Vec<Column>> {
+        if self.format != Format::Xlsx {
+            return Ok(Vec::new());
+        }
         let queue = ItemQuery { queue: Some(self.upload.queue.clone()), ..ItemQuery::default() };
         let types = wait(self.view.field_types(&queue))?;
-        let typed = self.layout.columns.iter().filter(|_| self.format == Format::Xlsx).cloned();
-        let typed = typed.map(|mut column| {
+        let typed = self.layout.columns.iter().cloned().map(|mut column| {
             let now = types.cell_kind(&column.name);
             column.kind = column.kind.filter(|kind| *kind != FieldKind::Text).or(now);
             column

@@ -9,7 +9,7 @@ use super::own_heading;
 /// Makes cells for one file. By default they have the stored text.
 #[derive(Default)]
 pub struct ValueCells {
-    pub(super) types: FieldTypes,
+    types: FieldTypes,
     is_workbook: bool,
     has_decimal_comma: bool,
 }
