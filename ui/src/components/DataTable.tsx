@@ -206,14 +206,16 @@ interface MenuProps {
   large?: boolean;
   /** Makes it a button with these words. */
   label?: string;
+  /** Told when it opens and closes. */
+  onChange?: (opened: boolean) => void;
 }
 
-export function MoreMenu({ of, commands, large, label }: MenuProps) {
+export function MoreMenu({ of, commands, large, label, onChange }: MenuProps) {
   const can = useCan();
   const offered = commands.filter((command): command is Command => command !== false && can(command.needs));
   if (offered.length === 0) return null;
   return (
-    <Menu position="bottom-end" shadow="md" returnFocus={false}>
+    <Menu position="bottom-end" shadow="md" returnFocus={false} onChange={onChange}>
       <Menu.Target>
         {label ? (
           <Button flex="none" variant="default" rightSection={<IconChevronDown size={14} />}>
