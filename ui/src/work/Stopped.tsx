@@ -1,6 +1,8 @@
 import { Button, List } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
+import { call } from "../api/backend";
 import { type Item, STOPS, type Stop } from "../api/generated";
+import { attempt } from "../api/hooks";
 import { useCan } from "../base/session";
 import { itemName } from "../base/words";
 import { useOpen } from "../components/dialogs";
@@ -11,6 +13,8 @@ import { LetGoOn } from "../transactions/actions";
 export function Stopped({ item, stop, wasHandedOver }: { item: Item; stop: Stop; wasHandedOver: boolean }) {
   const open = useOpen();
   const can = useCan();
+  // `item` is as it was claimed, before the stop changed it.
+  const letGoOn = async () => open(<LetGoOn items={[await call("item_get", { id: item.id })]} />);
   const otherwise =
     item.previous_id === null
       ? "The item is then deleted."
@@ -29,11 +33,7 @@ export function Stopped({ item, stop, wasHandedOver }: { item: Item; stop: Stop;
         </List.Item>
       </List>
       {can("item_restore") && (
-        <Button
-          mt={6}
-          variant="default"
-          onClick={() => open(<LetGoOn items={[{ ...item, stopped: stop }]} />)}
-        >
+        <Button mt={6} variant="default" onClick={() => attempt(letGoOn)}>
           Let the case go on
         </Button>
       )}
