@@ -1,12 +1,23 @@
-import { ActionIcon, Box, Button, Group, NativeSelect, Stack, Textarea, TextInput } from "@mantine/core";
+import {
+  ActionIcon,
+  Box,
+  Button,
+  Group,
+  NativeSelect,
+  Stack,
+  Text,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
 import { DatePickerInput } from "@mantine/dates";
 import { IconPlus, IconX } from "@tabler/icons-react";
 import { useState } from "react";
 import { call } from "../api/backend";
 import type { FieldKind, Json, Queue } from "../api/generated";
 import { invalid, useRead } from "../api/hooks";
-import { isJsonNumber, plain } from "../api/json";
+import { isJsonNumber, type Member, membersOf, objectOf, plain } from "../api/json";
 import { TimeInput } from "../components/inputs";
+import { listed } from "./controls";
 import {
   type Entry,
   edited,
@@ -23,7 +34,7 @@ import {
   numberText,
   type Problems,
 } from "./entries";
-import { isNumber, useShownFields } from "./fields";
+import { isNumber, sameName, useShownFields } from "./fields";
 import { fetchReadings, typedNumber, WhichNumber } from "./readings";
 
 interface Options {
@@ -31,20 +42,40 @@ interface Options {
   saved?: Entry[] | null;
   /** For a case's data or output. It may read as a number what the schema does not name. */
   queue?: Queue;
+  /** For output: the case's values that it cannot change, from `fixedValues`. They get no box. */
+  fixed?: Member[];
 }
 
 /** The state of a form for one JSON object, shaped by its schema if there is one. */
 export function useDataForm(
   initial: Json | null,
   schema: Json | null,
-  { saved = null, queue }: Options = {},
+  { saved = null, queue, fixed = [] }: Options = {},
 ) {
   const described = useRead("schema_fields", schema && { schema }, { once: true });
-  const fields = schema && !described.error ? described.data?.fields : [];
+  const asked = schema && !described.error ? described.data?.fields : [];
+  const fixedAs = (name: string) => fixed.find((value) => sameName(value.name, name))?.raw;
+  const fields = asked?.filter(({ name }) => !fixedAs(name));
+  const withheld = asked?.filter(({ name }) => fixedAs(name)) ?? [];
   const known = knownFields(useShownFields(queue?.name));
   const [typed, setEntries] = useState(saved);
   const [problems, setProblems] = useState<Problems>(new Map());
   const entries = fields && inheriting(typed ? fitted(typed, fields) : entriesOf(initial, fields), known);
+
+  /** The object as it is typed, and the boxes that keep it from being one. */
+  async function read(before?: Json): Promise<{ json: Json; problems: Problems }> {
+    if (!entries) throw invalid("boxes", "The form is still loading.");
+    const readings = await fetchReadings(entries.flatMap((entry) => numberText(entry) ?? []));
+    const { json, problems } = jsonOf(
+      entries.filter(({ absent }) => !(before && absent)),
+      readings,
+    );
+    // What the schema requires and nobody may change is repeated as it is.
+    const repeated = withheld
+      .filter(({ name, required }) => required && !entries.some((entry) => entry.name === name))
+      .map(({ name }) => ({ name, raw: fixedAs(name) ?? "null" }));
+    return { json: objectOf([...membersOf(json), ...repeated]), problems };
+  }
 
   /**
    * The object, once it fits its schema. Otherwise marks the boxes at fault and throws.
@@ -54,11 +85,7 @@ export function useDataForm(
     if (!entries) throw invalid("boxes", "The form is still loading.");
     const before = (asChange && initial) || undefined;
     if (before && !typed) return before;
-    const readings = await fetchReadings(entries.flatMap((entry) => numberText(entry) ?? []));
-    const { json, problems } = jsonOf(
-      entries.filter(({ absent }) => !(before && absent)),
-      readings,
-    );
+    const { json, problems } = await read(before);
     const elsewhere: string[] = [];
     if (schema && problems.size === 0) {
       for (const { field, message } of (await call("schema_check", { schema, value: json, before }))
@@ -86,7 +113,7 @@ export function useDataForm(
     setProblems(new Map([...problems].filter(([key]) => key !== entry.key)));
   }
 
-  return { entries: entries ?? [], typed, setEntries, change, problems, checked };
+  return { entries: entries ?? [], typed, setEntries, change, problems, withheld, read, checked };
 }
 
 const ADDED_KINDS = [
@@ -103,7 +130,7 @@ interface FormProps {
 }
 
 export function DataForm({ form, noteFor }: FormProps) {
-  const { entries, setEntries, problems } = form;
+  const { entries, setEntries, problems, withheld } = form;
   return (
     <Stack gap="xs">
       {entries.map((entry) => {
@@ -149,6 +176,11 @@ export function DataForm({ form, noteFor }: FormProps) {
           </Group>
         );
       })}
+      {withheld.length > 0 && (
+        <Text size="xs" c="dimmed" className="user-text">
+          {listed(withheld.map(({ name, title }) => title ?? name))} cannot be changed here.
+        </Text>
+      )}
       <div>
         <Button
           variant="subtle"

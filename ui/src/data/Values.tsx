@@ -8,7 +8,7 @@ import { GLOSSARY, yesOrNo } from "../base/words";
 import { Amount } from "../components/Amount";
 import { Changes } from "./controls";
 import { inheritedOf } from "./entries";
-import { decimalsOf, useShownFields } from "./fields";
+import { decimalsOf, sameName, useShownFields } from "./fields";
 
 export function Copy({ what, value }: { what: string; value: string }) {
   return (
@@ -89,7 +89,7 @@ interface ValuesProps {
   schema?: Json | null;
   queue?: string;
   empty: string;
-  /** The edits of protected fields, each to show beside its field. */
+  /** The changes of guarded values, each to show beside its field. */
   changes?: FieldChange[];
 }
 
@@ -97,7 +97,7 @@ interface ValuesProps {
 export function Values({ json, schema, queue, empty, changes = [] }: ValuesProps) {
   const present = useLabelledValues(json, schema, queue);
   const dropped = new Set(
-    changes.map(({ field }) => field).filter((field) => !present.some(({ name }) => name === field)),
+    changes.map(({ field }) => field).filter((field) => !present.some(({ name }) => sameName(name, field))),
   );
   const blank = { raw: "null", text: "", decimals: undefined };
   const values = [...present, ...[...dropped].map((name) => ({ name, label: name, ...blank }))];
@@ -108,7 +108,7 @@ export function Values({ json, schema, queue, empty, changes = [] }: ValuesProps
         label,
         <Fragment key={name}>
           <Value {...{ raw, decimals }} text={/^[{[]/.test(raw) ? pretty(raw) : text} />
-          <Changes changes={changes.filter(({ field }) => field === name)} decimals={decimals} />
+          <Changes changes={changes.filter(({ field }) => sameName(field, name))} decimals={decimals} />
         </Fragment>,
         text,
       ])}

@@ -1,26 +1,47 @@
 // What whoever works an item must know of its case.
 
 import { Alert, Text } from "@mantine/core";
-import { IconArrowForwardUp } from "@tabler/icons-react";
-import type { Controls, FieldChange, Json } from "../api/generated";
+import { IconArrowForwardUp, IconUsers } from "@tabler/icons-react";
+import type { Controls, FieldChange, Json, Queue } from "../api/generated";
 import { useRead } from "../api/hooks";
-import { isJsonNumber, plain } from "../api/json";
+import { isJsonNumber, type Member, membersOf, plain } from "../api/json";
 import { Amount } from "../components/Amount";
 import { Notice } from "../components/feedback";
 import { exactTime } from "../components/Time";
+import { sameName } from "./fields";
 
 export const useControls = (id?: number) => useRead("item_controls", id === undefined ? null : { id });
 
 /** Only for marking boxes: the engine judges every change. */
 export const isProtected = (controls: Controls | undefined, name: string) =>
-  controls?.protected_fields.some((field) => field.toLowerCase() === name.trim().toLowerCase()) ?? false;
+  controls?.protected_fields.some((field) => sameName(field, name.trim())) ?? false;
 
-/** Why this person may not work the item, and the last decision on its way here. */
+/** The values of `data` that output cannot change, for `useDataForm`. A blank may still be filled in. */
+export function fixedValues(controls: Controls | undefined, data: Json | null): Member[] {
+  const names = controls ? [...controls.protected_fields, ...controls.guarded_fields] : [];
+  return membersOf(data).filter(
+    ({ name, raw }) => raw !== "null" && plain(raw).trim() && names.some((field) => sameName(field, name)),
+  );
+}
+
+/** Such as "A, B and C". */
+export const listed = (names: string[]) => new Intl.ListFormat("en-GB").format(names);
+
+export const whyNoAdds = ({ behind }: Queue) =>
+  `This queue lies behind ${listed(behind)}, so it takes only cases that are passed on to it. A manager can allow direct adds.`;
+
+/** Why this person may not work the item, what its case still needs, and who had a hand in it. */
 export function CaseNotices({ controls, open = true }: { controls?: Controls; open?: boolean }) {
-  const { barred, sent } = controls ?? {};
+  const { barred, sent, owes } = controls ?? {};
   return (
     <>
       {barred && open && <Notice title="Somebody else must work this item">{barred}</Notice>}
+      {owes && (
+        <Notice title={`This case still needs a decision in ${owes}`}>
+          It was taken off its way there, and cannot go past it without one.
+        </Notice>
+      )}
+      {controls?.is_control && <Origin controls={controls} />}
       {sent && (
         <Alert color="gray" icon={<IconArrowForwardUp size={18} />} p="xs" flex="none" className="user-text">
           {sent.actor} decided <b>{sent.decision}</b> on {exactTime(sent.at)}
@@ -28,6 +49,24 @@ export function CaseNotices({ controls, open = true }: { controls?: Controls; op
         </Alert>
       )}
     </>
+  );
+}
+
+/** For whoever decides. A long list of values may have a change out of sight, so they are named here. */
+function Origin({ controls: { entered, changes } }: { controls: Controls }) {
+  const changed = [...new Set(changes.map(({ field }) => field))];
+  if (!entered && changed.length === 0) return null;
+  return (
+    <Alert
+      color={changed.length > 0 ? "orange" : "gray"}
+      icon={<IconUsers size={18} />}
+      p="xs"
+      flex="none"
+      className="user-text"
+    >
+      {entered && `${entered.actor} ${entered.action} this case on ${exactTime(entered.at)}. `}
+      {changed.length > 0 && <b>Changed since it was entered: {listed(changed)}.</b>}
+    </Alert>
   );
 }
 
@@ -44,7 +83,7 @@ const shown = (value: Json | null, decimals?: number) => (
 
 /** Goes under a field's value. */
 export function Changes({ changes, decimals }: { changes: FieldChange[]; decimals?: number }) {
-  return changes.map(({ before, after, actor, at, reason }, place) => (
+  return changes.map(({ before, after, actor, at, reason, by_output }, place) => (
     <Text
       // biome-ignore lint/suspicious/noArrayIndexKey: the list only grows at its end.
       key={place}
@@ -59,7 +98,11 @@ export function Changes({ changes, decimals }: { changes: FieldChange[]; decimal
     >
       Changed from {shown(before, decimals)} to {shown(after, decimals)} by {actor} on {exactTime(at)}.
       <br />
-      {reason ? `Reason: ${reason}` : "No reason was given."}
+      {reason
+        ? `Reason: ${reason}`
+        : by_output
+          ? "It was given as output of the work."
+          : "No reason was given."}
     </Text>
   ));
 }
