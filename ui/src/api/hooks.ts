@@ -3,36 +3,52 @@ import { keepPreviousData, QueryClient, skipToken, useQuery } from "@tanstack/re
 import { useCallback, useRef, useState } from "react";
 import { asFailure, call, isDisconnected, type Name, type Reply, type Request, reaches } from "./backend";
 import type { Failure } from "./generated";
+import { whenFreeToMove } from "./stillness";
+
+let costlyReplyAt = 0;
 
 export const queryClient = new QueryClient({
-  // The store says when it changes, and needs no internet.
-  defaultOptions: { queries: { retry: false, refetchOnWindowFocus: false, networkMode: "always" } },
+  defaultOptions: {
+    queries: {
+      // The store says when it changes, and needs no internet.
+      retry: false,
+      refetchOnWindowFocus: false,
+      networkMode: "always",
+      // The one hook that wraps every read.
+      persister: (read, context) =>
+        Promise.resolve(read(context)).finally(() => {
+          if (context.meta?.costly) costlyReplyAt = performance.now();
+          return whenFreeToMove();
+        }),
+    },
+  },
 });
 
 const COSTLY_PAUSE_MS = 1_000;
 
-/** Reads again those that are `costly` or the others. Slow reads are waited for, never piled up. */
+/**
+ * Reads again those that are `costly` or the others. Slow reads are waited for, never piled up.
+ * A caller waits for one round, and not for the later ones that busy robots ask for.
+ */
 function refresher(costly: boolean) {
-  let running: Promise<void> | null = null;
-  let again = false;
+  let last = Promise.resolve();
+  let isQueued = false;
+  const round = async () => {
+    isQueued = false;
+    const started = performance.now();
+    await queryClient.invalidateQueries({
+      predicate: ({ meta, state }) =>
+        (meta?.once !== true || isDisconnected(state.error && asFailure(state.error))) &&
+        Boolean(meta?.costly) === costly,
+    });
+    // They take a quarter of the time at most.
+    const pause = Math.max(COSTLY_PAUSE_MS, 3 * (costlyReplyAt - started));
+    if (costly) await new Promise((resume) => setTimeout(resume, pause));
+  };
   return () => {
-    again = true;
-    running ??= (async () => {
-      while (again) {
-        again = false;
-        const started = performance.now();
-        await queryClient.invalidateQueries({
-          predicate: ({ meta, state }) =>
-            (meta?.once !== true || isDisconnected(state.error && asFailure(state.error))) &&
-            Boolean(meta?.costly) === costly,
-        });
-        // They take a quarter of the time at most.
-        const pause = Math.max(COSTLY_PAUSE_MS, 3 * (performance.now() - started));
-        if (costly) await new Promise((resume) => setTimeout(resume, pause));
-      }
-      running = null;
-    })();
-    return running;
+    if (!isQueued) last = last.then(round);
+    isQueued = true;
+    return last;
   };
 }
 

@@ -15,6 +15,7 @@ import {
 } from "../api/backend";
 import type { Whoami } from "../api/generated";
 import { refresh } from "../api/hooks";
+import { followHand } from "../api/stillness";
 import { HiddenContext } from "../base/hidden";
 import { installInputGuard } from "../base/inputGuard";
 import { SessionContext } from "../base/session";
@@ -31,6 +32,7 @@ const history = createHashHistory();
 export function App() {
   const started = useQuery({ queryKey: ["start"], queryFn: start, meta: { once: true } });
   useEffect(installInputGuard, []);
+  useEffect(followHand, []);
   useEffect(() => void (inBrowser() || stopInterceptingClosing()), []);
   if (started.error) {
     return <CannotOpen message={asFailure(started.error).message} tryAgain={() => void started.refetch()} />;

@@ -108,7 +108,8 @@ function guardKeys(listen: Listen) {
     const target = event.target as Element;
     navigating = NAVIGATION_KEYS.test(key);
     const presses = key === "Enter" ? !target.matches("textarea") : key === " " && target.matches(PRESSABLE);
-    if (presses && (repeat || performance.now() - focusedAt < INPUT_GUARD_MS)) {
+    const unseen = performance.now() - focusedAt < INPUT_GUARD_MS || target.closest("[aria-busy=true]");
+    if (presses && (repeat || unseen)) {
       focusedAt = performance.now();
       refuse(event);
       if (!repeat) notifyTooSoon();

@@ -1,6 +1,7 @@
 import { Button, Group, Modal, type ModalProps, Stack } from "@mantine/core";
 import { createContext, type ReactNode, use, useCallback, useEffect, useEffectEvent, useState } from "react";
 import { type Action, useAction } from "../api/hooks";
+import { useArriving } from "../base/arrival";
 import { HiddenContext } from "../base/hidden";
 import { Problem } from "./feedback";
 
@@ -97,6 +98,7 @@ export function Dialog({ title, size = 480, locked, children }: DialogProps) {
     <Modal
       opened
       hidden={use(HiddenContext)}
+      aria-busy={useArriving()}
       title={title}
       size={size}
       yOffset={40}

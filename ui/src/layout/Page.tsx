@@ -1,6 +1,7 @@
 import { Anchor, Group, Text, Title } from "@mantine/core";
 import { IconChevronLeft } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import { useArriving } from "../base/arrival";
 import { useTitle } from "../base/title";
 import { HelpLink } from "../help/HelpLink";
 
@@ -16,7 +17,7 @@ interface PageProps {
 export function Page({ title, tags, about, back, actions, children }: PageProps) {
   useTitle("page", title);
   return (
-    <div className="page">
+    <div className="page" aria-busy={useArriving()}>
       <Group justify="space-between" align="flex-end" wrap="nowrap">
         <div style={{ minWidth: 0 }}>
           {back && (
@@ -37,7 +38,7 @@ export function Page({ title, tags, about, back, actions, children }: PageProps)
             </Text>
           )}
         </div>
-        <Group gap="xs" wrap="nowrap" flex="none">
+        <Group gap="xs" wrap="nowrap" flex="none" className="page-actions">
           <HelpLink />
           {actions}
         </Group>
