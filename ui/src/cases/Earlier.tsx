@@ -9,7 +9,8 @@ import { CommentEntry } from "./Comments";
 /** What was attached and said before the case came to this item. */
 export function Earlier({ item }: { item: Item }) {
   const read = useRead("case_history", item.source.kind === "item" ? { id: item.id } : null);
-  if (read.error) return <Problem failure={read.error} />;
+  // Whoever has lost the item's queue is told that in better words.
+  if (read.error && read.error.code !== "not_found") return <Problem failure={read.error} />;
   if (!read.data || read.isPlaceholderData) return null;
   const { earlier_attachments: files, earlier_comments: comments } = read.data;
   return (

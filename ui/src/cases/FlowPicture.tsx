@@ -5,7 +5,9 @@ import {
   IconAlertTriangle,
   IconArrowBackUp,
   IconArrowRight,
+  IconArrowsSplit,
   IconFlag,
+  IconLock,
   IconShieldLock,
   IconUsers,
 } from "@tabler/icons-react";
@@ -15,6 +17,7 @@ import { useRead } from "../api/hooks";
 import { useNavigate } from "../base/navigation";
 import { number } from "../base/words";
 import { QueueTags, Tag } from "../components/badges";
+import { listed } from "../data/controls";
 import type { Exit, FlowNode } from "./flows";
 
 /** Time alone makes an item late. */
@@ -45,13 +48,18 @@ export function FlowPicture({ flow }: { flow: FlowNode[] }) {
         const row = rowOf(place);
         return (
           <Fragment key={queue.id}>
-            <div className="flow-card" style={{ gridRow: `${row} / span ${exits.length + 1}` }} />
+            <div
+              className="flow-card"
+              data-control={queue.different_person || undefined}
+              style={{ gridRow: `${row} / span ${exits.length + 1}` }}
+            />
             <QueueHeader queue={queue} row={row} />
             {exits.map((exit, index) => (
               <ExitRow
                 key={`${exit.label} ${exit.to}`}
                 row={row + 1 + index}
                 isBack={placeOf(exit) >= 0 && placeOf(exit) <= place}
+                target={flow[placeOf(exit)]?.queue}
                 {...{ queue, exit }}
               />
             ))}
@@ -113,9 +121,18 @@ function QueueHeader({ queue, row }: { queue: Queue; row: number }) {
           <Tag
             color="indigo"
             icon={IconUsers}
-            tip="Nobody who handled a case in another queue can take it here."
+            tip="Nobody who handled a case in another queue can take it here, and what is approved here cannot change unseen."
           >
-            Different person
+            Control: a different person
+          </Tag>
+        )}
+        {queue.behind.length > 0 && (
+          <Tag
+            color="indigo"
+            icon={IconLock}
+            tip="It takes cases that were decided there, or that a route sent round."
+          >
+            Behind {listed(queue.behind)}
           </Tag>
         )}
         {queue.protected_fields.length > 0 && (
@@ -145,16 +162,45 @@ function QueueHeader({ queue, row }: { queue: Queue; row: number }) {
           </UnstyledButton>
         ))}
       </div>
+      <WaysRound queue={queue} />
     </div>
   );
 }
 
-function ExitRow({ queue, exit, row, isBack }: { queue: Queue; exit: Exit; row: number; isBack: boolean }) {
+function WaysRound({ queue: { behind, direct_adds, ways_round } }: { queue: Queue }) {
+  const ways = [
+    ...(behind.length > 0 && direct_adds ? ["items can be added directly"] : []),
+    ...ways_round.map((name) => `cases come from ${name}`),
+  ];
+  return ways.map((way) => (
+    <div key={way} className="flow-round">
+      <IconAlertTriangle size={14} />
+      Way round {listed(behind)}: {way}
+    </div>
+  ));
+}
+
+interface ExitProps {
+  queue: Queue;
+  exit: Exit;
+  target?: Queue;
+  row: number;
+  isBack: boolean;
+}
+
+function ExitRow({ queue, exit, target, row, isBack }: ExitProps) {
   const navigate = useNavigate();
-  const Glyph = exit.to === null ? IconFlag : isBack ? IconArrowBackUp : IconArrowRight;
+  const isRouted = exit.kind === "routed";
+  const Glyph = isRouted
+    ? IconArrowsSplit
+    : exit.to === null
+      ? IconFlag
+      : isBack
+        ? IconArrowBackUp
+        : IconArrowRight;
   return (
-    <div className="flow-way" style={{ gridRow: row }}>
-      {exit.kind === "decision" ? (
+    <div className="flow-way" data-nested={exit.nested} style={{ gridRow: row }}>
+      {exit.kind === "decision" || isRouted ? (
         <Anchor
           component="button"
           ta="left"
@@ -168,7 +214,16 @@ function ExitRow({ queue, exit, row, isBack }: { queue: Queue; exit: Exit; row: 
       )}
       <span data-tone={exit.to === null ? "quiet" : undefined}>
         <Glyph size={14} />
-        {exit.to ?? "The case ends"}
+        {exit.to ?? (isRouted ? "By the routes" : "The case ends")}
+        {target?.ways_round.includes(queue.name) && (
+          <Tag
+            color="orange"
+            icon={IconAlertTriangle}
+            tip={`These cases are not checked in ${listed(target.behind)}.`}
+          >
+            Way round
+          </Tag>
+        )}
       </span>
     </div>
   );

@@ -6,7 +6,7 @@ import { flowsOf } from "./flows";
 const queue = (name: string, links: Partial<Queue> = {}) =>
   aQueue({ name, routes: [], decisions: [], ...links });
 const decide = (...targets: (string | null)[]) => ({
-  decisions: targets.map((to) => ({ name: `To ${to}`, to, needs_reason: false })),
+  decisions: targets.map((to) => ({ name: `To ${to}`, to, needs_reason: false, routed: false })),
 });
 const names = (queues: Queue[]) => flowsOf(queues, false).map((flow) => flow.map(({ queue }) => queue.name));
 
@@ -28,6 +28,27 @@ test("linked queues come in the order of the work, although a decision leads bac
   expect(flowsOf(queues, false)[0]?.[0]?.exits.map(({ label }) => label)).toEqual([
     "If Amount is more than 5000",
     "Otherwise",
+  ]);
+});
+
+test("routed decisions share the routes, which lead on to a second tier", () => {
+  const when = [{ field: "Amount", op: "more" as const, value: { $json: "50000" } }];
+  const decisions = ["Approve", "Reject", "Approve in part"].map((name) => ({
+    ...{ name, to: null, needs_reason: false },
+    routed: name !== "Reject",
+  }));
+  const queues = [
+    queue("Payment"),
+    queue("Director", decide("Payment")),
+    queue("Approval", { decisions, routes: [{ when, to: "Director" }], next_queue: "Payment" }),
+  ];
+  expect(names(queues)).toEqual([["Approval", "Director", "Payment"]]);
+  expect(flowsOf(queues, false)[0]?.[0]?.exits.map(({ label, to }) => [label, to])).toEqual([
+    ["Approve", null],
+    ["Approve in part", null],
+    ["If Amount is more than 50000", "Director"],
+    ["Otherwise", "Payment"],
+    ["Reject", null],
   ]);
 });
 

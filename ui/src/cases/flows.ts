@@ -5,7 +5,9 @@ import { takesValue, testOf, textOf, wordsFor } from "../data/operators";
 
 /** One exit from a queue. */
 export interface Exit {
-  kind: "decision" | "route" | "next";
+  /** A `routed` decision leads only to the exits below it, which are `nested`. */
+  kind: "decision" | "routed" | "route" | "next";
+  nested?: boolean;
   label: string;
   /** A queue's name. Null ends the case. */
   to: string | null;
@@ -21,14 +23,29 @@ function inWords(condition: Condition): string {
   return [condition.field, wordsFor(test), takesValue(test) && textOf(condition)].filter(Boolean).join(" ");
 }
 
-function exitsOf({ decisions, routes, next_queue }: Queue, limited: boolean): Exit[] {
-  if (decisions.length > 0) return decisions.map(({ name, to }) => ({ kind: "decision", label: name, to }));
+function routesOf({ decisions, routes, next_queue }: Queue, limited: boolean): Exit[] {
   const exits = routes.map(
     ({ when, to }): Exit => ({ kind: "route", label: `If ${when.map(inWords).join(" and ")}`, to }),
   );
   // To somebody who may not see the next queue, there seems to be none.
   if (next_queue === null && limited) return exits;
-  return [...exits, { kind: "next", label: routes.length > 0 ? "Otherwise" : "When done", to: next_queue }];
+  const label = routes.length > 0 ? "Otherwise" : decisions.length > 0 ? "Always" : "When done";
+  return [...exits, { kind: "next", label, to: next_queue }];
+}
+
+/** The routed decisions share the routes, so they come together, where the first of them stands. */
+function exitsOf(queue: Queue, limited: boolean): Exit[] {
+  const { decisions } = queue;
+  if (decisions.length === 0) return routesOf(queue, limited);
+  const routed = decisions.filter(({ routed }) => routed);
+  return decisions.flatMap((decision): Exit[] => {
+    if (!decision.routed) return [{ kind: "decision", label: decision.name, to: decision.to }];
+    if (decision !== routed[0]) return [];
+    return [
+      ...routed.map(({ name }): Exit => ({ kind: "routed", label: name, to: null })),
+      ...routesOf(queue, limited).map((exit) => ({ ...exit, nested: true })),
+    ];
+  });
 }
 
 /** Each group of linked queues. Only an exit that sends cases back leads to an earlier node. */
@@ -61,7 +78,7 @@ export function flowsOf(queues: Queue[], limited: boolean): FlowNode[][] {
     if (flows.some((flow) => flow.includes(node))) continue;
     const linked = new Set([node]);
     for (const each of linked) for (const other of [...targets(each), ...sources(each)]) linked.add(other);
-    if (linked.size > 1 || node.exits.some(({ kind }) => kind !== "next"))
+    if (linked.size > 1 || node.queue.behind.length > 0 || node.exits.some(({ kind }) => kind !== "next"))
       flows.push(ordered.filter((each) => linked.has(each)));
   }
   return flows;

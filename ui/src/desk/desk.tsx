@@ -22,6 +22,7 @@ const ACCESS_LOST: Lost = {
   why: "Your rights have changed, or the item has been deleted.",
   abandoned: false,
   renewable: false,
+  isOutOfSight: true,
 };
 
 export type Held = HeldItem & { queue: Queue };
@@ -32,6 +33,8 @@ export interface Lost {
   abandoned: boolean;
   /** Asking for it again has not been refused. */
   renewable: boolean;
+  /** The person may no longer read it. Its lease may still serve to finish it or hand it back. */
+  isOutOfSight?: boolean;
 }
 
 interface DeskState {

@@ -3,11 +3,16 @@
 import { asFailure, call, isDisconnected } from "../api/backend";
 import type { Entry } from "../data/entries";
 
+export interface Words {
+  reason: string;
+  details: string;
+}
+
 export interface Draft {
   format: 1;
   ending: "successful" | "business" | "application" | "postpone";
-  reason: string;
-  details: string;
+  /** By ending, so that what was typed for one never goes out with another. */
+  words: Partial<Record<Draft["ending"], Words>>;
   until: string | null;
   output: Entry[] | null;
   analytics: Entry[] | null;
@@ -16,8 +21,7 @@ export interface Draft {
 const BLANK: Draft = {
   format: 1,
   ending: "successful",
-  reason: "",
-  details: "",
+  words: {},
   until: null,
   output: null,
   analytics: null,
@@ -26,8 +30,11 @@ const BLANK: Draft = {
 /** Any caller may store any text as a draft, and what these pages did not write counts as blank. */
 export function readDraft(text: string | null): Draft {
   try {
-    const draft = JSON.parse(text ?? "{}");
-    return draft.format === BLANK.format ? { ...BLANK, ...draft } : BLANK;
+    const { reason = "", details = "", ...draft } = JSON.parse(text ?? "{}");
+    if (draft.format !== BLANK.format) return BLANK;
+    // Earlier versions kept one reason for all endings. It may not be meant for a decision.
+    const words = { [draft.ending === "application" ? "application" : "business"]: { reason, details } };
+    return { ...BLANK, words, ...draft };
   } catch {
     return BLANK;
   }

@@ -20,7 +20,8 @@ function whyNone(forecast: Exclude<Forecast, { kind: "estimate" }>): string {
 }
 
 function deadlines({ will_miss, beyond_saving, agents_needed }: Estimate): string {
-  if (will_miss === 0) return "No item will miss its deadline.";
+  // A failure that awaits review can make the queue Late, and is no part of the backlog.
+  if (will_miss === 0) return "No item in it will miss its deadline.";
   const miss = `${counted(will_miss, "item")} will miss ${will_miss === 1 ? "its" : "their"} deadline`;
   if (will_miss === beyond_saving) return `${miss}, however many agents work.`;
   return `${miss}. With ${counted(agents_needed, "agent")}, ${beyond_saving ? `only the ${number(beyond_saving)} beyond saving would` : "none would"}.`;

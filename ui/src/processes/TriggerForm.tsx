@@ -12,7 +12,6 @@ import { Notice } from "../components/feedback";
 import { WholeInput } from "../components/inputs";
 import { Section } from "../components/Section";
 import { currentQueue } from "./current";
-import { DEFAULT_PAUSE_AFTER_FAILURES } from "./defaults";
 import { checkedHours, TriggerHoursInput } from "./TriggerHours";
 
 const FIRST_DELAY_SECONDS = 30;
@@ -63,8 +62,11 @@ export function TriggerForm({ queue }: { queue: Queue }) {
   );
   const [turnOnRetry, setTurnOnRetry] = useState(false);
   const process = processes.find(({ id }) => id === chosen);
+  const defaults = useRead("queue_defaults", {}, { once: true }).data;
+  // Retries would burn through a backlog in an outage, so they come with the pause of a new queue.
+  const pausing = queue.pause_after_failures === null ? defaults : queue;
   const offersRetry =
-    process && process.max_attempts > 1 && queue.max_retries === 0 && how.kind === "per_item";
+    pausing && process && process.max_attempts > 1 && queue.max_retries === 0 && how.kind === "per_item";
 
   const save = async () => {
     if (!process) {
@@ -87,7 +89,8 @@ export function TriggerForm({ queue }: { queue: Queue }) {
         queue: name,
         changes: {
           ...retries,
-          pause_after_failures: queue.pause_after_failures ?? DEFAULT_PAUSE_AFTER_FAILURES,
+          pause_after_failures: pausing.pause_after_failures,
+          trial_every_minutes: pausing.trial_every_minutes,
         },
       });
     }
@@ -181,7 +184,7 @@ export function TriggerForm({ queue }: { queue: Queue }) {
             {offersRetry && (
               <Checkbox
                 label={`Turn it on, with the process's ${process.max_attempts} attempts`}
-                description={`Delays start at ${FIRST_DELAY_SECONDS} seconds and double, and the queue pauses itself after ${queue.pause_after_failures ?? DEFAULT_PAUSE_AFTER_FAILURES} application exceptions in a row.`}
+                description={`Delays start at ${FIRST_DELAY_SECONDS} seconds and double, and the queue pauses itself after ${pausing.pause_after_failures} application exceptions in a row.`}
                 checked={turnOnRetry}
                 onChange={(event) => setTurnOnRetry(event.target.checked)}
               />

@@ -1,13 +1,13 @@
 import { Checkbox, NativeSelect, Stack, Text } from "@mantine/core";
 import { SpanInput, WholeInput } from "../components/inputs";
 import { FlowSettings } from "./FlowSettings";
-import type { FormSectionProps } from "./formSection";
+import type { FormSectionProps, WithDefaults } from "./formSection";
 import { SlaSettings } from "./SlaSettings";
 
 type Flag =
   "urgent_first" | "retry_delay_doubles" | "retry_keeps_place" | "retry_abandoned" | "stop_at_deadline";
 
-export function AdvancedSettings({ settings, set, errorAt }: FormSectionProps) {
+export function AdvancedSettings({ settings, defaults, set, errorAt }: WithDefaults) {
   const flag = (name: Flag, label: string, description: string) => (
     <Checkbox
       label={label}
@@ -60,7 +60,7 @@ export function AdvancedSettings({ settings, set, errorAt }: FormSectionProps) {
           Turn on Auto retry to set a retry delay, or to retry abandoned items.
         </Text>
       )}
-      <FlowSettings {...{ settings, set, errorAt }} />
+      <FlowSettings {...{ settings, defaults, set, errorAt }} />
       <SlaSettings {...{ settings, set, errorAt }} />
       {flag(
         "stop_at_deadline",

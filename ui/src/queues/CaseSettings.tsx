@@ -3,12 +3,20 @@ import type { Queue } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { QueueChoice, useQueues } from "../components/queueById";
 import { inheritedOf } from "../data/entries";
+import { Behind, LinksRound } from "./ControlSettings";
 import { Decisions } from "./Decisions";
 import type { FormSectionProps } from "./formSection";
 import { Routes } from "./Routes";
-import { type Routing, routingOf } from "./routing";
+import { ROUTED, type Routing, routingOf } from "./routing";
 
-export const CASE_SETTINGS = ["next_queue", "routes", "decisions", "different_person", "protected_fields"];
+export const CASE_SETTINGS = [
+  "next_queue",
+  "routes",
+  "decisions",
+  "different_person",
+  "protected_fields",
+  "direct_adds",
+];
 
 interface Props extends FormSectionProps {
   queue?: Queue;
@@ -29,30 +37,35 @@ export function CaseSettings({ queue, settings, set, errorAt, chosen, choose }: 
   const typed = [...outputs, ...(data ? own : inheritedOf(listed))];
   if (!queues) return null;
   const others = queues.filter(({ id, standard }) => id !== queue?.id && !standard);
-  const { next, routes, decisions } = { ...routingOf(settings, queues), ...chosen };
+  const routing = { ...routingOf(settings, queues), ...chosen };
+  const { next, routes, decisions } = routing;
+  const unused = decisions.length > 0 && !decisions.some(({ to }) => to === ROUTED);
+  // What it lies behind follows the other queues, which may change while the form is open.
+  const current = queues.find(({ id }) => id === queue?.id);
   return (
     <Stack gap="md">
+      {current && <Behind queue={current} {...{ settings, set, errorAt }} />}
       <Decisions
         queues={others}
         decisions={decisions}
         error={errorAt("decisions")}
         onChange={(decisions) => choose({ decisions })}
       />
-      {(decisions.length === 0 || routes.length > 0 || next !== null) && (
+      {(!unused || routes.length > 0 || next !== null) && (
         <>
           <Routes
             queues={others}
             fields={[...new Set([...dataFields, ...outputs.map(({ name }) => name)])]}
-            {...{ routes, typed }}
+            {...{ routes, typed, unused }}
             error={errorAt("routes")}
             onChange={(routes) => choose({ routes, typed })}
           />
           <QueueChoice
             label="Next queue"
             description={
-              decisions.length > 0
-                ? "Not used while the queue has decisions."
-                : `A successful item ${routes.length > 0 ? "that meets no route " : ""}passes on to it, with its output merged over its data.`
+              unused
+                ? "Not used, since no decision goes by the routes."
+                : `${decisions.length > 0 ? "An item that goes by the routes" : "A successful item"} ${routes.length > 0 ? (decisions.length > 0 ? "and meets none " : "that meets no route ") : ""}passes on to it, with its output merged over its data.`
             }
             queues={others}
             none="None"
@@ -62,9 +75,10 @@ export function CaseSettings({ queue, settings, set, errorAt, chosen, choose }: 
           />
         </>
       )}
+      <LinksRound queue={current} {...{ queues, routing }} />
       <Checkbox
         label="A different person"
-        description="Whoever added, uploaded or edited a case, or worked it in another queue, cannot work it here. That includes administrators."
+        description="Whoever added, uploaded or edited a case, or worked it in another queue, cannot work it here. That includes administrators. It makes this queue a control, which guards the amount, the currency, the protected fields and whatever the routes to it test: if one changes after approval, the case needs approval again."
         checked={settings.different_person}
         onChange={(event) => set({ different_person: event.target.checked })}
       />

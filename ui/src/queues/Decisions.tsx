@@ -16,7 +16,7 @@ export function Decisions({ queues, decisions, error, onChange }: Props) {
     <Input.Wrapper
       label="Decisions"
       labelElement="div"
-      description="Named endings, such as Approve and Reject. With any, an item cannot succeed without one, and they take the place of routes and the Next queue."
+      description="Named endings, such as Approve and Reject. With any, an item cannot succeed without one. Each goes to a queue, ends the case, or goes by the routes, such as to a second approver."
       error={error}
     >
       <Stack gap={6} my={6}>
@@ -37,6 +37,7 @@ export function Decisions({ queues, decisions, error, onChange }: Props) {
                 label={`Destination of ${of}`}
                 queues={queues}
                 value={decision.to}
+                mayRoute
                 onChange={(to) => put({ to })}
               />
               <Checkbox

@@ -1,7 +1,6 @@
 import { Stack, Switch, TextInput } from "@mantine/core";
 import { Choice, WholeInput } from "../components/inputs";
-import { DEFAULT_PAUSE_AFTER_FAILURES } from "../processes/defaults";
-import type { FormSectionProps } from "./formSection";
+import type { WithDefaults } from "./formSection";
 import { TrialSetting } from "./Trial";
 
 const DEFAULT_LOCK_MINUTES = 30;
@@ -14,7 +13,7 @@ const TIMEOUTS = {
 };
 
 /** Self-pausing and locks. */
-export function FlowSettings({ settings, set, errorAt }: FormSectionProps) {
+export function FlowSettings({ settings, defaults, set, errorAt }: WithDefaults) {
   const { pause_after_failures, lock_by, lock_timeout_minutes: timeout } = settings;
   const field = lock_by && lock_by !== "reference" ? lock_by.field : null;
   return (
@@ -25,8 +24,8 @@ export function FlowSettings({ settings, set, errorAt }: FormSectionProps) {
         checked={pause_after_failures !== null}
         onChange={(event) =>
           set({
-            pause_after_failures: event.target.checked ? DEFAULT_PAUSE_AFTER_FAILURES : null,
-            trial_every_minutes: null,
+            pause_after_failures: event.target.checked ? defaults.pause_after_failures : null,
+            trial_every_minutes: event.target.checked ? defaults.trial_every_minutes : null,
           })
         }
       />
@@ -38,7 +37,7 @@ export function FlowSettings({ settings, set, errorAt }: FormSectionProps) {
             error={errorAt("pause_after_failures")}
             onChange={(pause_after_failures) => set({ pause_after_failures })}
           />
-          <TrialSetting {...{ settings, set, errorAt }} />
+          <TrialSetting {...{ settings, defaults, set, errorAt }} />
         </Stack>
       )}
       <Choice

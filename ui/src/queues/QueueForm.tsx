@@ -193,7 +193,7 @@ function Form({ queue, defaults }: { queue?: Queue; defaults: QueueSettings }) {
               <Accordion.Item value="advanced" bg="transparent">
                 <Accordion.Control>Advanced</Accordion.Control>
                 <Accordion.Panel onFocus={() => setUnfolded("advanced")}>
-                  <AdvancedSettings {...{ settings, set, errorAt }} />
+                  <AdvancedSettings {...{ settings, defaults, set, errorAt }} />
                 </Accordion.Panel>
               </Accordion.Item>
             </Accordion>

@@ -16,6 +16,7 @@ import { QueueTags } from "../components/badges";
 import { MoreMenu } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
 import { Empty, Loaded, Notice } from "../components/feedback";
+import { whyNoAdds } from "../data/controls";
 import { useDesk } from "../desk/desk";
 import { useWatchCommand } from "../folders/WatchForm";
 import { useWatch, WatchLine, WatchNotices } from "../folders/WatchNotices";
@@ -106,7 +107,7 @@ function Details({ queue }: { queue: Queue }) {
               Fields
             </Button>
           )}
-          {offers("add") && (
+          {offers("add") && queue.takes_adds && (
             <Button
               variant="default"
               leftSection={<IconPlus size={15} />}
@@ -115,7 +116,7 @@ function Details({ queue }: { queue: Queue }) {
               Add item
             </Button>
           )}
-          {offers("upload") && (
+          {offers("upload") && upload && (
             <Button leftSection={<IconUpload size={15} />} onClick={upload.run}>
               Upload Items
             </Button>
@@ -123,12 +124,21 @@ function Details({ queue }: { queue: Queue }) {
           <MoreMenu
             large
             of={queue.name}
-            commands={queue.standard ? [edit, pause] : [edit, trigger, folder, pause, remove]}
+            commands={
+              queue.standard
+                ? [edit, pause]
+                : [edit, trigger, (queue.takes_adds || watch !== undefined) && folder, pause, remove]
+            }
           />
         </>
       }
     >
       {offers("upload") && <UploadOnDrop queue={queue} />}
+      {offers("add") && !queue.takes_adds && (
+        <Text c="dimmed" className="user-text">
+          {whyNoAdds(queue)}
+        </Text>
+      )}
       {queue.paused && (
         <Notice title={queue.paused_reason ? "This queue paused itself" : "This queue is paused"}>
           <Group justify="space-between" wrap="nowrap">

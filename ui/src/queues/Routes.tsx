@@ -2,6 +2,7 @@ import { Autocomplete, Group, Input, Paper, Stack, Text } from "@mantine/core";
 import { IconArrowUp, IconTrash, IconX } from "@tabler/icons-react";
 import type { Condition, Field, Queue } from "../api/generated";
 import { RowButton } from "../components/DataTable";
+import { Notice } from "../components/feedback";
 import { Choice } from "../components/inputs";
 import { ConditionInput } from "../data/ConditionInput";
 import { conditionOf, ROUTE_TESTS, type Test, testOf, withTest, wordsFor } from "../data/operators";
@@ -15,11 +16,13 @@ interface Props {
   fields: string[];
   typed: Field[];
   routes: Routing["routes"];
+  /** No decision goes by them. */
+  unused: boolean;
   error?: string;
   onChange: (routes: Routing["routes"]) => void;
 }
 
-export function Routes({ queues, fields, typed, routes, error, onChange }: Props) {
+export function Routes({ queues, fields, typed, routes, unused, error, onChange }: Props) {
   return (
     <Input.Wrapper
       label="Routes"
@@ -28,6 +31,9 @@ export function Routes({ queues, fields, typed, routes, error, onChange }: Props
       error={error}
     >
       <Stack gap={6} my={6}>
+        {unused && routes.length > 0 && (
+          <Notice>No decision uses these routes. Set one to go By the routes, or remove them.</Notice>
+        )}
         {routes.map((route, index) => {
           const put = (change: Partial<typeof route>) =>
             onChange(routes.with(index, { ...route, ...change }));

@@ -6,17 +6,16 @@ import { useCan } from "../base/session";
 import { dayAndTime } from "../calendar/week";
 import { WholeInput } from "../components/inputs";
 import { fetchQueueName } from "../components/queueById";
-import type { FormSectionProps } from "./formSection";
-
-const DEFAULT_MINUTES = 15;
+import type { WithDefaults } from "./formSection";
 
 function inWords({ is_open, is_running, item_id, next }: Trial): string {
   if (is_open) return "The next item that is taken is a trial. If it succeeds, the queue resumes.";
   if (is_running) return `Item ${item_id} is being worked as a trial. If it succeeds, the queue resumes.`;
-  const last = item_id
-    ? `The last trial, item ${item_id}, did not succeed.`
-    : "One item can go through as a trial. If it succeeds, the queue resumes.";
-  return next ? `${last} The next trial is on ${dayAndTime(next)}.` : last;
+  const last = item_id ? `The last trial, item ${item_id}, did not succeed. ` : "";
+  const coming = next
+    ? `It will try again by itself, with one item, on ${dayAndTime(next)}.`
+    : "One item can go through as a trial.";
+  return `${last}${coming} If that succeeds, the queue resumes.`;
 }
 
 /** For the notice on a queue that paused itself. */
@@ -46,14 +45,17 @@ export function TrialStatus({ queue: { id, trial } }: { queue: Queue }) {
   );
 }
 
-export function TrialSetting({ settings: { trial_every_minutes: minutes }, set, errorAt }: FormSectionProps) {
+export function TrialSetting({ settings, defaults, set, errorAt }: WithDefaults) {
+  const minutes = settings.trial_every_minutes;
   return (
     <>
       <Switch
         label="Try again by itself"
         description="Lets one item through now and then, and resumes if that succeeds. Each trial that fails costs its item a try."
         checked={minutes !== null}
-        onChange={(event) => set({ trial_every_minutes: event.target.checked ? DEFAULT_MINUTES : null })}
+        onChange={(event) =>
+          set({ trial_every_minutes: event.target.checked ? defaults.trial_every_minutes : null })
+        }
       />
       {minutes !== null && (
         <WholeInput

@@ -38,7 +38,7 @@ export function useQueueCommands() {
         icon: IconListDetails,
         run: () => open(<FieldsDialog queue={queue} />),
       },
-      upload: {
+      upload: queue.takes_adds && {
         label: "Upload Items",
         needs: "upload",
         icon: IconUpload,
@@ -66,7 +66,7 @@ export function useQueueCommands() {
         danger: true,
         run: () => open(<DeleteQueues queues={[queue]} onDone={onDeleted} />),
       },
-    }) satisfies Record<string, Command>;
+    }) satisfies Record<string, Command | false>;
 }
 
 /** Deletes what it can, and gives the reasons for the rest. */

@@ -1,5 +1,5 @@
 import { Anchor, Text, UnstyledButton } from "@mantine/core";
-import { IconAlarm, IconAlertTriangle, IconCheck } from "@tabler/icons-react";
+import { IconAlarm, IconAlertTriangle, IconClock } from "@tabler/icons-react";
 import type { Backlog, ItemQuery, Queue } from "../api/generated";
 import { useNavigate } from "../base/navigation";
 import { duration, number } from "../base/words";
@@ -145,11 +145,12 @@ export function FigureStrip({
 }
 
 const SLA_STATES = {
+  // It says only how things stand now. The forecast may well expect misses.
   on_track: {
-    color: "teal",
-    icon: IconCheck,
-    children: "On track",
-    tip: "No unfinished item is at risk or late. Failures that await review are unfinished.",
+    color: "gray",
+    icon: IconClock,
+    children: "None late",
+    tip: "No unfinished item is at risk or late now. The forecast under Monitor says whether any will be.",
   },
   at_risk: {
     color: "orange",

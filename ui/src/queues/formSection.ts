@@ -7,3 +7,6 @@ export interface FormSectionProps {
   set: (change: Partial<QueueSettings>) => void;
   errorAt: Action["errorAt"];
 }
+
+/** For a section whose switches start from the engine's numbers. */
+export type WithDefaults = FormSectionProps & { defaults: QueueSettings };

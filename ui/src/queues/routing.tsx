@@ -8,13 +8,15 @@ import { fetchQueueName, optionsOf } from "../components/queueById";
 import { fieldNamed } from "../data/fields";
 import { checkedCondition, isNumeric, type Test, testOf } from "../data/operators";
 
-/** A queue's id, the engine's words for a queue that this person may not see, or one of these two. */
+/** A queue's id, the engine's words for a queue that this person may not see, or one of these three. */
 type Target = string;
 const ENDS = "ends";
+/** Only for a decision. */
+export const ROUTED = "routed";
 /** A new route or decision must be told where it leads: ending the case is no safe default. */
 export const UNCHOSEN = "";
 
-export type WithTarget<T> = Omit<T, "to"> & { to: Target };
+export type WithTarget<T> = Omit<T, "to" | "routed"> & { to: Target };
 
 export interface Routing {
   next: number | null;
@@ -36,7 +38,7 @@ export function routingOf({ next_queue, routes, decisions }: QueueSettings, queu
   return {
     next: idOf(next_queue) ?? null,
     routes: routes.map(withTargetId),
-    decisions: decisions.map(withTargetId),
+    decisions: decisions.map((it) => (it.routed ? { ...it, to: ROUTED } : withTargetId(it))),
   };
 }
 
@@ -60,10 +62,15 @@ export async function asSettings({
       route.when.map((it) => checkedCondition(it, comparesNumbers(typed, it.field, testOf(it)), "routes")),
     ),
   });
+  const decided = decisions?.map((it) => ({
+    ...it,
+    routed: it.to === ROUTED,
+    to: it.to === ROUTED ? ENDS : it.to,
+  }));
   return {
     ...(next !== undefined && { next_queue: next === null ? null : await fetchQueueName(next) }),
     ...(routes && { routes: await Promise.all((await named("routes", routes)).map(read)) }),
-    ...(decisions && { decisions: await named("decisions", decisions) }),
+    ...(decided && { decisions: await named("decisions", decided) }),
   };
 }
 
@@ -71,12 +78,14 @@ interface DestinationProps {
   label: string;
   queues: Queue[];
   value: Target;
+  mayRoute?: boolean;
   onChange: (to: Target) => void;
 }
 
-export function Destination({ label, queues, value, onChange }: DestinationProps) {
+export function Destination({ label, queues, value, mayRoute, onChange }: DestinationProps) {
   const known = [
     ...optionsOf(queues).map(({ value, label }) => ({ value, label: `Goes to ${label}` })),
+    ...(mayRoute ? [{ value: ROUTED, label: "By the routes" }] : []),
     { value: ENDS, label: "Ends the case" },
   ];
   const unknown = value === UNCHOSEN ? "Choose where it goes…" : Number(value) ? "(deleted)" : value;

@@ -1,10 +1,12 @@
-import { screen, waitFor } from "@testing-library/react";
-import { expect, test } from "vitest";
+import { fireEvent, screen, waitFor } from "@testing-library/react";
+import { expect, onTestFinished, test, vi } from "vitest";
 import type { Field, Misfit } from "../api/generated";
 import { aFieldList, anItem, aQueue, show } from "../app/testing";
 import { ItemForm } from "./ItemForm";
 
 const PLAIN = { title: null, description: null, kind: "text", required: false, options: [], blank: null };
+
+const HARMLESS = { needs_reason: [], goes_to: null, refusal: null };
 
 const READINGS: Record<string, string[]> = { "4200,50": ["4200.50"], "52.000": ["52.000", "52000"] };
 
@@ -13,6 +15,7 @@ function editing(data: string, fields: Partial<Field>[], misfits: Misfit[] = [])
   return show(<ItemForm queue={aQueue({ specific_schema: { $json: "{}" } })} from={item} purpose="edit" />, {
     schema_fields: () => ({ fields: fields.map((field) => ({ ...PLAIN, ...field }) as Field) }),
     schema_check: () => ({ misfits }),
+    item_edit_preview: () => HARMLESS,
     number_read: ({ texts }) => ({ readings: texts.map((text) => READINGS[text] ?? []) }),
     item_edit: () => item,
   });
@@ -96,11 +99,32 @@ test("the smaller reading is stored as it was offered, without the zeros of thou
   expect(texts("item_edit")[0]).toContain('{"Qty":52}');
 });
 
+test("neither a quick Save nor a second one outruns the notice that the case needs approval again", async () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const item = anItem({ data: { $json: '{"IBAN":"DE11"}' } });
+  const { user, calls } = await show(<ItemForm queue={aQueue()} from={item} purpose="edit" />, {
+    item_edit_preview: () => ({ ...HARMLESS, goes_to: "Approval" }),
+    item_edit: () => ({ ...item, id: 2, queue: "Approval" }),
+  });
+  await user.type(await screen.findByLabelText("IBAN"), "9");
+  fireEvent.submit(screen.getByLabelText("IBAN"));
+  await screen.findByText("This case will need approval again");
+  const send = screen.getByRole("button", { name: "Save and send to Approval" });
+  await user.click(send);
+  await screen.findByText(/Nothing is saved yet/);
+  expect(calls("item_edit")).toEqual([]);
+  vi.advanceTimersByTime(1_000);
+  await user.click(send);
+  await screen.findByText("Saved A. It now waits for approval in Approval.");
+});
+
 function withoutFields(data: string) {
   const item = anItem({ data: { $json: data } });
   const compared = ["Amount", "Net"].map((name) => ({ name, kind: "number" as const, stays_text: false }));
   return show(<ItemForm queue={aQueue()} from={item} purpose="edit" />, {
     field_list: () => aFieldList([], { compared }),
+    item_edit_preview: () => HARMLESS,
     number_read: ({ texts }) => ({ readings: texts.map((text) => READINGS[text] ?? []) }),
     item_edit: () => item,
   });

@@ -1,19 +1,20 @@
 import { SimpleGrid, Text, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
-import type { Item, Queue } from "../api/generated";
-import { notifySuccess } from "../api/hooks";
+import type { Item, Json, Queue } from "../api/generated";
+import { invalid, notifySuccess } from "../api/hooks";
 import { itemName, PRIORITY } from "../base/words";
 import { PostponeInput } from "../calendar/PostponeInput";
-import { FormDialog } from "../components/dialogs";
+import { Dialog, FormDialog } from "../components/dialogs";
 import { Explained } from "../components/Explained";
 import { Notice } from "../components/feedback";
 import { Choice, TimeInput } from "../components/inputs";
 import { fetchQueueName, useQueues } from "../components/queueById";
 import { Section } from "../components/Section";
-import { isProtected, useControls } from "../data/controls";
+import { isProtected, listed, useControls, whyNoAdds } from "../data/controls";
 import { DataForm, useDataForm } from "../data/DataForm";
 import { MayHaveBeenWorked, RedoCheckbox, report } from "./actions";
+import { EditNotice, UseEdit, useEditPreview } from "./editPreview";
 import { PriorityNote } from "./PriorityNote";
 import { headline } from "./reasons";
 
@@ -29,13 +30,14 @@ const ifAhead = (time?: string | null) => (time && Date.parse(time) > Date.now()
 export function ItemForm({
   queue: opened,
   from,
-  purpose = "add",
+  purpose: openedFor = "add",
 }: {
   queue: Queue;
   from?: Item;
   purpose?: keyof typeof PURPOSES;
 }) {
   const queue = useQueues()?.find(({ id }) => id === opened.id) ?? opened;
+  const [purpose, setPurpose] = useState(openedFor);
   const [reference, setReference] = useState((queue.unique_reference ? "" : from?.reference) ?? "");
   // A clone is a new case: times that have passed are not its own, and an SLA counts from now.
   const cloning = purpose === "clone";
@@ -50,12 +52,28 @@ export function ItemForm({
   const controls = useControls(from?.id).data;
   const [reason, setReason] = useState("");
   const editing = purpose === "edit";
-  const needsReason = editing && Boolean(controls?.protected_fields.length);
+  const isChange = editing || purpose === "correct";
+  const { preview, ask, seen } = useEditPreview(isChange ? from : undefined, form);
+  const guarded = preview.needs_reason;
+  const needsReason = editing && guarded.length > 0;
+  const needsEdit = purpose === "correct" && guarded.length > 0;
   const protection = editing ? "Protected: a change needs a reason." : "Protected: only Edit can change it.";
   const { title, confirm } = PURPOSES[purpose];
 
+  const edit = async ({ id, version }: Item, data: Json, warnedOf: string | null) => {
+    const { goes_to, refusal, needs_reason } = await ask(data);
+    if (refusal) throw invalid("preview", refusal);
+    if (goes_to && goes_to !== warnedOf)
+      throw invalid("data", "Nothing is saved yet. Read the notice first.");
+    const why = needs_reason.length > 0 ? reason : "";
+    const saved = await call("item_edit", { ...fields, data, id, version, reason: why });
+    const went = saved.queue === queue.name ? "" : ` It now waits for approval in ${saved.queue}.`;
+    const toDo = openedFor === "correct" && saved.status !== "new" ? " It still has to be resubmitted." : "";
+    notifySuccess(`Saved ${itemName(saved)}.${went}${toDo}`);
+  };
   const save = async () => {
-    const data = await form.checked({ asChange: editing || purpose === "correct" });
+    const warnedOf = seen();
+    const data = await form.checked({ asChange: isChange });
     if (!from)
       return notifySuccess(
         `Added ${itemName(await call("add", { ...fields, data, reference, queue: await fetchQueueName(queue.id) }))}.`,
@@ -65,27 +83,39 @@ export function ItemForm({
       return notifySuccess(
         `Added ${itemName(await call("item_clone", { ...fields, data, reference, id }))}.`,
       );
-    if (editing)
-      return notifySuccess(
-        `Saved ${itemName(await call("item_edit", { ...fields, data, id, version, reason }))}.`,
-      );
+    if (editing) return edit(from, data, warnedOf);
+    if ((await ask(data)).needs_reason.length > 0)
+      throw invalid("preview", "Only Edit can make this change.");
     report(
       "Resubmitted",
       await call("item_resubmit", { ids: [id], version, data, even_if_work_done: again }),
     );
   };
 
+  if (!isChange && !queue.takes_adds)
+    return (
+      <Dialog title={`Nothing can be added to ${queue.name}`}>
+        <Text className="user-text">{whyNoAdds(queue)}</Text>
+      </Dialog>
+    );
   return (
     <FormDialog
       title={`${title} ${from ? itemName(from) : "item"}`}
       size={660}
-      confirm={confirm}
-      fields={needsReason ? ["reference", "reason"] : ["reference"]}
+      confirm={editing && preview.goes_to ? `Save and send to ${preview.goes_to}` : confirm}
+      notes={
+        editing ? (
+          <EditNotice preview={preview} />
+        ) : (
+          needsEdit && <UseEdit fields={guarded} onEdit={() => setPurpose("edit")} />
+        )
+      }
+      fields={["reference", "preview", ...(needsReason ? ["reason"] : [])]}
       onSubmit={save}
     >
       {({ errorAt }) => (
         <>
-          {controls?.may_edit === false && !cloning && (
+          {controls?.may_edit === false && !cloning && !(editing && preview.refusal) && (
             <Notice title="Somebody else must make this change">{controls.barred}</Notice>
           )}
           {(purpose === "add" || purpose === "clone") && (
@@ -141,9 +171,10 @@ export function ItemForm({
           </Section>
           {needsReason && (
             <Textarea
+              required
               autosize
               label="Reason for the change"
-              description="Needed if you change a protected field. Whoever works the case next sees it."
+              description={`Needed, since you change ${listed(guarded)}. Whoever works the case next sees it.`}
               value={reason}
               error={errorAt("reason")}
               onChange={(event) => setReason(event.target.value)}

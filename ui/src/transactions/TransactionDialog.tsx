@@ -80,6 +80,17 @@ export function TransactionDialog({ id: opened }: { id: number }) {
         </Footer>
       </Dialog>
     );
+  // An edit can send it to a queue that is not this person's.
+  if (read.data && read.error?.code === "not_found")
+    return (
+      <Dialog title={title}>
+        <Text>This item is no longer in a queue that you can see.</Text>
+        <Footer>
+          {caseRead.errorUpdateCount > 0 && erase}
+          <Button onClick={close}>Close</Button>
+        </Footer>
+      </Dialog>
+    );
   return (
     <Dialog title={title} size={1020}>
       <Loaded read={read}>

@@ -1,4 +1,4 @@
-import { Button } from "@mantine/core";
+import { Button, Text } from "@mantine/core";
 import { IconFileSpreadsheet } from "@tabler/icons-react";
 import { useEffect, useEffectEvent, useState } from "react";
 import { onFileDrag, pickFile } from "../api/backend";
@@ -6,6 +6,7 @@ import type { PickedFile, Queue, Uploaded } from "../api/generated";
 import { Dialog, useCovered, useOpen } from "../components/dialogs";
 import { Empty } from "../components/feedback";
 import { WithQueue } from "../components/queueById";
+import { whyNoAdds } from "../data/controls";
 import { SHEET_PICKER } from "./ReadingChoices";
 import { Review } from "./Review";
 import { UploadOutcome } from "./UploadOutcome";
@@ -45,6 +46,13 @@ export function UploadDialog({ queue, dropped, layout }: Props) {
     if (file) setChosen({ file, count: (chosen?.count ?? 0) + 1 });
   };
 
+  // A file can be dropped on any queue's page.
+  if (accepting && !queue.takes_adds)
+    return (
+      <Dialog title={`Nothing can be uploaded to ${queue.name}`}>
+        <Text className="user-text">{whyNoAdds(queue)}</Text>
+      </Dialog>
+    );
   return (
     <Dialog
       title={`Upload Items to ${queue.name}`}

@@ -1,5 +1,6 @@
 import { Button, Group, Textarea } from "@mantine/core";
 import type { Decision } from "../api/generated";
+import { listed } from "../data/controls";
 
 interface ReasonProps {
   decisions: Decision[];
@@ -10,7 +11,7 @@ interface ReasonProps {
 
 export function DecisionReason({ decisions, onChange, ...rest }: ReasonProps) {
   const needing = decisions.filter((decision) => decision.needs_reason).map(({ name }) => name);
-  const needed = needing.length > 0 ? `Needed for ${new Intl.ListFormat("en-GB").format(needing)}. ` : "";
+  const needed = needing.length > 0 ? `Needed for ${listed(needing)}. ` : "";
   return (
     <Textarea
       {...rest}
@@ -30,25 +31,24 @@ interface ButtonsProps {
   onDecide: (name: string) => void;
 }
 
+function whereTo({ to, routed }: Decision): string {
+  if (routed) return "Sends the case on by this queue's routes";
+  return to === null ? "Ends the case" : `Sends the case to ${to}`;
+}
+
 /** All alike, and none the form's default, so that Enter in a box decides nothing. */
 export function DecisionButtons({ decisions, disabled, stopped, onDecide }: ButtonsProps) {
   return (
     <Group gap="xs" ml="auto" justify="flex-end" role="group" aria-label="Decisions">
-      {decisions.map(({ name, to }) => (
+      {decisions.map((decision) => (
         <Button
-          key={name}
-          data-decision={name}
-          data-tip={
-            stopped
-              ? "Is recorded, but the case goes no further"
-              : to === null
-                ? "Ends the case"
-                : `Sends the case to ${to}`
-          }
+          key={decision.name}
+          data-decision={decision.name}
+          data-tip={stopped ? "Is recorded, but the case goes no further" : whereTo(decision)}
           disabled={disabled}
-          onClick={() => onDecide(name)}
+          onClick={() => onDecide(decision.name)}
         >
-          {name}
+          {decision.name}
         </Button>
       ))}
     </Group>

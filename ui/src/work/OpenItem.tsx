@@ -16,11 +16,11 @@ import { Notice, Problem } from "../components/feedback";
 import { Section } from "../components/Section";
 import { Standing } from "../components/Standing";
 import { exactTime } from "../components/Time";
-import { CaseNotices, useControls } from "../data/controls";
+import { CaseNotices, fixedValues, useControls } from "../data/controls";
 import { DataForm, useDataForm } from "../data/DataForm";
 import { Facts, Values } from "../data/Values";
 import { type Held, type Lost, useDesk } from "../desk/desk";
-import { type Draft, readDraft, saveDraft } from "../desk/drafts";
+import { type Draft, readDraft, saveDraft, type Words } from "../desk/drafts";
 import { Page } from "../layout/Page";
 import { DecisionButtons, DecisionReason } from "./Decide";
 import { Files } from "./Files";
@@ -71,7 +71,9 @@ const STOPPED = {
   postpone: "A stopped case does not come back. Hand it back instead.",
 };
 
-function advice({ abandoned, renewable }: Lost): string {
+function advice({ abandoned, renewable, isOutOfSight }: Lost): string {
+  if (isOutOfSight)
+    return "Do no more on it. If you had already done the work, still finish it here, so that this is on record. If not, hand it back.";
   if (renewable) return "Check that nobody else has done the work before you take it up again.";
   if (abandoned) return "If you had already done the work, Finish still records that.";
   return "Do no more on it. If you had already done the work, still finish it here, so that this is on record.";
@@ -106,14 +108,20 @@ export function OpenItem({ held }: { held: Held }) {
   const action = useAction();
   const { lost, stopped, take, renew, end } = useDesk();
   const [draft, setDraft] = useState(() => readDraft(held.draft));
-  const { ending, reason, details, until } = draft;
+  const { ending, until } = draft;
+  const words = { reason: "", details: "", ...draft.words[ending] };
+  const { reason, details } = words;
   const set = (change: Partial<Draft>) => setDraft((draft) => ({ ...draft, ...change }));
+  const say = (change: Partial<Words>) =>
+    set({ words: { ...draft.words, [ending]: { ...words, ...change } } });
   const [takeNext, setTakeNext] = useLocalStorage({ key: "take-next", defaultValue: false });
-  const output = useDataForm(null, queue.output_schema, { saved: draft.output, queue });
+  const controls = useControls(item.id);
+  const fixed = fixedValues(controls.data, item.data);
+  const output = useDataForm(null, queue.output_schema, { saved: draft.output, queue, fixed });
   const analytics = useDataForm(null, queue.analytics_schema, { saved: draft.analytics });
   const unsaved = useSaving(lease, { ...draft, output: output.typed, analytics: analytics.typed });
 
-  const controls = useControls(item.id);
+  const isOutOfSight = lost?.isOutOfSight ?? false;
   const wasHandedOver = useHandOver(item) !== undefined;
   const { decisions } = queue;
   const endings: Record<Draft["ending"], { label: string; description: string }> = {
@@ -124,7 +132,10 @@ export function OpenItem({ held }: { held: Held }) {
   if (stopped)
     for (const name of ["successful", "application", "postpone"] as const)
       endings[name] = { ...endings[name], description: STOPPED[name] };
-  const isBarred = (ending: string) => (wasHandedOver || stopped !== null) && ending === "postpone";
+  if (isOutOfSight)
+    endings.postpone = { ...endings.postpone, description: "It is no longer yours to postpone." };
+  const isBarred = (ending: string) =>
+    (wasHandedOver || stopped !== null || isOutOfSight) && ending === "postpone";
   const deciding = ending === "successful" && decisions.length > 0;
 
   const report = async (decision?: string): Promise<Item> => {
@@ -157,7 +168,7 @@ export function OpenItem({ held }: { held: Held }) {
   };
   const finish = async (decision?: string) => {
     tell(await end(() => report(decision)), decision);
-    if (takeNext) await take(queue);
+    if (takeNext && !isOutOfSight) await take(queue);
   };
   const form = useRef<HTMLFormElement>(null);
   const first = (selector: string) => form.current?.querySelector<HTMLElement>(selector);
@@ -200,7 +211,7 @@ export function OpenItem({ held }: { held: Held }) {
           </Button>
           <Button
             variant="default"
-            disabled={lost !== null}
+            disabled={lost !== null && !isOutOfSight}
             data-tip={
               wasHandedOver
                 ? "Somebody had it before you, so it goes to Review"
@@ -237,7 +248,7 @@ export function OpenItem({ held }: { held: Held }) {
       {stopped && !lost && <Stopped item={item} stop={stopped} wasHandedOver={wasHandedOver} />}
       {!lost && <HandedOver item={item} />}
       {unsaved && !lost && <Notice title="What you type is not being saved">{unsaved}</Notice>}
-      <Problem failure={controls.error} />
+      {controls.error?.code !== "not_found" && <Problem failure={controls.error} />}
       <CaseNotices controls={controls.data} />
       <Grid pb="md">
         <Grid.Col span={6}>
@@ -301,7 +312,8 @@ export function OpenItem({ held }: { held: Held }) {
               </Section>
               {ending === "successful" && (
                 <Section title="Output">
-                  <DataForm form={output} />
+                  {/* Until then it is not known which of the schema's boxes to offer. */}
+                  {!(queue.output_schema && controls.isPending) && <DataForm form={output} />}
                 </Section>
               )}
               {ending === "successful" && queue.analytics_schema && (
@@ -314,7 +326,7 @@ export function OpenItem({ held }: { held: Held }) {
                   decisions={decisions}
                   value={reason}
                   error={action.errorAt("reason")}
-                  onChange={(reason) => set({ reason })}
+                  onChange={(reason) => say({ reason })}
                 />
               )}
               {ending === "postpone" && !isBarred(ending) && (
@@ -332,10 +344,11 @@ export function OpenItem({ held }: { held: Held }) {
                 <Reason
                   standard={ending === "business" ? queue.standard_reasons : []}
                   error={action.errorAt("reason")}
-                  {...{ draft, set }}
+                  words={words}
+                  set={say}
                 />
               )}
-              <Files held={held} mayRemove={!lost} />
+              {!isOutOfSight && <Files held={held} mayRemove={!lost} />}
               {!["reason", "until"].includes(action.failure?.field ?? "") && (
                 <Problem failure={action.failure} />
               )}
@@ -346,7 +359,7 @@ export function OpenItem({ held }: { held: Held }) {
                   onChange={(event) => setTakeNext(event.target.checked)}
                 />
                 {deciding ? (
-                  // Nobody decides before the changes to protected fields are on screen.
+                  // Nobody decides before the changes to guarded values are on screen.
                   <DecisionButtons
                     decisions={decisions}
                     stopped={stopped !== null}

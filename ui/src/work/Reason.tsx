@@ -1,15 +1,15 @@
 import { NativeSelect, Textarea, TextInput } from "@mantine/core";
-import type { Draft } from "../desk/drafts";
+import type { Words } from "../desk/drafts";
 
 interface Props {
   /** The reasons to pick from. */
   standard: string[];
-  draft: Pick<Draft, "reason" | "details">;
+  words: Words;
   error?: string;
-  set: (change: Partial<Draft>) => void;
+  set: (change: Partial<Words>) => void;
 }
 
-export function Reason({ standard, draft: { reason, details }, error, set }: Props) {
+export function Reason({ standard, words: { reason, details }, error, set }: Props) {
   const picked = standard.includes(reason) ? reason : "";
   return (
     <>

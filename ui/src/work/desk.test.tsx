@@ -39,7 +39,7 @@ async function atWork(settings: Partial<Queue> = {}, backend: Backend = {}) {
       held_list: () => ({ held: store.draft ? [{ item: store.item, lease: "L", draft: store.draft }] : [] }),
       claim: () => ({ item: store.item, lease: "L" }),
       item_get: () => store.item,
-      item_controls: () => ({ protected_fields: [], changes: [] }),
+      item_controls: () => ({ protected_fields: [], guarded_fields: [], changes: [] }),
       item_history: () => ({ attachments: [] }),
       schema_check: () => ({ misfits: [] }),
       complete: () => store.item,
@@ -166,7 +166,7 @@ test("a page that has missed a newer draft neither overwrites it nor finishes wi
   await user.keyboard("{Control>}2{/Control}here");
   await waitFor(() => expect(store.draft).toContain('"here"'));
   const typeElsewhere = (reason: string) => {
-    store.draft = JSON.stringify({ ...JSON.parse(store.draft ?? ""), reason });
+    store.draft = JSON.stringify({ ...JSON.parse(store.draft ?? ""), words: { business: { reason } } });
   };
   typeElsewhere("there");
   await user.keyboard("!");
@@ -178,6 +178,23 @@ test("a page that has missed a newer draft neither overwrites it nor finishes wi
   await screen.findByText(/Nothing was sent/);
   await screen.findByDisplayValue("there again");
   expect(calls("fail")).toEqual([]);
+});
+
+test("the one reason in an earlier version's draft is kept, and goes out with no decision", async () => {
+  const draft = JSON.stringify({ format: 1, ending: "successful", reason: "Looks forged", details: "" });
+  const item = anItem({ status: "in_progress" });
+  const queue = aQueue({
+    standard_reasons: [],
+    decisions: [{ name: "Approve", to: null, needs_reason: false, routed: false }],
+  });
+  const { user } = await show(
+    <PersistentWorkPage shown />,
+    { held_list: () => ({ held: [{ item, lease: "L", draft }] }), queue_get: () => queue },
+    { at: "/work" },
+  );
+  expect((await box("Reason")).value).toBe("");
+  await user.click(screen.getByRole("radio", { name: "Business exception" }));
+  expect((await box("Reason")).value).toBe("Looks forged");
 });
 
 test("a standard reason is picked, not typed", async () => {
