@@ -103,6 +103,10 @@ export type Alerts = { alerts: Array<Alert>, };
  */
 export type Assign = { ids: Array<number>,
 /**
+ * One for each id. An item that has another version by now is skipped.
+ */
+versions?: Array<number> | null,
+/**
  * The name of a person or an agent. Null frees the items.
  */
 to?: string | null,
@@ -203,6 +207,15 @@ failure: [Timestamp, string] | null,
  * The last restore, until somebody dismisses it.
  */
 restored: Restored | null, };
+
+/**
+ * Who entered a case.
+ */
+export type Beginning = { actor: string, at: Timestamp,
+/**
+ * `added` or `uploaded`.
+ */
+action: Action, };
 
 export type BulkStrategy = "independent" | "all_or_nothing" | "stop_at_first_rejection";
 
@@ -476,13 +489,25 @@ barred: string | null,
  */
 may_edit: boolean,
 /**
+ * Its queue has "A different person".
+ */
+is_control: boolean,
+/**
  * By its queue, or by one that the case has been in.
  */
 protected_fields: Array<string>,
 /**
- * The edits of those fields, here and in earlier queues, oldest first.
+ * The other fields that output cannot change here.
  */
-changes: Array<FieldChange>, sent: Sent | null, };
+guarded_fields: Array<string>,
+/**
+ * Of its protected and guarded fields, here and in earlier queues, oldest first.
+ */
+changes: Array<FieldChange>, entered: Beginning | null, sent: Sent | null,
+/**
+ * The control whose decision it owes, while it is in a queue that does not lead there.
+ */
+owes: string | null, };
 
 export type ConvertedValue = { id: number, reference: string | null, before: string,
 /**
@@ -528,9 +553,13 @@ export type DecimalMark = "point" | "comma";
  */
 export type Decision = { name: string,
 /**
- * A queue's name. Null ends the case.
+ * A queue's name. Null ends the case, unless it is `routed`.
  */
-to: string | null, needs_reason: boolean, };
+to: string | null, needs_reason: boolean,
+/**
+ * It goes by the queue's routes and Next queue.
+ */
+routed: boolean, };
 
 export type Definition = { name: string, description: string, target: Target,
 /**
@@ -569,7 +598,11 @@ export type Difference = { name: string,
  */
 text: string, };
 
-export type DoneByHand = { ids: Array<number>, note: string,
+export type DoneByHand = { ids: Array<number>,
+/**
+ * One for each id. An item that has another version by now is skipped.
+ */
+versions?: Array<number> | null, note: string,
 /**
  * Left out, the output that the try kept is used.
  */
@@ -619,14 +652,32 @@ export type Edit = { id: number,
  */
 version: number, priority?: Priority | null, deadline?: Timestamp | null, postpone?: Timestamp | null, data?: Json | null,
 /**
- * Why, for the history. A change to a protected field needs one.
+ * Why, for the history. A change to a protected field needs one, and so does one to a guarded field past its control.
  */
 reason?: string | null, };
 
 /**
  * Sets the same values on many items, whatever they had.
  */
-export type EditMany = { ids: Array<number>, priority?: Priority | null, deadline?: Timestamp | null, postpone?: Timestamp | null, };
+export type EditMany = { ids: Array<number>,
+/**
+ * One for each id. An item that has another version by now is skipped.
+ */
+versions?: Array<number> | null, priority?: Priority | null, deadline?: Timestamp | null, postpone?: Timestamp | null, };
+
+export type EditPreview = {
+/**
+ * The changed fields that need a reason.
+ */
+needs_reason: Array<string>,
+/**
+ * The control that the item would go to, for approval.
+ */
+goes_to: string | null,
+/**
+ * Why the controls would refuse it.
+ */
+refusal: string | null, };
 
 export type Email = {
 /**
@@ -774,17 +825,17 @@ options: Array<Json>,
 blank: Json | null, };
 
 /**
- * An edit of a protected field.
+ * A change of a protected or guarded field.
  */
 export type FieldChange = { field: string,
 /**
  * Null where the item lacked the field.
  */
-before: Json | null, after: Json | null, actor: string, at: Timestamp,
+before: Json | null, after: Json | null, actor: string, at: Timestamp, reason: string | null,
 /**
- * Null for an edit from before the field was protected.
+ * Output replaced the value. Otherwise it was edited or converted.
  */
-reason: string | null, };
+by_output: boolean, };
 
 export type FieldConverted = { changed: number,
 /**
@@ -908,6 +959,10 @@ queues?: Array<string> | null, };
 export type HandBack = { lease: string, reason?: string | null, };
 
 export type HandOver = { ids: Array<number>,
+/**
+ * One for each id. An item that has another version by now is skipped.
+ */
+versions?: Array<number> | null,
 /**
  * The name of a person.
  */
@@ -1062,7 +1117,7 @@ process: string | null, run_as: string | null,
  */
 idempotency_key: string,
 /**
- * Grows with every change. An edit must name the version that it started from.
+ * Grows with every change but a heartbeat or progress. An action can name the version that was seen.
  */
 version: number, };
 
@@ -1085,7 +1140,11 @@ next_cursor: string | null, };
 /**
  * All conditions must hold. A list is met by any of its values, and an empty one by every item.
  */
-export type ItemQuery = { queue?: string | null, status?: Array<Status> | null, priority?: Array<Priority> | null, exception?: Array<ExceptionKind> | null, revision?: Array<Revision> | null,
+export type ItemQuery = { queue?: string | null,
+/**
+ * Only these tries, such as `item_select` gave.
+ */
+ids?: Array<number> | null, status?: Array<Status> | null, priority?: Array<Priority> | null, exception?: Array<ExceptionKind> | null, revision?: Array<Revision> | null,
 /**
  * Only the broken queue: Failed or Abandoned, and not Verified.
  */
@@ -1350,6 +1409,10 @@ queue?: string | null, period: Period, draw?: ChartStyle | null, };
 
 export type Move = { ids: Array<number>,
 /**
+ * One for each id. An item that has another version by now is skipped.
+ */
+versions?: Array<number> | null,
+/**
  * The queue to move them to.
  */
 queue: string, };
@@ -1527,6 +1590,8 @@ queue: string | null, status: Status | null, decision: string | null,
  */
 stopped: Stop | null, cases: number, };
 
+export type PlannedEdit = { id: number, data: Json, };
+
 /**
  * The tries that ended from `at` until just before `until`.
  */
@@ -1696,7 +1761,19 @@ trial: Trial | null,
 /**
  * The built-in queue for one-off runs of processes.
  */
-standard: boolean, trigger: Trigger | null, sla_state: SlaState | null, created: Timestamp, deleted: Timestamp | null,
+standard: boolean,
+/**
+ * The controls that it lies behind.
+ */
+behind: Array<string>,
+/**
+ * False if it lies behind a control, and `direct_adds` is off.
+ */
+takes_adds: boolean,
+/**
+ * The queues that can send it a case that has met neither such a control nor the routes to one.
+ */
+ways_round: Array<string>, trigger: Trigger | null, sla_state: SlaState | null, created: Timestamp, deleted: Timestamp | null,
 /**
  * Grows with every change of settings.
  */
@@ -1722,7 +1799,7 @@ stop_at_deadline: boolean,
  */
 sla_process: string | null,
 /**
- * Pauses the queue after this many application exceptions in a row.
+ * Pauses the queue after this many application exceptions in a row. Null never does.
  */
 pause_after_failures: number | null,
 /**
@@ -1738,13 +1815,17 @@ next_queue: string | null,
  */
 routes: Array<Route>,
 /**
- * With any, an item succeeds only with one of them, which alone says where it goes.
+ * With any, an item succeeds only with one of them, which says where it goes.
  */
 decisions: Array<Decision>,
 /**
- * Nobody who had a hand in a case in another queue may work it in this one.
+ * Makes it a control: nobody who had a hand in a case may work it here, and the case's guarded values are kept.
  */
 different_person: boolean,
+/**
+ * Lets items be added straight to it, although it lies behind a control.
+ */
+direct_adds: boolean,
 /**
  * Fields that change only by an edit with a reason, here and in every later queue.
  */
@@ -1829,7 +1910,7 @@ stop_at_deadline: boolean,
  */
 sla_process: string | null,
 /**
- * Pauses the queue after this many application exceptions in a row.
+ * Pauses the queue after this many application exceptions in a row. Null never does.
  */
 pause_after_failures: number | null,
 /**
@@ -1845,13 +1926,17 @@ next_queue: string | null,
  */
 routes: Array<Route>,
 /**
- * With any, an item succeeds only with one of them, which alone says where it goes.
+ * With any, an item succeeds only with one of them, which says where it goes.
  */
 decisions: Array<Decision>,
 /**
- * Nobody who had a hand in a case in another queue may work it in this one.
+ * Makes it a control: nobody who had a hand in a case may work it here, and the case's guarded values are kept.
  */
 different_person: boolean,
+/**
+ * Lets items be added straight to it, although it lies behind a control.
+ */
+direct_adds: boolean,
 /**
  * Fields that change only by an edit with a reason, here and in every later queue.
  */
@@ -1895,7 +1980,11 @@ export type Rejected = {
  */
 index: number, code: Code, message: string, };
 
-export type Remove = { ids: Array<number>, reason: string,
+export type Remove = { ids: Array<number>,
+/**
+ * One for each id. An item that has another version by now is skipped.
+ */
+versions?: Array<number> | null, reason: string,
 /**
  * If false, an item that has a successful try is skipped.
  */
@@ -1974,6 +2063,12 @@ open: number,
  */
 decisions: Array<Decided>, };
 
+export type RestoreItems = { ids: Array<number>,
+/**
+ * One for each id. An item that has another version by now is skipped.
+ */
+versions?: Array<number> | null, };
+
 export type Restored = { at: Timestamp, file: string,
 /**
  * The last change that the backup holds.
@@ -1999,6 +2094,10 @@ settings_kept: boolean, };
 
 export type Resubmit = { ids: Array<number>,
 /**
+ * One for each id. An item that has another version by now is skipped.
+ */
+versions?: Array<number> | null,
+/**
  * Corrected specific data, for one item.
  */
 data?: Json | null,
@@ -2013,9 +2112,21 @@ even_if_work_done?: boolean | null, };
 
 export type ResultStatus = "pending" | "failed_will_retry" | "failed_needs_person" | "max_attempts_reached";
 
-export type Review = { ids: Array<number>, revision: Revision, reviewer?: string | null, };
+export type Review = { ids: Array<number>,
+/**
+ * One for each id. An item that has another version by now is skipped.
+ */
+versions?: Array<number> | null, revision: Revision, reviewer?: string | null,
+/**
+ * What was found, for the history.
+ */
+note?: string | null, };
 
-export type ReviewAnswer = { id: number, finding: Finding,
+export type ReviewAnswer = { id: number,
+/**
+ * If given, the answer is refused when the item has another version by now.
+ */
+version?: number | null, finding: Finding,
 /**
  * Kept as a comment. `verify` and `give_back` need one.
  */
@@ -2204,7 +2315,11 @@ export type SchemaFile = { file: string, };
  */
 export type Secret = string;
 
-export type Selection = { ids: Array<number>, };
+export type Selection = { ids: Array<number>,
+/**
+ * One for each id.
+ */
+versions: Array<number>, };
 
 /**
  * The last decision on the way to an item.
@@ -2364,7 +2479,11 @@ export type Suggestion = { column: string, field: string, };
  */
 export type SystemColumn = "status" | "reference" | "revision" | "priority" | "deadline" | "postpone" | "started" | "ended" | "agent" | "owner" | "exception" | "specific_data" | "reason" | "reviewer" | "progress" | "created" | "retry_number" | "queue" | "id" | "decision" | "decision_reason" | "decided_by" | "now_at";
 
-export type TakeBack = { ids: Array<number>, reason?: string | null, };
+export type TakeBack = { ids: Array<number>,
+/**
+ * One for each id. An item that has another version by now is skipped.
+ */
+versions?: Array<number> | null, reason?: string | null, };
 
 export type TakenOver = { topic: Topic,
 /**
@@ -2437,7 +2556,11 @@ sum: string,
 /**
  * The field to split the sum by. Left out, it is split by currency, if the items have one.
  */
-by?: string | null, queue?: string | null, status?: Array<Status> | null, priority?: Array<Priority> | null, exception?: Array<ExceptionKind> | null, revision?: Array<Revision> | null,
+by?: string | null, queue?: string | null,
+/**
+ * Only these tries, such as `item_select` gave.
+ */
+ids?: Array<number> | null, status?: Array<Status> | null, priority?: Array<Priority> | null, exception?: Array<ExceptionKind> | null, revision?: Array<Revision> | null,
 /**
  * Only the broken queue: Failed or Abandoned, and not Verified.
  */
@@ -2874,6 +2997,7 @@ export interface Operations {
   attachment_save: { request: SaveAttachment; reply: Nothing };
   item_edit_many: { request: EditMany; reply: Changed };
   item_edit: { request: Edit; reply: Item };
+  item_edit_preview: { request: PlannedEdit; reply: EditPreview };
   item_clone: { request: CloneItem; reply: Item };
   item_move: { request: Move; reply: Changed };
   item_assign: { request: Assign; reply: Changed };
@@ -2886,7 +3010,7 @@ export interface Operations {
   item_done_by_hand: { request: DoneByHand; reply: Changed };
   item_take_back: { request: TakeBack; reply: Changed };
   item_remove: { request: Remove; reply: Changed };
-  item_restore: { request: Ids; reply: Changed };
+  item_restore: { request: RestoreItems; reply: Changed };
   case_erase_preview: { request: ItemId; reply: Erasure };
   case_erase: { request: Erase; reply: Erasure };
   export: { request: Export; reply: Written };
@@ -3025,6 +3149,7 @@ export const RIGHTS = {
   attachment_save: "viewer",
   item_edit_many: "editor",
   item_edit: "editor",
+  item_edit_preview: "editor",
   item_clone: "editor",
   item_move: "editor",
   item_assign: "editor",
@@ -3176,6 +3301,7 @@ export const REACH = {
   attachment_save: "person",
   item_edit_many: "anywhere",
   item_edit: "anywhere",
+  item_edit_preview: "anywhere",
   item_clone: "anywhere",
   item_move: "anywhere",
   item_assign: "anywhere",

@@ -309,7 +309,7 @@ operations! {
 
     /// One transaction.
     item_get(ItemId) -> Item, Viewer, Anywhere, quick_read;
-    /// An item's protected fields and their changes, the decision that sent it, and whether the caller may work it.
+    /// An item's protected and guarded fields and their changes, who entered it, the decision that sent it, and whether the caller may work it.
     item_controls(ItemId) -> Controls, Viewer, Anywhere, quick_read;
     /// A page of transactions.
     item_list(ItemQuery) -> ItemPage, Viewer, Anywhere, read;
@@ -325,7 +325,7 @@ operations! {
     item_find(Find) -> FoundItems, Viewer, Anywhere, read;
     /// Events of items that meet a condition of any shape.
     event_find(Find) -> FoundEvents, Viewer, Anywhere, read;
-    /// The ids of all transactions that match a filter.
+    /// The ids and versions of all transactions that match a filter.
     item_select(ItemQuery) -> Selection, Viewer, Anywhere, read;
     /// Waiting items in the order that claims will take them.
     next_up(NextUp) -> ItemPage, Viewer, Anywhere, read;
@@ -341,6 +341,8 @@ operations! {
     item_edit_many(EditMany) -> Changed, Editor, Anywhere, engine::item_edit_many;
     /// Changes a New, Failed or Abandoned item.
     item_edit(Edit) -> Item, Editor, Anywhere, write;
+    /// What new data would mean for an item: a reason, or approval again.
+    item_edit_preview(PlannedEdit) -> EditPreview, Editor, Anywhere, quick_read;
     /// Adds a copy of an item.
     item_clone(CloneItem) -> Item, Editor, Anywhere, write;
     /// Moves New items to another queue.
@@ -366,7 +368,7 @@ operations! {
     /// Deletes items with all their tries.
     item_remove(Remove) -> Changed, Manager, Anywhere, engine::item_remove;
     /// Brings deleted items back, and lets stopped cases go on.
-    item_restore(Ids) -> Changed, Manager, Anywhere, engine::item_restore;
+    item_restore(RestoreItems) -> Changed, Manager, Anywhere, engine::item_restore;
     /// What erasing the case of an item would take away.
     case_erase_preview(ItemId) -> Erasure, Admin, Anywhere, case_erase_preview;
     /// Erases a case's data for good, in every queue and upload. An unfinished case is stopped first.

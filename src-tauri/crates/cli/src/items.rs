@@ -58,7 +58,7 @@ pub enum Command {
     Show { id: i64 },
     /// Show what happened to an item, over all its tries
     History { id: i64 },
-    /// Show changes to an item's protected fields, the decision that sent it, and whether you may work it
+    /// Show changes to an item's protected and guarded fields, the decision that sent it, and whether you may work it
     Controls { id: i64 },
     /// Change a New, Failed or Abandoned item
     Edit {

@@ -101,13 +101,16 @@ pub struct Settings {
     /// Repeat it to give the whole list, in order; "" for none
     #[arg(long, value_name = "CONDITIONS -> QUEUE")]
     route: Option<Vec<String>>,
-    /// Such as "Approve -> Payment"; without "-> QUEUE" it ends the case. A * after the name makes
-    /// it need a reason. Repeat it to give the whole list; "" for none
+    /// Such as "Approve -> Payment"; without "-> QUEUE" it ends the case, and "-> (routes)" goes by
+    /// the routes. A * after the name makes it need a reason. Repeat it to give the whole list; "" for none
     #[arg(long, value_name = "NAME -> QUEUE")]
     decision: Option<Vec<String>>,
     /// Keep whoever has had a hand in a case from working it here
     #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true")]
     different_person: Option<bool>,
+    /// Let items be added straight to it, although it lies behind a queue with --different-person
+    #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true")]
+    direct_adds: Option<bool>,
     /// A field that changes only by an edit with a reason. Repeat it to give the whole list; "" for none
     #[arg(long, value_name = "FIELD")]
     protected_field: Option<Vec<String>>,
@@ -147,29 +150,30 @@ impl Settings {
             }
         };
         Ok(request! {
-            name: name,
-            unique_reference: unique,
-            description: self.description,
-            mode: self.mode,
-            max_retries: self.max_retries,
-            retry_delay_seconds: self.retry_delay_seconds,
-            lease_seconds: self.lease_seconds,
-            sla_minutes: self.sla_minutes,
-            risk_sla_minutes: self.risk_sla_minutes,
-            sla_working_time: self.sla_working_time,
-            stop_at_deadline: self.stop_at_deadline,
-            next_queue: self.next_queue,
-            routes: self.route.as_deref().map(flow::routes).transpose()?,
-            decisions: self.decision.as_deref().map(flow::decisions),
-            different_person: self.different_person,
-            protected_fields: self.protected_field,
-            amount_field: self.amount_field,
-            currency_field: self.currency_field,
-            standard_reasons: self.standard_reason,
-            specific_schema: read(self.schema).await?,
-            output_schema: read(self.output_schema).await?,
-            analytics_schema: read(self.analytics_schema).await?,
-        })
+                   name: name,
+                   unique_reference: unique,
+                   description: self.description,
+                   mode: self.mode,
+                   max_retries: self.max_retries,
+                   retry_delay_seconds: self.retry_delay_seconds,
+                   lease_seconds: self.lease_seconds,
+                   sla_minutes: self.sla_minutes,
+                   risk_sla_minutes: self.risk_sla_minutes,
+                   sla_working_time: self.sla_working_time,
+                   stop_at_deadline: self.stop_at_deadline,
+                   next_queue: self.next_queue,
+                   routes: self.route.as_deref().map(flow::routes).transpose()?,
+                   decisions: self.decision.as_deref().map(flow::decisions),
+                   different_person: self.different_person,
+        direct_adds: self.direct_adds,
+                   protected_fields: self.protected_field,
+                   amount_field: self.amount_field,
+                   currency_field: self.currency_field,
+                   standard_reasons: self.standard_reason,
+                   specific_schema: read(self.schema).await?,
+                   output_schema: read(self.output_schema).await?,
+                   analytics_schema: read(self.analytics_schema).await?,
+               })
     }
 }
 

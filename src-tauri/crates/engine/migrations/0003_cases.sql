@@ -90,7 +90,7 @@ CREATE TABLE items (
     -- The row that an uploaded item came from.
     upload_id INTEGER,
     upload_line INTEGER,
-    -- Somebody has edited or moved it, so withdrawing its upload leaves it waiting.
+    -- Somebody has edited or moved it. Withdrawing its upload then leaves it waiting.
     adjusted INTEGER NOT NULL DEFAULT 0,
     -- Why it goes no further: 'withdrawn', 'deleted' or 'erased'.
     stopped TEXT,
@@ -106,7 +106,7 @@ CREATE TABLE items (
     -- For display only.
     source_description TEXT NOT NULL,
     decision_reason TEXT,
-    -- What it brings along for whoever works it: a decision, and changes to protected fields.
+    -- What it brings along for whoever works it: a decision, and changes to protected and guarded fields.
     notes TEXT,
     CHECK ((parent_id IS NULL) = (link IS NULL))
 ) STRICT;
@@ -123,7 +123,7 @@ INSERT INTO items (id, case_id, parent_id, link, try_id, queue_id, key, referenc
                    adjusted, decision, ended, source_kind, source_description, decision_reason, notes)
 SELECT first_id, coalesce(case_id, first_id), parent, iif(parent IS NULL, NULL, coalesce(link, 'passed')),
     id, queue_id, key, reference, upload_id, (SELECT upload_line FROM old_items WHERE id = i.first_id),
-    iif(upload_id IS NULL OR id = first_id AND NOT touched, 0, EXISTS (
+    iif(id = first_id AND NOT touched, 0, EXISTS (
         SELECT 1 FROM events WHERE item_id = i.first_id AND action IN ('edited', 'moved'))),
     decision, iif(decision IS NULL, NULL, ended), source_kind, source_description,
     iif(decision IS NULL, NULL, (
@@ -488,6 +488,30 @@ CREATE TEMP TABLE two_ways AS SELECT '("op":"[a-z_]+","value":)" *(-?[1-9][0-9]{
 UPDATE queues SET settings = regex_replace(settings, pattern, '$1$2') FROM two_ways WHERE settings REGEXP pattern;
 UPDATE views SET filter = regex_replace(filter, pattern, '$1$2') FROM two_ways WHERE filter REGEXP pattern;
 DROP TABLE two_ways;
+
+-- # Settings
+
+-- A queue that was saved without these keeps them off, whatever a new queue gets.
+UPDATE queues SET settings = json_insert(settings, '$.pause_after_failures', NULL, '$.trial_every_minutes', NULL);
+
+-- A queue that a control leads to goes on taking direct adds if it has had any, or watches a folder.
+WITH RECURSIVE links (from_id, to_id, is_automatic) AS MATERIALIZED (
+    SELECT id, next_queue_id, 1 FROM queues WHERE next_queue_id NOT NULL
+    UNION SELECT q.id, value, 1 FROM queues q, json_each(route_ids) WHERE value NOT NULL
+    UNION SELECT q.id, value, 0 FROM queues q, json_each(decision_ids) WHERE value NOT NULL),
+feeders (control_id, id) AS (
+    SELECT id, id FROM queues WHERE settings ->> 'different_person'
+    UNION SELECT control_id, from_id FROM feeders JOIN links ON to_id = feeders.id AND is_automatic
+        JOIN queues q ON q.id = from_id AND coalesce(json_array_length(decision_ids), 0) = 0),
+onward (control_id, id) AS (
+    SELECT id, id FROM queues WHERE settings ->> 'different_person'
+    UNION SELECT control_id, to_id FROM onward JOIN links ON from_id = id WHERE (control_id, to_id) NOT IN feeders)
+UPDATE queues SET settings = json_set(settings, '$.direct_adds', json('true'))
+WHERE id IN (SELECT id FROM onward WHERE id <> control_id) AND id IN (
+    SELECT queue_id FROM watches
+    UNION SELECT queue_id FROM uploads WHERE added > 0
+    UNION SELECT e.queue_id FROM items i CROSS JOIN events e ON e.item_id = i.id AND action = 'added'
+    WHERE i.upload_id IS NULL AND (link IS NULL OR link = 'added'));
 
 INSERT INTO progress VALUES (99);
 DROP TABLE progress;

@@ -52,16 +52,19 @@ pub use items::comment::Comment;
 pub use items::controls::Controls;
 pub use items::convert::Conversion;
 pub use items::done_by_hand::DoneByHand;
-pub use items::edit::{Edit, EditMany, Move};
+pub use items::edit::{Edit, EditMany, EditPreview, PlannedEdit};
+pub use items::moving::Move;
+pub use model::field_types::{FieldTypes, TypedValue, USUAL_CURRENCY};
 pub use model::value::is_ambiguous;
-pub use queries::field_types::{ComparedField, FieldTypes, TypedValue};
+pub use queries::field_types::ComparedField;
 pub use queries::stored_values::StoredValue;
+pub use store::lineage::Beginning;
 
 pub use items::hand_over::{HandOver, MoveLoad};
 pub use items::held::{HeldItem, HeldItems, SaveDraft};
 pub use items::lease::Lease;
 pub use items::log::SetLog;
-pub use items::remove::Remove;
+pub use items::remove::{Remove, RestoreItems};
 pub use items::resubmit::Resubmit;
 pub use items::results::{Abandon, Complete, Fail, HandBack, Heartbeat, Postpone};
 pub use items::review::Review;
@@ -77,6 +80,7 @@ pub use model::condition::{Condition, Op};
 pub use model::differences::Difference;
 pub use model::event::{Action, Event};
 pub use model::flow::{Decision, Route};
+pub use model::guarded::FieldChange;
 pub use model::item::{
     Exception, ExceptionKind, Item, ItemId, Place, Priority, Revision, Source, SourceKind, Status,
 };
@@ -84,7 +88,6 @@ pub use model::lifecycle::{ItemCommand, LIFECYCLE, Precondition, Transition};
 pub use model::notifier::{DailySummary, FailedSending, Undelivered};
 pub use model::notifier_target::{Email, MailSecurity, NotifierTarget, Secret};
 pub use model::process::{Conduct, Definition, Ending, Pair, Target, Trigger, TriggerKind};
-pub use model::protected::FieldChange;
 pub use model::queue::{QueueId, QueueName};
 pub use model::queue_settings::{LockBy, Mode, QueueSettings};
 pub use model::settings::{DeskCertificate, Hosting, Settings};
@@ -120,7 +123,7 @@ pub use queries::report_detail::{ReportDetail, ReportPeriod, Worker, WorkerKind}
 pub use queries::report_rows::{Decided, FigureName, ReportFigure};
 pub use queries::reviewers::{Reviewer, Reviewers};
 pub use queries::rows::{Row, RowPage, RowQuery};
-pub use queries::totals::{Total, Totals, TotalsQuery, USUAL_CURRENCY};
+pub use queries::totals::{Total, Totals, TotalsQuery};
 pub use queries::trials::Trial;
 pub use queues::delete::QueueRestore;
 pub use queues::edit::QueueUpdate;

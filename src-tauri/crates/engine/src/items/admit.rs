@@ -1,13 +1,13 @@
 //! The one way into a queue, for items that are added, uploaded, cloned, passed on or moved.
 
 use crate::base::schema;
-use crate::items::protection;
+use crate::items::guard::{self, Guard};
 use crate::model::case::Link;
 use crate::model::item::{Internal, Priority, Source, SourceKind};
-use crate::model::protected::FieldChange;
+
 use crate::model::reference;
 use crate::store::prelude::*;
-use crate::store::tables::notes::{self, Notes, Sent};
+use crate::store::tables::notes::{self, Notes};
 use crate::store::tables::references;
 
 /// What a caller decides about any item.
@@ -56,7 +56,8 @@ impl NewItem {
 pub(crate) struct Origin {
     pub source: Source,
     pub made_from: Option<(Item, Link)>,
-    pub sent: Option<Sent>,
+    /// For a case that is passed on, which `Guard::pass` has let in.
+    pub notes: Notes,
     pub lock_key: Option<String>,
     pub progress: Option<String>,
     pub process: Option<(i64, String)>,
@@ -77,12 +78,12 @@ impl Origin {
 }
 
 /// Puts items that have been [`NewItem::checked`] into a queue, or refuses them all and writes nothing.
-/// An item that is moved comes with how it was.
+/// An item that is moved comes with how it was, and why it is moved.
 pub(crate) async fn enter(
     tx: &mut Tx,
     queue: &QueueRow,
     mut items: Vec<Item>,
-    moved_from: Option<&Item>,
+    moved_from: Option<(&Item, Option<&str>)>,
 ) -> Result<Vec<Item>> {
     let settings = &queue.settings;
     let sla_deadline = settings.deadline(None, tx.now, &tx.calendar);
@@ -98,7 +99,7 @@ pub(crate) async fn enter(
     }
     references::take(tx, queue, &items).await?;
     let written = items.into_iter().map(|item| match moved_from {
-        Some(before) => item_writes::save(tx, before, item, Action::Moved, None),
+        Some((before, why)) => item_writes::save(tx, before, item, Action::Moved, why),
         None => item_writes::insert(tx, item, Action::Added),
     });
     written.collect()
@@ -116,9 +117,16 @@ pub(super) async fn add(
     (item.internal.run_as_id, item.run_as) = origin.run_as.unzip();
     item.internal.lock_is_own = origin.lock_key.is_some();
     (item.lock_key, item.progress) = (origin.lock_key, origin.progress);
-    let mut notes = Notes { sent: origin.sent, changes: Vec::new() };
+    let mut notes = origin.notes;
+    match &origin.made_from {
+        None => guard::must_take_new(tx, queue).await?,
+        Some((_, Link::Passed)) => {}
+        Some((earlier, link)) => {
+            let guard = Guard::of(tx, earlier).await?;
+            notes.changes = guard.copy(tx, *link, queue, &item.data).await?;
+        }
+    }
     if let Some((earlier, link)) = &origin.made_from {
-        notes.changes = protected_changes(tx, earlier, *link, &item.data, &queue.settings).await?;
         item.internal.parent = Some((earlier.internal.item_id, *link));
         if *link != Link::Cloned {
             item.case = earlier.case;
@@ -133,25 +141,19 @@ pub(super) async fn add(
     Ok(item)
 }
 
-/// Refuses data that differs in a protected field from the item that it is made from, and gives
-/// the changes that the new item must show.
-async fn protected_changes(
+/// Takes a waiting item to another queue, once its [`Guard`] has allowed or asked for that.
+pub(super) async fn relocate(
     tx: &mut Tx,
-    earlier: &Item,
-    link: Link,
-    data: &Json,
-    queue: &QueueSettings,
-) -> Result<Vec<FieldChange>> {
-    let mut protected = protection::of(tx, earlier).await?;
-    match link {
-        // Its output has been checked.
-        Link::Passed => {}
-        Link::Added => protected.must_agree(&earlier.data, data, "data")?,
-        Link::Cloned => protected.must_stay(&earlier.data, data)?,
+    item: &Item,
+    to: &QueueRow,
+    why: Option<&str>,
+) -> Result<Item> {
+    if item.process.is_some() || item.run_as.is_some() {
+        let message = format!("Item {} is tied to its process, so it cannot be moved.", item.id);
+        return Err(Error::conflict(message));
     }
-    protected.0.extend(queue.protected_fields.clone());
-    let mut changes = protection::changes(tx, earlier, &protected, link == Link::Passed).await?;
-    // A field that was left out is no business of that queue's.
-    changes.retain(|change| link != Link::Added || data.entries().contains_key(&change.field));
-    Ok(changes)
+    let mut moved = Item { retry_number: 0, owner: None, ..item.clone() };
+    moved.internal.arrival = tx.take_number();
+    (moved.internal.touched, moved.internal.adjusted) = (true, true);
+    Ok(enter(tx, to, vec![moved], Some((item, why))).await?.remove(0))
 }

@@ -1,6 +1,6 @@
 //! Giving an item to an account: a waiting one to work, or a failure to look into.
 
-use crate::items::bulk::{self, Changed};
+use crate::items::bulk::{self, Changed, Chosen};
 use crate::items::second_person;
 use crate::model::account::AccountKind;
 use crate::model::item::Revision;
@@ -14,6 +14,8 @@ use crate::store::tables::{accounts, owners};
 #[ts(optional_fields = nullable)]
 pub struct Assign {
     pub ids: Vec<i64>,
+    /// One for each id. An item that has another version by now is skipped.
+    pub versions: Option<Vec<i64>>,
     /// The name of a person or an agent. Null frees the items.
     #[serde(default, deserialize_with = "crate::base::json::present")]
     #[ts(optional, as = "Option<Option<String>>")]
@@ -24,9 +26,9 @@ pub struct Assign {
 
 impl Engine {
     pub async fn item_assign(&self, actor: &Actor, request: Assign) -> Result<Changed> {
-        let Assign { ids, to, among } = request;
+        let Assign { ids, versions, to, among } = request;
         let mut shares = Shares::of(&mut self.quick_snapshot(actor).await?, to, among).await?;
-        bulk::each_item(self, actor, ids, async move |tx, item| {
+        bulk::each_item(self, actor, Chosen::of(ids, versions)?, async move |tx, item| {
             let account = shares.next_for(tx, &item).await?;
             give(tx, &item, account.as_ref(), None)?;
             shares.count(account.as_ref());

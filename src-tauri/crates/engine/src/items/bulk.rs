@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
+
+use crate::items::seen;
 
 use crate::store::prelude::*;
 use crate::store::steps::Budget;
@@ -31,18 +33,35 @@ pub struct Skipped {
     pub field: Option<String>,
 }
 
+/// The tries that an action is for, each with the version that its person saw, if that was given.
+pub(super) struct Chosen(pub IndexMap<i64, Option<i64>>);
+
+impl Chosen {
+    pub fn of(ids: Vec<i64>, versions: Option<Vec<i64>>) -> Result<Self> {
+        limits::check_bulk("ids", ids.len())?;
+        if versions.as_ref().is_some_and(|versions| versions.len() != ids.len()) {
+            return Err(Error::invalid("versions", "Give one version for each id."));
+        }
+        let mut versions = versions.into_iter().flatten();
+        Ok(Self(ids.into_iter().map(|id| (id, versions.next())).collect()))
+    }
+}
+
 /// A bulk action between two of its commits.
 struct BulkRun<A> {
     action: A,
-    ids: VecDeque<i64>,
+    ids: VecDeque<(i64, Option<i64>)>,
 }
 
 impl<A: AsyncFnMut(&mut Tx, Item) -> Result<()>> BulkRun<A> {
     async fn go_on(mut self, tx: &mut Tx, budget: Budget) -> Result<(Self, Changed)> {
         let mut outcome = Changed::default();
-        while let Some(id) = self.ids.pop_front() {
+        while let Some((id, version)) = self.ids.pop_front() {
             let act = async |tx: &mut Tx| {
                 let item = items::get(tx, id).await?;
+                if let Some(version) = version {
+                    seen::must_be_unchanged(tx, &item, version).await?;
+                }
                 (self.action)(tx, item).await
             };
             match tx.attempt(act).await? {
@@ -63,12 +82,10 @@ impl<A: AsyncFnMut(&mut Tx, Item) -> Result<()>> BulkRun<A> {
 pub(super) async fn each_item(
     engine: &Engine,
     actor: &Actor,
-    ids: Vec<i64>,
+    Chosen(ids): Chosen,
     action: impl AsyncFnMut(&mut Tx, Item) -> Result<()> + Send + 'static,
 ) -> Result<Changed> {
-    limits::check_bulk("ids", ids.len())?;
-    let ids = IndexSet::<i64>::from_iter(ids);
-    let all = BulkRun { action, ids: ids.iter().copied().collect() };
+    let all = BulkRun { action, ids: ids.clone().into_iter().collect() };
     let first = engine.write(actor, async |tx| all.go_on(tx, Budget::brief()).await);
     let (mut rest, mut outcome) = first.await?;
     while !rest.ids.is_empty() {
@@ -82,7 +99,7 @@ pub(super) async fn each_item(
             Err(Error { code, message, .. }) => {
                 let unreached =
                     |id: &i64| Skipped { id: *id, code, reason: message.clone(), field: None };
-                outcome.skipped.extend(ids[reached..].iter().map(unreached));
+                outcome.skipped.extend(ids[reached..].keys().map(unreached));
                 break;
             }
         }

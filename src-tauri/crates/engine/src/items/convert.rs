@@ -4,7 +4,8 @@
 use std::collections::HashMap;
 
 use crate::base::fields::same_name;
-use crate::items::bulk::{self, Changed};
+use crate::items::bulk::{self, Changed, Chosen};
+use crate::items::data_change;
 use crate::items::one_off;
 use crate::store::prelude::*;
 
@@ -24,7 +25,7 @@ impl Engine {
     ) -> Result<Changed> {
         let ids = conversions.iter().map(|it| it.id).collect();
         let by_id: HashMap<_, _> = conversions.into_iter().map(|it| (it.id, it)).collect();
-        bulk::each_item(self, actor, ids, async move |tx, item| {
+        bulk::each_item(self, actor, Chosen::of(ids, None)?, async move |tx, item| {
             let conversion = &by_id[&item.id];
             convert(tx, item, &field, conversion).await
         })
@@ -52,7 +53,7 @@ async fn convert(tx: &mut Tx, item: Item, field: &str, conversion: &Conversion) 
     let mut converted = Item { data: Json::of(&data), ..item.clone() };
     one_off::check_process_data(tx, &item, &converted.data).await?;
     converted.relock(&queues::with_id(tx, item.queue_id()).await?.settings);
-    item_writes::save(tx, &item, converted, Action::Converted, None).map(drop)
+    data_change::save(tx, &item, converted, Action::Converted, None).await.map(drop)
 }
 
 impl Conversion {

@@ -1,8 +1,9 @@
 //! A person has done an item's work outside any claim.
 
 use crate::base::{schema, text};
-use crate::items::bulk::{self, Changed};
-use crate::items::{pass_on, protection, retry};
+use crate::items::bulk::{self, Changed, Chosen};
+use crate::items::guard::Guard;
+use crate::items::{field_changes, pass_on, retry};
 use crate::model::flow::Choice;
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
@@ -12,6 +13,8 @@ use crate::store::prelude::*;
 #[ts(optional_fields = nullable)]
 pub struct DoneByHand {
     pub ids: Vec<i64>,
+    /// One for each id. An item that has another version by now is skipped.
+    pub versions: Option<Vec<i64>>,
     pub note: String,
     /// Left out, the output that the try kept is used.
     pub output: Option<Json>,
@@ -33,18 +36,21 @@ impl Engine {
             }
             mark(tx, item, &note, output.clone(), decision.clone()).await
         };
-        bulk::each_item(self, actor, request.ids, mark).await
+        bulk::each_item(self, actor, Chosen::of(request.ids, request.versions)?, mark).await
     }
 }
 
 async fn must_be_unchanged(tx: &mut Tx, item: &Item) -> Result<()> {
     ItemCommand::DoneByHand.must_apply_to(item)?;
-    let protected = protection::of(tx, item).await?;
-    let Some(change) = protection::changes(tx, item, &protected, false).await?.pop() else {
+    let guarded = Guard::of(tx, item).await?.guarded_by(|it| it.control.id == item.queue_id());
+    let mut changes = field_changes::of(tx, item, &guarded).await?;
+    let is_control = queues::controls(tx).await?.includes(item.queue_id());
+    changes.retain(|change| is_control || guarded.protected.covers(&change.field));
+    let Some(change) = changes.pop() else {
         return Ok(());
     };
     Err(Error::conflict(format!(
-        "The protected field \"{}\" was changed. Mark this item by itself, to see how and why.",
+        "\"{}\" was changed. Mark this item by itself, to see how and why.",
         change.field
     )))
 }
@@ -64,8 +70,8 @@ pub(crate) async fn mark(
     let decided = pass_on::check(tx, &queue, &item, output.as_ref(), &choice).await?;
     let may_pass_on = match &decided {
         _ if item.stopped.is_some() => false,
-        Some(decided) => queue.links.decision_ids[decided.place].is_some(),
-        None => queue.links.automatic().next().is_some(),
+        Some(decided) if !decided.routed => queue.links.decision_ids[decided.place].is_some(),
+        _ => queue.links.automatic().next().is_some(),
     };
     // A note alone may stand for the work, unless the next queue counts on its output.
     if output.is_some() || may_pass_on {

@@ -4,7 +4,7 @@ use chrono::Local;
 use indexmap::IndexSet;
 
 use crate::items::assign::{self, Shares};
-use crate::items::bulk::{self, Changed};
+use crate::items::bulk::{self, Changed, Chosen};
 use crate::items::tries;
 use crate::model::account::AccountKind;
 use crate::model::item::Revision;
@@ -18,6 +18,8 @@ use crate::store::tables::{accounts, drafts, leases, locks, owners};
 #[ts(optional_fields = nullable)]
 pub struct HandOver {
     pub ids: Vec<i64>,
+    /// One for each id. An item that has another version by now is skipped.
+    pub versions: Option<Vec<i64>>,
     /// The name of a person.
     pub to: String,
     /// Skips an item that somebody else has by now.
@@ -44,10 +46,10 @@ impl Engine {
     pub async fn item_hand_over(
         &self,
         actor: &Actor,
-        HandOver { ids, to, from }: HandOver,
+        HandOver { ids, versions, to, from }: HandOver,
     ) -> Result<Changed> {
         let to = assign::worker_named(&mut self.quick_snapshot(actor).await?, "to", &to).await?;
-        bulk::each_item(self, actor, ids, async move |tx, item| {
+        bulk::each_item(self, actor, Chosen::of(ids, versions)?, async move |tx, item| {
             if let Some(from) = &from
                 && item.agent.as_deref().map(fold) != Some(fold(from))
             {
@@ -80,12 +82,17 @@ impl Engine {
         let all: IndexSet<i64> = held.iter().copied().chain(waiting).chain(failures).collect();
         for ids in Vec::from_iter(all).chunks(limits::BULK_ITEMS) {
             let (mut shares, from, held) = (shares.clone(), from.clone(), held.clone());
-            let part = bulk::each_item(self, actor, ids.to_vec(), async move |tx, item| {
-                let to = shares.next_for(tx, &item).await?;
-                move_one(tx, &item, held.contains(&item.id), &from, to.as_ref()).await?;
-                shares.count(to.as_ref());
-                Ok(())
-            });
+            let part = bulk::each_item(
+                self,
+                actor,
+                Chosen::of(ids.to_vec(), None)?,
+                async move |tx, item| {
+                    let to = shares.next_for(tx, &item).await?;
+                    move_one(tx, &item, held.contains(&item.id), &from, to.as_ref()).await?;
+                    shares.count(to.as_ref());
+                    Ok(())
+                },
+            );
             let Changed { changed, skipped } = part.await?;
             outcome.changed += changed;
             outcome.skipped.extend(skipped);

@@ -32,6 +32,15 @@ pub(super) async fn item_of(tx: &mut Tx, lease: &str) -> Result<Item> {
 }
 
 pub(super) async fn look_up(tx: &mut Tx, lease: &str) -> Result<(Item, Reported)> {
+    find(tx, lease, false).await
+}
+
+/// Whoever has lost the queue since their claim can still say how it ended, or the work would be done again.
+pub(super) async fn look_up_for_result(tx: &mut Tx, lease: &str) -> Result<(Item, Reported)> {
+    find(tx, lease, true).await
+}
+
+async fn find(tx: &mut Tx, lease: &str, is_result: bool) -> Result<(Item, Reported)> {
     let unknown =
         || Error::new(Code::LeaseLost, "This lease was not given by any claim.").at("lease");
     let id = item::leased_id(lease);
@@ -44,7 +53,18 @@ pub(super) async fn look_up(tx: &mut Tx, lease: &str) -> Result<(Item, Reported)
         let message = format!("The case of item {id} has been erased, so stop working on it.");
         return Err(Error::new(Code::LeaseLost, message).at("lease"));
     }
-    let item = item.filter(|item| tx.actor.may_see(item.internal.queue_id)).ok_or_else(unknown)?;
+    let item = item.ok_or_else(unknown)?;
+    if !tx.actor.may_see(item.queue_id()) {
+        if !leases::is_callers(tx, id, lease).await? {
+            return Err(unknown());
+        } else if !is_result {
+            let message = format!(
+                "{} may no longer work the queue of item {id}, so stop working on it. A result is still recorded.",
+                tx.actor.name
+            );
+            return Err(Error::new(Code::LeaseLost, message).at("lease"));
+        }
+    }
     if item.is_held_by(lease) {
         // Any report but a heartbeat would have ended the lease.
         return Ok((item, Reported::default()));

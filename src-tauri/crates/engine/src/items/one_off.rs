@@ -50,6 +50,9 @@ pub(super) async fn standard_queue(tx: &mut Tx) -> Result<QueueRow> {
         description: "One-off runs of processes. Each has its process's max attempts.".into(),
         retry_delay_seconds: 5,
         retry_delay_doubles: true,
+        // One process that fails must not stop the others.
+        pause_after_failures: None,
+        trial_every_minutes: None,
         ..QueueSettings::default()
     };
     queues::insert(tx, &settings, true).await

@@ -3,6 +3,7 @@
 use crate::base::schema;
 use crate::items::add::{self, Add};
 use crate::items::admit::Origin;
+use crate::items::second_person;
 use crate::items::stop;
 use crate::items::{lease, pass_on, self_pause, tries};
 use crate::model::case::Link;
@@ -120,6 +121,7 @@ async fn succeed(
     };
     let accepted = async {
         stop::must_not_have_been_worked(item)?;
+        second_person::must_still_decide(tx, &queue)?;
         let decided = decided?;
         check(&queue.settings.output_schema, "output", &ended.output)?;
         check(&queue.settings.analytics_schema, "analytics", &ended.analytics)?;

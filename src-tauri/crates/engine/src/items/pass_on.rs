@@ -3,16 +3,19 @@
 use indexmap::IndexMap;
 
 use crate::items::admit::{self, NewItem, Origin};
-use crate::items::{protection, replaced, second_person};
+use crate::items::guard::Guard;
+use crate::items::{replaced, second_person};
 use crate::model::case::Link;
+use crate::model::clearance::Exit;
 use crate::model::echo;
 use crate::model::flow::{Choice, Decided};
 use crate::model::routing::Facts;
-use crate::queries::field_types::FieldTypes;
+use crate::queries::field_types;
 use crate::store::lineage;
 use crate::store::prelude::*;
+use crate::store::tables::accounts;
 use crate::store::tables::notes;
-use crate::store::tables::notes::Sent;
+use crate::store::tables::notes::{Notes, Sent};
 
 /// The controls on a success, by whichever door it comes. Gives its decision, if the queue has any.
 pub(super) async fn check(
@@ -24,7 +27,7 @@ pub(super) async fn check(
 ) -> Result<Option<Decided>> {
     second_person::must_allow_caller(tx, item).await?;
     if let Some(output) = output {
-        protection::of(tx, item).await?.must_agree(&item.data, output, "output")?;
+        Guard::of(tx, item).await?.must_allow_output(output)?;
     }
     choice.among(&queue.settings.decisions, output)
 }
@@ -56,24 +59,28 @@ async fn add_next(
     output.retain(|field, value| !decided.is_some_and(|it| it.is_stated_by(field, value)));
     let mut data = done.data.entries();
     data.extend(output.clone());
-    let next_id = match decided {
-        Some(decided) => queue.links.decision_ids[decided.place],
+    let decision = decided.filter(|it| !it.routed).map(|it| it.place);
+    let to = match decision {
+        Some(place) => queue.links.decision_ids[place],
         None if queue.settings.routes.is_empty() => queue.links.next_queue_id,
         None => {
             let stale = left_over(lineage::earlier_visits(tx, done).await?, &data, &output);
-            let types = FieldTypes::of(tx, queue).await?;
-            let kind_of = &|name: &str| types.kind_of(name);
-            let met = Facts { values: &data, stale: &stale, kind_of }
-                .first_met(&queue.settings.routes)?;
-            met.map_or(queue.links.next_queue_id, |place| queue.links.route_ids[place])
+            let types = field_types::of(tx, queue).await?;
+            queue.route(&Facts {
+                values: &data,
+                stale: &stale,
+                kind_of: &|it| types.kind_of(it),
+            })?
         }
     };
+    let (exit, passed) = (Exit { from: queue, to, decision }, Json::of(&data));
+    let (next_id, changes) = Guard::of(tx, done).await?.pass(tx, exit, &passed).await?;
     let Some(next_id) = next_id else { return Ok(false) };
     let next = queues::with_id(tx, next_id).await?;
     let item = NewItem {
         reference: done.reference.clone(),
         priority: done.priority,
-        data: Json::of(&data),
+        data: passed,
         ..NewItem::default()
     };
     let mut sent = decided.map(|Decided { name, reason, .. }| Sent {
@@ -86,19 +93,23 @@ async fn add_next(
     if sent.is_none() && done.case != done.internal.item_id {
         sent = notes::of(tx, done).await?.sent;
     }
-    let origin = Origin { sent, ..Origin::made_from(done, Link::Passed) };
-    let refused =
-        |code, cause: &str| Error::new(code, format!("The next queue refused the item. {cause}"));
+    let origin = Origin { notes: Notes { sent, changes }, ..Origin::made_from(done, Link::Passed) };
+
     let admit = async |tx: &mut Tx| {
         replaced::record(tx, done, &data);
         admit::add(tx, &next, item, origin).await
     };
-    tx.attempt(admit).await?.map(|_| true).map_err(|error| match error.code {
-        // This reason is kept on an item that people may read without seeing the next queue.
-        Code::DuplicateReference => refused(error.code, "Its reference is already used there."),
-        Code::Invalid => refused(error.code, "It needs a reference there."),
-        _ => refused(error.code, &error.message),
-    })
+    let Err(Error { code, message, field }) = tx.attempt(admit).await? else { return Ok(true) };
+    // The reason is kept on an item that people may read without seeing the next queue.
+    let own_field = field.as_deref().and_then(|it| it.strip_prefix("data."));
+    let cause = match (code, own_field.filter(|name| data.contains_key(*name))) {
+        (Code::DuplicateReference, _) => "Its reference is already used there.".into(),
+        (Code::Invalid, _) => "It needs a reference there.".into(),
+        _ if accounts::any_reader(tx, queue.id).await?.may_see(next_id) => message,
+        (_, Some(name)) => format!("\"{name}\" does not suit it."),
+        (_, None) => "Its data does not suit that queue's fields.".into(),
+    };
+    Err(Error::new(code, format!("The next queue refused the item. {cause}")))
 }
 
 /// The fields that this queue's output added on an earlier visit, and that nobody has given since.

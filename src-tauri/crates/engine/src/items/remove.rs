@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::items::bulk::{self, Changed, Ids};
+use crate::items::bulk::{self, Changed, Chosen};
+use crate::items::seen;
 use crate::items::stop;
 use crate::model::case::Stop;
 use crate::model::item::Internal;
@@ -12,11 +13,13 @@ use crate::store::prelude::*;
 use crate::store::steps::CHUNK_ROWS;
 use crate::store::tables::references;
 
-#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Default, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Remove {
     pub ids: Vec<i64>,
+    /// One for each id. An item that has another version by now is skipped.
+    pub versions: Option<Vec<i64>>,
     pub reason: String,
     /// If false, an item that has a successful try is skipped.
     pub successful: Option<bool>,
@@ -24,24 +27,38 @@ pub struct Remove {
     pub stop: Option<bool>,
 }
 
+#[derive(Debug, Deserialize, TS, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct RestoreItems {
+    pub ids: Vec<i64>,
+    /// One for each id. An item that has another version by now is skipped.
+    pub versions: Option<Vec<i64>>,
+}
+
 impl Engine {
     pub async fn item_remove(&self, actor: &Actor, request: Remove) -> Result<Changed> {
         let reason = text::required("reason", &request.reason, limits::REASON_CHARS)?;
         let even_successful = request.successful.unwrap_or(true);
         let stops = request.stop.unwrap_or(false);
+        let is_seen = request.versions.is_some();
         let remove = async move |tx: &mut Tx, item: &Item| {
+            if is_seen {
+                must_stand_for_its_item(tx, item).await?;
+            }
             remove(tx, item, &reason, even_successful, stops).await
         };
         // The later items of a case go first, so that they do not hold back the earlier ones.
-        let mut ids = request.ids;
-        ids.sort_unstable_by(|one, other| other.cmp(one));
-        let mut outcome = each_chain(self, actor, ids, remove).await?;
+        let mut chosen = Chosen::of(request.ids, request.versions)?;
+        chosen.0.sort_unstable_by(|one, _, other, _| other.cmp(one));
+        let mut outcome = each_chain(self, actor, chosen, remove).await?;
         outcome.skipped.reverse();
         Ok(outcome)
     }
 
-    pub async fn item_restore(&self, actor: &Actor, Ids { ids }: Ids) -> Result<Changed> {
-        each_chain(self, actor, ids, async |tx, item| restore(tx, item).await).await
+    pub async fn item_restore(&self, actor: &Actor, request: RestoreItems) -> Result<Changed> {
+        let chosen = Chosen::of(request.ids, request.versions)?;
+        each_chain(self, actor, chosen, async |tx, item| restore(tx, item).await).await
     }
 }
 
@@ -49,18 +66,39 @@ impl Engine {
 async fn each_chain(
     engine: &Engine,
     actor: &Actor,
-    ids: Vec<i64>,
+    Chosen(versions): Chosen,
     action: impl AsyncFn(&mut Tx, &Item) -> Result<()> + Send + 'static,
 ) -> Result<Changed> {
     let mut done = HashSet::new();
+    // Acting on one try changes the versions of the others, so they are compared here.
+    let ids = Chosen::of(versions.keys().copied().collect(), None)?;
     bulk::each_item(engine, actor, ids, async move |tx, item| {
         if !done.contains(&item.internal.item_id) {
+            if versions[&item.id].is_some() {
+                for attempt in items::tries(tx, &item).await? {
+                    if let Some(Some(seen)) = versions.get(&attempt.id) {
+                        seen::must_be_unchanged(tx, &attempt, *seen).await?;
+                    }
+                }
+            }
             action(tx, &item).await?;
             done.insert(item.internal.item_id);
         }
         Ok(())
     })
     .await
+}
+
+/// An earlier try says nothing of what has happened to its item since.
+async fn must_stand_for_its_item(tx: &mut Tx, item: &Item) -> Result<()> {
+    let current = current_try(tx, item).await?;
+    if current.id == item.id || current.previous_id == Some(item.id) && current.version == 1 {
+        return Ok(());
+    }
+    let (id, later, status) = (item.id, current.id, current.status.label());
+    let message =
+        format!("Item {id} has a later try, {later}, which is {status}. Choose that one.");
+    Err(Error::conflict(message).at("versions"))
 }
 
 /// A success keeps its reference for good.
@@ -136,6 +174,7 @@ async fn restore(tx: &mut Tx, item: &Item) -> Result<()> {
     if item.stopped.is_some() && !tries.iter().any(is_done) {
         stop::lift(tx, item);
         if item.status != Status::Deleted {
+            item_writes::next_version(tx, item);
             events::record(tx, Action::Continued, item.as_subject(), Change::default(), None);
             return Ok(());
         }

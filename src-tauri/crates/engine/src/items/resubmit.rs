@@ -1,8 +1,8 @@
 //! A person gives a failed item another try.
 
-use crate::items::bulk::{self, Changed};
+use crate::items::bulk::{self, Changed, Chosen};
 use crate::items::stop;
-use crate::items::{edit, overdue, protection, retry, second_person};
+use crate::items::{data_change, overdue, retry, second_person};
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
 
@@ -11,6 +11,8 @@ use crate::store::prelude::*;
 #[ts(optional_fields = nullable)]
 pub struct Resubmit {
     pub ids: Vec<i64>,
+    /// One for each id. An item that has another version by now is skipped.
+    pub versions: Option<Vec<i64>>,
     /// Corrected specific data, for one item.
     pub data: Option<Json>,
     /// The version that the correction started from. Required with `data`.
@@ -21,18 +23,18 @@ pub struct Resubmit {
 
 impl Engine {
     pub async fn item_resubmit(&self, actor: &Actor, request: Resubmit) -> Result<Changed> {
-        let Resubmit { ids, data, version, even_if_work_done } = request;
+        let Resubmit { ids, versions, data, version, even_if_work_done } = request;
         let even_if_work_done = even_if_work_done.unwrap_or(false);
         if ids.len() != 1 && (data.is_some() || version.is_some() || even_if_work_done) {
             let message = "`data`, `version` and `even_if_work_done` apply to exactly one item.";
             return Err(Error::invalid("ids", message));
         }
-        if data.is_some() && version.is_none() {
+        let versions = version.map(|version| vec![version]).or(versions);
+        if data.is_some() && versions.is_none() {
             let message = "Corrected data needs the `version` of the item that it started from.";
             return Err(Error::invalid("version", message));
         }
-        bulk::each_item(self, actor, ids, async move |tx, item| {
-            version.map_or(Ok(()), |version| item.must_have_version(version))?;
+        bulk::each_item(self, actor, Chosen::of(ids, versions)?, async move |tx, item| {
             if item.work_done && item.status == Status::Failed && !even_if_work_done {
                 return Err(Error::conflict(format!(
                     "The work on item {} was done, and resubmitting would repeat it. Resubmit it \
@@ -40,13 +42,14 @@ impl Engine {
                     item.id
                 )));
             }
-            again(tx, item, data.clone()).await
+            again(tx, item, data.clone()).await.map(drop)
         })
         .await
     }
 }
 
-pub(crate) async fn again(tx: &mut Tx, item: Item, data: Option<Json>) -> Result<()> {
+/// Gives the try that waits.
+pub(crate) async fn again(tx: &mut Tx, item: Item, data: Option<Json>) -> Result<Item> {
     ItemCommand::Resubmit.must_apply_to(&item)?;
     stop::must_go_on(&item)?;
     let waiting_retry = item.status == Status::New;
@@ -59,8 +62,7 @@ pub(crate) async fn again(tx: &mut Tx, item: Item, data: Option<Json>) -> Result
     overdue::waive(tx, &mut next).await?;
     if let Some(data) = data.filter(|data| *data != item.data) {
         second_person::must_allow_edit(tx, &item).await?;
-        protection::of(tx, &item).await?.must_stay(&item.data, &data)?;
-        edit::replace_data(tx, &mut next, data).await?;
+        data_change::replace(tx, &mut next, data).await?;
     }
     // The correction is an edit of the new try, so that history shows before and after.
     let mut uncorrected =
@@ -72,8 +74,8 @@ pub(crate) async fn again(tx: &mut Tx, item: Item, data: Option<Json>) -> Result
         retry::supersede(tx, &item, Action::Resubmitted)?;
         item_writes::insert(tx, uncorrected, Action::RetryAdded)?
     };
-    if next.data != uncorrected.data {
-        edit::save_edit(tx, &uncorrected, next, None).await?;
+    if next.data == uncorrected.data {
+        return Ok(uncorrected);
     }
-    Ok(())
+    data_change::save(tx, &uncorrected, next, Action::Edited, None).await
 }

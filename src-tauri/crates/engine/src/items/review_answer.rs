@@ -1,6 +1,7 @@
 //! What somebody who was asked to look into a failure can do about it, whatever their role.
 
 use crate::items::comment::Comment;
+use crate::items::seen;
 use crate::items::{assign, resubmit};
 use crate::model::item::Revision;
 use crate::store::prelude::*;
@@ -23,6 +24,8 @@ pub enum Finding {
 #[ts(optional_fields = nullable)]
 pub struct ReviewAnswer {
     pub id: i64,
+    /// If given, the answer is refused when the item has another version by now.
+    pub version: Option<i64>,
     pub finding: Finding,
     /// Kept as a comment. `verify` and `give_back` need one.
     pub note: Option<String>,
@@ -32,9 +35,12 @@ impl Tx {
     /// Gives the try that stands for the item afterwards.
     pub async fn review_answer(
         &mut self,
-        ReviewAnswer { id, finding, note }: ReviewAnswer,
+        ReviewAnswer { id, version, finding, note }: ReviewAnswer,
     ) -> Result<Item> {
         let (item, caller) = (items::get(self, id).await?, self.actor.clone());
+        if let Some(version) = version {
+            seen::must_be_unchanged(self, &item, version).await?;
+        }
         let is_asked = item.reviewer_id().is_some_and(|it| Some(it) == caller.account);
         if !(is_asked && item.needs_attention()) {
             let message = format!("Item {id} is not waiting for a review by {}.", caller.name);
@@ -56,7 +62,7 @@ impl Tx {
         }
         match finding {
             Finding::WorkOnIt | Finding::Resubmit => {
-                resubmit::again(self, item.clone(), None).await?
+                resubmit::again(self, item.clone(), None).await?;
             }
             Finding::Verify => {
                 let verified =

@@ -3,8 +3,7 @@
 use crate::base::workstation;
 use crate::model::actor::Somebody;
 use crate::model::alert::{AlertKind, Trouble};
-use crate::queries::queue_graph;
-use crate::store::lineage;
+
 use crate::store::prelude::*;
 use crate::store::tables::makers::{self, Involvement};
 
@@ -37,7 +36,7 @@ pub(super) async fn exclusion(
     if !queue.settings.different_person {
         return Ok(None);
     }
-    let involved = makers::involvement(view, item.id, queue.id, somebody).await?;
+    let involved = makers::involvement(view, item.id, somebody).await?;
     Ok(involved.map(|Involvement { action, in_this_queue }| {
         let (name, did, queue) = (&somebody.name, in_words(action), &item.queue);
         let place = if in_this_queue { "" } else { " in another queue" };
@@ -72,31 +71,22 @@ pub(crate) async fn must_allow_caller(view: &mut View, item: &Item) -> Result<()
     must_allow(view, item, account, &name).await
 }
 
+/// For a success, which then goes to review with this reason.
+pub(super) fn must_still_decide(view: &View, queue: &QueueRow) -> Result<()> {
+    if !queue.settings.different_person || view.actor.may_see(queue.id) {
+        return Ok(());
+    }
+    let message =
+        format!("{} may no longer work this queue, so somebody else must decide.", view.actor.name);
+    Err(Error::new(Code::Forbidden, message))
+}
+
 pub(super) async fn must_allow_edit(view: &mut View, item: &Item) -> Result<()> {
     let caller = Somebody::from(&view.actor);
     exclusion(view, item, &caller)
         .await?
         .filter(|exclusion| !exclusion.may_edit)
         .map_or(Ok(()), |exclusion| Err(exclusion.why))
-}
-
-/// Moving a case past such a queue is as good as approving it there, in however many moves.
-pub(super) async fn must_allow_move(view: &mut View, item: &Item, to: &QueueRow) -> Result<()> {
-    let (caller, from) = (Somebody::from(&view.actor), lineage::own_queues(view, item).await?);
-    for skipped in queue_graph::checks_skipped(view, &from, to.id).await? {
-        if skipped == item.internal.queue_id {
-            must_allow_caller(view, item).await?;
-        } else if let Some(involved) = makers::involvement(view, item.id, skipped, &caller).await? {
-            let message = format!(
-                "{} {} this case, and moving it to \"{}\" would skip a queue that needs a different person.",
-                caller.name,
-                in_words(involved.action),
-                to.settings.name
-            );
-            return Err(Error::new(Code::Forbidden, message));
-        }
-    }
-    Ok(())
 }
 
 /// For a claim that got nothing: says so if the item that it named, or what waits, is the caller's own.

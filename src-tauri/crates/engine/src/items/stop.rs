@@ -31,6 +31,7 @@ pub(super) async fn all(tx: &mut Tx, current: &[Item], stop: Stop, reason: &str)
             deleted.push(item);
             continue;
         }
+        item_writes::next_version(tx, item);
         events::record(tx, Action::Stopped, item.as_subject(), Change::default(), Some(reason));
         if item.status == Status::New {
             let why = "The case was stopped, and an earlier try may have done the work.";
@@ -55,7 +56,7 @@ pub(crate) async fn may_have_been_worked(tx: &mut Tx, current: &Item) -> Result<
 pub(super) async fn enforce(tx: &mut Tx, item: Item) -> Result<Item> {
     let Some(stop) = item.stopped.filter(|_| item.status == Status::New) else { return Ok(item) };
     all(tx, std::slice::from_ref(&item), stop, stop.sentence()).await?;
-    items::get(tx, item.id).await
+    Ok(items::in_any_queue(tx, item.id).await?.unwrap_or(item))
 }
 
 /// Deletes every try of an item, given its current one. Its reference stays as it is.

@@ -1,6 +1,6 @@
 //! Taking an item away from its agent.
 
-use crate::items::bulk::{self, Changed};
+use crate::items::bulk::{self, Changed, Chosen};
 use crate::items::tries;
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
@@ -11,6 +11,8 @@ use crate::store::tables::leases;
 #[ts(optional_fields = nullable)]
 pub struct TakeBack {
     pub ids: Vec<i64>,
+    /// One for each id. An item that has another version by now is skipped.
+    pub versions: Option<Vec<i64>>,
     pub reason: Option<String>,
 }
 
@@ -19,13 +21,13 @@ impl Engine {
     pub async fn item_take_back(
         &self,
         actor: &Actor,
-        TakeBack { ids, reason }: TakeBack,
+        TakeBack { ids, versions, reason }: TakeBack,
     ) -> Result<Changed> {
         let reason = match reason.filter(|reason| !reason.trim().is_empty()) {
             Some(reason) => text::required("reason", &reason, limits::REASON_CHARS)?,
             None => format!("Taken back by {}.", actor.name),
         };
-        bulk::each_item(self, actor, ids, async move |tx, item| {
+        bulk::each_item(self, actor, Chosen::of(ids, versions)?, async move |tx, item| {
             ItemCommand::TakeBack.must_apply_to(&item)?;
             leases::note_taken_back(tx, &item);
             let retriable =

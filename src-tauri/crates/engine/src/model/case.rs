@@ -36,3 +36,19 @@ impl Stop {
         }
     }
 }
+
+/// One time that a case, or the case that it was cloned from, entered a queue.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Step {
+    pub queue_id: i64,
+    pub entry: Entry,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, sqlx::Type)]
+#[sqlx(rename_all = "snake_case")]
+pub(crate) enum Entry {
+    /// Added, uploaded or cloned, or as one of the `items` of a result.
+    New,
+    Passed,
+    Moved,
+}

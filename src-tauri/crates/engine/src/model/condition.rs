@@ -262,7 +262,7 @@ pub(crate) fn verdict(tests: &[Test], data: &str) -> Verdict {
 }
 
 /// Figures with marks between them, and no letter.
-fn looks_like_figures(text: &str) -> bool {
+pub(crate) fn looks_like_figures(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_digit())
         && !text.contains(char::is_alphabetic)
         && text.contains(|c: char| !c.is_ascii_digit() && c != '-' && c != ':')

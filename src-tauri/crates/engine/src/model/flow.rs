@@ -25,10 +25,13 @@ pub struct Route {
 #[serde(deny_unknown_fields)]
 pub struct Decision {
     pub name: String,
-    /// A queue's name. Null ends the case.
+    /// A queue's name. Null ends the case, unless it is `routed`.
     pub to: Option<String>,
     #[serde(default)]
     pub needs_reason: bool,
+    /// It goes by the queue's routes and Next queue.
+    #[serde(default)]
+    pub routed: bool,
 }
 
 /// What a result says about its decision.
@@ -47,6 +50,7 @@ pub(crate) struct Decided {
     pub place: usize,
     pub name: String,
     pub reason: Option<String>,
+    pub routed: bool,
 }
 
 impl Choice {
@@ -79,7 +83,7 @@ impl Choice {
             let name = text::shortened(&name, limits::DECISION_CHARS);
             return refuse(format!("\"{name}\" is not a decision of this queue: {offered}."));
         };
-        let Decision { name, needs_reason, .. } = &decisions[place];
+        let Decision { name, needs_reason, routed, .. } = &decisions[place];
         if let Some(other) = written(DECISION_FIELD)
             && place_of(&other).is_some_and(|other| other != place)
         {
@@ -90,7 +94,7 @@ impl Choice {
             return Err(Error::invalid("reason", format!("\"{name}\" needs a reason.")));
         }
         let reason = reason.map(|reason| text::shortened(&reason, limits::REASON_CHARS));
-        Ok(Some(Decided { place, name: name.clone(), reason }))
+        Ok(Some(Decided { place, name: name.clone(), reason, routed: *routed }))
     }
 }
 
@@ -113,9 +117,14 @@ pub(crate) fn check_decisions(decisions: &mut [Decision]) -> Result<()> {
         return refuse(format!("A queue can have at most {} decisions.", limits::DECISIONS));
     }
     let mut seen = HashSet::new();
-    for Decision { name, .. } in decisions {
+    for Decision { name, to, routed, .. } in decisions {
         *name = text::required("decision's name", name, limits::DECISION_CHARS)
             .map_err(|error| error.at("decisions"))?;
+        if *routed && to.is_some() {
+            return refuse(format!(
+                "\"{name}\" goes by the routes, so it cannot name a queue too."
+            ));
+        }
         if !seen.insert(fold(name)) {
             return refuse(format!("Two decisions are named \"{name}\"."));
         }
@@ -136,7 +145,8 @@ pub(super) fn in_words(list: &Json) -> String {
     });
     let decisions = list.decode::<Vec<Decision>>().into_iter().flatten().map(|it| {
         let reason = if it.needs_reason { ", with a reason" } else { "" };
-        format!("{}: {}{reason}", it.name, destination(it.to))
+        let way = if it.routed { "by the routes".into() } else { destination(it.to) };
+        format!("{}: {way}{reason}", it.name)
     });
     routes.chain(decisions).collect::<Vec<_>>().join("; ")
 }

@@ -241,7 +241,7 @@ pub struct Item {
     pub run_as: Option<String>,
     /// The same through automatic retries, and another after a resubmit.
     pub idempotency_key: String,
-    /// Grows with every change. An edit must name the version that it started from.
+    /// Grows with every change but a heartbeat or progress. An action can name the version that was seen.
     pub version: i64,
     #[serde(skip)]
     pub(crate) internal: Internal,
@@ -326,16 +326,6 @@ impl Item {
 
     pub(crate) fn is_held_by(&self, lease: &str) -> bool {
         self.status == Status::InProgress && self.internal.lease.as_deref() == Some(lease)
-    }
-
-    pub(crate) fn must_have_version(&self, version: i64) -> Result<()> {
-        if self.version == version {
-            return Ok(());
-        }
-        Err(Error::conflict(format!(
-            "Item {} has changed since you opened it, so nothing was saved. Open it again.",
-            self.id
-        )))
     }
 }
 

@@ -11,7 +11,7 @@
 //! | Postponement ends | `store/tables/ready.rs` | Puts New rows into the ready indexes |
 //! | Lease renewal | `renew_lease` in `store/tables/item_writes.rs`, and `items/due.rs` | Moves the end of a lease |
 //! | New lock keys | `set_lock_key` in `store/tables/item_writes.rs`, and `queues/relock.rs` | Follows a change of "Lock by" |
-//! | Double work | `items/late.rs` | Flags a row, without making an open edit stale |
+//! | Double work | `items/late.rs` | Flags a row |
 //! | Removal | `items/purge.rs` | Deletes rows for good |
 //! | Restore | `upkeep/restore` | Replaces every row with a backup's |
 

@@ -1,7 +1,9 @@
 //! A queue, as the rules need it.
 
 use crate::base::prelude::*;
+use crate::model::actor::Actor;
 use crate::model::queue_settings::QueueSettings;
+use crate::model::routing::Facts;
 
 pub(crate) const STANDARD_QUEUE: &str = "Standard";
 
@@ -72,6 +74,33 @@ impl QueueRow {
             return Err(Error::invalid("queue", message));
         }
         Ok(())
+    }
+
+    /// The place of the decision by which cases go on when all is well: the first that needs no reason.
+    pub fn usual_decision(&self) -> Option<usize> {
+        let decisions = &self.settings.decisions;
+        (0..decisions.len()).min_by_key(|place| decisions[*place].needs_reason)
+    }
+
+    /// Those of its routes and Next queue, if they are used.
+    pub fn routed_destinations(&self) -> impl Iterator<Item = i64> {
+        self.links.automatic().filter(|_| self.settings.goes_by_routes())
+    }
+
+    pub fn usual_destinations(&self) -> impl Iterator<Item = i64> {
+        let decided =
+            self.usual_decision().and_then(|place| *self.links.decision_ids.get(place)?);
+        self.routed_destinations().chain(decided)
+    }
+
+    /// Where its routes and Next queue send a case. None ends it.
+    pub fn route(&self, facts: &Facts) -> Result<Option<i64>> {
+        let met = facts.first_met(&self.settings.routes)?;
+        Ok(met.map_or(self.links.next_queue_id, |place| self.links.route_ids[place]))
+    }
+
+    pub fn name_for(&self, reader: &Actor) -> String {
+        if reader.may_see(self.id) { self.settings.name.clone() } else { unseen_name(self.id) }
     }
 
     /// A deleted queue has given up its name.

@@ -6,7 +6,7 @@ use crate::base::prelude::*;
 use crate::base::schema::Schema;
 use crate::model::condition::check_field_name;
 use crate::model::flow::{self, Decision, Route};
-use crate::model::protected::Protected;
+use crate::model::guarded::Names;
 use crate::model::routing;
 use crate::model::settings::Settings;
 
@@ -43,7 +43,7 @@ pub struct QueueSettings {
     pub stop_at_deadline: bool,
     /// The process that handles the queue, if Worktray runs it.
     pub sla_process: Option<String>,
-    /// Pauses the queue after this many application exceptions in a row.
+    /// Pauses the queue after this many application exceptions in a row. Null never does.
     pub pause_after_failures: Option<u32>,
     /// While it is paused for that, lets one item through this often, and resumes if it succeeds.
     pub trial_every_minutes: Option<u32>,
@@ -51,10 +51,12 @@ pub struct QueueSettings {
     pub next_queue: Option<String>,
     /// The first that is met decides where a successful item goes, in place of `next_queue`.
     pub routes: Vec<Route>,
-    /// With any, an item succeeds only with one of them, which alone says where it goes.
+    /// With any, an item succeeds only with one of them, which says where it goes.
     pub decisions: Vec<Decision>,
-    /// Nobody who had a hand in a case in another queue may work it in this one.
+    /// Makes it a control: nobody who had a hand in a case may work it here, and the case's guarded values are kept.
     pub different_person: bool,
+    /// Lets items be added straight to it, although it lies behind a control.
+    pub direct_adds: bool,
     /// Fields that change only by an edit with a reason, here and in every later queue.
     pub protected_fields: Vec<String>,
     pub lock_by: Option<LockBy>,
@@ -92,12 +94,13 @@ impl Default for QueueSettings {
             sla_working_time: false,
             stop_at_deadline: false,
             sla_process: None,
-            pause_after_failures: None,
-            trial_every_minutes: None,
+            pause_after_failures: Some(10),
+            trial_every_minutes: Some(5),
             next_queue: None,
             routes: Vec::new(),
             decisions: Vec::new(),
             different_person: false,
+            direct_adds: false,
             protected_fields: Vec::new(),
             lock_by: None,
             lock_timeout_minutes: None,
@@ -184,7 +187,15 @@ impl QueueSettings {
         self.standard_reasons = reasons.into_iter().collect();
         routing::check(&mut self.routes)?;
         flow::check_decisions(&mut self.decisions)?;
-        self.protected_fields = Protected::checked(&self.protected_fields)?;
+        // An earlier version saved such routes, which must not hold up other changes.
+        let were_unused = !current.goes_by_routes()
+            && self.routes.iter().map(|it| &it.when).eq(current.routes.iter().map(|it| &it.when));
+        require(
+            self.routes.is_empty() || self.goes_by_routes() || were_unused,
+            "routes",
+            "No decision goes by the routes, so they would never be used. Let one go by them, or remove them.",
+        )?;
+        self.protected_fields = Names::checked(&self.protected_fields)?;
         for (field, schema, stored) in [
             ("specific_schema", &self.specific_schema, &current.specific_schema),
             ("output_schema", &self.output_schema, &current.output_schema),
@@ -197,6 +208,11 @@ impl QueueSettings {
             }
         }
         Ok(self)
+    }
+
+    /// Whether any success goes by the routes and Next queue.
+    pub(crate) fn goes_by_routes(&self) -> bool {
+        self.decisions.is_empty() || self.decisions.iter().any(|decision| decision.routed)
     }
 
     /// The queue that each route names, and then each decision.

@@ -6,9 +6,11 @@ use std::collections::HashMap;
 use crate::base::fields::{Field, FieldKind, same_name};
 use crate::base::text::ignoring_case;
 use crate::model::condition::{self, Condition, Test};
+use crate::model::field_types::FieldTypes;
 use crate::model::value::{self, Number};
 use crate::queries::columns::SystemColumn;
-use crate::queries::field_types::{ComparedField, FieldTypes};
+use crate::queries::field_types;
+use crate::queries::field_types::ComparedField;
 
 use crate::store::prelude::*;
 
@@ -170,7 +172,7 @@ impl Finder {
     /// Over all queues, no field has a type.
     pub async fn of(view: &mut View, queue: Option<&QueueRow>) -> Result<Self> {
         let fields = match queue {
-            Some(queue) => FieldTypes::of(view, queue).await?,
+            Some(queue) => field_types::of(view, queue).await?,
             None => FieldTypes::default(),
         };
         Ok(Self { queue_id: queue.map(|queue| queue.id), fields, seen: None })

@@ -4,10 +4,10 @@ use sqlx::{Encode, Sqlite, Type};
 
 use crate::base::text::ignoring_case;
 use crate::model::condition::{self, Condition, Test, Verdict};
+use crate::model::field_types::FieldTypes;
 use crate::model::item::{ExceptionKind, Priority, Revision};
 use crate::queries::case_search;
 use crate::queries::columns::SystemColumn;
-use crate::queries::field_types::FieldTypes;
 use crate::queries::fields::Finder;
 use crate::queries::report_rows::{self, ReportFigure};
 use crate::queries::risk;
@@ -26,6 +26,9 @@ pub(super) const RECEIVED: &str = "iif(i.item_id = i.id, i.created,
 #[ts(optional_fields = nullable)]
 pub struct ItemQuery {
     pub queue: Option<String>,
+    /// Only these tries, such as `item_select` gave.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ids: Option<Vec<i64>>,
     pub status: Option<Vec<Status>>,
     pub priority: Option<Vec<Priority>>,
     pub exception: Option<Vec<ExceptionKind>>,
@@ -160,6 +163,9 @@ pub(super) async fn push_where_untested(
     }
     let tallied = sql.sql().as_str().len();
     push_row_conditions(view, sql, query).await?;
+    if let Some(ids) = &query.ids {
+        sql.push(" AND i.id IN (SELECT value FROM json_each(").push_bind(Json::of(ids)).push("))");
+    }
     if let Some(figure) = query.figure {
         sql.push(format!(" AND i.id IN ({})", report_rows::ids(view, figure).await?));
     }

@@ -30,7 +30,6 @@ mod scan;
 mod sorting;
 
 pub(crate) mod field_types;
-pub(crate) mod queue_graph;
 pub(crate) mod stored_values;
 pub(crate) mod totals;
 pub(crate) mod trials;

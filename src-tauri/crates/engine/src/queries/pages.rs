@@ -33,6 +33,8 @@ pub struct ItemPage {
 #[derive(Debug, Serialize, TS, JsonSchema)]
 pub struct Selection {
     pub ids: Vec<i64>,
+    /// One for each id.
+    pub versions: Vec<i64>,
 }
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
@@ -98,17 +100,18 @@ impl View {
 
     /// The ids of all that match, so that an action can touch exactly the rows that were counted.
     pub async fn item_select(&mut self, query: ItemQuery) -> Result<Selection> {
-        let mut sql = Sql::new("SELECT id FROM tries i");
+        let mut sql = Sql::new("SELECT id, version FROM tries i");
         filter::push_where(self, &mut sql, &query).await?;
         sql.push(" ORDER BY +arrival LIMIT ").push_bind(limits::SELECTED_ITEMS + 1);
-        let ids: Vec<i64> = sql.build_query_scalar().fetch_all(self.db().await?).await?;
+        let rows: Vec<(i64, i64)> = sql.build_query_as().fetch_all(self.db().await?).await?;
+        let (ids, versions): (Vec<_>, _) = rows.into_iter().unzip();
         if ids.len() > limits::SELECTED_ITEMS as usize {
             return Err(Error::new(
                 Code::TooLarge,
                 "More than 200,000 transactions match. Narrow the filter.",
             ));
         }
-        Ok(Selection { ids })
+        Ok(Selection { ids, versions })
     }
 
     /// Waiting items in the order that claims will take them, and then those that are held back.

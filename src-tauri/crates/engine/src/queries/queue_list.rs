@@ -20,6 +20,12 @@ pub struct Queue {
     pub trial: Option<Trial>,
     /// The built-in queue for one-off runs of processes.
     pub standard: bool,
+    /// The controls that it lies behind.
+    pub behind: Vec<String>,
+    /// False if it lies behind a control, and `direct_adds` is off.
+    pub takes_adds: bool,
+    /// The queues that can send it a case that has met neither such a control nor the routes to one.
+    pub ways_round: Vec<String>,
     pub trigger: Option<Trigger>,
     pub sla_state: Option<SlaState>,
     pub created: Timestamp,
@@ -87,6 +93,11 @@ pub(crate) async fn named_settings(view: &mut View, queue: &QueueRow) -> Result<
 pub(crate) async fn with_figures(view: &mut View, row: QueueRow) -> Result<Queue> {
     let mut settings = named_settings(view, &row).await?;
     let trial = trials::of_queue(view, &row).await?;
+    let (controls, actor) = (queues::controls(view).await?, view.actor.clone());
+    let behind = controls.before(row.id).map(|it| it.queue().name_for(&actor)).collect();
+    let takes_adds = controls.closing(&row).is_none();
+    let senders = queues::all(view).await?.into_iter().filter(|it| controls.is_way_round(it, &row));
+    let ways_round = senders.map(|it| it.name_for(&actor)).collect();
     let QueueRow { id, links, paused, paused_reason, standard, created, deleted, version, .. } =
         row;
     settings.next_queue.take_if(|_| links.next_queue_id.is_some_and(|id| !view.actor.may_see(id)));
@@ -103,6 +114,9 @@ pub(crate) async fn with_figures(view: &mut View, row: QueueRow) -> Result<Queue
         paused_reason,
         trial,
         standard,
+        behind,
+        takes_adds,
+        ways_round,
         trigger,
         created,
         deleted,

@@ -7,6 +7,7 @@ use serde::{Deserializer, de};
 
 use crate::base::json::parse_request;
 use crate::model::condition::check_field_name;
+use crate::model::field_types::USUAL_CURRENCY;
 use crate::model::value::{self, Number, SortKey};
 use crate::queries::fields::Finder;
 use crate::queries::fields::NamedField;
@@ -14,9 +15,6 @@ use crate::queries::filter::{self, ItemQuery};
 use crate::queries::scan::{self, Part};
 use crate::queries::sorting::{self, KeyOf};
 use crate::store::prelude::*;
-
-/// The currency field, unless a queue names another or shows one.
-pub const USUAL_CURRENCY: &str = "Currency";
 
 /// A list's filter, whose sorting and paging are ignored.
 #[derive(Debug, Serialize, TS, JsonSchema)]

@@ -1,7 +1,7 @@
 //! A queue's links to other queues and to its process. They are stored as ids, and shown as names.
 
 use crate::model::queue::{Links, unseen_name};
-use crate::queries::queue_graph::{flows, leads};
+use crate::model::queue_graph::{flows, leads};
 use crate::store::prelude::*;
 use crate::store::tables::processes;
 

@@ -2,10 +2,10 @@
 
 use crate::base::prelude::*;
 use crate::model::actor::Actor;
-use crate::model::case::Stop;
-use crate::model::event::Event;
+use crate::model::case::{Entry, Step, Stop};
+use crate::model::event::{Action, Event};
 use crate::model::item::{ExceptionKind, Item, Place, Status};
-use crate::model::protected::Protected;
+
 use crate::model::reference;
 use crate::store::tx::View;
 
@@ -191,18 +191,45 @@ pub(crate) fn in_words(reader: &Actor, ends: &[Stage]) -> String {
     }
 }
 
-/// What is protected by any queue that the item, or one before it, has been in.
-pub(crate) async fn protected(view: &mut View, item: &Item) -> Result<Protected> {
+/// Each queue that the item, and those that it was made from, have entered, oldest first.
+pub(crate) async fn path(view: &mut View, item: &Item) -> Result<Vec<Step>> {
+    if item.internal.parent.is_none() && !item.internal.adjusted {
+        return Ok(vec![Step { queue_id: item.queue_id(), entry: Entry::New }]);
+    }
     let sql = concatcp!(
-        "SELECT DISTINCT field.value FROM tries CROSS JOIN queues q
-         CROSS JOIN json_each(q.settings, '$.protected_fields') field
-         WHERE tries.id = ? AND q.id IN (",
-        WITH_LINE,
-        "SELECT e.queue_id",
+        "WITH RECURSIVE line (id) AS (
+             SELECT ? UNION ALL SELECT parent_id FROM line CROSS JOIN items USING (id) WHERE parent_id NOT NULL)
+         SELECT it.id, e.queue_id, iif(action = 'moved', 'moved', iif(link = 'passed', 'passed', 'new'))",
         EVENTS_OF_LINE,
-        ")"
+        " WHERE action = 'moved' OR action = 'added' OR action = 'uploaded' ORDER BY e.id"
     );
-    Ok(Protected(view.values(sql, [item.id]).await?))
+    let entries: Vec<(i64, i64, Entry)> = view.rows(sql, [item.internal.item_id]).await?;
+    let (mut path, mut newest) = (Vec::new(), 0);
+    for (id, queue_id, entry) in entries {
+        // An original may be moved after it was cloned, and an upload that is resumed begins twice.
+        if id > newest || id == newest && entry == Entry::Moved {
+            path.push(Step { queue_id, entry });
+            newest = id;
+        }
+    }
+    Ok(path)
+}
+
+/// The event by which a case was added, cloned or uploaded.
+pub(crate) async fn beginning(view: &mut View, case: i64) -> Result<Option<Beginning>> {
+    let sql = "SELECT actor, at, action FROM items it
+               CROSS JOIN events e ON (e.item_id = it.id OR e.upload_id = it.upload_id)
+               WHERE it.id = ? AND (action = 'added' OR action = 'uploaded') ORDER BY e.id LIMIT 1";
+    view.optional_row(sql, [case]).await
+}
+
+/// Who entered a case.
+#[derive(Debug, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
+pub struct Beginning {
+    pub actor: String,
+    pub at: Timestamp,
+    /// `added` or `uploaded`.
+    pub action: Action,
 }
 
 /// Of an event, with just the data before and after.
@@ -210,16 +237,12 @@ const DATA_CHANGE: &str =
     "e.id, at, actor, action, e.try_id, reason, NULL AS queue, NULL AS subject,
     before -> 'data' AS before, after -> 'data' AS after";
 
-/// What changed the data on its way to this item, oldest first. The item's own output counts if it
-/// `goes_on`. A clone owes nothing to later edits of its original.
-pub(crate) async fn changes_before(
-    view: &mut View,
-    item: &Item,
-    goes_on: bool,
-) -> Result<Vec<Event>> {
+/// What changed the data on its way to this item, oldest first, without the item's own output.
+/// A clone owes nothing to later edits of its original.
+pub(crate) async fn changes_before(view: &mut View, item: &Item) -> Result<Vec<Event>> {
     let sql = concatcp!(
         "WITH RECURSIVE line (id, goes_on, cloned_id) AS (
-             SELECT ?, ?, NULL UNION ALL
+             SELECT ?, 0, NULL UNION ALL
              SELECT parent_id, link = 'passed',
                     iif(link = 'passed', NULL, (SELECT min(id) FROM events WHERE item_id = it.id))
              FROM line CROSS JOIN items it USING (id) WHERE link <> 'added')
@@ -229,7 +252,7 @@ pub(crate) async fn changes_before(
          WHERE (action = 'edited' OR action = 'converted' OR action = 'changed_by_output' AND goes_on)
            AND after -> 'data' IS NOT NULL AND (cloned_id IS NULL OR e.id < cloned_id) ORDER BY e.id"
     );
-    view.rows(sql, (item.internal.item_id, goes_on)).await
+    view.rows(sql, [item.internal.item_id]).await
 }
 
 #[derive(sqlx::FromRow)]

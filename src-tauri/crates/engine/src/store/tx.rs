@@ -9,6 +9,7 @@ use sqlx::{Sqlite, SqliteConnection};
 use crate::base::prelude::*;
 use crate::model::actor::Actor;
 use crate::model::calendar::Calendar;
+use crate::model::control::ControlList;
 use crate::model::queue::QueueRow;
 use crate::store::batching::pending::Pending;
 use crate::store::batching::read_ahead::ReadAhead;
@@ -32,6 +33,7 @@ pub(super) struct KnownQueues {
     pub rows: Vec<QueueRow>,
     /// They include all that are not deleted.
     pub is_complete: bool,
+    pub controls: Option<Arc<ControlList>>,
 }
 
 impl KnownQueues {

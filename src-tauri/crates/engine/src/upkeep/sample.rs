@@ -178,7 +178,7 @@ impl Sample {
     async fn put_right(&mut self, tx: &mut Tx, item: Item) -> Result<()> {
         tx.actor = Actor::named("Sample clerk");
         if self.random.random_bool(0.5) {
-            return resubmit::again(tx, item, None).await;
+            return resubmit::again(tx, item, None).await.map(drop);
         }
         let note = "Posted after a call to the supplier.";
         done_by_hand::mark(tx, item, note, Some(self.posting()), None).await

@@ -1,9 +1,11 @@
 //! Rows whose case the queue has already.
 
+use crate::items::guard;
 use crate::model::item::ExceptionKind;
 use crate::model::reference;
 use crate::store::lineage::{self, MOST_STAGES, Stage};
 use crate::store::prelude::*;
+use crate::store::tables::accounts;
 use crate::store::tables::references;
 use crate::store::tables::upload_rows::AND_THEIR_VERSIONS;
 use crate::uploads::check::{CheckedRow, Holder, Problem, Verdict};
@@ -47,6 +49,7 @@ impl View {
         on_clash: OnClash,
     ) -> Result<()> {
         let queue = queues::named(self, queue).await?;
+        guard::must_take_new(self, &queue).await?;
         mark_clashes(self, &queue, rows, on_clash).await.map(drop)
     }
 }
@@ -91,7 +94,8 @@ impl Clash {
         let ends: HashMap<_, _> =
             ends.chunk_by(|a, b| a.start == b.start).map(|it| (it[0].start, it)).collect();
         let stages: HashMap<_, _> = stages.iter().map(|stage| (stage.id, stage)).collect();
-        let reader = any_reader(view, queue_id).await?;
+        // A row's problem is stored, for all who see its upload.
+        let reader = accounts::any_reader(view, queue_id).await?;
         let clashes = found.into_iter().map(|(place, item_id)| {
             let stage = stages.get(&item_id).copied();
             let here = stage.filter(|it| it.queue_id == queue_id && !it.erased).map(how_it_stands);
@@ -111,16 +115,6 @@ impl Clash {
         let failed = stage.status == Status::Failed && !stage.work_done && stage.stopped.is_none();
         failed.then_some(Holder { id: stage.try_id, item_id: stage.id })
     }
-}
-
-/// A row's problem is stored, so it names only the queues that all who see its upload may see.
-async fn any_reader(view: &mut View, queue_id: i64) -> Result<Actor> {
-    let sql = "SELECT id FROM queues q WHERE NOT EXISTS (
-                   SELECT 1 FROM accounts, json_each(queue_ids) WHERE revoked IS NULL AND value = ?
-                     AND q.id NOT IN (SELECT value FROM json_each(queue_ids)))";
-    let mut shared: Vec<i64> = view.values(sql, [queue_id]).await?;
-    shared.retain(|id| view.actor.may_see(*id));
-    Ok(Actor { queues: Some(shared.into()), ..view.actor.clone() })
 }
 
 fn how_it_stands(stage: &Stage) -> String {

@@ -130,8 +130,7 @@ async fn a_report_counts_items_and_a_later_correction_counts_on_its_own_day() {
         .item_done_by_hand(&actor, DoneByHand { ids: vec![failed], note, ..DoneByHand::default() })
         .await
         .unwrap();
-    let remove =
-        Remove { ids: vec![1, failed + 1], reason: "tidy".into(), successful: None, stop: None };
+    let remove = Remove { ids: vec![1, failed + 1], reason: "tidy".into(), ..Remove::default() };
     store.engine.item_remove(&actor, remove).await.unwrap();
 
     let days = [1, 2, 3, 4, 5].map(|day| time(&format!("2027-03-0{day}T00:00:00Z")));

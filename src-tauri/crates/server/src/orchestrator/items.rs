@@ -100,8 +100,7 @@ pub(super) async fn delete(odata: &ODataRequest) -> ODataResult {
         .run::<op::item_remove>(Remove {
             ids: vec![odata.id()?],
             reason: DELETED.into(),
-            successful: None,
-            stop: None,
+            ..Remove::default()
         })
         .await?;
     outcome.skipped.into_iter().next().map_or(Ok(Answer::NoContent), |skipped| {
@@ -152,18 +151,16 @@ pub(super) async fn bulk(odata: &ODataRequest, action: &str) -> ODataResult {
     };
     let Changed { skipped, .. } = match revision {
         _ if action == "deletebulk" => {
-            call.run::<op::item_remove>(Remove {
-                ids,
-                reason: DELETED.into(),
-                successful: None,
-                stop: None,
-            })
-            .await?
+            call.run::<op::item_remove>(Remove { ids, reason: DELETED.into(), ..Remove::default() })
+                .await?
         }
         Revision::Retried => {
             call.run::<op::item_resubmit>(Resubmit { ids, ..Resubmit::default() }).await?
         }
-        _ => call.run::<op::item_review>(Review { ids, revision, reviewer }).await?,
+        _ => {
+            call.run::<op::item_review>(Review { ids, revision, reviewer, ..Review::default() })
+                .await?
+        }
     };
     let reasons = stale.iter().map(|id| format!("Item {id} has changed since that RowVersion."));
     let message =

@@ -71,3 +71,13 @@ pub(crate) async fn agent_with_token(view: &mut View, hash: &str) -> Result<Opti
                WHERE secret = ? AND kind = 'agent' AND revoked IS NULL";
     view.optional_row(sql, [hash]).await
 }
+
+/// For a text that is stored in a queue: a reader who sees only what all who see that queue may see.
+pub(crate) async fn any_reader(view: &mut View, queue_id: i64) -> Result<Actor> {
+    let sql = "SELECT id FROM queues q WHERE NOT EXISTS (
+                   SELECT 1 FROM accounts, json_each(queue_ids) WHERE revoked IS NULL AND value = ?
+                       AND q.id NOT IN (SELECT value FROM json_each(queue_ids)))";
+    let mut shared: Vec<i64> = view.values(sql, [queue_id]).await?;
+    shared.retain(|id| view.actor.may_see(*id));
+    Ok(Actor { queues: Some(shared.into()), ..view.actor.clone() })
+}

@@ -198,6 +198,13 @@ pub(crate) fn renew_lease(tx: &mut Tx, item: &Item) {
     write(tx, item, row.set("progress", &item.progress));
 }
 
+/// For a change that `save` does not write, so that an action on the try as it was is skipped.
+pub(crate) fn next_version(tx: &mut Tx, item: &Item) {
+    tx.read_ahead = Default::default();
+    let row = Write::to("tries", Some(item.id)).find("id", item.id);
+    tx.pending.push(row.set("version", item.version + 1));
+}
+
 /// Writes its lock key. A parked row becomes ready, since it waited for another key.
 pub(crate) fn set_lock_key(tx: &mut Tx, before: &Item, item: &Item) {
     let row = Write::to("tries", Some(item.id)).find("id", item.id).set("lock_key", &item.lock_key);

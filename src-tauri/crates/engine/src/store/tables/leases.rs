@@ -31,6 +31,11 @@ pub(crate) async fn person_holding(view: &mut View, item: &Item) -> Result<Optio
     view.optional_value(sql, (item.id, &item.internal.lease)).await
 }
 
+pub(crate) async fn is_callers(view: &mut View, try_id: i64, lease: &str) -> Result<bool> {
+    let sql = "SELECT 1 FROM leases WHERE try_id = ? AND lease = ? AND account_id = ?";
+    view.exists(sql, (try_id, lease, view.actor.account)).await
+}
+
 /// Gives the lease to whoever is acting.
 pub(crate) fn insert(tx: &mut Tx, item: &Item, lease: &str) {
     let row = new_row(&tx.actor, item, lease);

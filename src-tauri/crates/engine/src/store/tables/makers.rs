@@ -59,17 +59,14 @@ pub(crate) async fn made_by(view: &mut View, ids: &[i64], somebody: &Somebody) -
     Ok(sql.build_query_scalar().fetch_all(view.db_keeping_read_ahead().await?).await?)
 }
 
-/// The first thing that somebody did in another queue, or else in this one, were the try there.
+/// The first thing that somebody did in another queue, or else in the try's own.
 pub(crate) async fn involvement(
     view: &mut View,
     id: i64,
-    queue_id: i64,
     somebody: &Somebody,
 ) -> Result<Option<Involvement>> {
-    let mut sql =
-        Sql::new("SELECT done.action, done.queue_id = tries.queue_id FROM (SELECT id, item_id, ");
-    sql.push_bind(queue_id).push(concatcp!(
-        " AS queue_id FROM tries) tries CROSS JOIN events done ON done.id IN (",
+    let mut sql = Sql::new(concatcp!(
+        "SELECT done.action, done.queue_id = tries.queue_id FROM tries CROSS JOIN events done ON done.id IN (",
         WITH_LINE,
         "SELECT e.id",
         EVENTS_OF_LINE

@@ -1,8 +1,8 @@
 //! What an item brings along for whoever works it.
 
 use crate::base::prelude::*;
+use crate::model::guarded::FieldChange;
 use crate::model::item::Item;
-use crate::model::protected::FieldChange;
 use crate::store::tables::item_writes;
 use crate::store::tx::{Tx, View};
 

@@ -1,6 +1,7 @@
 //! Finding and writing rows of `queues`, which a transaction remembers once it has read them.
 
 use crate::base::prelude::*;
+use crate::model::control::ControlList;
 use crate::model::event::{Action, Change, Subject};
 use crate::model::queue::QueueRow;
 use crate::model::queue_settings::QueueSettings;
@@ -8,6 +9,7 @@ use crate::store::statements::Parameters;
 use crate::store::tables::events;
 use crate::store::tx::KnownQueues;
 use crate::store::tx::{Tx, View};
+use std::sync::Arc;
 
 /// The id of one queue, or those of all that the caller may see, for `json_each`.
 pub(crate) async fn visible_ids(view: &mut View, name: Option<&str>) -> Result<Json> {
@@ -53,9 +55,17 @@ pub(crate) async fn with_id(view: &mut View, id: i64) -> Result<QueueRow> {
 pub(crate) async fn all(view: &mut View) -> Result<Vec<&QueueRow>> {
     if !view.known_queues.is_complete {
         let rows = view.rows("SELECT * FROM queues WHERE deleted IS NULL ORDER BY id", ()).await?;
-        view.known_queues = KnownQueues { rows, is_complete: true };
+        view.known_queues = KnownQueues { rows, is_complete: true, controls: None };
     }
     Ok(view.known_queues.rows.iter().filter(|row| !row.is_deleted()).collect())
+}
+
+pub(crate) async fn controls(view: &mut View) -> Result<Arc<ControlList>> {
+    if let Some(known) = &view.known_queues.controls {
+        return Ok(known.clone());
+    }
+    let controls = Arc::new(ControlList::of(&all(view).await?));
+    Ok(view.known_queues.controls.insert(controls).clone())
 }
 
 async fn known_or_read(

@@ -1,0 +1,214 @@
+//! The one rule of the controls: does this case, with these values, owe a decision that it does not have?
+//!
+//! It is asked wherever an item enters a queue (`admit.rs`) or its data changes (`data_change.rs`,
+//! and output in `pass_on.rs`).
+
+use std::sync::Arc;
+
+use crate::items::field_changes;
+use crate::model::case::{Link, Step};
+use crate::model::clearance::{self, Clearance, Exit, Values};
+use crate::model::control::{Control, ControlList};
+use crate::model::guarded::{FieldChange, Guarded, Names, laid_over};
+
+use crate::store::lineage;
+use crate::store::prelude::*;
+
+/// What binds an item.
+pub(super) struct Guard<'a> {
+    item: &'a Item,
+    controls: Arc<ControlList>,
+    path: Vec<Step>,
+    /// By any queue of the path.
+    pub protected: Names,
+}
+
+/// What new data would mean for an item.
+#[derive(Default)]
+pub(super) struct Effect {
+    /// The fields that only an edit with a reason may change, each with the words for why.
+    pub needs_reason: Vec<(String, String)>,
+    /// The control whose decision it would owe.
+    pub goes_to: Option<QueueRow>,
+}
+
+impl<'a> Guard<'a> {
+    pub async fn of(view: &mut View, item: &'a Item) -> Result<Self> {
+        let controls = queues::controls(view).await?;
+        let protects = queues::with_id(view, item.queue_id()).await?.protection_in_use;
+        let path = match protects || !controls.0.is_empty() {
+            true => lineage::path(view, item).await?,
+            false => Vec::new(),
+        };
+        let mut protected = Names::default();
+        for step in path.iter().filter(|_| protects) {
+            protected.add(queues::with_id(view, step.queue_id).await?.settings.protected_fields);
+        }
+        Ok(Self { item, controls, path, protected })
+    }
+
+    fn clearances(&self) -> impl Iterator<Item = Clearance<'_>> {
+        self.controls.0.iter().map(|control| Clearance::of(control, &self.controls, &self.path))
+    }
+
+    /// The protected fields, and what the chosen controls guard.
+    pub fn guarded_by(&self, is_chosen: impl Fn(&Clearance) -> bool) -> Guarded {
+        let mut guarded = Guarded { protected: self.protected.clone(), ..Guarded::default() };
+        self.clearances().filter(is_chosen).for_each(|it| guarded.add(&it.guarded()));
+        guarded
+    }
+
+    /// What output cannot change.
+    pub fn fixed(&self) -> Guarded {
+        self.guarded_by(|it| it.is_past() || it.control.id == self.item.queue_id())
+    }
+
+    /// What an item shows the changes of, here or in the queue that it goes to `next`.
+    fn shown(&self, next: Option<&QueueRow>) -> Guarded {
+        let is_ahead = |control: &Control| next.is_some_and(|next| control.is_fed_by(next.id));
+        let mut shown = self.guarded_by(|it| it.applies() || is_ahead(it.control));
+        shown.protected.add(next.iter().flat_map(|queue| &queue.settings.protected_fields));
+        shown
+    }
+
+    pub async fn changes(&self, view: &mut View) -> Result<Vec<FieldChange>> {
+        field_changes::of(view, self.item, &self.shown(None)).await
+    }
+
+    /// The control that it still has to pass, while it is in a queue that does not lead there.
+    pub fn owed(&self, changes: &[FieldChange]) -> Option<&Control> {
+        let values = Values { now: &self.item.data.entries(), changes };
+        let is_off_its_way =
+            |it: &Clearance| !it.is_past() && !it.control.is_fed_by(self.item.queue_id());
+        let owed = self.clearances().find(|it| is_off_its_way(it) && it.needs_decision(values));
+        owed.map(|it| it.control)
+    }
+
+    pub fn must_allow_output(&self, output: &Json) -> Result<()> {
+        let (fixed, data) = (self.fixed(), &self.item.data);
+        if fixed.is_empty() {
+            return Ok(());
+        }
+        if let Some(field) = fixed.overwritten(data, output) {
+            return Err(fixed.refusal(&field, "output"));
+        }
+        let (before, after) = (data.entries(), laid_over(data, output).entries());
+        if self.clearances().any(|it| it.is_lost_by(&before, &after)) {
+            let message = "With this output the case would have needed approval. Only an edit with a reason can fill that in.";
+            return Err(Error::invalid("output", message));
+        }
+        Ok(())
+    }
+
+    /// Where a success really goes, with its data as it is passed on, and the changes that it shows there.
+    pub async fn pass(
+        &self,
+        view: &mut View,
+        mut exit: Exit<'_>,
+        data: &Json,
+    ) -> Result<(Option<i64>, Vec<FieldChange>)> {
+        exit.to =
+            exit.to.map(|to| clearance::resumed(&self.controls, &self.path, to).unwrap_or(to));
+        let next = match exit.to {
+            Some(id) => Some(queues::with_id(view, id).await?),
+            None if self.clearances().any(|it| it.applies() && !it.is_past()) => None,
+            None => return Ok((None, Vec::new())),
+        };
+        let shown = self.shown(next.as_ref());
+        let mut changes = field_changes::of(view, self.item, &shown).await?;
+        let replaced = [&self.item.data, data];
+        changes.extend(field_changes::now(view, Action::ChangedByOutput, replaced, &shown));
+        let now = &if self.controls.0.is_empty() { Default::default() } else { data.entries() };
+        let owed = self.clearances().find(|it| it.diverts(exit, Values { now, changes: &changes }));
+        Ok((owed.map(|it| it.control.id).or(exit.to), changes))
+    }
+
+    /// For a clone of the item, or one of the `items` of its result. Gives the changes that it shows.
+    pub async fn copy(
+        &self,
+        view: &mut View,
+        link: Link,
+        queue: &QueueRow,
+        data: &Json,
+    ) -> Result<Vec<FieldChange>> {
+        let (own, protected) = (&self.item.data, self.guarded_by(|_| false));
+        let changed = match link {
+            Link::Cloned => protected.changed(own, data).into_iter().next().map(|(field, _)| field),
+            _ => protected.overwritten(own, data),
+        };
+        if let Some(field) = changed {
+            return Err(protected.refusal(&field, "data"));
+        }
+        // A branch goes on with the case's approval if it leaves the approved values as they are.
+        let is_approved = link == Link::Added
+            && self.must_allow_output(data).is_ok()
+            && self.clearances().all(|it| !it.control.has_behind(queue.id) || it.admits(queue.id));
+        if !is_approved {
+            must_take_new(view, queue).await?;
+        }
+        let mut changes = field_changes::of(view, self.item, &self.shown(Some(queue))).await?;
+        // A field that was left out or given anew has no past there.
+        let (own, data) = (own.entries(), data.entries());
+        changes.retain(|change| own.get(&change.field) == data.get(&change.field));
+        Ok(changes)
+    }
+
+    pub async fn must_allow_move(&self, view: &mut View, to: &QueueRow) -> Result<()> {
+        let changes = self.changes(view).await?;
+        let values = Values { now: &self.item.data.entries(), changes: &changes };
+        if let Some(owed) = self.clearances().find(|it| it.bars(to.id, values)) {
+            let (id, to) = (self.item.id, &to.settings.name);
+            let control = owed.control.queue().name_for(&view.actor);
+            let message = format!(
+                "Item {id} cannot be moved to \"{to}\" until a different person has decided on it in \"{control}\"."
+            );
+            return Err(Error::new(Code::Forbidden, message));
+        }
+        let mut skipped =
+            self.clearances().filter(|it| it.control.has_behind(to.id) && !it.admits(to.id));
+        match skipped.next().filter(|_| !to.settings.direct_adds) {
+            Some(skipped) => Err(closed(&view.actor, to, skipped.control)),
+            None => Ok(()),
+        }
+    }
+
+    /// Converting keeps a value, so it counts only where it shows that the routes had misread it.
+    pub async fn effect(&self, view: &mut View, action: Action, data: &Json) -> Result<Effect> {
+        let (own, is_edit) = (&self.item.data, action == Action::Edited);
+        let (before, now) = (&own.entries(), &data.entries());
+        let mut changes = Vec::new();
+        if is_edit && self.clearances().any(|it| it.is_past()) {
+            changes = self.changes(view).await?;
+            changes.extend(field_changes::now(view, action, [own, data], &self.shown(None)));
+        }
+        let is_owed = |it: &Clearance| {
+            let guarded = self.guarded_by(|other| other.control.id == it.control.id);
+            let is_changed = is_edit && it.is_past() && !guarded.changed(own, data).is_empty();
+            is_changed && it.needs_decision(Values { now, changes: &changes })
+                || it.is_lost_by(before, now)
+        };
+        let goes_to = self.clearances().find(is_owed).map(|it| it.control.queue().clone());
+        let mut fixed = self.guarded_by(|it| it.is_past());
+        if goes_to.is_some() {
+            fixed.even_blank = fixed.named.clone();
+        }
+        let changed = fixed.changed(own, data).into_iter().filter(|_| is_edit);
+        let needs_reason =
+            changed.map(|(field, _)| (field.clone(), fixed.in_words(&field))).collect();
+        Ok(Effect { needs_reason, goes_to })
+    }
+}
+
+/// Refuses a case that is added, uploaded or cloned straight into a queue behind a control.
+pub(crate) async fn must_take_new(view: &mut View, queue: &QueueRow) -> Result<()> {
+    let controls = queues::controls(view).await?;
+    controls.closing(queue).map_or(Ok(()), |control| Err(closed(&view.actor, queue, control)))
+}
+
+fn closed(actor: &Actor, queue: &QueueRow, control: &Control) -> Error {
+    let (queue, control) = (&queue.settings.name, control.queue().name_for(actor));
+    let message = format!(
+        "\"{queue}\" takes only cases that have been through \"{control}\" or were routed round it. A manager can allow direct adds."
+    );
+    Error::new(Code::Forbidden, message).at("queue")
+}

@@ -1,0 +1,192 @@
+//! A control is a queue with "A different person". This says where the other queues lie, seen from
+//! each control, and which values it guards. It all follows from the queues' settings.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+
+use crate::base::fields::same_name;
+use crate::base::json::Json;
+use crate::model::actor::Actor;
+use crate::model::condition::Verdict;
+use crate::model::field_types::{FieldTypes, USUAL_CURRENCY};
+use crate::model::flow::Route;
+use crate::model::guarded::{Guarded, Names};
+use crate::model::queue::QueueRow;
+use crate::model::queue_graph::{leads, reach, usually_leads};
+use crate::model::routing::Facts;
+
+/// Those of a store. One that is behind another comes after it.
+#[derive(Default)]
+pub(crate) struct ControlList(pub Vec<Control>);
+
+pub(crate) struct Control {
+    pub id: i64,
+    /// Itself, and the queues whose usual way leads to it.
+    feeders: HashMap<i64, Feeder>,
+    /// The queues that it leads to, and that do not lead back.
+    behind: Vec<i64>,
+    /// Those that cases come to when a feeder's routes send them round it.
+    beside: Vec<i64>,
+    /// For each queue that is no feeder, all that it leads to without passing one.
+    onward: HashMap<i64, Vec<i64>>,
+    pub guarded: Guarded,
+    pub amounts: Names,
+}
+
+struct Feeder {
+    queue: QueueRow,
+    types: FieldTypes,
+}
+
+impl ControlList {
+    pub fn of(all: &[&QueueRow]) -> Self {
+        let controls = all.iter().filter(|queue| queue.settings.different_person);
+        let mut controls = Vec::from_iter(controls.map(|queue| Control::of(all, queue)));
+        controls.sort_by_key(|control| control.feeders.len());
+        Self(controls)
+    }
+
+    pub fn includes(&self, queue_id: i64) -> bool {
+        self.0.iter().any(|control| control.id == queue_id)
+    }
+
+    /// Those that a queue is behind.
+    pub fn before(&self, queue_id: i64) -> impl Iterator<Item = &Control> {
+        self.0.iter().filter(move |control| control.has_behind(queue_id))
+    }
+
+    /// The first control that keeps new cases out of a queue.
+    pub fn closing(&self, queue: &QueueRow) -> Option<&Control> {
+        self.before(queue.id).next().filter(|_| !queue.settings.direct_adds)
+    }
+
+    /// Whether `from` can send `to` a case that has met neither a control nor the routes to one.
+    pub fn is_way_round(&self, from: &QueueRow, to: &QueueRow) -> bool {
+        let is_decided = from.links.decision_ids.contains(&Some(to.id));
+        let is_open = !self.includes(from.id) && self.before(from.id).next().is_none();
+        let is_unchecked = || is_decided || self.before(to.id).all(|it| !it.is_fed_by(from.id));
+        leads(from, to) && is_open && self.before(to.id).next().is_some() && is_unchecked()
+    }
+}
+
+/// Such as Payment's "Return" to Invoices, which must not take Payment out from behind Approval.
+fn sends_back(all: &[&QueueRow], from: &QueueRow, to: &QueueRow) -> bool {
+    let comes_here = |start| reach(all, start, usually_leads).iter().any(|it| it.id == from.id);
+    !usually_leads(from, to)
+        && all.iter().copied().find(|it| it.id == to.id).is_some_and(comes_here)
+}
+
+fn ids(queues: &[&QueueRow]) -> Vec<i64> {
+    queues.iter().map(|queue| queue.id).collect()
+}
+
+impl Control {
+    fn of(all: &[&QueueRow], control: &QueueRow) -> Self {
+        let feeders = reach(all, control, |later, earlier| usually_leads(earlier, later));
+        let feeder_ids = ids(&feeders);
+        let leading_back = ids(&reach(all, control, |later, earlier| {
+            leads(earlier, later) && !sends_back(all, earlier, later)
+        }));
+        let goes_on =
+            |from: &QueueRow, to: &QueueRow| leads(from, to) && !feeder_ids.contains(&to.id);
+        let connected = reach(all, control, |one, other| leads(one, other) || leads(other, one));
+        let onward = connected.iter().filter(|it| !feeder_ids.contains(&it.id));
+        let onward = onward.map(|queue| (queue.id, ids(&reach(all, queue, goes_on)))).collect();
+
+        let mut behind = reach(all, control, goes_on);
+        // Another control asks for a decision of its own, so nothing gets round this one that way.
+        let goes_round = |from: &QueueRow, to: &QueueRow| {
+            let is_routed = || from.routed_destinations().any(|id| id == to.id);
+            let is_link = !feeder_ids.contains(&from.id) || is_routed();
+            is_link && goes_on(from, to) && !to.settings.different_person
+        };
+        let mut beside =
+            Vec::from_iter(feeders[1..].iter().flat_map(|it| reach(all, it, goes_round)));
+        for queues in [&mut behind, &mut beside] {
+            queues.retain(|queue| !leading_back.contains(&queue.id));
+        }
+
+        let (mut guarded, mut amounts) = (Guarded::default(), Names::default());
+        for QueueRow { settings, .. } in feeders.iter().chain(&behind).chain(&beside) {
+            amounts.add(&settings.amount_field);
+            guarded.named.add(settings.currency_field.iter().chain(&settings.protected_fields));
+        }
+        let routes = feeders[1..].iter().flat_map(|it| routes_towards(it, &feeder_ids));
+        guarded.named.add(routes.flat_map(|route| &route.when).map(|it| &it.field));
+        guarded.named.add(amounts.0.iter().map(String::as_str).chain([USUAL_CURRENCY]));
+        guarded.numbers = amounts.0.is_empty();
+
+        let feeders = feeders.into_iter().map(|queue| {
+            let types = FieldTypes::among(all, queue, &Actor::worktray());
+            (queue.id, Feeder { queue: queue.clone(), types })
+        });
+        let (feeders, behind, beside) = (feeders.collect(), ids(&behind), ids(&beside));
+        Self { id: control.id, feeders, behind, beside, onward, guarded, amounts }
+    }
+
+    pub fn queue(&self) -> &QueueRow {
+        &self.feeders[&self.id].queue
+    }
+
+    pub fn is_fed_by(&self, queue_id: i64) -> bool {
+        self.feeders.contains_key(&queue_id)
+    }
+
+    pub fn has_behind(&self, queue_id: i64) -> bool {
+        self.behind.contains(&queue_id)
+    }
+
+    /// Whether a case that is there has got past the control, through it or round it.
+    pub fn is_passed_at(&self, queue_id: i64) -> bool {
+        self.has_behind(queue_id) || self.beside.contains(&queue_id)
+    }
+
+    pub fn leads_on(&self, from: i64, to: i64) -> bool {
+        from == to || self.onward.get(&from).is_some_and(|onward| onward.contains(&to))
+    }
+
+    /// Whether a case with these values would come here from a feeder. None if the routes cannot tell.
+    pub fn would_get(&self, from: i64, values: &IndexMap<String, Json>) -> Option<bool> {
+        let mut at = Some(from);
+        // Any longer, and it goes round in a circle until somebody corrects it.
+        for _ in 0..=self.feeders.len() {
+            let Some(Feeder { queue, types }) = at.and_then(|id| self.feeders.get(&id)) else {
+                return Some(false);
+            };
+            if queue.id == self.id {
+                return Some(true);
+            }
+            let decided = queue.usual_decision().and_then(|it| queue.links.decision_ids[it]);
+            at = match queue.settings.goes_by_routes() {
+                true => {
+                    let kind_of = &|name: &str| types.kind_of(name);
+                    queue.route(&Facts { values, stale: &[], kind_of }).ok()?
+                }
+                false => decided,
+            };
+        }
+        None
+    }
+
+    /// False for a value such as "12.000,00", at which a route would have to guess.
+    pub fn can_read(&self, field: &str, value: &Json) -> bool {
+        self.feeders.values().all(|Feeder { queue, types }| {
+            let conditions = queue.settings.routes.iter().flat_map(|route| &route.when);
+            conditions.filter(|it| same_name(&it.field, field)).all(|condition| {
+                let test = condition.lenient_test(types.kind_of(field));
+                test.is_ok_and(|test| test.verdict(value.text()) != Verdict::Unread)
+            })
+        })
+    }
+}
+
+/// The routes that decide whether a case goes on to a feeder: those that lead there, and all above them.
+fn routes_towards<'a>(queue: &'a QueueRow, feeders: &[i64]) -> &'a [Route] {
+    let (routes, links) = (&queue.settings.routes, &queue.links);
+    let mut ways = Vec::from_iter(links.route_ids.iter().chain([&links.next_queue_id])).into_iter();
+    match ways.rposition(|id| id.is_some_and(|id| feeders.contains(&id))) {
+        Some(last) if queue.settings.goes_by_routes() => &routes[..routes.len().min(last + 1)],
+        _ => &[],
+    }
+}
