@@ -10,7 +10,14 @@ export { asFailure, type CallOptions, isDisconnected, type Picker, type Started 
 export * from "./workstation";
 
 export type Name = keyof Operations;
-export type Request<N extends Name> = Operations[N]["request"];
+
+/** A robot may leave out which version of an item it acts on. A page must say what its person saw. */
+type Seen<Given> = "versions" extends keyof Given
+  ? Given & ({ versions: number[] } | ("version" extends keyof Given ? { version: number } : never))
+  : Given;
+type Requests = { [N in Name]: Seen<Operations[N]["request"]> } & { review_answer: { version: number } };
+
+export type Request<N extends Name> = Requests[N];
 export type Reply<N extends Name> = Operations[N]["reply"];
 
 export const inBrowser = () => !isTauri();

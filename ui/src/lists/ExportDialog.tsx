@@ -5,9 +5,12 @@ import type { DecimalMark, ExportFormat, Separator } from "../api/generated";
 import { DECIMAL_MARK } from "../base/numbers";
 import { counted, SEPARATORS } from "../base/words";
 import { FormDialog } from "../components/dialogs";
+import { Notice } from "../components/feedback";
 import { Choice } from "../components/inputs";
 import { fetchQueueName } from "../components/queueById";
 import { useSaveFile } from "../components/SaveFile";
+import type { Target } from "../transactions/actions";
+import { recounted } from "../transactions/MatchingMenu";
 import { tableColumn } from "./cells";
 import type { List } from "./useList";
 
@@ -25,9 +28,21 @@ const dialectOf = (separator: Separator): { separator: Separator; decimal_mark: 
   decimal_mark: separator === "semicolon" ? "comma" : "point",
 });
 
-/** `asShown` starts it on the list's own columns. */
-export function ExportDialog({ list, asShown }: { list: List; asShown: boolean }) {
-  const { queue, query, total, columns, fields } = list;
+interface Props {
+  list: List;
+  /** Where the list offers All: the items to export, which All then keeps to. */
+  target?: Target;
+  /** Starts it on the list's own columns. */
+  asShown: boolean;
+}
+
+export function ExportDialog({ list, target, asShown }: Props) {
+  const { queue, columns, fields } = list;
+  const { sort, sort_field, descending } = list.query;
+  const query = target
+    ? { queue: list.query.queue, ids: target.ids, sort, sort_field, descending }
+    : list.query;
+  const total = target?.ids.length ?? list.total;
   const saveFile = useSaveFile();
   const [format, setFormat] = useState<ExportFormat>("xlsx");
   const [dialect, setDialect] = useState(dialectOf(DECIMAL_MARK === "," ? "semicolon" : "comma"));
@@ -42,10 +57,12 @@ export function ExportDialog({ list, asShown }: { list: List; asShown: boolean }
         file,
         columns: which === "shown" ? columns : undefined,
       };
-      return call("export", request, options);
+      await call("export", request, options);
+      if (target) list.setExported(target);
     });
   return (
     <FormDialog title={`Export ${counted(total, "transaction")}`} confirm="Export…" onSubmit={save}>
+      {total !== list.total && <Notice>{recounted(list.total, total)}</Notice>}
       <Text>All that match the filter, in the order of the list.</Text>
       <Choice data-autofocus label="Format" labels={FORMATS} value={format} onChange={setFormat} />
       {format === "csv" && (

@@ -1,9 +1,11 @@
 import { Button } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { number } from "../base/words";
+import type { Failure } from "../api/generated";
+import { attempt } from "../api/hooks";
 import { useOpen } from "../components/dialogs";
-import { BulkButtons, MatchingMenu } from "../transactions/BulkButtons";
+import { BulkButtons } from "../transactions/BulkButtons";
+import { MatchingMenu, matching } from "../transactions/MatchingMenu";
 import { ColumnPicker } from "./ColumnPicker";
 import { ExportDialog } from "./ExportDialog";
 import type { List } from "./useList";
@@ -18,11 +20,27 @@ interface Props {
   children: ReactNode;
 }
 
+export function AllMenu({ list, verb }: Pick<Props, "list" | "verb">) {
+  const { query, total, read, exported } = list;
+  return (
+    total > 0 && <MatchingMenu filter={query} count={total} rows={read.data?.rows} {...{ exported, verb }} />
+  );
+}
+
+/** More than can be acted on at once can still be exported. */
+function unlessTooMany(failure: Failure): undefined {
+  if (failure.code !== "too_large") throw failure;
+}
+
 export function Toolbar({ list, offerAll, inView, verb, children }: Props) {
   const open = useOpen();
   const { selection, total, query } = list;
   // Until the rows have come, their count is the last filter's.
   const counting = list.read.isPlaceholderData;
+  const startExport = async () => {
+    const target = offerAll ? await matching(query, list.read.data?.rows).catch(unlessTooMany) : undefined;
+    open(<ExportDialog {...{ list, target }} asShown={inView || list.arranged} />);
+  };
   return (
     <div className="toolbar">
       {selection.rows.length > 0 ? (
@@ -36,9 +54,7 @@ export function Toolbar({ list, offerAll, inView, verb, children }: Props) {
         <>
           {children}
           <div style={{ flex: 1 }} />
-          {offerAll && total > 0 && (
-            <MatchingMenu filter={query} of="all that match" label={`All ${number(total)}`} verb={verb} />
-          )}
+          {offerAll && <AllMenu {...{ list, verb }} />}
           <ColumnPicker list={list} />
           <Button
             variant="default"
@@ -47,7 +63,7 @@ export function Toolbar({ list, offerAll, inView, verb, children }: Props) {
             data-tip="Export"
             leftSection={<IconDownload size={15} />}
             disabled={total === 0 || counting}
-            onClick={() => open(<ExportDialog list={list} asShown={inView || list.arranged} />)}
+            onClick={() => attempt(startExport)}
           >
             Export
           </Button>

@@ -1,6 +1,7 @@
 // The state of a list of transactions. All of it is in the address, but for one's own choice of columns.
 
 import { useLocalStorage } from "@mantine/hooks";
+import { useState } from "react";
 import type { ItemQuery, ListColumn, Queue, SavedView, Status, SystemColumn } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { deepEqual, useAddress, useChangeAddress, useDebouncedInput } from "../base/navigation";
@@ -8,6 +9,7 @@ import { useSession } from "../base/session";
 import type { Sort } from "../components/column";
 import { PAGE_SIZE, type Paging, useSelection } from "../components/DataTable";
 import { isComplete } from "../data/operators";
+import type { Target } from "../transactions/actions";
 import { type ColumnPreset, defaultColumns, keyOf } from "./layout";
 import { type ListRow, useRows } from "./rows";
 
@@ -114,7 +116,10 @@ export function useList({ kind, preset, queue, within, newestFirst, view, ready 
     ready && (!queue || !fieldRead.isPending),
   );
   // A queue's name is left out, since ticks stay through a change of name.
-  const selection = useSelection<ListRow>([{ ...query, queue: query.queue && queue?.id }, paging]);
+  const scope = { ...query, queue: query.queue && queue?.id };
+  const selection = useSelection<ListRow>([scope, paging]);
+  const unordered = { ...scope, sort: null, sort_field: null, descending: null };
+  const [lastExport, setLastExport] = useState<{ of: typeof unordered; target: Target } | null>(null);
   const savedSplit = view?.split_by ?? null;
   const [split] = useAddress<string | null>("split", savedSplit);
   const setSplit = (split: string | null) => edit({ split: split === savedSplit ? undefined : split });
@@ -156,6 +161,12 @@ export function useList({ kind, preset, queue, within, newestFirst, view, ready 
     read,
     total: read.data?.total ?? 0,
     selection,
+    /** The items that were last exported under this filter, in any order. */
+    exported:
+      lastExport && deepEqual(lastExport.of, unordered)
+        ? { target: lastExport.target, forget: () => setLastExport(null) }
+        : undefined,
+    setExported: (target: Target) => setLastExport({ of: unordered, target }),
     /** Whether it is no longer what its view has saved. */
     differs,
     /** The version of its view that its changes began from. */

@@ -8,7 +8,7 @@ import { DataTable } from "../components/DataTable";
 import { Empty, Loaded } from "../components/feedback";
 import { Section } from "../components/Section";
 import { Time } from "../components/Time";
-import { MatchingMenu } from "../transactions/BulkButtons";
+import { MatchingMenu } from "../transactions/MatchingMenu";
 
 export const NOTHING = (
   <Empty
@@ -70,7 +70,12 @@ export function Causes({ filter, onOpen }: { filter: ItemQuery; onOpen: (cause: 
           ]}
           onOpen={onOpen}
           actions={(group) => (
-            <MatchingMenu filter={{ ...filter, cause: group.cause }} of={causeName(group)} verb="Remove" />
+            <MatchingMenu
+              filter={{ ...filter, cause: group.cause }}
+              count={group.count}
+              of={causeName(group)}
+              verb="Remove"
+            />
           )}
         />
       </Section>

@@ -13,10 +13,9 @@ import { Page } from "../layout/Page";
 import { ConditionPills, Conditions } from "../lists/Conditions";
 import { ItemTable } from "../lists/ItemTable";
 import type { ColumnPreset } from "../lists/layout";
-import { Toolbar } from "../lists/Toolbar";
+import { AllMenu, Toolbar } from "../lists/Toolbar";
 import { UnreadNotice } from "../lists/Unread";
 import { RESET_LIST_PARAMS, useList } from "../lists/useList";
-import { MatchingMenu } from "../transactions/BulkButtons";
 import { Causes, causeName, NOTHING } from "./Causes";
 
 const REVISIONS = { any: "Any", none: "Not in review", in_review: "In Review" };
@@ -144,14 +143,7 @@ export function ReviewPage() {
         <div className="toolbar">
           {filters}
           <div style={{ flex: 1 }} />
-          {list.total > 0 && (
-            <MatchingMenu
-              filter={list.query}
-              of="all that match"
-              label={`All ${number(list.total)}`}
-              verb="Remove"
-            />
-          )}
+          <AllMenu list={list} verb="Remove" />
         </div>
       ) : (
         <Toolbar list={list} offerAll verb="Remove">

@@ -38,7 +38,7 @@ export function AnswerReview({ item }: { item: Listed }) {
   const [note, setNote] = useState("");
   const answer = async () => {
     if (!finding) throw invalid("finding", "Choose an answer.");
-    await call("review_answer", { id: item.id, finding, note });
+    await call("review_answer", { id: item.id, version: item.version, finding, note });
     notifySuccess(`${itemName(item)} ${FINDINGS[finding].did}.`);
   };
   return (

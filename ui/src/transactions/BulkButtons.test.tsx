@@ -1,14 +1,15 @@
 import { screen } from "@testing-library/react";
 import { expect, test } from "vitest";
 import { anItem, aQueue, show } from "../app/testing";
-import { BulkButtons, MatchingMenu } from "./BulkButtons";
+import { BulkButtons } from "./BulkButtons";
 import { ItemForm } from "./ItemForm";
+import { MatchingMenu } from "./MatchingMenu";
 
 const button = (name: string) => screen.findByRole("button", { name });
 const warned = () => screen.queryByText(/could be worked twice/) !== null;
 
 test("deleted rows offer Restore, and no second deletion", async () => {
-  const items = [1, 2].map((id) => anItem({ id, status: "deleted" }));
+  const items = [1, 2].map((id) => anItem({ id, version: id + 5, status: "deleted" }));
   const { user, calls } = await show(<BulkButtons items={items} onDone={() => {}} />, {
     item_restore: () => ({ changed: 2, skipped: [] }),
   });
@@ -17,24 +18,42 @@ test("deleted rows offer Restore, and no second deletion", async () => {
   await screen.findByText("Restore 2 items?");
   await user.click(document.querySelector("[type=submit]") as HTMLElement);
   await screen.findByText("Restored 2 items.");
-  expect(calls("item_restore")).toEqual([{ ids: [1, 2] }]);
+  expect(calls("item_restore")).toEqual([{ ids: [1, 2], versions: [6, 7] }]);
 });
 
 test.each([0, 1])(
   "a group with %i abandoned items warns of double work only if it has one",
   async (total) => {
-    const { user } = await show(<MatchingMenu filter={{ cause: "c" }} of="it" label="All" />, {
-      item_select: () => ({ ids: [1, 2] }),
+    const { user } = await show(<MatchingMenu filter={{ cause: "c" }} count={2} />, {
+      item_select: () => ({ ids: [1, 2], versions: [1, 1] }),
       item_list: ({ status, cause }) => ({
         total: cause === "c" && status?.join() === "abandoned" ? total : 2,
       }),
     });
-    await user.click(await button("All"));
+    await user.click(await button("All 2"));
     await user.click(await screen.findByRole("menuitem", { name: "Resubmit" }));
     await screen.findByText("Resubmit 2 items?");
     expect(warned()).toBe(total > 0);
   },
 );
+
+test("each id keeps its version from batch to batch, and a row on screen has the one that it shows", async () => {
+  const ids = Array.from({ length: 201 }, (_, at) => at + 1);
+  const { user, calls } = await show(
+    <MatchingMenu filter={{ status: ["failed"] }} count={201} rows={[anItem({ id: 2, version: 3 })]} />,
+    {
+      item_select: () => ({ ids, versions: ids.map((id) => id * 10) }),
+      item_review: ({ ids }) => ({ changed: ids.length, skipped: [] }),
+    },
+  );
+  await user.click(await button("All 201"));
+  await user.click(await screen.findByRole("menuitem", { name: "Verify" }));
+  await user.click(await button("Verify"));
+  await screen.findByText("Verified 201 items.");
+  const [first, second] = calls("item_review");
+  expect(first?.versions.slice(0, 3)).toEqual([10, 3, 30]);
+  expect(second).toMatchObject({ ids: [201], versions: [2010] });
+});
 
 test.each(["abandoned", "failed"] as const)("correcting an item that is %s", async (status) => {
   await show(<ItemForm queue={aQueue()} from={anItem({ status })} purpose="correct" />);

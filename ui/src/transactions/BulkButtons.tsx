@@ -12,8 +12,7 @@ import {
   IconUserShare,
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { call } from "../api/backend";
-import { ALLOWS, type ItemQuery, type Listed, type Status } from "../api/generated";
+import { ALLOWS, type Listed } from "../api/generated";
 import { attempt } from "../api/hooks";
 import { useCan } from "../base/session";
 import { MoreMenu } from "../components/DataTable";
@@ -37,78 +36,80 @@ import { AssignWork } from "./assigning";
 import { DeleteItems } from "./DeleteItems";
 import { doneByHand } from "./DoneByHand";
 
-/** Actions on many rows. `find` fixes which rows, at the moment that one is chosen. */
-function useBulkCommands(verb: string) {
+export type Confirmation = (target: Target) => ReactNode | Promise<ReactNode>;
+
+/** Actions on many rows. `dialogFor` gives the chosen action's confirmation its rows. */
+export function useBulkCommands(
+  verb: string,
+  dialogFor: (confirmation: Confirmation) => ReactNode | Promise<ReactNode>,
+) {
   const open = useOpen();
-  return (find: () => Promise<Target>) => {
-    const ask = (dialog: (target: Target) => ReactNode | Promise<ReactNode>) => () =>
-      attempt(async () => open(await dialog(await find())));
-    return {
-      restore: {
-        label: "Restore",
-        needs: "item_restore",
-        icon: IconArrowBackUp,
-        run: ask((target) => <RestoreItems {...target} />),
-      },
-      goOn: {
-        label: "Let stopped cases go on",
-        short: "Let go on",
-        needs: "item_restore",
-        icon: IconPlayerPlay,
-        run: ask(({ items = [], onDone }) => <LetGoOn items={items.filter(canGoOn)} onDone={onDone} />),
-      },
-      resubmit: {
-        label: "Resubmit",
-        needs: "item_resubmit",
-        icon: IconRefresh,
-        run: ask((target) => <ResubmitItems {...target} />),
-      },
-      done: {
-        label: "Done by hand",
-        needs: "item_done_by_hand",
-        icon: IconUserCheck,
-        run: ask(doneByHand),
-      },
-      verify: {
-        label: "Verify",
-        needs: "item_review",
-        icon: IconChecks,
-        run: ask((target) => <VerifyItems {...target} />),
-      },
-      assign: {
-        label: "Assign a reviewer",
-        needs: "item_review",
-        icon: IconUserPlus,
-        run: ask((target) => <AssignItems {...target} />),
-      },
-      own: {
-        label: "Assign",
-        needs: "item_assign",
-        icon: IconUserShare,
-        run: ask((target) => <AssignWork {...target} />),
-      },
-      change: {
-        label: "Change priority or dates",
-        short: "Change",
-        needs: "item_edit_many",
-        icon: IconAdjustments,
-        run: ask((target) => <ChangeItems {...target} />),
-      },
-      move: {
-        label: "Move",
-        needs: "item_move",
-        icon: IconArrowRight,
-        run: ask((target) => <MoveItems {...target} />),
-      },
-      remove: {
-        label: verb,
-        needs: "item_remove",
-        icon: IconTrash,
-        danger: true,
-        run: ask((target) => <DeleteItems verb={verb} {...target} />),
-      },
-    } as const;
-  };
+  const ask = (confirmation: Confirmation) => () => attempt(async () => open(await dialogFor(confirmation)));
+  return {
+    restore: {
+      label: "Restore",
+      needs: "item_restore",
+      icon: IconArrowBackUp,
+      run: ask((target) => <RestoreItems {...target} />),
+    },
+    goOn: {
+      label: "Let stopped cases go on",
+      short: "Let go on",
+      needs: "item_restore",
+      icon: IconPlayerPlay,
+      run: ask(({ items = [], onDone }) => <LetGoOn items={items.filter(canGoOn)} onDone={onDone} />),
+    },
+    resubmit: {
+      label: "Resubmit",
+      needs: "item_resubmit",
+      icon: IconRefresh,
+      run: ask((target) => <ResubmitItems {...target} />),
+    },
+    done: {
+      label: "Done by hand",
+      needs: "item_done_by_hand",
+      icon: IconUserCheck,
+      run: ask(doneByHand),
+    },
+    verify: {
+      label: "Verify",
+      needs: "item_review",
+      icon: IconChecks,
+      run: ask((target) => <VerifyItems {...target} />),
+    },
+    assign: {
+      label: "Assign a reviewer",
+      needs: "item_review",
+      icon: IconUserPlus,
+      run: ask((target) => <AssignItems {...target} />),
+    },
+    own: {
+      label: "Assign",
+      needs: "item_assign",
+      icon: IconUserShare,
+      run: ask((target) => <AssignWork {...target} />),
+    },
+    change: {
+      label: "Change priority or dates",
+      short: "Change",
+      needs: "item_edit_many",
+      icon: IconAdjustments,
+      run: ask((target) => <ChangeItems {...target} />),
+    },
+    move: {
+      label: "Move",
+      needs: "item_move",
+      icon: IconArrowRight,
+      run: ask((target) => <MoveItems {...target} />),
+    },
+    remove: {
+      label: verb,
+      needs: "item_remove",
+      icon: IconTrash,
+      danger: true,
+      run: ask((target) => <DeleteItems verb={verb} {...target} />),
+    },
+  } as const;
 }
 
 /** Which rows each action suits, with the likeliest action first. */
@@ -135,7 +136,7 @@ export function BulkButtons({
   verb?: string;
 }) {
   const can = useCan();
-  const commands = useBulkCommands(verb)(async () => targetOf(items, onDone));
+  const commands = useBulkCommands(verb, (confirmation) => confirmation(targetOf(items, onDone)));
   const [first, ...others] = (Object.keys(APPLIES_TO) as (keyof typeof APPLIES_TO)[])
     .filter((name) => items.some(APPLIES_TO[name]) && can(commands[name].needs))
     .map((name) => commands[name]);
@@ -161,45 +162,4 @@ export function BulkButtons({
       </Group>
     )
   );
-}
-
-const allowsStatus = ({ status }: ItemQuery, wanted: Status) => !status?.length || status.includes(wanted);
-
-async function matching(filter: ItemQuery): Promise<Target> {
-  const { ids } = await call("item_select", filter);
-  const abandoned =
-    allowsStatus(filter, "abandoned") &&
-    (await call("item_list", { ...filter, status: ["abandoned"], limit: 1 }));
-  return { ids, queue: filter.queue, anyAbandoned: abandoned && abandoned.total > 0 };
-}
-
-/** The same actions, on everything that matches a filter. */
-export function MatchingMenu({
-  filter,
-  of,
-  label,
-  verb = "Delete",
-}: {
-  filter: ItemQuery;
-  of: string;
-  label?: string;
-  verb?: string;
-}) {
-  const { restore, resubmit, done, verify, own, assign, change, move, remove } = useBulkCommands(verb)(() =>
-    matching(filter),
-  );
-  const onlyDeleted = filter.status?.length === 1 && allowsStatus(filter, "deleted");
-  const inReview = filter.needs_attention || filter.double_work;
-  const commands = onlyDeleted
-    ? [restore]
-    : [
-        resubmit,
-        done,
-        verify,
-        own,
-        assign,
-        ...(inReview ? [] : [change, move, allowsStatus(filter, "deleted") && restore]),
-        remove,
-      ];
-  return <MoreMenu of={of} label={label} commands={commands} />;
 }

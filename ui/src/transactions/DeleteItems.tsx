@@ -8,7 +8,7 @@ import { FormDialog, useOpen } from "../components/dialogs";
 import { Notice } from "../components/feedback";
 import { whereNow } from "../components/Standing";
 import { Wrapped } from "../components/Wrapped";
-import { Chosen, howMany, inBatches, reasonsFor, report, type Target } from "./actions";
+import { Chosen, howMany, inBatches, MOST_IDS_PER_CALL, reasonsFor, report, type Target } from "./actions";
 
 const CASES_SHOWN = 50;
 
@@ -19,12 +19,15 @@ export function DeleteItems({ verb = "Delete", ...target }: Target & { verb?: st
   const [successful, setSuccessful] = useState(false);
   const open = useOpen();
   const remove = async () => {
-    const outcome = await inBatches(target.ids, `${verb}d`, (ids) =>
-      call("item_remove", { ids, reason, successful }),
+    const outcome = await inBatches(
+      target,
+      `${verb}d`,
+      (seen) => call("item_remove", { ...seen, reason, successful }),
+      MOST_IDS_PER_CALL,
     );
     const goneOn = outcome.skipped.filter(hasGoneOn);
     if (goneOn.length === 0) report(`${verb}d`, outcome);
-    else open(<StopAndDelete cases={await located(goneOn)} {...{ verb, reason, outcome }} />);
+    else open(<StopAndDelete cases={await located(goneOn)} {...{ target, verb, reason, outcome }} />);
     target.onDone?.();
   };
   const mayHaveSucceeded =
@@ -81,6 +84,7 @@ async function located(skipped: Skipped[]): Promise<Located[]> {
 }
 
 interface StopProps {
+  target: Target;
   verb: string;
   reason: string;
   /** Of deleting without stopping. */
@@ -88,14 +92,21 @@ interface StopProps {
   cases: Located[];
 }
 
-function StopAndDelete({ verb, reason, outcome: { changed, skipped }, cases }: StopProps) {
+function StopAndDelete({ target, verb, reason, outcome: { changed, skipped }, cases }: StopProps) {
   const did = `${verb}d`;
-  const ids = skipped.filter(hasGoneOn).map(({ id }) => id);
+  const goneOn = new Set(skipped.filter(hasGoneOn).map(({ id }) => id));
+  const ids = target.ids.filter((id) => goneOn.has(id));
+  const versions = target.versions.filter((_, at) => goneOn.has(target.ids[at] ?? 0));
   const others = skipped.filter((it) => !hasGoneOn(it));
   const stop = async () =>
     report(
       `Stopped and ${did.toLowerCase()}`,
-      await inBatches(ids, did, (ids) => call("item_remove", { ids, reason, stop: true })),
+      await inBatches(
+        { ...target, ids, versions },
+        did,
+        (seen) => call("item_remove", { ...seen, reason, stop: true }),
+        MOST_IDS_PER_CALL,
+      ),
     );
   const isOne = ids.length === 1;
   return (

@@ -1,17 +1,18 @@
 import { NativeSelect, Text, Textarea } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
-import type { Item, Json, Queue } from "../api/generated";
+import type { Decision, Item, Json, Queue } from "../api/generated";
 import { invalid } from "../api/hooks";
 import { itemName } from "../base/words";
 import { FormDialog } from "../components/dialogs";
 import { Notice } from "../components/feedback";
 import { useQueues } from "../components/queueById";
 import { Section } from "../components/Section";
-import { CaseNotices, useControls } from "../data/controls";
+import { CaseNotices, fixedValues, useControls } from "../data/controls";
 import { DataForm, useDataForm } from "../data/DataForm";
 import { Values } from "../data/Values";
 import { batchedAction, Chosen, howMany, type Target } from "./actions";
+import { type Cases, CasesToDecide, fetchCases } from "./Deciding";
 
 /** A transaction as it is now, with the queue that it is in now. */
 export async function fetchItem(id: number): Promise<{ item: Item; queue: Queue }> {
@@ -19,44 +20,58 @@ export async function fetchItem(id: number): Promise<{ item: Item; queue: Queue 
   return { item, queue: await call("queue_get", { queue: item.queue }) };
 }
 
-/** The dialog. One item's output can be corrected in it; many keep each its own. */
+/**
+ * The dialog. One item's output can be corrected in it; many keep each its own.
+ * It keeps to the version that was chosen, as a newer one would come up under a note about the older.
+ */
 export async function doneByHand(target: Target) {
   const [id, ...more] = target.ids;
-  if (id === undefined || more.length > 0) return <DoneByHand target={target} />;
+  if (id === undefined || more.length > 0)
+    return <DoneByHand target={target} cases={await fetchCases(target)} />;
   const { item, queue } = await fetchItem(id);
   return (
     <DoneByHand
       target={{ ...target, items: [item], queue: queue.name }}
-      output={{ kept: item.output, schema: queue.output_schema }}
+      item={item}
+      schema={queue.output_schema}
     />
   );
 }
 
-interface Output {
-  kept: Json | null;
-  schema: Json | null;
+const leadsTo = ({ to, routed }: Decision) =>
+  routed ? "goes by the routes" : to === null ? "ends the case" : `goes to ${to}`;
+
+interface Props {
+  target: Target;
+  /** If it is only one, with the schema of its output. */
+  item?: Item;
+  schema?: Json | null;
+  /** If they are several. */
+  cases?: Cases;
 }
 
-function DoneByHand({ target, output }: { target: Target; output?: Output }) {
+function DoneByHand({ target, item, schema = null, cases }: Props) {
   const [note, setNote] = useState("");
   const [decision, setDecision] = useState("");
   const queue = useQueues()?.find(({ name }) => name === target.queue);
-  const form = useDataForm(output?.kept ?? null, output?.schema ?? null, { queue });
+  const controls = useControls(item?.id).data;
+  const fixed = fixedValues(controls, item?.data ?? null);
+  const form = useDataForm(item?.output ?? null, schema, { queue, fixed });
   const decisions = queue?.decisions ?? [];
-  const controls = useControls(output && target.ids[0]).data;
   const stopped = target.items?.filter((item) => item.stopped) ?? [];
   const isStopped = stopped.length === target.ids.length;
+  const decided = decisions.filter(({ name }) => name === decision);
   const exits =
-    decisions.length > 0
-      ? decisions.filter(({ name }) => name === decision)
-      : [...(queue?.routes ?? []), { to: queue?.next_queue }];
+    decisions.length === 0 || decided[0]?.routed
+      ? [...(queue?.routes ?? []), { to: queue?.next_queue }]
+      : decided;
   // A note alone may stand for the work, unless the next queue counts on its output.
-  const needed = Boolean(output?.kept || (output?.schema && !isStopped && exits.some(({ to }) => to)));
-  const done = batchedAction(target, "Finished", async (ids) => {
+  const needed = Boolean(item?.output || (schema && !isStopped && exits.some(({ to }) => to)));
+  const done = batchedAction(target, "Finished", async (seen) => {
     if (decisions.length > 0 && !decision) throw invalid("decision", "Choose a decision.");
     const hasOutput = needed || form.entries.some((entry) => entry.text !== "");
     return call("item_done_by_hand", {
-      ids,
+      ...seen,
       note,
       decision: decision || null,
       output: hasOutput ? await form.checked() : null,
@@ -86,18 +101,25 @@ function DoneByHand({ target, output }: { target: Target; output?: Output }) {
             </Notice>
           )}
           <CaseNotices controls={controls} />
-          {controls && controls.changes.length > 0 && (
-            <Values json={null} changes={controls.changes} empty="" />
+          {item && controls && (controls.is_control || controls.changes.length > 0) && (
+            <Values
+              json={item.data}
+              schema={queue?.specific_schema}
+              queue={item.queue}
+              changes={controls.changes}
+              empty=""
+            />
           )}
+          {cases && <CasesToDecide {...cases} />}
           {decisions.length > 0 && (
             <NativeSelect
               required
               label="Decision"
               data={[
                 { value: "", label: "Choose…" },
-                ...decisions.map(({ name, to }) => ({
-                  value: name,
-                  label: isStopped ? name : `${name} (${to === null ? "ends the case" : `goes to ${to}`})`,
+                ...decisions.map((it) => ({
+                  value: it.name,
+                  label: isStopped ? it.name : `${it.name} (${leadsTo(it)})`,
                 })),
               ]}
               value={decision}
@@ -115,7 +137,7 @@ function DoneByHand({ target, output }: { target: Target; output?: Output }) {
             error={errorAt("note")}
             onChange={(event) => setNote(event.target.value)}
           />
-          {output ? (
+          {item ? (
             <Section title={needed ? "Output" : "Output (optional)"}>
               <DataForm form={form} />
             </Section>

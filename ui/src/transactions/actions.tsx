@@ -1,10 +1,18 @@
 // The confirmations of what can be done to one item or to many.
 
-import { Checkbox, Group, NativeSelect, Text } from "@mantine/core";
+import { Checkbox, Group, NativeSelect, Text, Textarea } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useState } from "react";
 import { asFailure, call } from "../api/backend";
-import { ALLOWS, type Changed, type EditMany, type Listed, STOPS } from "../api/generated";
+import {
+  ALLOWS,
+  type Changed,
+  type EditMany,
+  type Listed,
+  type Selection,
+  type Skipped,
+  STOPS,
+} from "../api/generated";
 import { invalid, notifySuccess, useRead } from "../api/hooks";
 import { useSession } from "../base/session";
 import { counted, itemName, number, PRIORITY } from "../base/words";
@@ -19,12 +27,14 @@ const REASONS_SHOWN = 5;
 const NAMES_SHOWN = 8;
 /** Small enough that robots never wait long behind one step. */
 const IDS_PER_CALL = 200;
+/** The most that one request takes. Deleting and restoring need it, so that an item's tries come together. */
+export const MOST_IDS_PER_CALL = 15_000;
 
-/** Those that differ only in their numbers are given once. */
+/** Of many, those that differ only in their numbers are given once. */
 export function reasonsFor(skipped: Changed["skipped"]): string {
   const deepEqual = new Map<string, { reason: string; others: number }>();
   for (const { reason } of skipped) {
-    const pattern = reason.replace(/\d+/g, "#");
+    const pattern = skipped.length > REASONS_SHOWN ? reason.replace(/\d+/g, "#") : reason;
     const first = deepEqual.get(pattern);
     deepEqual.set(pattern, { reason: first?.reason ?? reason, others: first ? first.others + 1 : 0 });
   }
@@ -37,7 +47,10 @@ export function reasonsFor(skipped: Changed["skipped"]): string {
 /** Says what an action on many items did, and what it skipped and why. Throws if it did nothing. */
 export function report(did: string, { changed, skipped }: Changed) {
   const message = reasonsFor(skipped);
-  if (changed === 0) throw invalid("ids", message || "No item matches any more.");
+  const advice = skipped.some(({ field }) => field === "versions")
+    ? "\nNothing was done. Look at how things stand now, and then choose again."
+    : "";
+  if (changed === 0) throw invalid("ids", message ? message + advice : "No item matches any more.");
   const done = `${did} ${counted(changed, "item")}.`;
   if (skipped.length === 0) return notifySuccess(done);
   notifications.show({
@@ -49,9 +62,8 @@ export function report(did: string, { changed, skipped }: Changed) {
   });
 }
 
-/** The rows that an action will touch, fixed when its confirmation opens. */
-export interface Target {
-  ids: number[];
+/** The rows that an action will touch, in the versions that its person saw. No later read changes it. */
+export interface Target extends Selection {
   /** The rows themselves, if they were picked one by one. */
   items?: Listed[];
   /** Their queue, if they are known to share one. */
@@ -62,33 +74,47 @@ export interface Target {
 
 export const targetOf = (items: Listed[], onDone?: () => void): Target => ({
   ids: items.map((item) => item.id),
+  versions: items.map((item) => item.version),
   items,
   queue: items.every(({ queue }) => queue === items[0]?.queue) ? items[0]?.queue : null,
   anyAbandoned: items.some(({ status }) => status === "abandoned"),
   onDone,
 });
 
-type BatchAction = (ids: number[]) => Promise<Changed>;
+type BatchAction = (seen: Selection) => Promise<Changed>;
 
-export async function inBatches(ids: number[], did: string, action: BatchAction, perCall = IDS_PER_CALL) {
+export async function inBatches(
+  { ids, versions, items = [] }: Pick<Target, "ids" | "versions" | "items">,
+  did: string,
+  action: BatchAction,
+  perCall = IDS_PER_CALL,
+) {
+  // The engine's reasons go by an item's number, and lists by its reference.
+  const named = (skipped: Skipped) => {
+    const reference = ids.length > 1 && items.find(({ id }) => id === skipped.id)?.reference;
+    return reference ? { ...skipped, reason: `${reference}: ${skipped.reason}` } : skipped;
+  };
   const all: Changed = { changed: 0, skipped: [] };
   for (let start = 0; start < ids.length; start += perCall) {
-    const { changed, skipped } = await action(ids.slice(start, start + perCall)).catch((thrown) => {
-      const failure = asFailure(thrown);
-      throw all.changed
-        ? { ...failure, message: `${did} ${counted(all.changed, "item")}, and then: ${failure.message}` }
-        : failure;
-    });
+    const part = (numbers: number[]) => numbers.slice(start, start + perCall);
+    const { changed, skipped } = await action({ ids: part(ids), versions: part(versions) }).catch(
+      (thrown) => {
+        const failure = asFailure(thrown);
+        throw all.changed
+          ? { ...failure, message: `${did} ${counted(all.changed, "item")}, and then: ${failure.message}` }
+          : failure;
+      },
+    );
     all.changed += changed;
-    all.skipped.push(...skipped);
+    all.skipped.push(...skipped.map(named));
   }
   return all;
 }
 
-export function batchedAction({ ids, onDone }: Target, did: string, action: BatchAction, perCall?: number) {
+export function batchedAction(target: Target, did: string, action: BatchAction, perCall?: number) {
   return async () => {
-    report(did, await inBatches(ids, did, action, perCall));
-    onDone?.();
+    report(did, await inBatches(target, did, action, perCall));
+    target.onDone?.();
   };
 }
 
@@ -132,10 +158,12 @@ export const MayHaveBeenWorked = () => (
   </Notice>
 );
 
+export const restoring = (target: Target, did = "Restored") =>
+  batchedAction(target, did, (seen) => call("item_restore", seen), MOST_IDS_PER_CALL);
+
 export function RestoreItems(target: Target) {
-  const restore = batchedAction(target, "Restored", (ids) => call("item_restore", { ids }));
   return (
-    <FormDialog title={`Restore ${howMany(target)}?`} confirm="Restore" onSubmit={restore}>
+    <FormDialog title={`Restore ${howMany(target)}?`} confirm="Restore" onSubmit={restoring(target)}>
       <Chosen {...target} />
       <Text>
         Each gets back the status that it had, with all its tries. One that was waiting will be worked, even
@@ -163,9 +191,7 @@ function onceItGoesOn({ status, work_done }: Listed): string {
 }
 
 export function LetGoOn({ items, onDone }: { items: Listed[]; onDone?: () => void }) {
-  const goOn = batchedAction(targetOf(items, onDone), "Lifted the stop on", (ids) =>
-    call("item_restore", { ids }),
-  );
+  const goOn = restoring(targetOf(items, onDone), "Lifted the stop on");
   const each = (words: (item: Listed) => string | null) => [...new Set(items.map(words))];
   return (
     <FormDialog
@@ -185,8 +211,8 @@ export function LetGoOn({ items, onDone }: { items: Listed[]; onDone?: () => voi
 export function ResubmitItems(target: Target) {
   const { ids, items } = target;
   const [again, setAgain] = useState(false);
-  const resubmit = batchedAction(target, "Resubmitted", (ids) =>
-    call("item_resubmit", { ids, even_if_work_done: again }),
+  const resubmit = batchedAction(target, "Resubmitted", (seen) =>
+    call("item_resubmit", { ...seen, even_if_work_done: again }),
   );
   return (
     <FormDialog title={`Resubmit ${howMany(target)}?`} confirm="Resubmit" onSubmit={resubmit}>
@@ -204,9 +230,9 @@ export function ResubmitItems(target: Target) {
 export function MoveItems(target: Target) {
   const others = useQueues()?.filter(({ name, standard }) => !standard && name !== target.queue) ?? [];
   const [queue, setQueue] = useState<number | null>(null);
-  const move = batchedAction(target, "Moved", async (ids) => {
+  const move = batchedAction(target, "Moved", async (seen) => {
     if (!queue) throw invalid("queue", others.length > 0 ? "Choose a queue." : "There is no other queue.");
-    return call("item_move", { ids, queue: await fetchQueueName(queue) });
+    return call("item_move", { ...seen, queue: await fetchQueueName(queue) });
   });
   return (
     <FormDialog title={`Move ${howMany(target)}`} confirm="Move" fields={["queue"]} onSubmit={move}>
@@ -234,8 +260,9 @@ export const canVerify = (item: Listed) =>
   (ALLOWS.review(item) && (item.double_work || item.revision !== "verified"));
 
 export function VerifyItems(target: Target) {
-  const verify = batchedAction(target, "Verified", (ids) =>
-    call("item_review", { ids, revision: "verified" }),
+  const [note, setNote] = useState("");
+  const verify = batchedAction(target, "Verified", (seen) =>
+    call("item_review", { ...seen, revision: "verified", note: note.trim() || null }),
   );
   return (
     <FormDialog title={`Verify ${howMany(target)}?`} confirm="Verify" onSubmit={verify}>
@@ -244,6 +271,14 @@ export function VerifyItems(target: Target) {
         This says that it has been looked into and needs nothing more. It keeps its status, and no longer
         needs attention.
       </Text>
+      <Textarea
+        data-autofocus
+        autosize
+        label="Note"
+        description="What you found. It is kept in the item's history."
+        value={note}
+        onChange={(event) => setNote(event.target.value)}
+      />
     </FormDialog>
   );
 }
@@ -252,9 +287,9 @@ export function AssignItems(target: Target) {
   const { name } = useSession();
   const [reviewer, setReviewer] = useState("");
   const names = useRead("reviewer_list", {}).data?.reviewers.map(({ name }) => name) ?? [];
-  const assign = batchedAction(target, "Assigned", async (ids) => {
+  const assign = batchedAction(target, "Assigned", async (seen) => {
     if (!reviewer) throw invalid("reviewer", "Choose a reviewer.");
-    return call("item_review", { ids, revision: "in_review", reviewer });
+    return call("item_review", { ...seen, revision: "in_review", reviewer });
   });
   return (
     <FormDialog
@@ -282,17 +317,19 @@ export function AssignItems(target: Target) {
   );
 }
 
+type Changes = Omit<EditMany, keyof Selection>;
+
 export function ChangeItems(target: Target) {
-  const [{ priority, deadline, postpone }, setChanges] = useState<Omit<EditMany, "ids">>({});
-  const set = (change: Omit<EditMany, "ids">) => setChanges({ priority, deadline, postpone, ...change });
+  const [{ priority, deadline, postpone }, setChanges] = useState<Changes>({});
+  const set = (change: Changes) => setChanges({ priority, deadline, postpone, ...change });
   const undated = deadline === undefined ? (target.items?.some((item) => !item.deadline) ?? true) : !deadline;
   const stops = useQueues()?.some(
     ({ name, stop_at_deadline }) => stop_at_deadline && name === (target.queue ?? name),
   );
-  const change = batchedAction(target, "Changed", async (ids) => {
+  const change = batchedAction(target, "Changed", async (seen) => {
     if ([priority, deadline, postpone].every((value) => value === undefined))
       throw invalid("ids", "Tick what to change.");
-    return call("item_edit_many", { ids, priority, deadline, postpone });
+    return call("item_edit_many", { ...seen, priority, deadline, postpone });
   });
   return (
     <FormDialog title={`Change ${howMany(target)}`} confirm="Change" onSubmit={change}>
@@ -359,7 +396,7 @@ export function ChangeItems(target: Target) {
 }
 
 export function TakeBack(target: Target) {
-  const takeBack = batchedAction(target, "Took back", (ids) => call("item_take_back", { ids }));
+  const takeBack = batchedAction(target, "Took back", (seen) => call("item_take_back", seen));
   return (
     <FormDialog
       title={`Take this item back from ${target.items?.[0]?.agent}?`}

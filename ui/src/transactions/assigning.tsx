@@ -7,10 +7,7 @@ import { invalid, useRead } from "../api/hooks";
 import { number } from "../base/words";
 import { FormDialog } from "../components/dialogs";
 import { Notice, Problem } from "../components/feedback";
-import { batchedAction, Chosen, howMany, type Target } from "./actions";
-
-/** The most that one request takes. */
-const IDS_PER_CALL = 15_000;
+import { batchedAction, Chosen, howMany, MOST_IDS_PER_CALL, type Target } from "./actions";
 
 /** The choice of who gets some work: one, several who share it evenly, or nobody. */
 export function useRecipients({ queue, except }: { queue?: string | null; except?: string }) {
@@ -65,9 +62,9 @@ export function AssignWork(target: Target) {
   const assign = batchedAction(
     target,
     isNobody ? "Freed" : "Assigned",
-    async (ids) => call("item_assign", { ids, ...chosen() }),
+    async (seen) => call("item_assign", { ...seen, ...chosen() }),
     // Each request starts again with the first name.
-    IDS_PER_CALL - (IDS_PER_CALL % count),
+    MOST_IDS_PER_CALL - (MOST_IDS_PER_CALL % count),
   );
   const mayHaveFailed = target.items?.some(({ status }) => status !== "new") ?? true;
   return (
@@ -96,9 +93,9 @@ export function HandOver(target: Target) {
     .filter(({ kind, name }) => kind === "person" && name !== item?.agent)
     .map(({ name }) => name);
   const [to, setTo] = useState("");
-  const handOver = batchedAction(target, "Handed over", async (ids) => {
+  const handOver = batchedAction(target, "Handed over", async (seen) => {
     if (!to) throw invalid("to", "Choose who takes over.");
-    return call("item_hand_over", { ids, to, from: item?.agent });
+    return call("item_hand_over", { ...seen, to });
   });
   return (
     <FormDialog title={`Hand this item over from ${item?.agent}?`} confirm="Hand over" onSubmit={handOver}>

@@ -17,7 +17,6 @@ import {
   IconUserShare,
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { call } from "../api/backend";
 import { ALLOWS, type Item, type Listed, type Queue } from "../api/generated";
 import { attempt } from "../api/hooks";
 import { useCan, useSession } from "../base/session";
@@ -34,7 +33,7 @@ import {
   LetGoOn,
   MoveItems,
   ResubmitItems,
-  report,
+  restoring,
   TakeBack,
   targetOf,
   VerifyItems,
@@ -72,8 +71,6 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
       onLeave?.();
       return take(queue, item.id);
     });
-    const restore = () =>
-      attempt(async () => report("Restored", await call("item_restore", { ids: target.ids })));
     const commands: (Command | false)[] = [
       ready && { label: "Work on this item", needs: "claim", icon: IconHandStop, run: work },
       broken &&
@@ -157,7 +154,7 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
           label: "Restore",
           needs: "item_restore",
           icon: IconArrowBackUp,
-          run: restore,
+          run: () => attempt(restoring(target)),
         },
       ALLOWS.remove(item) && {
         label: verb,
