@@ -80,7 +80,11 @@ export function Transactions({ queue }: { queue: Queue }) {
             <Empty
               icon={IconInbox}
               title="No items yet"
-              about="Use Upload Items to bring in a spreadsheet, or add one item by hand."
+              about={
+                queue.takes_adds
+                  ? "Use Upload Items to bring in a spreadsheet, or add one item by hand."
+                  : "Cases come here from the earlier queues."
+              }
             />
           )
         }

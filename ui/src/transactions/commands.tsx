@@ -22,6 +22,7 @@ import { attempt } from "../api/hooks";
 import { useCan, useSession } from "../base/session";
 import type { Command } from "../components/DataTable";
 import { useOpen } from "../components/dialogs";
+import { useQueues } from "../components/queueById";
 import { useDesk } from "../desk/desk";
 import { AnswerReview } from "./AnswerReview";
 import {
@@ -50,6 +51,7 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
   const can = useCan();
   const { name, account } = useSession();
   const { take } = useDesk();
+  const queues = useQueues();
   return (item: Listed): Command[] => {
     const show = (dialog: ReactNode) => () => open(dialog);
     const withQueue = (action: (queue: Queue, now: Item) => unknown) => () =>
@@ -60,6 +62,7 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
     const form = (purpose: "edit" | "clone" | "correct") =>
       withQueue((queue, now) => open(<ItemForm queue={queue} from={now} purpose={purpose} />));
     const target = targetOf([item]);
+    const takesAdds = queues?.find(({ name }) => name === item.queue)?.takes_adds ?? true;
     const broken = ALLOWS.review(item);
     const ready =
       ALLOWS.claim(item) &&
@@ -96,7 +99,7 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
           run: form("correct"),
         },
       ALLOWS.edit(item) && { label: "Edit", needs: "item_edit", icon: IconPencil, run: form("edit") },
-      { label: "Clone", needs: "item_clone", icon: IconCopy, run: form("clone") },
+      takesAdds && { label: "Clone", needs: "item_clone", icon: IconCopy, run: form("clone") },
       item.status === "new" &&
         !item.process && {
           label: "Assign",
