@@ -16,12 +16,11 @@ export const useControls = (id?: number) => useRead("item_controls", id === unde
 export const isProtected = (controls: Controls | undefined, name: string) =>
   controls?.protected_fields.some((field) => sameName(field, name.trim())) ?? false;
 
-/** The values of `data` that output cannot change, for `useDataForm`. A blank may still be filled in. */
+/** The values of `data` that output cannot change, for `useDataForm`. */
 export function fixedValues(controls: Controls | undefined, data: Json | null): Member[] {
   const names = controls ? [...controls.protected_fields, ...controls.guarded_fields] : [];
-  return membersOf(data).filter(
-    ({ name, raw }) => raw !== "null" && plain(raw).trim() && names.some((field) => sameName(field, name)),
-  );
+  const values = membersOf(data);
+  return names.map((name) => values.find((value) => sameName(value.name, name)) ?? { name, raw: "null" });
 }
 
 /** Such as "A, B and C". */
@@ -38,7 +37,7 @@ export function CaseNotices({ controls, open = true }: { controls?: Controls; op
       {barred && open && <Notice title="Somebody else must work this item">{barred}</Notice>}
       {owes && (
         <Notice title={`This case still needs a decision in ${owes}`}>
-          It was taken off its way there, and cannot go past it without one.
+          Wherever it is moved, it cannot go past that queue without one.
         </Notice>
       )}
       {controls?.is_control && <Origin controls={controls} />}

@@ -5,13 +5,13 @@ import type { Item, Json, Queue } from "../api/generated";
 import { invalid, notifySuccess } from "../api/hooks";
 import { itemName, PRIORITY } from "../base/words";
 import { PostponeInput } from "../calendar/PostponeInput";
-import { Dialog, FormDialog } from "../components/dialogs";
+import { FormDialog } from "../components/dialogs";
 import { Explained } from "../components/Explained";
 import { Notice } from "../components/feedback";
 import { Choice, TimeInput } from "../components/inputs";
 import { fetchQueueName, useQueues } from "../components/queueById";
 import { Section } from "../components/Section";
-import { isProtected, listed, useControls, whyNoAdds } from "../data/controls";
+import { isProtected, listed, useControls } from "../data/controls";
 import { DataForm, useDataForm } from "../data/DataForm";
 import { MayHaveBeenWorked, RedoCheckbox, report } from "./actions";
 import { EditNotice, UseEdit, useEditPreview } from "./editPreview";
@@ -84,27 +84,22 @@ export function ItemForm({
         `Added ${itemName(await call("item_clone", { ...fields, data, reference, id }))}.`,
       );
     if (editing) return edit(from, data, warnedOf);
-    if ((await ask(data)).needs_reason.length > 0)
-      throw invalid("preview", "Only Edit can make this change.");
+    const { refusal, needs_reason } = await ask(data);
+    if (refusal || needs_reason.length > 0)
+      throw invalid("preview", refusal ?? "Only Edit can make this change.");
     report(
       "Resubmitted",
       await call("item_resubmit", { ids: [id], version, data, even_if_work_done: again }),
     );
   };
 
-  if (!isChange && !queue.takes_adds)
-    return (
-      <Dialog title={`Nothing can be added to ${queue.name}`}>
-        <Text className="user-text">{whyNoAdds(queue)}</Text>
-      </Dialog>
-    );
   return (
     <FormDialog
       title={`${title} ${from ? itemName(from) : "item"}`}
       size={660}
       confirm={editing && preview.goes_to ? `Save and send to ${preview.goes_to}` : confirm}
       notes={
-        editing ? (
+        editing || preview.refusal ? (
           <EditNotice preview={preview} />
         ) : (
           needsEdit && <UseEdit fields={guarded} onEdit={() => setPurpose("edit")} />
@@ -115,7 +110,7 @@ export function ItemForm({
     >
       {({ errorAt }) => (
         <>
-          {controls?.may_edit === false && !cloning && !(editing && preview.refusal) && (
+          {controls?.may_edit === false && !cloning && (
             <Notice title="Somebody else must make this change">{controls.barred}</Notice>
           )}
           {(purpose === "add" || purpose === "clone") && (
