@@ -98,4 +98,73 @@ fn the_holder_is_told_of_a_take_back_and_can_take_up_a_lease_that_ran_out() {
     assert_eq!(home.column("/status"), ["abandoned", "failed", "new"]);
 }
 
-also_in_a_browser!(the_holder_is_told_of_a_take_back_and_can_take_up_a_lease_that_ran_out);
+#[test]
+fn a_clerk_who_loses_the_queue_still_finishes_or_hands_back() {
+    let output = json!({"required": ["Posting"], "properties": {"Posting": {"type": "integer"}}});
+    let home = Home::with(json!({"output_schema": output}));
+    home.api("queue_create", json!({"name": "Other"}));
+    home.fill(2);
+    home.person("Ada", "admin");
+    home.person("Bo", "worker");
+    let limit_to = |queue: &str| {
+        home.api("person_update", json!({"name": "Bo", "role": "worker", "queues": [queue]}));
+    };
+    let window = Window::open(&home);
+    let has_only = |alerts: &[&str]| {
+        window.sees_in("main .mantine-Alert-title, main .mantine-Alert-message:only-child", alerts)
+    };
+    window.sign_in("Bo").click("Work").click("Take next item: Q").fill("Posting", "47");
+    window.click("Then take the next item");
+    limit_to("Other");
+    window.sees("still finish it here");
+    assert_eq!(window.value("Posting"), "47");
+    window.fill("Posting", "4711").look("queue-lost");
+    has_only(&["This item is no longer yours"]).click("Finish").sees("R0 is done.");
+    window.sees("Take an item to work on").look("queue-lost-finished");
+    assert!(!window.shows("That did not work"));
+    assert_eq!(home.items()[0]["output"], json!({"Posting": 4711}));
+
+    limit_to("Q");
+    window.click("Take next item: Q").sees("How did it end?");
+    limit_to("Other");
+    window.sees("still finish it here").click("Hand back").sees("Take an item to work on");
+    assert_eq!(home.column("/status"), ["successful", "new"]);
+
+    // It no longer counts as an approval, and the clerk is not told that it does.
+    home.api("queue_update", json!({"queue": "Q", "changes": {"different_person": true}}));
+    limit_to("Q");
+    window.click("Take next item: Q").fill("Posting", "4712");
+    limit_to("Other");
+    window.sees("still finish it here").click("Finish").sees("R1 waits for review");
+    window.look("queue-lost-control");
+    assert_eq!(home.column("/work_done"), [false, true]);
+}
+
+#[test]
+fn what_was_typed_for_one_ending_goes_out_with_no_other() {
+    let home = Home::with(json!({"decisions": [{"name": "Approve", "to": null}]}));
+    home.fill(2);
+    let window = Window::open(&home);
+    window.click("Work").click("Take next item: Q").click("Business exception");
+    window.fill("Reason", "Looks forged").click("Decide");
+    let kept = || window.held()[0]["draft"].as_str().unwrap_or("").to_owned();
+    until("it is kept", || kept().contains("forged") && kept().contains("successful"));
+    assert_eq!(window.reload().click("Business exception").value("Reason"), "Looks forged");
+    window.click("Decide").click("Approve").sees("R0: Approve.");
+    assert_eq!(home.items()[0]["decision_reason"], json!(null));
+
+    window.click("Take next item: Q").click("Business exception").fill("Details", "Rang them");
+    window.click("Application exception").fill("Reason", "Ledger down").click("Finish");
+    window.sees("R1 ended in an application exception");
+    let exception = &home.api("item_get", json!({"id": 2}))["exception"];
+    assert_eq!(
+        [&exception["reason"], &exception["details"]],
+        [&json!("Ledger down"), &json!(null)]
+    );
+}
+
+also_in_a_browser!(
+    the_holder_is_told_of_a_take_back_and_can_take_up_a_lease_that_ran_out,
+    a_clerk_who_loses_the_queue_still_finishes_or_hands_back,
+    what_was_typed_for_one_ending_goes_out_with_no_other
+);

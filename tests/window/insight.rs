@@ -47,10 +47,10 @@ fn the_monitor_forecasts_alerts_and_reports() {
     home.api("add", json!({"queue": queue, "reference": "Overdue", "priority": "low", "deadline": "2020-01-01T00:00:00Z", "data": {"Supplier": "x", "Amount": 1, "Account": "00001"}}));
     let window = Window::open(&home);
     window
-        .sees_column("SLA", &["Late", "On track", "Late"])
+        .sees_column("SLA", &["Late", "None late", "Late"])
         .look("queues-sla")
         .click("Flow")
-        .sees("Different person")
+        .sees("Control: a different person")
         .look("flow-sample")
         .click("List")
         .click("More actions: Sample: supplier invoices")
@@ -96,7 +96,23 @@ fn the_monitor_forecasts_alerts_and_reports() {
     assert_eq!([&printed["rows"][2]["opening"], &printed["rows"][2]["closing"]], [0, open]);
 }
 
+#[test]
+fn a_queues_tag_promises_nothing_that_its_forecast_denies() {
+    let home = Home::with(json!({}));
+    for _ in 0..10 {
+        let lease = &home.api("add_and_start", json!({"queue": "Q"}))["lease"];
+        home.api("complete", json!({"lease": lease}));
+    }
+    let [postpone, deadline] = ["2998-01-01T00:00:00Z", "2998-01-01T00:00:00.001Z"];
+    home.api("add", json!({"queue": "Q", "postpone": postpone, "deadline": deadline}));
+    home.api("add_and_start", json!({"queue": "Q"}));
+    let window = Window::open(&home);
+    window.click("More actions: Q").click("Monitor").sees("1 item will miss its deadline");
+    window.sees_in("h1 ~ .mantine-Badge-root", &["None late"]).look("forecast-misses");
+}
+
 also_in_a_browser!(
+    a_queues_tag_promises_nothing_that_its_forecast_denies,
     the_chart_changes_its_period_hides_a_series_stays_live_and_opens_a_bucket,
     the_monitor_forecasts_alerts_and_reports
 );

@@ -54,7 +54,9 @@ fn the_forms_keep_part_days_and_warn_of_postponing_past_a_deadline() {
 
 #[test]
 fn a_clerk_works_a_trial_and_postpones_it_to_the_next_working_day() {
-    let home = Home::with(json!({"pause_after_failures": 1, "sla_minutes": 2 * 1_440}));
+    let home = Home::with(json!({
+        "pause_after_failures": 1, "trial_every_minutes": null, "sla_minutes": 2 * 1_440,
+    }));
     let lease = &home.api("add_and_start", json!({"queue": "Q"}))["lease"];
     home.api("fail", json!({"lease": lease, "exception": "application", "reason": "Down"}));
     home.api("add", json!({"queue": "Q", "reference": "A"}));
@@ -67,7 +69,7 @@ fn a_clerk_works_a_trial_and_postpones_it_to_the_next_working_day() {
         .click("Stop at the deadline")
         .look("sla-working-time")
         .click("Save")
-        .sees("The next trial is");
+        .sees("It will try again by itself");
     let queue = home.queue();
     let saved = ["sla_minutes", "sla_working_time", "stop_at_deadline"].map(|name| &queue[name]);
     assert_eq!(json!(saved), json!([2 * 480, true, true]));
