@@ -34,9 +34,7 @@ function unlessTooMany(failure: Failure): undefined {
 
 export function Toolbar({ list, offerAll, inView, verb, children }: Props) {
   const open = useOpen();
-  const { selection, total, query } = list;
-  // Until the rows have come, their count is the last filter's.
-  const counting = list.read.isPlaceholderData;
+  const { selection, total, query, counting } = list;
   const startExport = async () => {
     const target = offerAll ? await matching(query, list.read.data?.rows).catch(unlessTooMany) : undefined;
     open(<ExportDialog {...{ list, target }} asShown={inView || list.arranged} />);

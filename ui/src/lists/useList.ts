@@ -160,6 +160,8 @@ export function useList({ kind, preset, queue, within, newestFirst, view, ready 
     setSplit,
     read,
     total: read.data?.total ?? 0,
+    /** From the first key of a new filter until its rows have come, the total is the last filter's. */
+    counting: read.isPlaceholderData || !deepEqual(filter, committed),
     selection,
     /** The items that were last exported under this filter, in any order. */
     exported:
