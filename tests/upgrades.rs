@@ -234,3 +234,32 @@ fn a_saved_route_with_three_decimals_keeps_its_meaning() {
     assert_eq!(routed["routes"][0]["when"][0]["value"], 1.125);
     home.api("queue_update", json!({"queue": routed["name"], "changes": {"description": "Saved"}}));
 }
+
+#[test]
+fn an_upgrade_allows_direct_adds_only_where_they_are_in_use_and_pauses_no_queue() {
+    let settings = |home: &Home| {
+        let queues = home.api("queue_list", json!({}))["queues"].clone();
+        let of = |it: &Value| {
+            json!([
+                it["name"],
+                it["takes_adds"],
+                it["pause_after_failures"],
+                it["trial_every_minutes"]
+            ])
+        };
+        Value::from_iter(queues.as_array().unwrap().iter().map(of))
+    };
+    // Queues A, B and C in a row, of which B becomes a control.
+    let control = "UPDATE queues SET settings = json_set(settings, '$.different_person', json('true')) WHERE name = 'B'";
+    let added_to_c = "; UPDATE events SET queue_id = (SELECT id FROM queues WHERE name = 'C')
+        WHERE action = 'added' AND item_id = 16";
+    for is_used in [false, true] {
+        let home = with_store(include_bytes!("fixtures/passed-on.db"));
+        tamper(&home, [control, if is_used { added_to_c } else { "" }].concat().leak());
+        let open = |name| json!([name, true, null, null]);
+        assert_eq!(
+            settings(&home),
+            json!([open("A"), open("Aside"), open("B"), ["C", is_used, null, null]])
+        );
+    }
+}

@@ -18,6 +18,7 @@ export const CONTENTS = {
   Reference: [
     "queue-rules",
     "cases",
+    "controls",
     "working-time",
     "uploads",
     "folders",

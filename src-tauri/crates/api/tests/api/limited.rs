@@ -122,6 +122,7 @@ impl Limited<'_> {
         self.ask("attachment_save", json!({"id": 2, "file": out})).await;
         let id = self.ask("add", own.clone()).await["id"].clone();
         self.ask("item_comment", json!({"id": id, "text": "x"})).await;
+        self.ask("item_edit_preview", json!({"id": id, "data": {}})).await;
         self.ask("item_edit", json!({"id": id, "version": 1, "priority": "low"})).await;
     }
 }

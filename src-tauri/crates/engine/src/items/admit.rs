@@ -118,12 +118,10 @@ pub(super) async fn add(
     item.internal.lock_is_own = origin.lock_key.is_some();
     (item.lock_key, item.progress) = (origin.lock_key, origin.progress);
     let mut notes = origin.notes;
-    match &origin.made_from {
-        None => guard::must_take_new(tx, queue).await?,
-        Some((_, Link::Passed)) => {}
-        Some((earlier, link)) => {
-            let guard = Guard::of(tx, earlier).await?;
-            notes.changes = guard.copy(tx, *link, queue, &item.data).await?;
+    if !matches!(origin.made_from, Some((_, Link::Passed))) {
+        guard::must_take_new(tx, queue).await?;
+        if let Some((earlier, link)) = &origin.made_from {
+            notes.changes = Guard::of(tx, earlier).await?.copy(*link, queue, &item.data)?;
         }
     }
     if let Some((earlier, link)) = &origin.made_from {

@@ -7,7 +7,7 @@ use crate::model::guarded::FieldChange;
 use crate::model::item::ItemId;
 use crate::store::lineage::{self, Beginning};
 use crate::store::prelude::*;
-use crate::store::tables::notes::{self, Sent};
+use crate::store::tables::notes::Sent;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Controls {
@@ -35,13 +35,14 @@ impl View {
         let caller = Somebody::from(&self.actor);
         let exclusion = second_person::exclusion(self, &item, &caller).await?;
         let guard = Guard::of(self, &item).await?;
-        let (fixed, changes) = (guard.fixed(), guard.changes(self).await?);
+        let (fixed, changes) = (guard.fixed(), guard.changes());
         let mut guarded = fixed.even_blank.clone();
         let data = item.data.entries();
         guarded.add(data.iter().filter(|(name, it)| fixed.keeps(name, it)).map(|(name, _)| name));
         guarded.0.retain(|name| !fixed.protected.covers(name));
         let is_unfinished = item.is_in_backlog() || item.needs_attention();
-        let owed = guard.owed(&changes).filter(|_| is_unfinished);
+        let owes =
+            guard.owed().filter(|_| is_unfinished).map(|it| it.queue().name_for(&self.actor));
         Ok(Controls {
             may_edit: exclusion.as_ref().is_none_or(|exclusion| exclusion.may_edit),
             barred: exclusion.map(|exclusion| exclusion.why.message),
@@ -49,8 +50,8 @@ impl View {
             protected_fields: fixed.protected.0,
             guarded_fields: guarded.0,
             entered: lineage::beginning(self, item.case).await?,
-            sent: notes::of(self, &item).await?.sent,
-            owes: owed.map(|control| control.queue().name_for(&self.actor)),
+            sent: guard.past.notes.sent,
+            owes,
             changes,
         })
     }

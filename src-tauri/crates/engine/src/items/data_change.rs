@@ -71,7 +71,7 @@ pub(super) async fn effect(
     if status == Status::Successful || !item.internal.latest {
         return Ok(Effect::default());
     }
-    let effect = Guard::of(view, item).await?.effect(view, action, data).await?;
+    let effect = Guard::of(view, item).await?.effect(view, action, data);
     if effect.goes_to.is_some() {
         stop::must_go_on(item)?;
         if item.may_have_done_the_work() {

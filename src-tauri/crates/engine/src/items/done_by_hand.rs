@@ -3,7 +3,7 @@
 use crate::base::{schema, text};
 use crate::items::bulk::{self, Changed, Chosen};
 use crate::items::guard::Guard;
-use crate::items::{field_changes, pass_on, retry};
+use crate::items::{pass_on, retry};
 use crate::model::flow::Choice;
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
@@ -42,11 +42,7 @@ impl Engine {
 
 async fn must_be_unchanged(tx: &mut Tx, item: &Item) -> Result<()> {
     ItemCommand::DoneByHand.must_apply_to(item)?;
-    let guarded = Guard::of(tx, item).await?.guarded_by(|it| it.control.id == item.queue_id());
-    let mut changes = field_changes::of(tx, item, &guarded).await?;
-    let is_control = queues::controls(tx).await?.includes(item.queue_id());
-    changes.retain(|change| is_control || guarded.protected.covers(&change.field));
-    let Some(change) = changes.pop() else {
+    let Some(change) = Guard::of(tx, item).await?.changes_to_see().pop() else {
         return Ok(());
     };
     Err(Error::conflict(format!(
@@ -67,8 +63,8 @@ pub(crate) async fn mark(
     let queue = queues::with_id(tx, item.internal.queue_id).await?;
     let output = output.or(item.output.clone());
     let choice = Choice { decision, reason: Some(note.to_owned()), in_output: false };
-    let decided = pass_on::check(tx, &queue, &item, output.as_ref(), &choice).await?;
-    let may_pass_on = match &decided {
+    let success = pass_on::check(tx, &queue, &item, output.as_ref(), &choice).await?;
+    let may_pass_on = match &success.decided {
         _ if item.stopped.is_some() => false,
         Some(decided) if !decided.routed => queue.links.decision_ids[decided.place].is_some(),
         _ => queue.links.automatic().next().is_some(),
@@ -95,7 +91,7 @@ pub(crate) async fn mark(
         ..item.clone()
     };
     done.internal.by_person = true;
-    pass_on::to_next_queue(tx, &queue, &mut done, decided.as_ref()).await?;
+    pass_on::to_next_queue(tx, &queue, &mut done, &success).await?;
     item_writes::save(tx, &item, done, Action::DoneByHand, Some(note))?;
     Ok(())
 }

@@ -4,36 +4,45 @@ use crate::model::event::Event;
 use crate::model::guarded::{FieldChange, Guarded, is_blank};
 use crate::store::lineage;
 use crate::store::prelude::*;
-use crate::store::tables::notes;
+use crate::store::tables::notes::{self, Notes};
 
 const CONVERTED: &str = "It was converted to its field's type.";
 
-/// Oldest first. History also has those from before a field was guarded, and the item's notes those
-/// whose history has been removed.
-pub(super) async fn of(
-    view: &mut View,
-    item: &Item,
-    guarded: &Guarded,
-) -> Result<Vec<FieldChange>> {
-    if guarded.is_empty() {
-        return Ok(Vec::new());
+/// Events also tell of changes from before a field was guarded, and notes of those whose events
+/// have been removed.
+#[derive(Default)]
+pub(super) struct Past {
+    pub notes: Notes,
+    events: Vec<Event>,
+}
+
+impl Past {
+    pub async fn of(view: &mut View, item: &Item, with_events: bool) -> Result<Self> {
+        let mut past = Self::default();
+        if item.internal.parent.is_some() {
+            past.notes = notes::of(view, item).await?;
+        }
+        if with_events {
+            past.events = lineage::changes_before(view, item).await?;
+        }
+        Ok(past)
     }
-    let mut changes = match item.internal.parent {
-        Some(_) => notes::of(view, item).await?.changes,
-        None => Vec::new(),
-    };
-    let noted = changes.len();
-    for event in lineage::changes_before(view, item).await? {
-        for change in made_by(event, guarded) {
-            let is_noted = changes[..noted].iter().any(|it| {
+
+    /// Oldest first.
+    pub fn changes(&self, guarded: &Guarded) -> Vec<FieldChange> {
+        let noted = &self.notes.changes;
+        let is_noted = |change: &FieldChange| {
+            noted.iter().any(|it| {
                 (&it.field, &it.before, &it.after) == (&change.field, &change.before, &change.after)
                     && (&it.actor, it.at) == (&change.actor, change.at)
-            });
-            changes.extend((!is_noted).then_some(change));
-        }
+            })
+        };
+        let found = self.events.iter().flat_map(|event| made_by(event.clone(), guarded));
+        let mut changes =
+            Vec::from_iter(noted.iter().cloned().chain(found.filter(|it| !is_noted(it))));
+        changes.sort_by_key(|change| change.at);
+        changes
     }
-    changes.sort_by_key(|change| change.at);
-    Ok(changes)
 }
 
 /// Those that the caller is making now.

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::items::field_changes;
+use crate::items::field_changes::{self, Past};
 use crate::model::case::{Link, Step};
 use crate::model::clearance::{self, Clearance, Exit, Values};
 use crate::model::control::{Control, ControlList};
@@ -15,12 +15,14 @@ use crate::store::lineage;
 use crate::store::prelude::*;
 
 /// What binds an item.
-pub(super) struct Guard<'a> {
-    item: &'a Item,
+pub(super) struct Guard {
+    queue_id: i64,
+    data: Json,
+    pub past: Past,
     controls: Arc<ControlList>,
     path: Vec<Step>,
     /// By any queue of the path.
-    pub protected: Names,
+    protected: Names,
 }
 
 /// What new data would mean for an item.
@@ -32,19 +34,25 @@ pub(super) struct Effect {
     pub goes_to: Option<QueueRow>,
 }
 
-impl<'a> Guard<'a> {
-    pub async fn of(view: &mut View, item: &'a Item) -> Result<Self> {
+impl Guard {
+    pub async fn of(view: &mut View, item: &Item) -> Result<Self> {
         let controls = queues::controls(view).await?;
         let protects = queues::with_id(view, item.queue_id()).await?.protection_in_use;
-        let path = match protects || !controls.0.is_empty() {
-            true => lineage::path(view, item).await?,
-            false => Vec::new(),
-        };
+        let is_bound = protects || !controls.0.is_empty();
+        let path = if is_bound { lineage::path(view, item).await? } else { Vec::new() };
         let mut protected = Names::default();
         for step in path.iter().filter(|_| protects) {
             protected.add(queues::with_id(view, step.queue_id).await?.settings.protected_fields);
         }
-        Ok(Self { item, controls, path, protected })
+        let past = Past::of(view, item, is_bound).await?;
+        Ok(Self {
+            queue_id: item.queue_id(),
+            data: item.data.clone(),
+            past,
+            controls,
+            path,
+            protected,
+        })
     }
 
     fn clearances(&self) -> impl Iterator<Item = Clearance<'_>> {
@@ -52,15 +60,20 @@ impl<'a> Guard<'a> {
     }
 
     /// The protected fields, and what the chosen controls guard.
-    pub fn guarded_by(&self, is_chosen: impl Fn(&Clearance) -> bool) -> Guarded {
+    fn guarded_by(&self, is_chosen: impl Fn(&Clearance) -> bool) -> Guarded {
         let mut guarded = Guarded { protected: self.protected.clone(), ..Guarded::default() };
         self.clearances().filter(is_chosen).for_each(|it| guarded.add(&it.guarded()));
+        // A value that was taken out has left no blank to fill in.
+        let held =
+            self.past.changes(&guarded).into_iter().filter_map(|it| Some((it.field, it.before?)));
+        let held = Vec::from_iter(held.filter(|(field, value)| guarded.keeps(field, value)));
+        guarded.even_blank.add(held.into_iter().map(|(field, _)| field));
         guarded
     }
 
     /// What output cannot change.
     pub fn fixed(&self) -> Guarded {
-        self.guarded_by(|it| it.is_past() || it.control.id == self.item.queue_id())
+        self.guarded_by(|it| it.is_past() || it.control.id == self.queue_id)
     }
 
     /// What an item shows the changes of, here or in the queue that it goes to `next`.
@@ -71,21 +84,27 @@ impl<'a> Guard<'a> {
         shown
     }
 
-    pub async fn changes(&self, view: &mut View) -> Result<Vec<FieldChange>> {
-        field_changes::of(view, self.item, &self.shown(None)).await
+    pub fn changes(&self) -> Vec<FieldChange> {
+        self.past.changes(&self.shown(None))
+    }
+
+    /// Those that whoever finishes it must have seen.
+    pub fn changes_to_see(&self) -> Vec<FieldChange> {
+        let (mut changes, is_control) = (self.changes(), self.controls.includes(self.queue_id));
+        changes.retain(|change| is_control || self.protected.covers(&change.field));
+        changes
     }
 
     /// The control that it still has to pass, while it is in a queue that does not lead there.
-    pub fn owed(&self, changes: &[FieldChange]) -> Option<&Control> {
-        let values = Values { now: &self.item.data.entries(), changes };
-        let is_off_its_way =
-            |it: &Clearance| !it.is_past() && !it.control.is_fed_by(self.item.queue_id());
+    pub fn owed(&self) -> Option<&Control> {
+        let values = Values { now: &self.data.entries(), changes: &self.changes() };
+        let is_off_its_way = |it: &Clearance| !it.is_past() && !it.control.is_fed_by(self.queue_id);
         let owed = self.clearances().find(|it| is_off_its_way(it) && it.needs_decision(values));
         owed.map(|it| it.control)
     }
 
     pub fn must_allow_output(&self, output: &Json) -> Result<()> {
-        let (fixed, data) = (self.fixed(), &self.item.data);
+        let (fixed, data) = (self.fixed(), &self.data);
         if fixed.is_empty() {
             return Ok(());
         }
@@ -115,8 +134,8 @@ impl<'a> Guard<'a> {
             None => return Ok((None, Vec::new())),
         };
         let shown = self.shown(next.as_ref());
-        let mut changes = field_changes::of(view, self.item, &shown).await?;
-        let replaced = [&self.item.data, data];
+        let mut changes = self.past.changes(&shown);
+        let replaced = [&self.data, data];
         changes.extend(field_changes::now(view, Action::ChangedByOutput, replaced, &shown));
         let now = &if self.controls.0.is_empty() { Default::default() } else { data.entries() };
         let owed = self.clearances().find(|it| it.diverts(exit, Values { now, changes: &changes }));
@@ -124,14 +143,8 @@ impl<'a> Guard<'a> {
     }
 
     /// For a clone of the item, or one of the `items` of its result. Gives the changes that it shows.
-    pub async fn copy(
-        &self,
-        view: &mut View,
-        link: Link,
-        queue: &QueueRow,
-        data: &Json,
-    ) -> Result<Vec<FieldChange>> {
-        let (own, protected) = (&self.item.data, self.guarded_by(|_| false));
+    pub fn copy(&self, link: Link, queue: &QueueRow, data: &Json) -> Result<Vec<FieldChange>> {
+        let (own, protected) = (&self.data, self.guarded_by(|_| false));
         let changed = match link {
             Link::Cloned => protected.changed(own, data).into_iter().next().map(|(field, _)| field),
             _ => protected.overwritten(own, data),
@@ -139,25 +152,19 @@ impl<'a> Guard<'a> {
         if let Some(field) = changed {
             return Err(protected.refusal(&field, "data"));
         }
-        // A branch goes on with the case's approval if it leaves the approved values as they are.
-        let is_approved = link == Link::Added
-            && self.must_allow_output(data).is_ok()
-            && self.clearances().all(|it| !it.control.has_behind(queue.id) || it.admits(queue.id));
-        if !is_approved {
-            must_take_new(view, queue).await?;
-        }
-        let mut changes = field_changes::of(view, self.item, &self.shown(Some(queue))).await?;
+
+        let mut changes = self.past.changes(&self.shown(Some(queue)));
         // A field that was left out or given anew has no past there.
         let (own, data) = (own.entries(), data.entries());
         changes.retain(|change| own.get(&change.field) == data.get(&change.field));
         Ok(changes)
     }
 
-    pub async fn must_allow_move(&self, view: &mut View, to: &QueueRow) -> Result<()> {
-        let changes = self.changes(view).await?;
-        let values = Values { now: &self.item.data.entries(), changes: &changes };
+    pub fn must_allow_move(&self, view: &View, id: i64, to: &QueueRow) -> Result<()> {
+        let changes = self.changes();
+        let values = Values { now: &self.data.entries(), changes: &changes };
         if let Some(owed) = self.clearances().find(|it| it.bars(to.id, values)) {
-            let (id, to) = (self.item.id, &to.settings.name);
+            let to = &to.settings.name;
             let control = owed.control.queue().name_for(&view.actor);
             let message = format!(
                 "Item {id} cannot be moved to \"{to}\" until a different person has decided on it in \"{control}\"."
@@ -173,14 +180,11 @@ impl<'a> Guard<'a> {
     }
 
     /// Converting keeps a value, so it counts only where it shows that the routes had misread it.
-    pub async fn effect(&self, view: &mut View, action: Action, data: &Json) -> Result<Effect> {
-        let (own, is_edit) = (&self.item.data, action == Action::Edited);
+    pub fn effect(&self, view: &View, action: Action, data: &Json) -> Effect {
+        let (own, is_edit) = (&self.data, action == Action::Edited);
         let (before, now) = (&own.entries(), &data.entries());
-        let mut changes = Vec::new();
-        if is_edit && self.clearances().any(|it| it.is_past()) {
-            changes = self.changes(view).await?;
-            changes.extend(field_changes::now(view, action, [own, data], &self.shown(None)));
-        }
+        let mut changes = self.changes();
+        changes.extend(field_changes::now(view, action, [own, data], &self.shown(None)));
         let is_owed = |it: &Clearance| {
             let guarded = self.guarded_by(|other| other.control.id == it.control.id);
             let is_changed = is_edit && it.is_past() && !guarded.changed(own, data).is_empty();
@@ -190,16 +194,17 @@ impl<'a> Guard<'a> {
         let goes_to = self.clearances().find(is_owed).map(|it| it.control.queue().clone());
         let mut fixed = self.guarded_by(|it| it.is_past());
         if goes_to.is_some() {
-            fixed.even_blank = fixed.named.clone();
+            fixed.even_blank.add(fixed.named.0.clone());
         }
         let changed = fixed.changed(own, data).into_iter().filter(|_| is_edit);
         let needs_reason =
             changed.map(|(field, _)| (field.clone(), fixed.in_words(&field))).collect();
-        Ok(Effect { needs_reason, goes_to })
+        Effect { needs_reason, goes_to }
     }
 }
 
-/// Refuses a case that is added, uploaded or cloned straight into a queue behind a control.
+/// Refuses what is added, uploaded or cloned straight into a queue behind a control. That includes the
+/// `items` of a result: one approval is for one payment.
 pub(crate) async fn must_take_new(view: &mut View, queue: &QueueRow) -> Result<()> {
     let controls = queues::controls(view).await?;
     controls.closing(queue).map_or(Ok(()), |control| Err(closed(&view.actor, queue, control)))

@@ -64,7 +64,7 @@ pub(super) async fn refuse(
     }
     leases::note_refusal(tx, item.id, lease, digest);
     if is_doubled {
-        let sql = "UPDATE tries SET double_work = 1, version = version + 1 WHERE id = ?";
+        let sql = "UPDATE tries SET double_work = 1, version = version + 1 WHERE id = ? AND NOT double_work";
         tx.execute(sql, [item.id]).await?;
     }
     // Deleting it freed its reference, under which the work would come in again.

@@ -43,7 +43,7 @@ impl Engine {
                     )));
                 }
                 stop::must_go_on(&item)?;
-                Guard::of(tx, &item).await?.must_allow_move(tx, &target).await?;
+                Guard::of(tx, &item).await?.must_allow_move(tx, item.id, &target)?;
                 let Item { reference, data, .. } = item.clone();
                 NewItem { reference, data, ..NewItem::default() }.checked(settings)?;
                 admit::relocate(tx, &item, &target, None).await.map(drop)

@@ -114,18 +114,18 @@ async fn succeed(
     let check = |schema, part, value: &Option<Json>| {
         schema::check(schema, part, &value.clone().unwrap_or_default())
     };
-    let decided = match pass_on::check(tx, &queue, item, ended.output.as_ref(), &choice).await {
+    let success = match pass_on::check(tx, &queue, item, ended.output.as_ref(), &choice).await {
         // A person still has the form open, and can put it right.
         Err(error) if tx.actor.is_interactive && item.stopped.is_none() => return Err(error),
-        decided => decided,
+        success => success,
     };
     let accepted = async {
         stop::must_not_have_been_worked(item)?;
         second_person::must_still_decide(tx, &queue)?;
-        let decided = decided?;
+        let success = success?;
         check(&queue.settings.output_schema, "output", &ended.output)?;
         check(&queue.settings.analytics_schema, "analytics", &ended.analytics)?;
-        pass_on::to_next_queue(tx, &queue, &mut ended, decided.as_ref()).await.map(|()| decided)
+        pass_on::to_next_queue(tx, &queue, &mut ended, &success).await.map(|()| success.decided)
     }
     .await;
     match accepted {

@@ -14,22 +14,32 @@ use crate::queries::field_types;
 use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::tables::accounts;
-use crate::store::tables::notes;
+
 use crate::store::tables::notes::{Notes, Sent};
 
-/// The controls on a success, by whichever door it comes. Gives its decision, if the queue has any.
+/// One that has met the controls.
+pub(super) struct Success {
+    /// None in a queue that has no decisions.
+    pub decided: Option<Decided>,
+    /// None if it has no output and nowhere to go, which spares most robots a read.
+    guard: Option<Guard>,
+}
+
+/// The controls on a success, by whichever door it comes.
 pub(super) async fn check(
     tx: &mut Tx,
     queue: &QueueRow,
     item: &Item,
     output: Option<&Json>,
     choice: &Choice,
-) -> Result<Option<Decided>> {
+) -> Result<Success> {
     second_person::must_allow_caller(tx, item).await?;
-    if let Some(output) = output {
-        Guard::of(tx, item).await?.must_allow_output(output)?;
+    let mut guard = None;
+    if output.is_some() || queue.links.destinations().next().is_some() {
+        let guard = guard.insert(Guard::of(tx, item).await?);
+        output.map_or(Ok(()), |output| guard.must_allow_output(output))?;
     }
-    choice.among(&queue.settings.decisions, output)
+    Ok(Success { decided: choice.among(&queue.settings.decisions, output)?, guard })
 }
 
 /// Notes the decision on `done`, and whether it went on. If it refuses, it changes and writes nothing,
@@ -38,10 +48,13 @@ pub(super) async fn to_next_queue(
     tx: &mut Tx,
     queue: &QueueRow,
     done: &mut Item,
-    decided: Option<&Decided>,
+    Success { decided, guard }: &Success,
 ) -> Result<()> {
+    let decided = decided.as_ref();
     let goes_on = done.stopped.is_none() && queue.links.destinations().next().is_some();
-    done.passed_on = goes_on && add_next(tx, queue, done, decided).await?;
+    if let Some(guard) = guard.as_ref().filter(|_| goes_on) {
+        done.passed_on = add_next(tx, queue, done, decided, guard).await?;
+    }
     done.decision = decided.map(|it| it.name.clone());
     done.decision_reason = decided.and_then(|it| it.reason.clone());
     Ok(())
@@ -53,6 +66,7 @@ async fn add_next(
     queue: &QueueRow,
     done: &Item,
     decided: Option<&Decided>,
+    guard: &Guard,
 ) -> Result<bool> {
     let output = done.output.as_ref().map(|output| echo::restored(&done.data, output));
     let mut output = output.unwrap_or_default().entries();
@@ -74,7 +88,7 @@ async fn add_next(
         }
     };
     let (exit, passed) = (Exit { from: queue, to, decision }, Json::of(&data));
-    let (next_id, changes) = Guard::of(tx, done).await?.pass(tx, exit, &passed).await?;
+    let (next_id, changes) = guard.pass(tx, exit, &passed).await?;
     let Some(next_id) = next_id else { return Ok(false) };
     let next = queues::with_id(tx, next_id).await?;
     let item = NewItem {
@@ -91,7 +105,7 @@ async fn add_next(
     });
     // An approver who gets a case again must see why it was sent back.
     if sent.is_none() && done.case != done.internal.item_id {
-        sent = notes::of(tx, done).await?.sent;
+        sent = guard.past.notes.sent.clone();
     }
     let origin = Origin { notes: Notes { sent, changes }, ..Origin::made_from(done, Link::Passed) };
 

@@ -92,8 +92,8 @@ impl<'a> Clearance<'a> {
 
     pub fn guarded(&self) -> Guarded {
         let mut guarded = self.control.guarded.clone();
-        // An amount that is filled in after the decision has been seen by nobody.
-        if self.is_past() && self.has_been_there() {
+        // An amount that is filled in by the decider, or later, has been seen by no second person.
+        if self.has_been_there() {
             guarded.even_blank = self.control.amounts.clone();
         }
         guarded
@@ -174,6 +174,8 @@ impl<'a> Clearance<'a> {
 
 /// A case that an edit has sent to a control goes back to where it was, so that no work is done twice.
 pub(crate) fn resumed(all: &ControlList, path: &[Step], to: i64) -> Option<i64> {
+    // What its original went through is no work of a copy's.
+    let path = &path[path.iter().rposition(|step| step.entry == Entry::New)?..];
     let control = all.0.iter().find(|it| path.last().is_some_and(|step| step.queue_id == it.id))?;
     let at_controls = path.iter().rev().take_while(|step| all.includes(step.queue_id)).count();
     let moved = path.iter().rposition(|step| step.entry == Entry::Moved)?;

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use crate::base::fields::same_name;
+use crate::base::fields::{FieldKind, same_name};
 use crate::base::json::Json;
 use crate::model::actor::Actor;
-use crate::model::condition::Verdict;
+use crate::model::condition::{Condition, Verdict};
 use crate::model::field_types::{FieldTypes, USUAL_CURRENCY};
 use crate::model::flow::Route;
 use crate::model::guarded::{Guarded, Names};
@@ -31,6 +31,7 @@ pub(crate) struct Control {
     /// For each queue that is no feeder, all that it leads to without passing one.
     onward: HashMap<i64, Vec<i64>>,
     pub guarded: Guarded,
+    /// Those that are named so, or that a route to it compares with a threshold.
     pub amounts: Names,
 }
 
@@ -83,6 +84,7 @@ fn ids(queues: &[&QueueRow]) -> Vec<i64> {
 
 impl Control {
     fn of(all: &[&QueueRow], control: &QueueRow) -> Self {
+        let all = &reach(all, control, |one, other| leads(one, other) || leads(other, one));
         let feeders = reach(all, control, |later, earlier| usually_leads(earlier, later));
         let feeder_ids = ids(&feeders);
         let leading_back = ids(&reach(all, control, |later, earlier| {
@@ -90,8 +92,8 @@ impl Control {
         }));
         let goes_on =
             |from: &QueueRow, to: &QueueRow| leads(from, to) && !feeder_ids.contains(&to.id);
-        let connected = reach(all, control, |one, other| leads(one, other) || leads(other, one));
-        let onward = connected.iter().filter(|it| !feeder_ids.contains(&it.id));
+
+        let onward = all.iter().filter(|it| !feeder_ids.contains(&it.id));
         let onward = onward.map(|queue| (queue.id, ids(&reach(all, queue, goes_on)))).collect();
 
         let mut behind = reach(all, control, goes_on);
@@ -113,9 +115,14 @@ impl Control {
             guarded.named.add(settings.currency_field.iter().chain(&settings.protected_fields));
         }
         let routes = feeders[1..].iter().flat_map(|it| routes_towards(it, &feeder_ids));
-        guarded.named.add(routes.flat_map(|route| &route.when).map(|it| &it.field));
+        let tested = Vec::from_iter(routes.flat_map(|route| &route.when));
+        guarded.named.add(tested.iter().map(|it| &it.field));
         guarded.named.add(amounts.0.iter().map(String::as_str).chain([USUAL_CURRENCY]));
         guarded.numbers = amounts.0.is_empty();
+        let is_amount = |it: &&&Condition| {
+            it.test(None).is_ok_and(|it| it.threshold_kind() == Some(FieldKind::Number))
+        };
+        amounts.add(tested.iter().filter(is_amount).map(|it| &it.field));
 
         let feeders = feeders.into_iter().map(|queue| {
             let types = FieldTypes::among(all, queue, &Actor::worktray());

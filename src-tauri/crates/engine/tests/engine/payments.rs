@@ -20,6 +20,19 @@ impl Store {
         store
     }
 
+    /// The manual's worked example: over 5,000 goes from Q to Approval, which is a control.
+    pub async fn invoices() -> Self {
+        let store = Self::payments(json!({"protected_fields": ["IBAN"]})).await;
+        let routes = over(5_000, "Approval");
+        store.change("Q", json!({"routes": routes, "next_queue": "Payment"})).await.unwrap();
+        store.change("Approval", json!({"different_person": true})).await.unwrap();
+        store
+    }
+
+    pub async fn create(&self, settings: Value) -> Queue {
+        write_op!(self, queue_create, settings).unwrap()
+    }
+
     pub async fn change(&self, queue: &str, changes: Value) -> Result<Queue> {
         long_op!(self, queue_update, {"queue": queue, "changes": changes})
     }
@@ -59,6 +72,11 @@ impl Store {
         self.pass(120);
         while self.engine.purge_step().await.unwrap() {}
     }
+}
+
+/// One route.
+pub fn over(amount: u32, to: &str) -> Value {
+    json!([{"when": [{"field": "Amount", "op": "more", "value": amount}], "to": to}])
 }
 
 /// The reason for which finished work went to review.

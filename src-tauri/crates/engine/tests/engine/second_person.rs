@@ -30,7 +30,7 @@ async fn barred(store: &Store) -> String {
     let next = store.claim_as_asked(json!({"queue": "Approval"})).await.unwrap();
     assert!(next.item.is_none() && next.why.unwrap().contains("needs a different person"));
     assert_eq!(skipped(approve_by_hand(store, id).await), why);
-    assert_eq!(skipped(long_op!(store, item_move, {"ids": [id], "queue": "Payment"})), why);
+
     why
 }
 
@@ -110,9 +110,10 @@ async fn it_holds_through_resubmit_clone_move_and_assignment() {
 #[tokio::test]
 async fn an_approver_may_approve_what_they_sent_back_and_other_branches_do_not_count() {
     let mut store = guarded().await;
+    write_op!(store, queue_create, {"name": "Letters"}).unwrap();
     store.add(json!({})).await;
-    store.finish("Q", json!({"items": [{"queue": "Payment"}]})).await;
-    store.act_as("Ben").finish("Payment", json!({})).await;
+    store.finish("Q", json!({"items": [{"queue": "Letters"}]})).await;
+    store.act_as("Ben").finish("Letters", json!({})).await;
     store.finish("Approval", json!({"decision": "Send back", "reason": "x"})).await;
     store.act_as("Anna").finish("Q", json!({})).await;
     let result = json!({"decision": "Approve", "items": [{"queue": "Approval"}]});
@@ -227,7 +228,7 @@ async fn nobody_is_left_for_a_case_that_was_assigned_to_its_maker_before_the_set
 }
 
 #[tokio::test]
-async fn a_maker_cannot_move_a_case_past_the_queue_in_any_number_of_moves() {
+async fn nobody_can_move_a_case_past_the_queue_in_any_number_of_moves() {
     let mut store = guarded().await;
     for name in ["Elsewhere", "Archive"] {
         write_op!(store, queue_create, {"name": name}).unwrap();
@@ -239,13 +240,15 @@ async fn a_maker_cannot_move_a_case_past_the_queue_in_any_number_of_moves() {
     for stop in ["Elsewhere", "Q", "Approval", "Elsewhere", "Q"] {
         store.act_as("Anna");
         assert_eq!(long_op!(store, item_move, {"ids": [1], "queue": stop}).unwrap().changed, 1);
-        for (maker, past) in [("Anna", "Payment"), ("Anna", "Archive"), ("Ben", "Payment")] {
+        for (maker, past) in
+            [("Anna", "Payment"), ("Anna", "Archive"), ("Ben", "Payment"), ("Cem", "Payment")]
+        {
             store.act_as(maker);
             let why = skipped(long_op!(store, item_move, {"ids": [1], "queue": past}));
-            assert!(why.contains("needs a different person"), "{why}");
+            assert!(why.contains("until a different person has decided"), "{why}");
         }
     }
-    store.finish("Q", json!({})).await;
+    store.act_as("Ben").finish("Q", json!({})).await;
     store.act_as("Cem").finish("Approval", json!({"decision": "Approve"})).await;
     let id = store.act_as("Anna").only_in("Payment").await.id;
     assert_eq!(long_op!(store, item_move, {"ids": [id], "queue": "Archive"}).unwrap().changed, 1);

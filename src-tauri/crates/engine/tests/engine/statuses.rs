@@ -111,8 +111,8 @@ fn is_offered(operation: &str, item: &Item) -> Option<bool> {
 
 #[tokio::test]
 async fn every_operation_does_to_every_status_what_the_manual_says() {
-    let store = Store::with(json!({})).await;
-    write_op!(store, queue_create, {"name": "Retrying", "max_retries": 1, "retry_abandoned": true})
+    let store = Store::with(json!({"pause_after_failures": null})).await;
+    write_op!(store, queue_create, {"name": "Retrying", "pause_after_failures": null, "max_retries": 1, "retry_abandoned": true})
         .unwrap();
     write_op!(store, queue_create, {"name": "Other"}).unwrap();
     let mut rows = EXPECTED.trim().lines().map(str::split_whitespace);

@@ -19,6 +19,8 @@ struct Case {
     status: Status,
     amount: Option<u32>,
     iban: u32,
+    /// In Approval.
+    has_been_there: bool,
     /// Who has added, edited or worked it, and whether that was only in Approval.
     hands: Vec<(&'static str, bool)>,
 }
@@ -32,6 +34,10 @@ impl Case {
         self.queue == "Approval" && self.hands.contains(&(person, false))
     }
 
+    fn needs_approval(&self) -> bool {
+        self.has_been_there || self.amount.is_none_or(|it| it > 20)
+    }
+
     fn data(&self) -> Value {
         json!({"Amount": self.amount, "IBAN": self.iban})
     }
@@ -42,7 +48,9 @@ impl Case {
             _ if tampers => None,
             ("Approval", decision) => decision.map(|place| DECISIONS[place].1),
             (_, Some(_)) => None,
-            ("Q", _) => self.amount.map(|it| Some(if it > 20 { "Approval" } else { "Payment" })),
+            ("Q", _) => self
+                .amount
+                .map(|_| Some(if self.needs_approval() { "Approval" } else { "Payment" })),
             _ => Some(None),
         }
     }
@@ -73,8 +81,14 @@ impl Model {
 
     async fn add(&mut self, person: &'static str) {
         let amount = self.random.random_bool(0.9).then(|| self.random.random_range(0..100));
-        let case =
-            Case { queue: "Q", status: Status::New, amount, iban: 0, hands: vec![(person, false)] };
+        let case = Case {
+            queue: "Q",
+            status: Status::New,
+            amount,
+            iban: 0,
+            has_been_there: false,
+            hands: vec![(person, false)],
+        };
         self.cases.insert(self.store.add(json!({"data": case.data()})).await, case);
     }
 
@@ -96,6 +110,7 @@ impl Model {
         assert!(!case.bars(person), "{person} decided on {case:?}");
         self.approved += u32::from(case.queue == "Approval" && to == Some("Payment"));
         case.hands.extend((case.queue != "Approval").then_some((person, false)));
+        case.has_been_there |= to == Some("Approval");
         self.cases.extend(to.map(|queue| (id, Case { queue, status: Status::New, ..case })));
     }
 
@@ -140,11 +155,20 @@ impl Model {
                 (case.iban, case.amount) = (case.iban + 1, case.amount.or(Some(50)));
                 let edited =
                     self.store.edit(item.id, json!({"data": case.data(), "reason": reason})).await;
-                assert_eq!(edited.is_ok(), reason.is_some() && !case.bars_edit(person));
+                let repeats_work =
+                    case.queue == "Payment" && case.needs_approval() && item.work_done;
+                assert_eq!(
+                    edited.is_ok(),
+                    reason.is_some() && !case.bars_edit(person) && !repeats_work
+                );
                 if edited.is_err() {
                     return;
                 }
                 case.hands.push(hand);
+                if case.queue == "Payment" && case.needs_approval() {
+                    (case.queue, case.status, case.has_been_there) =
+                        ("Approval", Status::New, true);
+                }
             }
             3..7 => {
                 let (decision, tampers, mut request) = self.some_result(case.queue);
@@ -163,14 +187,14 @@ impl Model {
                 let other = if case.queue == "Q" { "Approval" } else { "Q" };
                 let to = *[other, "Payment"].choose(&mut self.random).unwrap();
                 let moved = long_op!(self.store, item_move, {"ids": ids, "queue": to}).unwrap();
-                let is_maker = case.hands.iter().any(|(name, _)| *name == person);
-                assert_eq!(moved.changed == 0, to == "Payment" && is_maker, "{person} {case:?}");
+                assert_eq!(moved.changed == 0, to == "Payment", "{person} {case:?}");
                 if moved.changed == 1 {
                     case.queue = to;
+                    case.has_been_there |= to == "Approval";
                 }
             }
             // What is done to the original afterwards counts for the clone too, so that ends here.
-            11 => {
+            11 if case.queue != "Payment" => {
                 let clone = write_op!(self.store, item_clone, {"id": item.id}).unwrap();
                 long_op!(self.store, item_remove, {"ids": ids, "reason": "cloned"}).unwrap();
                 self.cases.remove(&item.case);

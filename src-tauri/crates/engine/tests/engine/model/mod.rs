@@ -6,6 +6,7 @@
 //! - Erased data is gone.
 //! - The books balance.
 
+mod approvals;
 mod cases;
 mod interventions;
 mod report;
