@@ -12,8 +12,8 @@ export function Behind({ queue, settings, set, errorAt }: FormSectionProps & { q
   return (
     <>
       <Text className="user-text">
-        This queue lies behind <b>{controls}</b>. It takes only cases that were decided there, or that a route
-        sent round.
+        This queue lies behind <b>{controls}</b>. Its cases should have been decided there, or sent round by a
+        route.
       </Text>
       <Checkbox
         label="Allow direct adds"
