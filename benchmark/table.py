@@ -6,6 +6,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
+from controls import ROBOTS, control_figures
 from desks import desk_figures
 from fields import QUERIES, field_figures
 from harness import Store
@@ -126,6 +127,20 @@ def print_desks(folder: Path) -> None:
         row(f"{work}: {reads}, 95th percentile", f"{slow:.0f} ms", "200 ms", slow < 200)
 
 
+def print_controls(scratch: Path) -> None:
+    for rows in (5_000, 150_000):
+        plain, guarded = (
+            control_figures(Store(scratch / f"control-{rows}-{is_control}"), rows, is_control)
+            for is_control in (False, True)
+        )
+        for work in ("1 at once", f"{ROBOTS} at once", "by hand"):
+            share = guarded[work] / plain[work]
+            result = f"{guarded[work]:,.0f} cases/s ({share:.2f}x without)"
+            row(f"Through a control, {work}, among {rows:,}", result, "0.7x", share >= 0.7)
+        edit = guarded["edit"]
+        row(f"An edit that needs approval, among {rows:,}", f"{edit:.1f} ms", "50 ms", edit < 50)
+
+
 def print_window(store: Store) -> None:
     launch, idle = launch_and_idle(store.folder)
     row("Window launch", f"{launch:.1f} s", "about 1 s", launch < 1.25)
@@ -167,6 +182,7 @@ def main() -> None:
         print_isolation(Path(scratch))
         print_desks(Path(scratch))
         print_fields(Path(scratch))
+        print_controls(Path(scratch))
         largest = Store(Path(scratch) / "large")
         print_scale(Path(scratch), largest)
         print_window(largest)

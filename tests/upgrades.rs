@@ -204,7 +204,8 @@ fn references_that_only_look_the_same_both_stay_and_keep_out_a_third() {
                 SELECT queue_id FROM items WHERE status = 'new' AND id = first_id GROUP BY 1 ORDER BY count(*) DESC) LIMIT 2;
         UPDATE items SET reference = text, reference_folded = text FROM pair WHERE items.id = pair.id;
         UPDATE queues SET name = 'Pair', name_folded = 'pair', settings = json_set(settings, '$.name', 'Pair',
-            '$.unique_reference', json('true'), '$.specific_schema', NULL) WHERE id IN (SELECT queue_id FROM pair);
+            '$.unique_reference', json('true'), '$.direct_adds', json('true'), '$.specific_schema', NULL)
+            WHERE id IN (SELECT queue_id FROM pair);
         INSERT INTO taken_references SELECT queue_id, text, id FROM pair";
     tamper(&home, pair);
     let found =

@@ -30,7 +30,7 @@ async fn counts(desk: &Desk) -> Vec<Value> {
 
 #[tokio::test]
 async fn resubmitting_the_timeout_group_retries_exactly_its_items_once() {
-    let desk = Desk::with(json!({})).await;
+    let desk = Desk::with(json!({"pause_after_failures": null})).await;
     let timeout = |n: u32| {
         Some((ExceptionKind::Application, format!("Timeout after {n} ms on order PO-{n}x")))
     };

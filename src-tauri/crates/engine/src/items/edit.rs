@@ -57,7 +57,7 @@ pub struct EditPreview {
     pub needs_reason: Vec<String>,
     /// The control that the item would go to, for approval.
     pub goes_to: Option<String>,
-    /// Why the controls would refuse it.
+    /// Why the item's status or the controls would refuse it.
     pub refusal: Option<String>,
 }
 
@@ -68,7 +68,12 @@ impl View {
     ) -> Result<EditPreview> {
         let item = items::get(self, id).await?;
         data.check_as_data("data")?;
-        match data_change::effect(self, &item, Action::Edited, &data).await {
+        let effect = async {
+            ItemCommand::Edit.must_apply_to(&item)?;
+            second_person::must_allow_edit(self, &item).await?;
+            data_change::effect(self, &item, Action::Edited, &data).await
+        };
+        match effect.await {
             Ok(Effect { needs_reason, goes_to }) => Ok(EditPreview {
                 needs_reason: needs_reason.into_iter().map(|(field, _)| field).collect(),
                 goes_to: goes_to.map(|control| control.name_for(&self.actor)),

@@ -242,7 +242,7 @@ const DATA_CHANGE: &str =
 pub(crate) async fn changes_before(view: &mut View, item: &Item) -> Result<Vec<Event>> {
     let sql = concatcp!(
         "WITH RECURSIVE line (id, goes_on, cloned_id) AS (
-             SELECT ?, 0, NULL UNION ALL
+             SELECT ?1, 0, NULL UNION ALL
              SELECT parent_id, link = 'passed',
                     iif(link = 'passed', NULL, (SELECT min(id) FROM events WHERE item_id = it.id))
              FROM line CROSS JOIN items it USING (id) WHERE link <> 'added')
@@ -250,9 +250,10 @@ pub(crate) async fn changes_before(view: &mut View, item: &Item) -> Result<Vec<E
         DATA_CHANGE,
         " FROM line CROSS JOIN events e ON e.item_id = line.id
          WHERE (action = 'edited' OR action = 'converted' OR action = 'changed_by_output' AND goes_on)
-           AND after -> 'data' IS NOT NULL AND (cloned_id IS NULL OR e.id < cloned_id) ORDER BY e.id"
+           AND after -> 'data' IS NOT NULL AND (cloned_id IS NULL OR e.id < cloned_id)
+           AND (line.id <> ?1 OR +e.try_id <= ?2) ORDER BY e.id"
     );
-    view.rows(sql, [item.internal.item_id]).await
+    view.rows(sql, (item.internal.item_id, item.id)).await
 }
 
 #[derive(sqlx::FromRow)]
