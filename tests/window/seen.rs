@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::support::*;
 use crate::window::browser::Desk;
 use crate::window::driver::Window;
-use crate::support::*;
 
 const CHANGED: &str = "has changed since you saw it";
 
@@ -133,7 +133,7 @@ fn what_is_approved_by_hand_is_what_its_approver_saw() {
     }
     let (_server, ada, ben) = leads(&home);
     let raises = |reference: &str| {
-        ben.begins("Edit", reference).fill("Amount", "99000").fill("Reason for the change", "Typo");
+        ben.begins("Edit", reference).fill("Amount", "99000");
         ben.click("Save").sees(&format!("Saved {reference}."));
     };
 
@@ -141,10 +141,10 @@ fn what_is_approved_by_hand_is_what_its_approver_saw() {
     ada.sees_in("[role=dialog] label", &["Note *", "Posting"]);
     raises("A");
     // The page has read the edit, and still neither press may take its version.
-    ada.sees("Reason: Typo").click("Mark as done").sees(CHANGED);
+    ada.sees("99000 by Ben").click("Mark as done").sees(CHANGED);
     ada.is_refused("Mark as done", "9900 → 99000");
     assert_eq!(home.column("/status"), ["new"; 3]);
-    ada.begins("Done by hand", "A").sees("Reason: Typo").fill("Note", "Checked 99000");
+    ada.begins("Done by hand", "A").sees("99000 by Ben").fill("Note", "Checked 99000");
     ada.look("seen-approve").click("Mark as done").sees("Finished 1 item.");
 
     let chooses_both = || ada.click("More").click("Done by hand").fill("Note", "Checked");
@@ -155,7 +155,7 @@ fn what_is_approved_by_hand_is_what_its_approver_saw() {
     ada.look("seen-skipped");
     assert_eq!(home.column("/status"), ["successful", "new", "successful"]);
     ada.click("Select B").click("Select C");
-    chooses_both().sees("B was changed on its way").sees("Reason: Typo").look("seen-approve-many");
+    chooses_both().sees("B was changed on its way").sees("99000 by Ben").look("seen-approve-many");
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn all_means_those_that_were_counted_or_exported() {
     ada.sees("1–4 of 4").click("Export…").saves("Export transactions", &home.path("all.csv"));
     let file = home.text("all.csv");
     assert_eq!(["N1", "N2", "N3", "N4"].map(|it| file.contains(it)), [true, true, true, false]);
-    ada.click("All 3 exported").sees("Use the 4 that match now").look("seen-exported");
+    ada.reload().click("All 3 exported").sees("Use the 4 that match now").look("seen-exported");
     ada.click("Done by hand").fill("Note", "Paid from the file").click("Mark as done");
     ada.sees("Finished 3 items.").sees_column("Reference", &["N4"]).sees("All 1");
 

@@ -1,7 +1,6 @@
 // The state of a list of transactions. All of it is in the address, but for one's own choice of columns.
 
 import { useLocalStorage } from "@mantine/hooks";
-import { useState } from "react";
 import type { ItemQuery, ListColumn, Queue, SavedView, Status, SystemColumn } from "../api/generated";
 import { useRead } from "../api/hooks";
 import { deepEqual, useAddress, useChangeAddress, useDebouncedInput } from "../base/navigation";
@@ -9,9 +8,9 @@ import { useSession } from "../base/session";
 import type { Sort } from "../components/column";
 import { PAGE_SIZE, type Paging, useSelection } from "../components/DataTable";
 import { isComplete } from "../data/operators";
-import type { Target } from "../transactions/actions";
 import { type ColumnPreset, defaultColumns, keyOf } from "./layout";
 import { type ListRow, useRows } from "./rows";
+import { useExported } from "./useExported";
 
 export const isSet = (value: unknown) =>
   Array.isArray(value) ? value.length > 0 : value !== null && value !== undefined && value !== "";
@@ -118,8 +117,8 @@ export function useList({ kind, preset, queue, within, newestFirst, view, ready 
   // A queue's name is left out, since ticks stay through a change of name.
   const scope = { ...query, queue: query.queue && queue?.id };
   const selection = useSelection<ListRow>([scope, paging]);
-  const unordered = { ...scope, sort: null, sort_field: null, descending: null };
-  const [lastExport, setLastExport] = useState<{ of: typeof unordered; target: Target } | null>(null);
+  const unordered = tidy({ ...query, queue: null, sort: null, sort_field: null, descending: null });
+  const { exported, setExported } = useExported([scope.queue ?? null, unordered]);
   const savedSplit = view?.split_by ?? null;
   const [split] = useAddress<string | null>("split", savedSplit);
   const setSplit = (split: string | null) => edit({ split: split === savedSplit ? undefined : split });
@@ -163,12 +162,8 @@ export function useList({ kind, preset, queue, within, newestFirst, view, ready 
     /** From the first key of a new filter until its rows have come, the total is the last filter's. */
     counting: read.isPlaceholderData || !deepEqual(filter, committed),
     selection,
-    /** The items that were last exported under this filter, in any order. */
-    exported:
-      lastExport && deepEqual(lastExport.of, unordered)
-        ? { target: lastExport.target, forget: () => setLastExport(null) }
-        : undefined,
-    setExported: (target: Target) => setLastExport({ of: unordered, target }),
+    exported,
+    setExported,
     /** Whether it is no longer what its view has saved. */
     differs,
     /** The version of its view that its changes began from. */

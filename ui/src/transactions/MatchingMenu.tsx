@@ -88,7 +88,7 @@ export function MatchingMenu({ filter, count, rows, exported, of, verb = "Delete
     <MoreMenu
       of={of ?? "all that match"}
       label={of ? undefined : `All ${number(chosen?.count ?? total)}${exported ? " exported" : ""}`}
-      commands={[...commands, afresh]}
+      commands={[afresh, ...commands]}
       onChange={(opened) => setChosen(opened ? choose() : null)}
     />
   );

@@ -47,10 +47,12 @@ export function reasonsFor(skipped: Changed["skipped"]): string {
 /** Says what an action on many items did, and what it skipped and why. Throws if it did nothing. */
 export function report(did: string, { changed, skipped }: Changed) {
   const message = reasonsFor(skipped);
-  const advice = skipped.some(({ field }) => field === "versions")
-    ? "\nNothing was done. Look at how things stand now, and then choose again."
-    : "";
-  if (changed === 0) throw invalid("ids", message ? message + advice : "No item matches any more.");
+  if (changed === 0 && skipped.length > 0 && skipped.every(({ field }) => field === "versions"))
+    throw invalid(
+      "versions",
+      `${message}\nNothing was done. Look at how things stand now, and then choose again.`,
+    );
+  if (changed === 0) throw invalid("ids", message || "No item matches any more.");
   const done = `${did} ${counted(changed, "item")}.`;
   if (skipped.length === 0) return notifySuccess(done);
   notifications.show({
