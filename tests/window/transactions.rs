@@ -33,7 +33,7 @@ fn editing_one_field_leaves_a_long_id_intact_while_others_write() {
 
     window.click("More actions: A").click("Edit").fill("note", "stale");
     home.run(&["item", "edit", "1", "--priority", "high"]).succeeded();
-    window.click("Save").sees("has changed since you opened it");
+    window.click("Save").sees("has changed since you saw it");
     assert_eq!(home.items()[0]["data"]["note"], "b");
 }
 
