@@ -19,27 +19,8 @@ const PAUSE: Duration = Duration::from_millis(60);
 /// The top dialog, or the whole page if none is open.
 const FRONT: &str = "((//*[@role='dialog' and @aria-modal and not(ancestor::*[@hidden])])[last()] | //body[not(//*[@role='dialog' and @aria-modal and not(ancestor::*[@hidden])])] | //*[@role='menu' or @data-dates-dropdown])";
 
-/// Notes the messages that a click brings, since a busy machine may not look before they fade.
-const NOTE_MESSAGES: &str = "window.told = '';
-    window.noting ??= new MutationObserver(() => {
-        for (const it of document.querySelectorAll('.mantine-Notification-root'))
-            if (!it.noted) [it.noted, window.told] = [true, window.told + it.textContent];
-    });
-    window.noting.observe(document.body, {childList: true, subtree: true})";
-
-/// The window refuses a click on what has only just appeared under the pointer, and says so only thus.
-/// A click is also lost on a button that is disabled or moves just then, while its page reads again.
-const NOTE_REFUSAL: &str = "const [button] = arguments;
-    [window.aimed, window.refused, window.clicked] = [button, button.matches(':disabled'), false];
-    window.noteClick ??= (event) => {
-        const missed = window.aimed.isConnected && !window.aimed.contains(event.target);
-        window.refused = (window.clicked ? window.refused : missed) || event.defaultPrevented;
-        window.clicked = true;
-    };
-    window.addEventListener('click', window.noteClick, true);
-    window.disabling?.disconnect();
-    window.disabling = new MutationObserver(() => { window.refused ||= !window.clicked; });
-    window.disabling.observe(button, {attributeFilter: ['disabled']})";
+/// A page or a dialog that is hidden until its first replies have come.
+const ARRIVING: &str = "document.querySelector('[aria-busy=true]')";
 /// A little longer than the window takes to trust that something new has been seen.
 pub(super) const SETTLING: Duration = Duration::from_millis(600);
 
@@ -69,21 +50,24 @@ impl Window {
                 return done;
             }
             if started.elapsed() > PATIENCE {
-                self.look("failure");
-                panic!(
-                    "gave up on {what}. The page says:\n{}",
-                    self.script("return document.body.innerText")
-                );
+                self.fail(&format!("gave up on {what}"));
             }
             std::thread::sleep(PAUSE);
         }
+    }
+
+    #[track_caller]
+    pub(super) fn fail(&self, why: &str) -> ! {
+        self.look("failure");
+        panic!("{why}. The page says:\n{}", self.script("return document.body.innerText"))
     }
 
     pub(super) async fn visible(&self, xpath: &str) -> Option<Element> {
         for element in self.client.find_all(Locator::XPath(xpath)).await.ok()?.into_iter().rev() {
             // WebDriver would scroll it only as far as the edge, under a dialog's buttons.
             let reveal = "const [it] = arguments; it.scrollIntoView({block: 'nearest'});
-                return it.getClientRects().length > 0 && !it.matches(':disabled')";
+                return it.getClientRects().length > 0 && !(it.control ?? it).matches(':disabled')
+                    && !it.closest('[aria-busy=true]')";
             if self.client.execute(reveal, vec![json!(element)]).await.ok()? == true {
                 return Some(element);
             }
@@ -101,28 +85,6 @@ impl Window {
     pub fn script(&self, script: &str) -> String {
         let value = self.answer(self.client.execute(script, Vec::new())).unwrap();
         value.as_str().map_or(value.to_string(), str::to_owned)
-    }
-
-    /// Clicks a button, tab, menu item, tick box or label.
-    #[track_caller]
-    pub fn click(&self, name: &str) -> &Self {
-        let xpath = pressable(name);
-        self.persist(name, async || {
-            let element = self.visible(&xpath).await?;
-            self.client.execute(NOTE_MESSAGES, Vec::new()).await.ok()?;
-            self.client.execute(NOTE_REFUSAL, vec![json!(element)]).await.ok()?;
-            element.click().await.ok()?;
-            // A click that closes the window leaves nothing to ask.
-            let refused = self.client.execute("return window.refused", Vec::new());
-            if let Ok(Ok(refused)) = tokio::time::timeout(PATIENCE / 2, refused).await
-                && refused == true
-            {
-                tokio::time::sleep(SETTLING).await;
-                return None;
-            }
-            Some(())
-        });
-        self
     }
 
     #[track_caller]
@@ -179,21 +141,28 @@ impl Window {
 
     #[track_caller]
     pub fn fill(&self, label: &str, text: &str) -> &Self {
+        let control = self.persist(label, async || self.control(label).await);
         // Ctrl+A and Backspace, because WebDriver's own `clear` goes unnoticed by React.
-        self.persist(label, async || {
-            let control = self.control(label).await?;
-            control.send_keys("\u{E009}a\u{E000}\u{E003}").await.ok()?;
-            if !text.is_empty() {
-                control.send_keys(text).await.ok()?;
+        for keys in ["\u{E009}a\u{E000}\u{E003}", text].into_iter().filter(|it| !it.is_empty()) {
+            if let Err(error) = self.answer(control.send_keys(keys)) {
+                self.fail(&format!("keys were lost: {label} was replaced or disabled ({error})"));
             }
-            (control.prop("value").await.ok()?? == text).then_some(())
+        }
+        self.persist(&format!("{label} holding the typed {text:?}"), async || {
+            (self.control(label).await?.prop("value").await.ok()?? == text).then_some(())
         });
         self
     }
 
     #[track_caller]
     pub fn choose(&self, label: &str, option: &str) -> &Self {
-        self.persist(label, async || self.control(label).await?.select_by_label(option).await.ok());
+        let xpath = format!(".//option[.=\"{option}\"]");
+        let offered = self.persist(&format!("{label} offering {option}"), async || {
+            self.control(label).await?.find(Locator::XPath(&xpath)).await.ok()
+        });
+        if let Err(error) = self.answer(offered.click()) {
+            self.fail(&format!("a choice was lost: {label} was replaced or covered ({error})"));
+        }
         self
     }
 
@@ -208,8 +177,8 @@ impl Window {
 
     #[track_caller]
     pub fn sees(&self, text: &str) -> &Self {
-        let read = "return document.body.innerText + (window.told ?? '')";
-        let page = async || self.client.execute(read, Vec::new()).await.ok();
+        let read = format!("return !{ARRIVING} && document.body.innerText + (window.told ?? '')");
+        let page = async || self.client.execute(&read, Vec::new()).await.ok();
         self.persist(text, async || page().await?.as_str()?.contains(text).then_some(()));
         self
     }
@@ -217,10 +186,11 @@ impl Window {
     /// Waits until the elements that match a selector hold exactly these texts.
     #[track_caller]
     pub fn sees_in(&self, selector: &str, expected: &[&str]) -> &Self {
-        let script =
-            "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent.trim())";
+        let script = format!(
+            "return !{ARRIVING} && [...document.querySelectorAll(arguments[0])].map((e) => e.textContent.trim())"
+        );
         self.persist(&format!("{selector} being {expected:?}"), async || {
-            (self.client.execute(script, vec![json!(selector)]).await.ok()? == json!(expected))
+            (self.client.execute(&script, vec![json!(selector)]).await.ok()? == json!(expected))
                 .then_some(())
         });
         self
@@ -245,9 +215,11 @@ impl Window {
                  document.documentElement.dataset.mantineColorScheme = '{theme}'"
             ));
             // Transitions move on only as frames are drawn, which is slow without a graphics card.
-            let settle = "const [done] = arguments; let frames = 20;
-                const next = () => (frames-- ? requestAnimationFrame(next) : done()); next();";
-            self.answer(self.client.execute_async(settle, Vec::new())).unwrap();
+            let settle = format!(
+                "const [done] = arguments; let frames = 20;
+                const next = () => ({ARRIVING} || frames-- ? requestAnimationFrame(next) : done()); next();"
+            );
+            self.answer(self.client.execute_async(&settle, Vec::new())).unwrap();
             let picture = self.answer(self.client.screenshot()).unwrap();
             std::fs::write(Path::new(&folder).join(format!("{name}-{theme}.png")), picture)
                 .unwrap();

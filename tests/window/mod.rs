@@ -5,6 +5,7 @@ mod browser;
 
 mod care;
 mod cases;
+mod clicks;
 mod controls;
 mod desks;
 mod driver;

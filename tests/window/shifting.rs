@@ -1,5 +1,6 @@
 //! The window while what it shows changes under the person's hands.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
@@ -109,6 +110,71 @@ fn a_row_that_slides_under_the_pointer_takes_no_click_at_first() {
 }
 
 #[test]
+fn a_button_stays_under_a_pressed_pointer() {
+    let home = Home::with(json!({}));
+    let robot = Robot::start(&home);
+    let window = Window::open(&home);
+    xdotool(window.point_at("View: Q"), "mousedown 1");
+    home.api("queue_create", json!({"name": "A"}));
+    robot.writes(&home);
+    xdotool(&window, "sleep 1 mouseup 1");
+    window.sees_in("h1", &["Q"]);
+}
+
+#[test]
+fn a_notice_waits_for_the_click_that_is_being_aimed_and_then_shows() {
+    let home = Home::with(json!({}));
+    home.fill(1);
+    let _robot = Robot::start(&home);
+    let window = Window::open(&home);
+    window.click("View: Q").sees("R0").point_at("Next up");
+    let waver =
+        "mousemove_relative 8 0 sleep 0.15 mousemove_relative -- -8 0 sleep 0.15 ".repeat(5);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(Duration::from_millis(400));
+            home.api("queue_pause", json!({"queue": "Q"}));
+        });
+        xdotool(&window, &format!("{waver}{waver}click 1"));
+    });
+    window.sees_in("[role=tab][aria-selected=true]", &["Next up"]).sees("This queue is paused");
+}
+
+#[test]
+fn rows_keep_their_places_between_one_tick_and_the_next() {
+    let home = Home::with(json!({}));
+    let _robot = Robot::start(&home);
+    let window = Window::open(&home);
+    xdotool(window.sees_column("Name", &["Q", "Robots"]).point_at("Select Q"), "click 1");
+    std::thread::scope(|scope| {
+        scope.spawn(|| home.api("queue_create", json!({"name": "A"})));
+        // One row down, without looking.
+        xdotool(&window, "sleep 1.8 mousemove_relative 0 33 click 1");
+    });
+    window.sees_column("Name", &["A", "Q", "Robots"]);
+    window.sees_in("[data-selected] [data-column=Name]", &["Q", "Robots"]);
+}
+
+#[test]
+fn a_click_that_the_page_loses_fails_its_test() {
+    let home = Home::with(json!({}));
+    let window = Window::open(&home);
+    for (mischief, told) in [
+        ("it.style.translate = '0 200px'", "Create queue moved"),
+        ("it.disabled = true", "Create queue was disabled"),
+        ("it.replaceWith(it.cloneNode(true))", "Create queue was replaced"),
+    ] {
+        window.reload().sees("Create queue").script(&format!(
+            "const it = [...document.querySelectorAll('button')].find((it) => it.textContent == 'Create queue');
+             it.onmousedown = () => {{ {mischief} }}"
+        ));
+        let click = AssertUnwindSafe(|| _ = window.click("Create queue"));
+        let failure = catch_unwind(click).unwrap_err().downcast::<String>().unwrap();
+        assert!(failure.contains(told), "{failure}");
+    }
+}
+
+#[test]
 fn a_tick_leaves_with_its_row_and_a_success_is_deleted_only_when_asked_for() {
     let home = Home::with(json!({}));
     let leases = ["A", "B", "C"].map(|reference| {
@@ -197,6 +263,10 @@ fn ticks_and_open_forms_stay_with_their_queue_when_another_takes_its_name() {
 also_in_a_browser!(
     neither_a_double_click_nor_a_held_enter_acts_on_what_it_brought_up,
     a_row_that_slides_under_the_pointer_takes_no_click_at_first,
+    a_button_stays_under_a_pressed_pointer,
+    a_notice_waits_for_the_click_that_is_being_aimed_and_then_shows,
+    rows_keep_their_places_between_one_tick_and_the_next,
+    a_click_that_the_page_loses_fails_its_test,
     a_tick_leaves_with_its_row_and_a_success_is_deleted_only_when_asked_for,
     signing_in_is_not_disturbed_by_a_robot,
     ticks_and_open_forms_stay_with_their_queue_when_another_takes_its_name

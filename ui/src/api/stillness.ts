@@ -52,7 +52,10 @@ export function followHand(): () => void {
     note(event, event.button !== 0 || (event.target as Element).matches("select") ? "rest" : "press");
   window.addEventListener("pointermove", move, options);
   window.addEventListener("pointerdown", press, options);
-  for (const type of ["pointerup", "pointercancel"] as const)
+  // A finger's click comes a moment after it is lifted.
+  const lift = (event: PointerEvent) => note(event, event.pointerType === "touch" ? "aim" : "rest");
+  window.addEventListener("pointerup", lift, options);
+  for (const type of ["click", "pointercancel"] as const)
     window.addEventListener(type, (event) => note(event, "rest"), options);
   // Whoever types waits for an answer, wherever the pointer lies.
   const forget = () => {
