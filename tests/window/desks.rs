@@ -202,6 +202,3 @@ fn a_desk_that_trusts_the_workstation_works_over_tls_in_the_workstations_zone() 
     home.api("add", json!({"queue": "Q"}));
     desk.sees_figure("Remaining", "5");
 }
-
-#[path = "seen.rs"]
-mod seen;

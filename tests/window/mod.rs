@@ -21,6 +21,7 @@ mod numbers;
 mod owners;
 mod review;
 mod robots;
+mod seen;
 mod session;
 mod shifting;
 mod stopping;

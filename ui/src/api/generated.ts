@@ -675,7 +675,7 @@ needs_reason: Array<string>,
  */
 goes_to: string | null,
 /**
- * Why the controls would refuse it.
+ * Why the item's status or the controls would refuse it.
  */
 refusal: string | null, };
 

@@ -112,6 +112,22 @@ async fn a_clash_says_what_became_of_the_item_and_can_resubmit_a_failed_one() {
     assert!(desk.is_sound().await);
 }
 
+#[tokio::test]
+async fn a_file_can_correct_the_failed_items_of_a_queue_behind_a_control_but_add_none() {
+    let desk = Desk::with(json!({"unique_reference": true})).await;
+    desk.upload("Reference,Account,Note\nA,1,x\nB,2,x\n").await;
+    for _ in 0..2 {
+        desk.work("fail", json!({"exception": "business", "reason": "No such account"})).await;
+    }
+    let control = json!({"name": "Approval", "different_person": true, "next_queue": "Q"});
+    desk.ask("queue_create", control).await;
+    let text = "Reference,Account,Note\nA,1,y\nB,9,x\nC,3,x\n";
+    let refused = desk.try_upload("b.csv", text, json!({})).await.unwrap_err();
+    assert!(refused.message.contains("takes only cases that have been through"));
+    let reply = desk.try_upload("b.csv", text, json!({"resubmit_failed": true})).await.unwrap();
+    assert_eq!([&reply["added"], &reply["resubmitted"], &reply["rejected"]], [0, 1, 2]);
+}
+
 const EXPORT: &str = r#"Status,Reference,Priority,Robot,Exception,Exception Reason,Retry No.,Output,Specific Data,Deadline,Deadline (absolute),Created (absolute),Started (absolute),Ended (absolute)
 Successful,I-1,Normal,Bot,,,0,"{""DynamicProperties"":{""Posting"":""P-1""}}","{""DynamicProperties"":{""Old"":1}}",,,1/2/2026 8:00:00 AM,1/2/2026 9:00:00 AM,1/2/2026 9:00:30 AM
 Retried,I-2,High,Bot,ApplicationException,Down,0,,"{""Amount"":100.50}",,,1/2/2026 8:00:00 AM,1/2/2026 9:00:00 AM,1/2/2026 9:01:00 AM

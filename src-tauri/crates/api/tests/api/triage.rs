@@ -58,7 +58,10 @@ async fn resubmitting_the_timeout_group_retries_exactly_its_items_once() {
     // The two may take turns.
     let changed = [&first, &second].map(|outcome| outcome["changed"].as_i64().unwrap());
     assert_eq!(changed[0] + changed[1], 1_200);
-    assert_eq!(second["skipped"][0]["reason"], "Item 1 is Retried, so it cannot be resubmitted.");
+    assert_eq!(
+        second["skipped"][0]["reason"],
+        "Item 1 has changed since you saw it. Resubmitted by lead."
+    );
     let queue = desk.ask("queue_get", json!({"queue": "Q"})).await;
     assert_eq!(
         [&queue["remaining"], &queue["needs_attention"], &queue["successful"]],

@@ -166,9 +166,14 @@ impl Guard {
         if let Some(owed) = self.clearances().find(|it| it.bars(to.id, values)) {
             let to = &to.settings.name;
             let control = owed.control.queue().name_for(&view.actor);
-            let message = format!(
-                "Item {id} cannot be moved to \"{to}\" until a different person has decided on it in \"{control}\"."
-            );
+            let message = match owed.is_past() && owed.has_been_there() {
+                true => format!(
+                    "\"{control}\" did not send item {id} to \"{to}\", so it cannot be moved there."
+                ),
+                false => format!(
+                    "Item {id} cannot be moved to \"{to}\" until a different person has decided on it in \"{control}\"."
+                ),
+            };
             return Err(Error::new(Code::Forbidden, message));
         }
         let mut skipped =
@@ -193,9 +198,7 @@ impl Guard {
         };
         let goes_to = self.clearances().find(is_owed).map(|it| it.control.queue().clone());
         let mut fixed = self.guarded_by(|it| it.is_past());
-        if goes_to.is_some() {
-            fixed.even_blank.add(fixed.named.0.clone());
-        }
+        fixed.edits_of_blanks |= goes_to.is_some();
         let changed = fixed.changed(own, data).into_iter().filter(|_| is_edit);
         let needs_reason =
             changed.map(|(field, _)| (field.clone(), fixed.in_words(&field))).collect();

@@ -5,6 +5,9 @@ use crate::queries::audit;
 use crate::store::prelude::*;
 
 const EVENTS_TOLD: i64 = 3;
+/// The events that give a try its next version.
+const CHANGES: &str =
+    "action NOT IN ('commented', 'attached', 'detached', 'changed_by_output', 'retry_added')";
 const CHANGES_TOLD: usize = 4;
 const CHANGE_CHARS: usize = 120;
 /// The action's own name says as much.
@@ -14,14 +17,20 @@ pub(super) async fn must_be_unchanged(view: &mut View, item: &Item, seen: i64) -
     if item.version == seen {
         return Ok(());
     }
-    let mut sql = audit::select_events(view);
-    sql.push(" AND e.id IN (SELECT id FROM events WHERE item_id = ")
-        .push_bind(item.internal.item_id);
-    sql.push(" AND +try_id = ").push_bind(item.id);
-    // These leave the version as it is.
-    sql.push(" AND action NOT IN ('commented', 'attached', 'detached', 'changed_by_output')");
+    // Each version has one event. What later tries went through is part of the story.
     let count = item.version.saturating_sub(seen).clamp(0, EVENTS_TOLD);
-    sql.push(" ORDER BY id DESC LIMIT ").push_bind(count).push(") ORDER BY e.id");
+    let mut sql = audit::select_events(view);
+    sql.push(concatcp!(
+        " AND e.id IN (WITH own AS (SELECT id, try_id FROM events WHERE ",
+        CHANGES,
+        " AND item_id = "
+    ));
+    sql.push_bind(item.internal.item_id).push(") SELECT id FROM own WHERE id >= (");
+    sql.push("SELECT min(id) FROM (SELECT id FROM own WHERE +try_id = ").push_bind(item.id);
+    sql.push(" ORDER BY id DESC LIMIT ")
+        .push_bind(count)
+        .push("))) ORDER BY e.id LIMIT ")
+        .push_bind(EVENTS_TOLD);
     let events: Vec<Event> = sql.build_query_as().fetch_all(view.db().await?).await?;
     let how = String::from_iter(events.into_iter().map(in_words));
     let message = format!("Item {} has changed since you saw it.{how}", item.id);
@@ -32,6 +41,7 @@ pub(super) async fn must_be_unchanged(view: &mut View, item: &Item, seen: i64) -
 fn in_words(mut event: Event) -> String {
     event.put_in_words();
     let told = event.changes.iter().filter(|it| !UNTOLD.contains(&it.name.as_str()));
+    let told = told.filter(|it| it.name != "Revision" || event.action == Action::Reviewed);
     let told = told.map(|it| text::shortened(&format!("{}: {}", it.name, it.text), CHANGE_CHARS));
     let changes = Vec::from_iter(told.take(CHANGES_TOLD)).join("; ");
     let changes = if changes.is_empty() { changes } else { format!(" ({changes})") };

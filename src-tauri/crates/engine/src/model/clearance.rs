@@ -10,6 +10,7 @@ use crate::model::case::{Entry, Step};
 use crate::model::control::{Control, ControlList};
 use crate::model::guarded::{FieldChange, Guarded, is_blank, is_same_field};
 use crate::model::queue::QueueRow;
+use crate::model::value::Number;
 
 /// A case's values now, and the changes that led to them, oldest first.
 #[derive(Clone, Copy)]
@@ -34,45 +35,57 @@ pub(crate) struct Clearance<'a> {
     earlier: Vec<i64>,
     /// The queues that it was let into past the control. It may go wherever they lead.
     cleared: Vec<i64>,
+    /// It has been moved, or has been at the control or past it.
+    has_left_first_way: bool,
 }
 
 impl<'a> Clearance<'a> {
     pub fn of(control: &'a Control, all: &ControlList, path: &[Step]) -> Self {
-        let mut case = Self { control, earlier: Vec::new(), cleared: Vec::new() };
-        let mut from = None;
-        for &Step { queue_id, entry } in path {
-            let is_sent_on = entry == Entry::Passed
-                && from.is_some_and(|from| match from == control.id {
-                    true => !case.earlier.contains(&queue_id),
-                    false => case.admits(from),
-                });
-            // A copy has not been approved, and a case that is moved to a control starts again.
-            let starts_again = match entry {
-                Entry::Moved => all.includes(queue_id),
-                entry => entry != Entry::Passed,
-            };
-            if starts_again || control.is_fed_by(queue_id) {
-                case.cleared.clear();
-            }
-            let was_let_in = control.has_behind(queue_id)
-                || control.is_passed_at(queue_id) && case.feeders().next().is_some();
-            if control.is_fed_by(queue_id) {
-                case.earlier.push(queue_id);
-            } else if is_sent_on || was_let_in {
-                case.cleared.push(queue_id);
-            } else if !case.has_been_there() {
-                case.earlier.push(queue_id);
-            }
-            from = Some(queue_id);
+        let (earlier, cleared) = Default::default();
+        let mut case = Self { control, earlier, cleared, has_left_first_way: false };
+        for place in 0..path.len() {
+            case.enter(all, &path[..place], path[place]);
         }
         case
+    }
+
+    fn enter(&mut self, all: &ControlList, before: &[Step], Step { queue_id, entry }: Step) {
+        let control = self.control;
+        let is_sent_on = match before.last().filter(|_| entry == Entry::Passed) {
+            Some(from) if from.queue_id == control.id => {
+                all.includes(queue_id)
+                    || control.approves_to(queue_id) && !self.earlier.contains(&queue_id)
+            }
+            from => from.is_some_and(|from| self.admits(from.queue_id)),
+        };
+        // A copy has not been approved, and a case that is moved to a control starts again.
+        let starts_again = entry == Entry::New || entry == Entry::Moved && all.includes(queue_id);
+        if starts_again || control.is_fed_by(queue_id) {
+            self.cleared.clear();
+        }
+        // One that came by a way round has met no routes, and meets them when it is changed.
+        let is_routed = |step: &Step| all.0.iter().any(|it| it.is_fed_by(step.queue_id));
+        if control.has_behind(queue_id) && !self.is_past() && !before.iter().any(is_routed) {
+            self.earlier.extend(control.gates());
+        }
+        let was_let_in = control.has_behind(queue_id)
+            || control.is_passed_at(queue_id) && self.feeders().next().is_some();
+        if control.is_fed_by(queue_id) {
+            self.earlier.push(queue_id);
+        } else if is_sent_on || was_let_in {
+            self.cleared.push(queue_id);
+        } else if !self.has_been_there() {
+            self.earlier.push(queue_id);
+        }
+        self.has_left_first_way |=
+            entry == Entry::Moved || queue_id == control.id || self.is_past();
     }
 
     fn feeders(&self) -> impl Iterator<Item = i64> {
         self.earlier.iter().copied().filter(|id| self.control.is_fed_by(*id))
     }
 
-    fn has_been_there(&self) -> bool {
+    pub fn has_been_there(&self) -> bool {
         self.earlier.contains(&self.control.id)
     }
 
@@ -95,6 +108,7 @@ impl<'a> Clearance<'a> {
         // An amount that is filled in by the decider, or later, has been seen by no second person.
         if self.has_been_there() {
             guarded.even_blank = self.control.amounts.clone();
+            guarded.edits_of_blanks = true;
         }
         guarded
     }
@@ -125,12 +139,19 @@ impl<'a> Clearance<'a> {
                 undone.clear();
             }
             undone.push(change);
-            // A blank, or what no route can read, stands for the value that followed it.
-            let is_value =
-                |it: &&Json| !is_blank(Some(it)) && self.control.can_read(&change.field, it);
-            if let Some(before) = change.before.as_ref().filter(is_value) {
-                held.retain(|name, _| !is_same_field(name, &change.field));
+            // A blank stands for the value that followed it.
+            let Some(before) = change.before.as_ref().filter(|it| !is_blank(Some(it))) else {
+                continue;
+            };
+            let is_field = |name: &String| is_same_field(name, &change.field);
+            if self.control.can_read(&change.field, before) {
+                held.retain(|name, _| !is_field(name));
                 held.insert(change.field.clone(), before.clone());
+            } else if held
+                .iter()
+                .any(|(name, later)| is_field(name) && is_other_number(before, later))
+            {
+                return true;
             }
         }
         !undone.is_empty() && self.is_sent_by(&held) == Some(true)
@@ -160,7 +181,7 @@ impl<'a> Clearance<'a> {
             _ if from.id == control.id => false,
             None => is_feeder && decision.is_none() && self.needs_decision(values),
             // A manager has given the feeder this way round.
-            Some(_) if is_feeder && decision.is_some() && !self.has_been_there() => false,
+            Some(_) if is_feeder && decision.is_some() && !self.has_left_first_way => false,
             Some(to) => {
                 let mut approved = control.queue().usual_destinations();
                 let is_rejection = decision.is_some()
@@ -172,16 +193,29 @@ impl<'a> Clearance<'a> {
     }
 }
 
-/// A case that an edit has sent to a control goes back to where it was, so that no work is done twice.
+/// Whether figures that no route can read, such as "60.000,00", were replaced rather than written anew.
+fn is_other_number(figures: &Json, later: &Json) -> bool {
+    let (text, Some(later)) = (figures.plain(), Number::of(later.text())) else { return false };
+    let digits = |part: &str| part.replace(|c: char| !c.is_ascii_digit(), "");
+    let (whole, fraction) = text.rsplit_once(['.', ',']).unwrap_or((&text, ""));
+    let readings = [digits(&text), format!("{}.{}0", digits(whole), digits(fraction))];
+    !readings[0].is_empty() && readings.iter().all(|it| it.parse() != Ok(later.exact().abs()))
+}
+
+/// A case that was taken back to a control skips the queues that have worked it, as far as where it was.
 pub(crate) fn resumed(all: &ControlList, path: &[Step], to: i64) -> Option<i64> {
-    // What its original went through is no work of a copy's.
-    let path = &path[path.iter().rposition(|step| step.entry == Entry::New)?..];
-    let control = all.0.iter().find(|it| path.last().is_some_and(|step| step.queue_id == it.id))?;
-    let at_controls = path.iter().rev().take_while(|step| all.includes(step.queue_id)).count();
-    let moved = path.iter().rposition(|step| step.entry == Entry::Moved)?;
-    let before = Some(&path[..moved]).filter(|_| moved >= path.len() - at_controls)?;
+    let moved =
+        path.iter().rposition(|it| it.entry == Entry::Moved && all.includes(it.queue_id))?;
+    let control = all.0.iter().find(|it| it.id == path[moved].queue_id)?;
+    // A copy, and a case that is sent back, are worked from the start.
+    let starts = |step: &Step| match step.entry {
+        Entry::Passed => control.is_fed_by(step.queue_id) && !all.includes(step.queue_id),
+        entry => entry == Entry::New,
+    };
+    let before = path.get(path.iter().rposition(starts)?..moved)?;
     let was_worked =
         before.windows(2).any(|it| it[0].queue_id == to && it[1].entry == Entry::Passed);
-    let left = before.iter().rfind(|step| control.leads_on(to, step.queue_id))?;
-    (was_worked && !control.is_fed_by(to)).then_some(left.queue_id)
+    let left = before.iter().rfind(|step| control.leads_on(to, step.queue_id))?.queue_id;
+    let is_back = path[moved..].iter().any(|step| step.queue_id == left);
+    (was_worked && !is_back && !control.is_fed_by(to)).then_some(left)
 }

@@ -13,7 +13,7 @@ use crate::model::field_types::{FieldTypes, USUAL_CURRENCY};
 use crate::model::flow::Route;
 use crate::model::guarded::{Guarded, Names};
 use crate::model::queue::QueueRow;
-use crate::model::queue_graph::{leads, reach, usually_leads};
+use crate::model::queue_graph::{flows, leads, reach, usually_leads};
 use crate::model::routing::Facts;
 
 /// Those of a store. One that is behind another comes after it.
@@ -78,6 +78,17 @@ fn sends_back(all: &[&QueueRow], from: &QueueRow, to: &QueueRow) -> bool {
         && all.iter().copied().find(|it| it.id == to.id).is_some_and(comes_here)
 }
 
+/// The queues where approved cases can end. Whatever else is decided there, they do not lead back.
+fn ends_of_approved_way(all: &[&QueueRow], control: &QueueRow) -> Vec<i64> {
+    let is_step = |from: &QueueRow, to: &QueueRow| {
+        usually_leads(from, to)
+            && (from.id == control.id || !from.can_end())
+            && !flows(all, to.id, control.id)
+    };
+    let way = reach(all, control, is_step).split_off(1);
+    way.into_iter().filter(|queue| queue.can_end()).map(|queue| queue.id).collect()
+}
+
 fn ids(queues: &[&QueueRow]) -> Vec<i64> {
     queues.iter().map(|queue| queue.id).collect()
 }
@@ -85,10 +96,13 @@ fn ids(queues: &[&QueueRow]) -> Vec<i64> {
 impl Control {
     fn of(all: &[&QueueRow], control: &QueueRow) -> Self {
         let all = &reach(all, control, |one, other| leads(one, other) || leads(other, one));
-        let feeders = reach(all, control, |later, earlier| usually_leads(earlier, later));
+        let ends = ends_of_approved_way(all, control);
+        let feeders = reach(all, control, |later, earlier| {
+            usually_leads(earlier, later) && !ends.contains(&earlier.id)
+        });
         let feeder_ids = ids(&feeders);
         let leading_back = ids(&reach(all, control, |later, earlier| {
-            leads(earlier, later) && !sends_back(all, earlier, later)
+            leads(earlier, later) && !ends.contains(&earlier.id) && !sends_back(all, earlier, later)
         }));
         let goes_on =
             |from: &QueueRow, to: &QueueRow| leads(from, to) && !feeder_ids.contains(&to.id);
@@ -142,6 +156,23 @@ impl Control {
 
     pub fn has_behind(&self, queue_id: i64) -> bool {
         self.behind.contains(&queue_id)
+    }
+
+    /// Whether sending a case there is an approval. One that is sent back with a reason has none.
+    pub fn approves_to(&self, queue_id: i64) -> bool {
+        let QueueRow { settings, links, .. } = self.queue();
+        let mut decisions = settings.decisions.iter().zip(&links.decision_ids);
+        self.queue().routed_destinations().any(|id| id == queue_id)
+            || decisions.any(|(decision, to)| *to == Some(queue_id) && !decision.needs_reason)
+    }
+
+    /// The feeders whose routes choose which cases come here, or all of them if none has routes.
+    pub fn gates(&self) -> Vec<i64> {
+        let others = || self.feeders.values().map(|it| &it.queue).filter(|it| it.id != self.id);
+        let chooses =
+            |queue: &QueueRow| queue.settings.goes_by_routes() && !queue.settings.routes.is_empty();
+        let any_chooses = others().any(chooses);
+        others().filter(|queue| chooses(queue) == any_chooses).map(|queue| queue.id).collect()
     }
 
     /// Whether a case that is there has got past the control, through it or round it.

@@ -66,6 +66,8 @@ pub(crate) struct Guarded {
     pub named: Names,
     /// So does a first value in these.
     pub even_blank: Names,
+    /// And a first value in any named field, unless output gives it.
+    pub edits_of_blanks: bool,
     /// Every field with a number counts as named.
     pub numbers: bool,
 }
@@ -75,6 +77,7 @@ impl Guarded {
         self.protected.add(&other.protected.0);
         self.named.add(&other.named.0);
         self.even_blank.add(&other.even_blank.0);
+        self.edits_of_blanks |= other.edits_of_blanks;
         self.numbers |= other.numbers;
     }
 
@@ -111,7 +114,10 @@ impl Guarded {
         let mut held =
             spellings.map(|(_, value)| value).filter(|it| !is_blank(Some(it))).peekable();
         if held.peek().is_none() {
-            return self.even_blank.covers(field) && !is_blank(new);
+            let counts = |new| {
+                self.even_blank.covers(field) || self.edits_of_blanks && self.keeps(field, new)
+            };
+            return !is_blank(new) && new.is_some_and(counts);
         }
         let becomes_number = self.numbers && new.is_some_and(has_number);
         held.any(|old| {
@@ -121,7 +127,8 @@ impl Guarded {
 
     /// The first that values such as an output would change. They may leave a field out or repeat it.
     pub fn overwritten(&self, data: &Json, values: &Json) -> Option<String> {
-        self.changed(data, &laid_over(data, values)).into_iter().next().map(|(name, _)| name)
+        let by_output = Self { edits_of_blanks: false, ..self.clone() };
+        by_output.changed(data, &laid_over(data, values)).into_iter().next().map(|(name, _)| name)
     }
 
     /// For a request's `part`, which would change the field.

@@ -1,6 +1,5 @@
 //! Writing a batch of a file's rows, with a statement for the whole batch.
 
-use crate::items::guard;
 use crate::items::resubmit;
 use crate::store::prelude::*;
 use crate::uploads::check::FileRow;
@@ -40,7 +39,7 @@ pub(super) async fn write_batch(
     if queue.is_deleted() {
         return Err(Error::conflict("The queue was deleted during the upload."));
     }
-    guard::must_take_new(tx, &queue).await?;
+
     let clashed = clash::mark_clashes(tx, &queue, &mut batch.rows, on_clash).await?;
     if clashed {
         resubmit_failed(tx, &mut batch.rows).await?;

@@ -21,6 +21,23 @@ pub struct OnClash {
     pub again: bool,
 }
 
+impl OnClash {
+    /// A queue behind a control refuses the whole file, unless that is to correct its failed items.
+    pub(super) async fn refusal_of_new_rows(
+        self,
+        view: &mut View,
+        queue: &QueueRow,
+    ) -> Result<Option<String>> {
+        match guard::must_take_new(view, queue).await {
+            Err(error) if error.code == Code::Forbidden && self.resubmit_failed => Ok(Some(
+                "This queue takes no direct adds, and no failed item has this row's reference."
+                    .into(),
+            )),
+            taken => taken.map(|()| None),
+        }
+    }
+}
+
 impl View {
     /// The lines of this very file that were rejected before, in order, each with the first upload
     /// that did so. Such a line is a second go, as it would be in a rejects file.
@@ -49,7 +66,7 @@ impl View {
         on_clash: OnClash,
     ) -> Result<()> {
         let queue = queues::named(self, queue).await?;
-        guard::must_take_new(self, &queue).await?;
+
         mark_clashes(self, &queue, rows, on_clash).await.map(drop)
     }
 }
@@ -66,7 +83,14 @@ pub(super) async fn mark_clashes(
     let fixed = !on_clash.again
         && rows.iter().any(|row| row.fixes.is_some())
         && reject_fixed_before(view, queue, rows).await?;
-    Ok(taken || fixed)
+    let Some(closed) = on_clash.refusal_of_new_rows(view, queue).await? else {
+        return Ok(taken || fixed);
+    };
+    for CheckedRow(row) in rows.iter_mut().filter(|row| row.verdict.item().is_some()) {
+        row.verdict =
+            Verdict::Wrong(Problem { line: row.line, column: None, cause: closed.clone() });
+    }
+    Ok(true)
 }
 
 /// The item that a row clashes with.

@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::items::guard;
 use crate::store::folder::try_lock;
 use crate::store::prelude::*;
 use crate::uploads::batch::{self, Batch};
@@ -139,7 +138,7 @@ fn lock_path(folder: &Path, id: i64) -> PathBuf {
 async fn begin_or_resume(tx: &mut Tx, mut new: NewUpload) -> Result<(Upload, File)> {
     let busy = || Error::conflict("This file is being uploaded to this queue right now.");
     let queue = queues::named(tx, &new.queue).await?;
-    guard::must_take_new(tx, &queue).await?;
+    new.on_clash.refusal_of_new_rows(tx, &queue).await?;
     let layout = new.save_layout.take();
     let upload = match tx.earlier_upload(&new.queue, &new.fingerprints).await? {
         Some(Earlier::Running(_)) => return Err(busy()),

@@ -72,8 +72,20 @@ async fn filling_in_a_blank_or_mending_what_cannot_be_read_is_no_change() {
     assert_eq!(store.changes_in("Payment").await, [""; 0]);
     let paid = store.finish("Payment", json!({"output": {"Receipt": 8, "Amount": "300.00"}})).await;
     assert_eq!(paid.status, Status::Successful);
-    store.post("n/a", json!({"Amount": 300})).await;
-    assert_eq!(store.changes_in("Payment").await, ["robot Amount n/a 300"]);
+    for (text, amount, queue) in [
+        ("n/a", 300, "Payment"),
+        ("EUR 300,00", 300, "Payment"),
+        ("1.200", 1_200, "Payment"),
+        ("60,000.00", 600, "Approval"),
+        ("60.000", 600, "Approval"),
+    ] {
+        store.post(text, json!({"Amount": amount})).await;
+        assert_eq!(store.changes_in(queue).await, [format!("robot Amount {text} {amount}")]);
+        store
+            .act_as("Ben")
+            .finish(queue, json!({"decision": (queue == "Approval").then_some("Reject")}))
+            .await;
+    }
 }
 
 #[tokio::test]
@@ -214,9 +226,15 @@ async fn approval_again_repeats_no_work_and_keeps_a_unique_reference() {
 async fn a_queue_behind_a_control_takes_no_other_case_unless_a_manager_allows_it() {
     let mut store = Store::invoices().await;
     // Sending cases back does not take Payment out from behind Approval.
-    let decisions = json!([{"name": "Paid"}, {"name": "Return", "to": "Q"}]);
-    let payment = store.change("Payment", json!({"decisions": decisions})).await.unwrap();
-    assert_eq!((payment.behind, payment.takes_adds), (vec!["Approval".into()], false));
+    let (paid, back) =
+        (json!({"name": "Paid", "needs_reason": true}), json!({"name": "Return", "to": "Q"}));
+    store.create(json!({"name": "Archive"})).await;
+    for decisions in
+        [json!([{"name": "Paid", "to": "Archive"}, back]), json!([paid, back]), json!([back, paid])]
+    {
+        let payment = store.change("Payment", json!({"decisions": decisions})).await.unwrap();
+        assert_eq!((payment.behind, payment.takes_adds), (vec!["Approval".into()], false));
+    }
     let paid = store.approved(8_400).await.id;
     let small = store.add(json!({"data": invoice(100)["data"]})).await;
     let large = store.add(json!({"data": invoice(60_000)["data"]})).await;

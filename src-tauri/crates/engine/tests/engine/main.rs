@@ -5,6 +5,7 @@ mod alerts;
 mod care;
 mod cases;
 mod claim_where;
+mod control_flows;
 mod controls;
 mod data;
 mod decisions;

@@ -93,7 +93,9 @@ async fn deleting_goes_by_all_the_tries_of_an_item() {
     let seen = all(&store).await;
     long_op!(store, item_resubmit, {"ids": [2], "version": seen["versions"][1], "data": {"a": 1}})
         .unwrap();
-    assert_eq!(act(&store, "delete", seen.clone()).await.unwrap().changed, 0);
+    let deleted = act(&store, "delete", seen.clone()).await.unwrap();
+    let why = "Item 2 has changed since you saw it. Resubmitted by robot. Edited by robot (a: 1).";
+    assert_eq!(Vec::from_iter(deleted.skipped.iter().map(|it| &it.reason)), [why; 2]);
     let first = json!({"ids": [1], "versions": [seen["versions"][0]]});
     assert!(skipped(act(&store, "delete", first).await).contains("has a later try"));
     for action in ["delete", "restore"] {
