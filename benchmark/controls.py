@@ -47,7 +47,8 @@ def control_figures(store: Store, rows: int, is_control: bool) -> dict[str, floa
         for robots in (1, ROBOTS):
             with ThreadPoolExecutor(robots) as pool:
                 each = pool.map(partial(work, robot.port, tokens), [CASES_EACH] * robots)
-                found[f"{robots} at once"] = robots * CASES_EACH * 1000 / millis(partial(list, each))
+                seconds = millis(partial(list, each)) / 1000
+            found[f"{robots} at once"] = robots * CASES_EACH / seconds
 
         approver = Robot(robot.port, tokens[1])
         for worker, queue, decision in ((robot, "Cases", None), (approver, "Approval", "Approve")):
