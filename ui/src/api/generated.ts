@@ -671,9 +671,13 @@ export type EditPreview = {
  */
 needs_reason: Array<string>,
 /**
- * The control that the item would go to, for approval.
+ * The queue that the item would go to.
  */
 goes_to: string | null,
+/**
+ * That queue is a control. Otherwise the routes would now choose it.
+ */
+needs_approval: boolean,
 /**
  * Why the item's status or the controls would refuse it.
  */
@@ -974,7 +978,11 @@ from?: string | null, };
 
 export type Heartbeat = { lease: string, progress?: string | null, };
 
-export type HeldItem = { item: Item, lease: string, draft: string | null, };
+export type HeldItem = { item: Item, lease: string, draft: string | null,
+/**
+ * Only if the person has lost the item's queue: as much of it as they need to finish the item.
+ */
+lost_queue: Queue | null, };
 
 export type HeldItems = {
 /**

@@ -6,7 +6,7 @@ import { ItemForm } from "./ItemForm";
 
 const PLAIN = { title: null, description: null, kind: "text", required: false, options: [], blank: null };
 
-const HARMLESS = { needs_reason: [], goes_to: null, refusal: null };
+const HARMLESS = { needs_reason: [], goes_to: null, needs_approval: false, refusal: null };
 
 const READINGS: Record<string, string[]> = { "4200,50": ["4200.50"], "52.000": ["52.000", "52000"] };
 
@@ -104,7 +104,7 @@ test("neither a quick Save nor a second one outruns the notice that the case nee
   onTestFinished(() => void vi.useRealTimers());
   const item = anItem({ data: { $json: '{"IBAN":"DE11"}' } });
   const { user, calls } = await show(<ItemForm queue={aQueue()} from={item} purpose="edit" />, {
-    item_edit_preview: () => ({ ...HARMLESS, goes_to: "Approval" }),
+    item_edit_preview: () => ({ ...HARMLESS, goes_to: "Approval", needs_approval: true }),
     item_edit: () => ({ ...item, id: 2, queue: "Approval" }),
   });
   await user.type(await screen.findByLabelText("IBAN"), "9");

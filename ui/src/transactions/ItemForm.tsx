@@ -61,13 +61,14 @@ export function ItemForm({
   const { title, confirm } = PURPOSES[purpose];
 
   const edit = async ({ id, version }: Item, data: Json, warnedOf: string | null) => {
-    const { goes_to, refusal, needs_reason } = await ask(data);
+    const { goes_to, needs_approval, refusal, needs_reason } = await ask(data);
     if (refusal) throw invalid("preview", refusal);
     if (goes_to && goes_to !== warnedOf)
       throw invalid("data", "Nothing is saved yet. Read the notice first.");
     const why = needs_reason.length > 0 ? reason : "";
     const saved = await call("item_edit", { ...fields, data, id, version, reason: why });
-    const went = saved.queue === queue.name ? "" : ` It now waits for approval in ${saved.queue}.`;
+    const waits = needs_approval ? "waits for approval" : "waits";
+    const went = saved.queue === queue.name ? "" : ` It now ${waits} in ${saved.queue}.`;
     const toDo = openedFor === "correct" && saved.status !== "new" ? " It still has to be resubmitted." : "";
     notifySuccess(`Saved ${itemName(saved)}.${went}${toDo}`);
   };

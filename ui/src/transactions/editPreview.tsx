@@ -13,7 +13,7 @@ const PAUSE_MS = 300;
 
 type Preview = Reply<"item_edit_preview">;
 
-const HARMLESS: Preview = { needs_reason: [], goes_to: null, refusal: null };
+const HARMLESS: Preview = { needs_reason: [], goes_to: null, needs_approval: false, refusal: null };
 
 /** Follows what is typed in `form`. Without an item it asks nothing. */
 export function useEditPreview(item: Item | undefined, form: ReturnType<typeof useDataForm>) {
@@ -51,8 +51,10 @@ export function useEditPreview(item: Item | undefined, form: ReturnType<typeof u
   return { preview, ask, seen };
 }
 
-export function EditNotice({ preview: { goes_to, refusal } }: { preview: Preview }) {
+export function EditNotice({ preview: { goes_to, needs_approval, refusal } }: { preview: Preview }) {
   if (refusal) return <Notice color="red">{refusal}</Notice>;
+  if (goes_to && !needs_approval)
+    return <Notice title="This case will be routed afresh">With these values, saving sends it to {goes_to}.</Notice>;
   return (
     goes_to && (
       <Notice title="This case will need approval again">

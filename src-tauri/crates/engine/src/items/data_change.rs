@@ -20,7 +20,7 @@ pub(super) async fn replace(tx: &mut Tx, item: &mut Item, data: Json) -> Result<
     Ok(())
 }
 
-/// Saves an edit or a conversion. An item that then owes a decision goes to that control at once.
+/// Saves an edit or a conversion. An item that is routed afresh by it moves at once.
 pub(super) async fn save(
     tx: &mut Tx,
     before: &Item,
@@ -49,10 +49,14 @@ pub(super) async fn save(
     let saved = item_writes::save(tx, before, after, action, reason)?;
     match goes_to {
         None => Ok(saved),
-        Some(control) if saved.status == Status::New => {
-            let why = Some("With its new values, it needs approval.");
-            let mut moved = admit::relocate(tx, &saved, &control, why).await?;
-            moved.queue = control.name_for(&tx.actor);
+        Some(id) if saved.status == Status::New => {
+            let queue = queues::with_id(tx, id).await?;
+            let why = match queue.settings.different_person {
+                true => "With its new values, it needs approval.",
+                false => "With its new values, the routes send it here.",
+            };
+            let mut moved = admit::relocate(tx, &saved, &queue, Some(why)).await?;
+            moved.queue = queue.name_for(&tx.actor);
             Ok(moved)
         }
         Some(_) => Err(Error::conflict("With this value it needs approval. Change it with Edit.")),
@@ -76,7 +80,7 @@ pub(super) async fn effect(
         stop::must_go_on(item)?;
         if item.may_have_done_the_work() {
             return Err(Error::conflict(format!(
-                "This change needs approval, and item {} would then be worked again. Its work may \
+                "This change would have item {} routed afresh, and so worked again. Its work may \
                  have been done. If it was not, resubmit it first.",
                 item.id
             )));

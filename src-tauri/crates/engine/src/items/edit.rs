@@ -55,8 +55,10 @@ pub struct PlannedEdit {
 pub struct EditPreview {
     /// The changed fields that need a reason.
     pub needs_reason: Vec<String>,
-    /// The control that the item would go to, for approval.
+    /// The queue that the item would go to.
     pub goes_to: Option<String>,
+    /// That queue is a control. Otherwise the routes would now choose it.
+    pub needs_approval: bool,
     /// Why the item's status or the controls would refuse it.
     pub refusal: Option<String>,
 }
@@ -74,11 +76,16 @@ impl View {
             data_change::effect(self, &item, Action::Edited, &data).await
         };
         match effect.await {
-            Ok(Effect { needs_reason, goes_to }) => Ok(EditPreview {
-                needs_reason: needs_reason.into_iter().map(|(field, _)| field).collect(),
-                goes_to: goes_to.map(|control| control.name_for(&self.actor)),
-                refusal: None,
-            }),
+            Ok(Effect { needs_reason, goes_to }) => {
+                let needs_reason = needs_reason.into_iter().map(|(field, _)| field).collect();
+                let mut preview = EditPreview { needs_reason, ..EditPreview::default() };
+                if let Some(id) = goes_to {
+                    let queue = queues::with_id(self, id).await?;
+                    preview.goes_to = Some(queue.name_for(&self.actor));
+                    preview.needs_approval = queue.settings.different_person;
+                }
+                Ok(preview)
+            }
             Err(error) if error.code == Code::Storage => Err(error),
             Err(error) => {
                 Ok(EditPreview { refusal: Some(error.message), ..EditPreview::default() })

@@ -5,8 +5,10 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use crate::items::field_changes::{self, Past};
-use crate::model::case::{Link, Step};
+use crate::model::case::{Entry, Link, Step};
 use crate::model::clearance::{self, Clearance, Exit, Values};
 use crate::model::control::{Control, ControlList};
 use crate::model::guarded::{FieldChange, Guarded, Names, laid_over};
@@ -30,8 +32,8 @@ pub(super) struct Guard {
 pub(super) struct Effect {
     /// The fields that only an edit with a reason may change, each with the words for why.
     pub needs_reason: Vec<(String, String)>,
-    /// The control whose decision it would owe.
-    pub goes_to: Option<QueueRow>,
+    /// The control whose decision it would owe, or else another queue that the routes would choose.
+    pub goes_to: Option<i64>,
 }
 
 impl Guard {
@@ -126,8 +128,7 @@ impl Guard {
         mut exit: Exit<'_>,
         data: &Json,
     ) -> Result<(Option<i64>, Vec<FieldChange>)> {
-        exit.to =
-            exit.to.map(|to| clearance::resumed(&self.controls, &self.path, to).unwrap_or(to));
+        exit.to = clearance::resumed(&self.controls, &self.path, exit).or(exit.to);
         let next = match exit.to {
             Some(id) => Some(queues::with_id(view, id).await?),
             None if self.clearances().any(|it| it.applies() && !it.is_past()) => None,
@@ -184,6 +185,22 @@ impl Guard {
         }
     }
 
+    /// For an item that the routes sent straight here, round a control.
+    fn routed_elsewhere(
+        &self,
+        before: &IndexMap<String, Json>,
+        now: &IndexMap<String, Json>,
+    ) -> Option<i64> {
+        let passed = self.path.iter().rposition(|step| step.entry != Entry::Moved)?;
+        let from =
+            self.path[..passed].last().filter(|_| self.path[passed].entry == Entry::Passed)?;
+        self.clearances().filter(Clearance::is_past).find_map(|it| {
+            let [then, afresh] =
+                [before, now].map(|values| it.control.route(from.queue_id, values).flatten());
+            afresh.filter(|_| then == Some(self.queue_id) && afresh != then)
+        })
+    }
+
     /// Converting keeps a value, so it counts only where it shows that the routes had misread it.
     pub fn effect(&self, view: &View, action: Action, data: &Json) -> Effect {
         let (own, is_edit) = (&self.data, action == Action::Edited);
@@ -196,8 +213,11 @@ impl Guard {
             is_changed && it.needs_decision(Values { now, changes: &changes })
                 || it.is_lost_by(before, now)
         };
-        let goes_to = self.clearances().find(is_owed).map(|it| it.control.queue().clone());
+        let mut goes_to = self.clearances().find(is_owed).map(|it| it.control.id);
         let mut fixed = self.guarded_by(|it| it.is_past());
+        if is_edit && !fixed.changed(own, data).is_empty() {
+            goes_to = goes_to.or_else(|| self.routed_elsewhere(before, now));
+        }
         fixed.edits_of_blanks |= goes_to.is_some();
         let changed = fixed.changed(own, data).into_iter().filter(|_| is_edit);
         let needs_reason =

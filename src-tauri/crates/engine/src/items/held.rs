@@ -1,6 +1,7 @@
 //! The items that the person at the window holds, and what they have typed for them.
 
 use crate::items::lease;
+use crate::queries::queue_list::Queue;
 use crate::store::prelude::*;
 use crate::store::tables::drafts;
 
@@ -9,6 +10,8 @@ pub struct HeldItem {
     pub item: Item,
     pub lease: String,
     pub draft: Option<String>,
+    /// Only if the person has lost the item's queue: as much of it as they need to finish the item.
+    pub lost_queue: Option<Queue>,
 }
 
 #[derive(Debug, Serialize, TS, JsonSchema)]
@@ -38,10 +41,14 @@ impl View {
             self.rows(sql, (self.actor.account, self.actor.role == Role::Admin)).await?;
         let mut held = Vec::new();
         for (id, lease, draft) in leases {
-            match items::get(self, id).await {
-                Ok(item) => held.push(HeldItem { item, lease, draft }),
-                Err(error) if error.code == Code::NotFound => {}
-                Err(error) => return Err(error),
+            let found = items::in_any_queue(self, id).await?;
+            let Some(item) = found.filter(|item| !item.internal.queue_deleted) else { continue };
+            if self.actor.may_see(item.queue_id()) {
+                held.push(HeldItem { item, lease, draft, lost_queue: None });
+            } else if item.is_held_by(&lease) {
+                let QueueRow { id, settings, .. } = queues::with_id(self, item.queue_id()).await?;
+                let lost_queue = Some(Queue { id, settings, ..Queue::default() });
+                held.push(HeldItem { item, lease, draft, lost_queue });
             }
         }
         held.retain(|_| self.actor.is_interactive);

@@ -11,7 +11,8 @@ const CHANGES: &str =
 const CHANGES_TOLD: usize = 4;
 const CHANGE_CHARS: usize = 120;
 /// The action's own name says as much.
-const UNTOLD: [&str; 6] = ["Status", "Agent", "Started", "Ended", "Retry number", "Progress"];
+const UNTOLD: [&str; 7] =
+    ["Manual", "Status", "Agent", "Started", "Ended", "Retry number", "Progress"];
 
 pub(super) async fn must_be_unchanged(view: &mut View, item: &Item, seen: i64) -> Result<()> {
     if item.version == seen {

@@ -31,8 +31,8 @@ pub(crate) struct Exit<'a> {
 
 pub(crate) struct Clearance<'a> {
     pub control: &'a Control,
-    /// The feeders that the case has been in, and the other queues on its first way to the control.
-    earlier: Vec<i64>,
+    /// The feeders that the case has been in, and so the routes that it answers to.
+    feeders: Vec<i64>,
     /// The queues that it was let into past the control. It may go wherever they lead.
     cleared: Vec<i64>,
     /// It has been moved, or has been at the control or past it.
@@ -41,8 +41,8 @@ pub(crate) struct Clearance<'a> {
 
 impl<'a> Clearance<'a> {
     pub fn of(control: &'a Control, all: &ControlList, path: &[Step]) -> Self {
-        let (earlier, cleared) = Default::default();
-        let mut case = Self { control, earlier, cleared, has_left_first_way: false };
+        let (feeders, cleared) = Default::default();
+        let mut case = Self { control, feeders, cleared, has_left_first_way: false };
         for place in 0..path.len() {
             case.enter(all, &path[..place], path[place]);
         }
@@ -51,47 +51,41 @@ impl<'a> Clearance<'a> {
 
     fn enter(&mut self, all: &ControlList, before: &[Step], Step { queue_id, entry }: Step) {
         let control = self.control;
-        let is_sent_on = match before.last().filter(|_| entry == Entry::Passed) {
-            Some(from) if from.queue_id == control.id => {
-                all.includes(queue_id)
-                    || control.approves_to(queue_id) && !self.earlier.contains(&queue_id)
-            }
-            from => from.is_some_and(|from| self.admits(from.queue_id)),
-        };
+        let (is_control, from) =
+            (all.includes(queue_id), before.last().filter(|_| entry == Entry::Passed));
+        let is_sent_on = !control.is_fed_automatically_by(queue_id)
+            && from.is_some_and(|from| {
+                self.admits(from.queue_id) || from.queue_id == control.id && is_control
+            });
         // A copy has not been approved, and a case that is moved to a control starts again.
-        let starts_again = entry == Entry::New || entry == Entry::Moved && all.includes(queue_id);
-        if starts_again || control.is_fed_by(queue_id) {
+        let starts_again = entry == Entry::New || entry == Entry::Moved && is_control;
+        if starts_again || control.is_fed_by(queue_id) && !is_sent_on {
             self.cleared.clear();
         }
         // One that came by a way round has met no routes, and meets them when it is changed.
         let is_routed = |step: &Step| all.0.iter().any(|it| it.is_fed_by(step.queue_id));
         if control.has_behind(queue_id) && !self.is_past() && !before.iter().any(is_routed) {
-            self.earlier.extend(control.gates());
+            self.feeders.extend(control.gates());
         }
-        let was_let_in = control.has_behind(queue_id)
-            || control.is_passed_at(queue_id) && self.feeders().next().is_some();
-        if control.is_fed_by(queue_id) {
-            self.earlier.push(queue_id);
-        } else if is_sent_on || was_let_in {
+        if is_sent_on
+            || control.is_passed_at(queue_id) && !self.feeders.is_empty()
+            || control.has_behind(queue_id)
+        {
             self.cleared.push(queue_id);
-        } else if !self.has_been_there() {
-            self.earlier.push(queue_id);
+        } else if control.is_fed_by(queue_id) {
+            self.feeders.push(queue_id);
         }
         self.has_left_first_way |=
             entry == Entry::Moved || queue_id == control.id || self.is_past();
     }
 
-    fn feeders(&self) -> impl Iterator<Item = i64> {
-        self.earlier.iter().copied().filter(|id| self.control.is_fed_by(*id))
-    }
-
     pub fn has_been_there(&self) -> bool {
-        self.earlier.contains(&self.control.id)
+        self.feeders.contains(&self.control.id)
     }
 
     /// Whether the control has anything to do with the case.
     pub fn applies(&self) -> bool {
-        self.is_past() || self.feeders().next().is_some()
+        self.is_past() || !self.feeders.is_empty()
     }
 
     /// Through the control, or round it.
@@ -115,7 +109,8 @@ impl<'a> Clearance<'a> {
 
     /// None if the routes cannot tell.
     fn is_sent_by(&self, values: &IndexMap<String, Json>) -> Option<bool> {
-        let verdicts = Vec::from_iter(self.feeders().map(|id| self.control.would_get(id, values)));
+        let verdicts =
+            Vec::from_iter(self.feeders.iter().map(|id| self.control.would_get(*id, values)));
         let is_sent = verdicts.contains(&Some(true));
         (is_sent || !verdicts.contains(&None)).then_some(is_sent)
     }
@@ -176,17 +171,21 @@ impl<'a> Clearance<'a> {
 
     /// Whether it must go to the control instead.
     pub fn diverts(&self, Exit { from, to, decision }: Exit, values: Values) -> bool {
-        let (control, is_feeder) = (self.control, self.control.is_fed_by(from.id));
+        let (control, is_feeder) =
+            (self.control, self.control.is_fed_by(from.id) && !from.settings.different_person);
         match to {
             _ if from.id == control.id => false,
-            None => is_feeder && decision.is_none() && self.needs_decision(values),
+            None => {
+                control.is_fed_automatically_by(from.id)
+                    && decision.is_none()
+                    && self.needs_decision(values)
+            }
             // A manager has given the feeder this way round.
             Some(_) if is_feeder && decision.is_some() && !self.has_left_first_way => false,
             Some(to) => {
-                let mut approved = control.queue().usual_destinations();
                 let is_rejection = decision.is_some()
                     && decision != from.usual_decision()
-                    && !approved.any(|id| control.leads_on(to, id));
+                    && !control.is_approved_at(to);
                 !is_rejection && self.bars(to, values)
             }
         }
@@ -203,16 +202,22 @@ fn is_other_number(figures: &Json, later: &Json) -> bool {
 }
 
 /// A case that was taken back to a control skips the queues that have worked it, as far as where it was.
-pub(crate) fn resumed(all: &ControlList, path: &[Step], to: i64) -> Option<i64> {
+pub(crate) fn resumed(all: &ControlList, path: &[Step], exit: Exit) -> Option<i64> {
+    let to = exit.to?;
+    let path = &path[path.iter().rposition(|step| step.entry == Entry::New)?..];
     let moved =
         path.iter().rposition(|it| it.entry == Entry::Moved && all.includes(it.queue_id))?;
     let control = all.0.iter().find(|it| it.id == path[moved].queue_id)?;
-    // A copy, and a case that is sent back, are worked from the start.
-    let starts = |step: &Step| match step.entry {
-        Entry::Passed => control.is_fed_by(step.queue_id) && !all.includes(step.queue_id),
-        entry => entry == Entry::New,
+    // A decision that needs a reason asks for that queue's work, and so did one that sent the case back earlier.
+    if exit.decision.is_some_and(|it| exit.from.settings.decisions[it].needs_reason)
+        && !control.has_on_approved_way(to)
+    {
+        return None;
+    }
+    let is_return = |it: &Step| {
+        it.entry == Entry::Passed && control.is_fed_by(it.queue_id) && !all.includes(it.queue_id)
     };
-    let before = path.get(path.iter().rposition(starts)?..moved)?;
+    let before = &path[path[..moved].iter().rposition(is_return).unwrap_or(0)..moved];
     let was_worked =
         before.windows(2).any(|it| it[0].queue_id == to && it[1].entry == Entry::Passed);
     let left = before.iter().rfind(|step| control.leads_on(to, step.queue_id))?.queue_id;

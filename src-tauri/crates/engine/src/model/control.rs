@@ -8,12 +8,13 @@ use indexmap::IndexMap;
 use crate::base::fields::{FieldKind, same_name};
 use crate::base::json::Json;
 use crate::model::actor::Actor;
+use crate::model::approved_way::ApprovedWay;
 use crate::model::condition::{Condition, Verdict};
 use crate::model::field_types::{FieldTypes, USUAL_CURRENCY};
 use crate::model::flow::Route;
 use crate::model::guarded::{Guarded, Names};
 use crate::model::queue::QueueRow;
-use crate::model::queue_graph::{flows, leads, reach, usually_leads};
+use crate::model::queue_graph::{leads, reach};
 use crate::model::routing::Facts;
 
 /// Those of a store. One that is behind another comes after it.
@@ -22,13 +23,17 @@ pub(crate) struct ControlList(pub Vec<Control>);
 
 pub(crate) struct Control {
     pub id: i64,
-    /// Itself, and the queues whose usual way leads to it.
+    /// Itself, and the queues that lead to it, other than from the approved way.
     feeders: HashMap<i64, Feeder>,
-    /// The queues that it leads to, and that do not lead back.
+    /// The other queues that it leads to.
     behind: Vec<i64>,
+    /// Its approved way, and those of other controls that could take its place.
+    approved: Vec<i64>,
+    /// The first of its own.
+    approves_to: Vec<i64>,
     /// Those that cases come to when a feeder's routes send them round it.
     beside: Vec<i64>,
-    /// For each queue that is no feeder, all that it leads to without passing one.
+    /// For each queue, all that it leads to without passing a feeder.
     onward: HashMap<i64, Vec<i64>>,
     pub guarded: Guarded,
     /// Those that are named so, or that a route to it compares with a threshold.
@@ -38,6 +43,8 @@ pub(crate) struct Control {
 struct Feeder {
     queue: QueueRow,
     types: FieldTypes,
+    /// Its routes or Next queue lead to the control, with nobody deciding.
+    is_automatic: bool,
 }
 
 impl ControlList {
@@ -71,24 +78,6 @@ impl ControlList {
     }
 }
 
-/// Such as Payment's "Return" to Invoices, which must not take Payment out from behind Approval.
-fn sends_back(all: &[&QueueRow], from: &QueueRow, to: &QueueRow) -> bool {
-    let comes_here = |start| reach(all, start, usually_leads).iter().any(|it| it.id == from.id);
-    !usually_leads(from, to)
-        && all.iter().copied().find(|it| it.id == to.id).is_some_and(comes_here)
-}
-
-/// The queues where approved cases can end. Whatever else is decided there, they do not lead back.
-fn ends_of_approved_way(all: &[&QueueRow], control: &QueueRow) -> Vec<i64> {
-    let is_step = |from: &QueueRow, to: &QueueRow| {
-        usually_leads(from, to)
-            && (from.id == control.id || !from.can_end())
-            && !flows(all, to.id, control.id)
-    };
-    let way = reach(all, control, is_step).split_off(1);
-    way.into_iter().filter(|queue| queue.can_end()).map(|queue| queue.id).collect()
-}
-
 fn ids(queues: &[&QueueRow]) -> Vec<i64> {
     queues.iter().map(|queue| queue.id).collect()
 }
@@ -96,32 +85,45 @@ fn ids(queues: &[&QueueRow]) -> Vec<i64> {
 impl Control {
     fn of(all: &[&QueueRow], control: &QueueRow) -> Self {
         let all = &reach(all, control, |one, other| leads(one, other) || leads(other, one));
-        let ends = ends_of_approved_way(all, control);
+        let own_way = ApprovedWay { all, control };
+        let ways = all
+            .iter()
+            .filter(|it| it.settings.different_person)
+            .map(|control| ApprovedWay { all, control }.queues());
+        let mut approved =
+            Vec::from_iter(ways.filter(|way| !ids(way).contains(&control.id)).flatten());
+        approved.retain(|queue| !own_way.is_before(queue.id));
+        let own = ids(&own_way.queues());
+        // Another control is never past this one for being on a third's way.
+        approved.retain(|queue| !queue.settings.different_person || own.contains(&queue.id));
         let feeders = reach(all, control, |later, earlier| {
-            usually_leads(earlier, later) && !ends.contains(&earlier.id)
+            let sends_back = || {
+                let onward = || ApprovedWay { all, control: earlier }.next(earlier);
+                earlier.settings.different_person
+                    && later.id != control.id
+                    && !onward().contains(&later.id)
+            };
+            leads(earlier, later) && !ids(&approved).contains(&earlier.id) && !sends_back()
         });
         let feeder_ids = ids(&feeders);
-        let leading_back = ids(&reach(all, control, |later, earlier| {
-            leads(earlier, later) && !ends.contains(&earlier.id) && !sends_back(all, earlier, later)
-        }));
         let goes_on =
             |from: &QueueRow, to: &QueueRow| leads(from, to) && !feeder_ids.contains(&to.id);
 
-        let onward = all.iter().filter(|it| !feeder_ids.contains(&it.id));
-        let onward = onward.map(|queue| (queue.id, ids(&reach(all, queue, goes_on)))).collect();
+        let onward = all.iter().map(|queue| (queue.id, ids(&reach(all, queue, goes_on)))).collect();
 
-        let mut behind = reach(all, control, goes_on);
+        let behind = reach(all, control, goes_on).split_off(1);
         // Another control asks for a decision of its own, so nothing gets round this one that way.
         let goes_round = |from: &QueueRow, to: &QueueRow| {
             let is_routed = || from.routed_destinations().any(|id| id == to.id);
             let is_link = !feeder_ids.contains(&from.id) || is_routed();
             is_link && goes_on(from, to) && !to.settings.different_person
         };
+        let gates = feeders[1..]
+            .iter()
+            .filter(|it| it.routed_destinations().any(|id| feeder_ids.contains(&id)));
         let mut beside =
-            Vec::from_iter(feeders[1..].iter().flat_map(|it| reach(all, it, goes_round)));
-        for queues in [&mut behind, &mut beside] {
-            queues.retain(|queue| !leading_back.contains(&queue.id));
-        }
+            Vec::from_iter(gates.flat_map(|it| reach(all, it, goes_round).split_off(1)));
+        beside.extend(approved.iter().filter(|queue| !queue.settings.different_person));
 
         let (mut guarded, mut amounts) = (Guarded::default(), Names::default());
         for QueueRow { settings, .. } in feeders.iter().chain(&behind).chain(&beside) {
@@ -140,10 +142,24 @@ impl Control {
 
         let feeders = feeders.into_iter().map(|queue| {
             let types = FieldTypes::among(all, queue, &Actor::worktray());
-            (queue.id, Feeder { queue: queue.clone(), types })
+            (
+                queue.id,
+                Feeder { queue: queue.clone(), types, is_automatic: own_way.is_before(queue.id) },
+            )
         });
         let (feeders, behind, beside) = (feeders.collect(), ids(&behind), ids(&beside));
-        Self { id: control.id, feeders, behind, beside, onward, guarded, amounts }
+        let (approved, approves_to) = (ids(&approved), own_way.next(control));
+        Self {
+            id: control.id,
+            feeders,
+            behind,
+            approved,
+            approves_to,
+            beside,
+            onward,
+            guarded,
+            amounts,
+        }
     }
 
     pub fn queue(&self) -> &QueueRow {
@@ -158,12 +174,25 @@ impl Control {
         self.behind.contains(&queue_id)
     }
 
-    /// Whether sending a case there is an approval. One that is sent back with a reason has none.
-    pub fn approves_to(&self, queue_id: i64) -> bool {
-        let QueueRow { settings, links, .. } = self.queue();
-        let mut decisions = settings.decisions.iter().zip(&links.decision_ids);
-        self.queue().routed_destinations().any(|id| id == queue_id)
-            || decisions.any(|(decision, to)| *to == Some(queue_id) && !decision.needs_reason)
+    pub fn is_fed_automatically_by(&self, queue_id: i64) -> bool {
+        self.feeders.get(&queue_id).is_some_and(|feeder| feeder.is_automatic)
+    }
+
+    pub fn has_on_approved_way(&self, queue_id: i64) -> bool {
+        self.approved.contains(&queue_id)
+    }
+
+    /// Whether sending a case there is as good as approving it.
+    pub fn is_approved_at(&self, queue_id: i64) -> bool {
+        self.has_on_approved_way(queue_id)
+            || self.approves_to.iter().any(|id| self.leads_on(queue_id, *id))
+    }
+
+    /// Where a feeder's routes send a case. None if they cannot tell, or if it has none in use.
+    pub fn route(&self, from: i64, values: &IndexMap<String, Json>) -> Option<Option<i64>> {
+        let Feeder { queue, types, .. } = self.feeders.get(&from)?;
+        let facts = Facts { values, stale: &[], kind_of: &|name| types.kind_of(name) };
+        queue.route(&facts).ok().filter(|_| queue.settings.goes_by_routes())
     }
 
     /// The feeders whose routes choose which cases come here, or all of them if none has routes.
@@ -189,7 +218,7 @@ impl Control {
         let mut at = Some(from);
         // Any longer, and it goes round in a circle until somebody corrects it.
         for _ in 0..=self.feeders.len() {
-            let Some(Feeder { queue, types }) = at.and_then(|id| self.feeders.get(&id)) else {
+            let Some(Feeder { queue, .. }) = at.and_then(|id| self.feeders.get(&id)) else {
                 return Some(false);
             };
             if queue.id == self.id {
@@ -197,10 +226,7 @@ impl Control {
             }
             let decided = queue.usual_decision().and_then(|it| queue.links.decision_ids[it]);
             at = match queue.settings.goes_by_routes() {
-                true => {
-                    let kind_of = &|name: &str| types.kind_of(name);
-                    queue.route(&Facts { values, stale: &[], kind_of }).ok()?
-                }
+                true => self.route(queue.id, values)?,
                 false => decided,
             };
         }
@@ -209,7 +235,7 @@ impl Control {
 
     /// False for a value such as "12.000,00", at which a route would have to guess.
     pub fn can_read(&self, field: &str, value: &Json) -> bool {
-        self.feeders.values().all(|Feeder { queue, types }| {
+        self.feeders.values().all(|Feeder { queue, types, .. }| {
             let conditions = queue.settings.routes.iter().flat_map(|route| &route.when);
             conditions.filter(|it| same_name(&it.field, field)).all(|condition| {
                 let test = condition.lenient_test(types.kind_of(field));

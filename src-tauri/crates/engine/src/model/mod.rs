@@ -3,6 +3,7 @@
 pub(crate) mod account;
 pub(crate) mod actor;
 pub(crate) mod alert;
+mod approved_way;
 pub(crate) mod backlog;
 pub(crate) mod calendar;
 pub(crate) mod case;

@@ -77,21 +77,9 @@ impl QueueRow {
     }
 
     /// The place of the decision by which cases go on when all is well: the first that needs no reason.
-    /// A control's approval leads somewhere, if any such decision does.
     pub fn usual_decision(&self) -> Option<usize> {
         let decisions = &self.settings.decisions;
-        let ends = |place: usize| {
-            !decisions[place].routed && self.links.decision_ids.get(place) == Some(&None)
-        };
-        (0..decisions.len()).min_by_key(|&place| {
-            (decisions[place].needs_reason, self.settings.different_person && ends(place))
-        })
-    }
-
-    /// Whether one of its decisions ends the case.
-    pub fn can_end(&self) -> bool {
-        let mut decisions = self.settings.decisions.iter().zip(&self.links.decision_ids);
-        decisions.any(|(decision, to)| to.is_none() && !decision.routed)
+        (0..decisions.len()).min_by_key(|place| decisions[*place].needs_reason)
     }
 
     /// Those of its routes and Next queue, if they are used.

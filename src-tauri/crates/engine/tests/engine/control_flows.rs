@@ -105,3 +105,140 @@ async fn each_of_two_controls_side_by_side_decides_once() {
     let reached = store.follow(&[("Ada", ""), ("Cem", ""), ("Ben", "Approve")]).await;
     assert_eq!(reached, ["Sales", "Approval", "Payment"]);
 }
+
+/// Queues from lines such as `Approval!: Approve>Payment, Reject*`. A `!` makes a control, `>Q` alone
+/// is the Next queue, and `?Q` a route for amounts over 5,000.
+async fn flow(lines: &str) -> Store {
+    let store = Store::empty().await;
+    let queues = Vec::from_iter(lines.split(';').map(|line| line.trim().split_once(':').unwrap()));
+    for (name, _) in &queues {
+        store.create(json!({"name": name.trim_end_matches('!'), "different_person": name.ends_with('!')})).await;
+    }
+    for (name, links) in queues {
+        let (mut changes, mut decisions) = (json!({}), Vec::new());
+        for link in links.split(',').map(str::trim).filter(|it| !it.is_empty()) {
+            match link.split_once('>').map_or((link, None), |(name, to)| (name, Some(to))) {
+                ("", to) => changes["next_queue"] = to.into(),
+                (route, _) if route.starts_with('?') => changes["routes"] = over(5_000, &route[1..]),
+                (name, to) => decisions.push(json!({"name": name.trim_end_matches('*'), "to": to, "needs_reason": name.ends_with('*')})),
+            }
+        }
+        changes["decisions"] = decisions.into();
+        store.change(name.trim_end_matches('!'), changes).await.unwrap();
+    }
+    store
+}
+
+#[tokio::test]
+async fn the_queues_that_pay_are_behind_the_control_and_those_that_lead_back_are_not() {
+    for (lines, behind) in [
+        ("Q: ?A, >P; A!: Yes>P, Back*>Q; P: Paid*>Archive, Return>Q; Archive:", "Archive P"),
+        ("Q: >A; A!: Yes>P, No*>Bin; P: Paid*, Return>Q; Bin:", "Bin P"),
+        ("Q: >A; A!: No, Yes>Post; Post: Done>P, Oops>Q; P: Paid, Return>A", "P Post"),
+        ("Q: Submit>A; A!: Yes, Back>Q", ""),
+        ("Q: ?A, >P; A!: No>Bin, Yes>P; P: Return>Q, Paid; Bin:", "Bin P"),
+        ("Q: ?A, >P; A!: Yes>P; P: ?Fix; Fix: Fixed>Q", "P"),
+        (
+            "Q: ?A, >P; A!: Yes>P; P: Paid>Archive, Bounced*>Fix; Fix: Fixed*>Q, Cancel; Archive:",
+            "Archive P",
+        ),
+        (
+            "Q: ?A, >P; A!: Yes>P; P: >Match; Match: Bounced>Q, Matched>Archive; Archive:",
+            "Archive Match P",
+        ),
+        ("Q: ?A, >P; A!: Back>Fix, Yes>P; Fix: Fixed>Q, Drop; P:", "P"),
+        ("Q: ?A, >P; A!: Yes>P, Back>Fix; Fix: Cancel, Ask>A, Pay>P; P:", "P"),
+        ("Q: Submit>A, Duplicate*; A!: Back>Q, Yes>P; P: Paid*, Return>Q", "P"),
+        ("Q: Post>P, Escalate>A; A!: Yes>P, Back>Q; P: Paid, Return>Q", "P"),
+        ("Q: >A; A!: Yes>P, Up>D, Back*>Q; D!: Yes>P, Back*>A; P:", "P"),
+        ("Q: ?A, >B; A!: Yes>P, Back*>Q, Over>B; B!: Yes>P, Back*>Q, Over>A; P:", "P"),
+    ] {
+        let queues = read_op!(flow(lines).await, queue_list, {}).unwrap().queues;
+        let closed = queues.iter().filter(|it| !it.takes_adds).map(|it| &*it.settings.name);
+        assert_eq!(Vec::from_iter(closed).join(" "), behind, "{lines}");
+    }
+}
+
+/// Each step is a person's decision, `=AMOUNT` for an edit, or `@QUEUE` for a move, and then where the case is.
+#[tokio::test]
+async fn a_case_takes_the_way_that_its_people_meant() {
+    for (lines, amount, steps) in [
+        (
+            "Q: ?A, >Post; A!: Yes>Post; Post: >P; P:; Fix: Cancel, Retry>P",
+            9_000,
+            "Ada: A, @Fix Fix, Ada:Retry A",
+        ),
+        (
+            "Q: ?A, >P; A!: Yes>P, Back*>Fix; Fix: Cancel, Ask>A, Pay>P; P: Paid, Bounced*>Fix",
+            9_000,
+            "Ada: A, Ben:Back Fix, Ada:Ask A, Ben:Yes P, Ada:Bounced Fix, Ada:Pay P, =99000 A, Ben:Back Fix, Ada:Pay A",
+        ),
+        (
+            "Q: ?A, >P; A!: Yes>P; P: Paid, Bounced*>Fix; Fix: Cancel, Ask>A, Pay>P",
+            100,
+            "Ada: P, Ada:Bounced Fix, =88000 A, Ben:Yes P",
+        ),
+        (
+            "Q: >A; A!: Yes>P, Refer*>Tax; Tax: Clear>P; P:",
+            1,
+            "Ada: A, Ben:Refer Tax, Cem:Clear P, =2 A, Ben:Refer Tax",
+        ),
+        (
+            "Q: >A; A!: Yes>P, Back*>Q; P: >Archive; Archive:",
+            1,
+            "Ada: A, Ben:Yes P, Ada: Archive, =2 A, Ben:Back Q, Ada: A, Ben:Yes Archive",
+        ),
+        (
+            "Q: >A; A!: Yes>P; P: Paid>Archive, Dispute*>D; D: Reopen>Q, Close>Archive; Archive:",
+            1,
+            "Ada: A, Ben:Yes P, Ada:Dispute D, Ada:Close Archive",
+        ),
+        (
+            "Q: ?A, >B; A!: Yes>P, Over>B; B!: Yes>P, Over>A; P:",
+            9_000,
+            "Ada: A, Ben:Over B, Cem:Yes P",
+        ),
+        (
+            "Q: ?A, >B; A!: Yes>P, Over>B; B!: Yes>P, Over>A; P:",
+            9_000,
+            "=1 Q, Ada: B, Cem:Yes A, Ben:Yes P",
+        ),
+        (
+            "Q: ?A, >B; A!: >PayA; B!: >PayB; PayA: >End; PayB: >End; End:",
+            9_000,
+            "=1 Q, Ada: B, Cem: A, Ben: PayA, Ada: End",
+        ),
+        (
+            "Q: >A; A!: Yes>P, Up>D; D!: Yes>P, Back*>A; P:",
+            1,
+            "Ada: A, Ben:Up D, Cem:Back A, Ben:Up D, Cem:Yes P",
+        ),
+    ] {
+        let mut store = flow(lines).await;
+        store.act_as("Ada").add(json!({"data": {"Amount": amount}})).await;
+        for step in steps.split(", ") {
+            let (act, queue) = step.split_once(' ').unwrap();
+            match act.split_at(1) {
+                ("=", amount) => drop(store.change_data(json!({"Amount": amount})).await),
+                ("@", to) => store.shift(to).await,
+                _ => drop(store.follow(&[act.split_once(':').unwrap()]).await),
+            }
+            assert_eq!(store.place().await.1, queue, "{step} in {lines}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_edit_takes_a_case_to_the_queue_that_the_routes_would_now_choose() {
+    let mut store = flow("Q: ?A, >Euro; A!: >Euro; Euro:; Dollar:").await;
+    let dollars =
+        json!({"when": [{"field": "Currency", "op": "equals", "value": "USD"}], "to": "Dollar"});
+    store.change("Q", json!({"routes": [over(5_000, "A")[0], dollars]})).await.unwrap();
+    store.add(json!({"data": {"Amount": 1, "Currency": "EUR"}})).await;
+    store.finish("Q", json!({})).await;
+    for (amount, currency, queue) in
+        [(1, "USD", "Dollar"), (2, "USD", "Dollar"), (2, "EUR", "Euro"), (9_000, "USD", "A")]
+    {
+        assert_eq!(store.change_data(json!({"Amount": amount, "Currency": currency})).await, queue);
+    }
+}
