@@ -43,7 +43,7 @@ async fn a_held_item_goes_on_with_another_person_and_the_old_lease_counts_no_mor
         assert!(lost.message.contains("handed item 1 to somebody else"), "{lost}");
         write_op!(store, draft_save, {"lease": old, "draft": "more"}).unwrap_err();
         assert!(held(&store, &ada).await.is_empty());
-        let [HeldItem { item, lease, draft }] = &held(&store, &bo).await[..] else { panic!() };
+        let [HeldItem { item, lease, draft, .. }] = &held(&store, &bo).await[..] else { panic!() };
         assert_eq!((item.status, item.agent.as_deref()), (InProgress, Some("Bo")));
         assert_eq!((draft.as_deref(), item.double_work), (Some("half"), false));
 
