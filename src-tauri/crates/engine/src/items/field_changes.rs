@@ -52,6 +52,9 @@ pub(super) fn now(
     data: [&Json; 2],
     guarded: &Guarded,
 ) -> Vec<FieldChange> {
+    if guarded.is_empty() || data[0] == data[1] {
+        return Vec::new();
+    }
     let [before, after] = data.map(|it| Some(it.clone()));
     let (actor, at) = (view.actor.name.clone(), view.now);
     made_by(Event { action, before, after, actor, at, ..Event::default() }, guarded)

@@ -39,7 +39,7 @@ pub(super) struct Effect {
 impl Guard {
     pub async fn of(view: &mut View, item: &Item) -> Result<Self> {
         let controls = queues::controls(view).await?;
-        let protects = queues::with_id(view, item.queue_id()).await?.protection_in_use;
+        let protects = queues::any_protects(view).await?;
         let is_bound = protects || !controls.0.is_empty();
         let path = if is_bound { lineage::path(view, item).await? } else { Vec::new() };
         let mut protected = Names::default();
@@ -113,8 +113,9 @@ impl Guard {
         if let Some(field) = fixed.overwritten(data, output) {
             return Err(fixed.refusal(&field, "output"));
         }
-        let (before, after) = (data.entries(), laid_over(data, output).entries());
-        if self.clearances().any(|it| it.is_lost_by(&before, &after)) {
+        let is_lost =
+            |it: Clearance| it.is_lost_by(&data.entries(), &laid_over(data, output).entries());
+        if self.clearances().filter(Clearance::went_round).any(is_lost) {
             let message = "With this output the case would have needed approval. Only an edit with a reason can fill that in.";
             return Err(Error::invalid("output", message));
         }
@@ -128,6 +129,10 @@ impl Guard {
         mut exit: Exit<'_>,
         data: &Json,
     ) -> Result<(Option<i64>, Vec<FieldChange>)> {
+        // No queue of the store protects or guards anything.
+        if self.path.is_empty() {
+            return Ok((exit.to, self.past.notes.changes.clone()));
+        }
         exit.to = clearance::resumed(&self.controls, &self.path, exit).or(exit.to);
         let next = match exit.to {
             Some(id) => Some(queues::with_id(view, id).await?),
@@ -138,7 +143,7 @@ impl Guard {
         let mut changes = self.past.changes(&shown);
         let replaced = [&self.data, data];
         changes.extend(field_changes::now(view, Action::ChangedByOutput, replaced, &shown));
-        let now = &if self.controls.0.is_empty() { Default::default() } else { data.entries() };
+        let now = &data.entries();
         let owed = self.clearances().find(|it| it.diverts(exit, Values { now, changes: &changes }));
         Ok((owed.map(|it| it.control.id).or(exit.to), changes))
     }

@@ -67,12 +67,18 @@ impl<'a> Clearance<'a> {
         if control.has_behind(queue_id) && !self.is_past() && !before.iter().any(is_routed) {
             self.feeders.extend(control.gates());
         }
-        if is_sent_on
-            || control.is_passed_at(queue_id) && !self.feeders.is_empty()
-            || control.has_behind(queue_id)
-        {
+        let is_let_in = match control.is_fed_by(queue_id) {
+            // A queue for repairs keeps the approval that a case brings, and adds none.
+            true => is_sent_on && is_control,
+            false => {
+                is_sent_on
+                    || control.has_behind(queue_id)
+                    || control.is_passed_at(queue_id) && self.applies()
+            }
+        };
+        if is_let_in {
             self.cleared.push(queue_id);
-        } else if control.is_fed_by(queue_id) {
+        } else if control.is_fed_by(queue_id) && !is_sent_on {
             self.feeders.push(queue_id);
         }
         self.has_left_first_way |=
@@ -86,6 +92,10 @@ impl<'a> Clearance<'a> {
     /// Whether the control has anything to do with the case.
     pub fn applies(&self) -> bool {
         self.is_past() || !self.feeders.is_empty()
+    }
+
+    pub fn went_round(&self) -> bool {
+        self.is_past() && !self.has_been_there()
     }
 
     /// Through the control, or round it.
@@ -158,7 +168,7 @@ impl<'a> Clearance<'a> {
         before: &IndexMap<String, Json>,
         after: &IndexMap<String, Json>,
     ) -> bool {
-        self.is_past() && !self.has_been_there() && {
+        self.went_round() && {
             let sent = self.is_sent_by(after);
             sent != Some(false) && sent != self.is_sent_by(before)
         }

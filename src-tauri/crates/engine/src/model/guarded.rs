@@ -94,7 +94,7 @@ impl Guarded {
 
     /// Those that replacing the data would change, each with both values.
     pub fn changed(&self, before: &Json, after: &Json) -> Vec<(String, [Option<Json>; 2])> {
-        if self.is_empty() {
+        if self.is_empty() || before == after {
             return Vec::new();
         }
         let (before, after) = (before.entries(), after.entries());

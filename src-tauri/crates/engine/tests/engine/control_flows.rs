@@ -1,5 +1,6 @@
 //! Controls in flows that are longer or less tidy than the manual's example.
 
+use rand::prelude::*;
 use serde_json::{Value, json};
 
 use crate::payments::over;
@@ -164,6 +165,11 @@ async fn the_queues_that_pay_are_behind_the_control_and_those_that_lead_back_are
 async fn a_case_takes_the_way_that_its_people_meant() {
     for (lines, amount, steps) in [
         (
+            "Q: >A; A!: Yes>P, No*>Bin; Bin: Close, Reopen>Fix; Fix: Pay>P, Ask>A; P:",
+            1,
+            "Ada: A, Ben:No Bin, Ada:Reopen Fix, Ada:Pay A",
+        ),
+        (
             "Q: ?A, >Post; A!: Yes>Post; Post: >P; P:; Fix: Cancel, Retry>P",
             9_000,
             "Ada: A, @Fix Fix, Ada:Retry A",
@@ -240,5 +246,40 @@ async fn an_edit_takes_a_case_to_the_queue_that_the_routes_would_now_choose() {
         [(1, "USD", "Dollar"), (2, "USD", "Dollar"), (2, "EUR", "Euro"), (9_000, "USD", "A")]
     {
         assert_eq!(store.change_data(json!({"Amount": amount, "Currency": currency})).await, queue);
+    }
+}
+
+#[tokio::test]
+async fn whatever_else_its_queues_can_decide_a_case_that_goes_well_is_approved_and_paid_once() {
+    let mut random = StdRng::seed_from_u64(u64::from(is_batching()));
+    for _ in 0..25 {
+        // The decision that goes well comes first, and up to two others follow.
+        let mut others = |ways: &[&str]| {
+            let count = random.random_range(0..3);
+            let chosen = Vec::from_iter(ways.choose_multiple(&mut random, count).enumerate());
+            String::from_iter(chosen.into_iter().map(|(place, way)| {
+                format!(", Other{place}{}{way}", if random.random_bool(0.5) { "*" } else { "" })
+            }))
+        };
+        let (back, fix) = (["", ">Bin", ">Q", ">Fix", ">A"], others(&["", ">Bin", ">A", ">P"]));
+        let later = format!(
+            "A!: Yes>Post{}; Post: Yes>P{}; P: Yes>End{}; Fix: Yes>Q{fix}; Bin:; End:",
+            others(&back[..4]),
+            others(&back),
+            others(&back),
+        );
+        let (first, decision) =
+            *[("?A, >Post", ""), (">A", ""), ("Yes>A, No*", "Yes")].choose(&mut random).unwrap();
+        let lines = format!("Q: {first}; {later}");
+        println!("{lines}");
+        let mut store = flow(&lines).await;
+        store.act_as("Ada").add(json!({"data": {"Amount": 9_000}})).await;
+        for queue in ["Post", "P"] {
+            store.try_add(json!({"queue": queue})).await.unwrap_err();
+        }
+        let reached = store.follow(&[("Ada", decision), ("Ben", "Yes"), ("Ada", "Yes")]).await;
+        assert_eq!(reached, ["A", "Post", "P"]);
+        assert_eq!(store.change_data(json!({"Amount": 9_001})).await, "A");
+        assert_eq!(store.follow(&[("Ben", "Yes"), ("Ada", "Yes")]).await, ["P", "End"]);
     }
 }

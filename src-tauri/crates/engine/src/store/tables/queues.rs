@@ -60,6 +60,11 @@ pub(crate) async fn all(view: &mut View) -> Result<Vec<&QueueRow>> {
     Ok(view.known_queues.rows.iter().filter(|row| !row.is_deleted()).collect())
 }
 
+/// Whether any queue protects a field, even a deleted one.
+pub(crate) async fn any_protects(view: &mut View) -> Result<bool> {
+    Ok(all(view).await?.first().is_some_and(|queue| queue.protection_in_use))
+}
+
 pub(crate) async fn controls(view: &mut View) -> Result<Arc<ControlList>> {
     if let Some(known) = &view.known_queues.controls {
         return Ok(known.clone());
