@@ -15,10 +15,11 @@ export const queryClient = new QueryClient({
       refetchOnWindowFocus: false,
       networkMode: "always",
       // The one hook that wraps every read.
-      persister: (read, context) =>
+      persister: (read, context, query) =>
         Promise.resolve(read(context)).finally(() => {
           if (context.meta?.costly) costlyReplyAt = performance.now();
-          return whenFreeToMove();
+          // A first read is what the person is waiting for.
+          return query.state.data === undefined ? undefined : whenFreeToMove();
         }),
     },
   },

@@ -10,7 +10,9 @@ function pointer(type: string, selector: string, clientX: number) {
 }
 
 /** How long a reply that comes now is kept from the page, to a tenth of a second. */
-async function wait(): Promise<number> {
+async function wait(isOnScreen = true): Promise<number> {
+  queryClient.clear();
+  if (isOnScreen) queryClient.setQueryData(["read"], 0);
   const started = performance.now();
   const shown = queryClient
     .fetchQuery({ queryKey: ["read"], queryFn: () => 1 })
@@ -53,4 +55,9 @@ test("a press whose release goes unheard does not stop the page for good", async
   expect(await wait()).toBe(10);
   pointer("pointermove", "p", 10);
   expect(await wait()).toBe(0);
+});
+
+test("a first read waits for no pointer", async () => {
+  pointer("pointermove", "button", 10);
+  expect(await wait(false)).toBe(0);
 });
