@@ -118,7 +118,7 @@ fn a_clerk_who_loses_the_queue_still_finishes_or_hands_back() {
     limit_to("Other");
     window.sees("still finish it here");
     assert_eq!(window.value("Posting"), "47");
-    window.fill("Posting", "4711").look("queue-lost");
+    window.reload().sees("still finish it here").fill("Posting", "4711").look("queue-lost");
     has_only(&["This item is no longer yours"]).click("Finish").sees("R0 is done.");
     window.sees("Take an item to work on").look("queue-lost-finished");
     assert!(!window.shows("That did not work"));

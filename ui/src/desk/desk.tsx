@@ -70,7 +70,7 @@ function nothingReady(queue: Queue, id?: number, filter?: string): string {
 
 const withQueue = async (found: HeldItem): Promise<Held> => ({
   ...found,
-  queue: await call("queue_get", { queue: found.item.queue }),
+  queue: found.lost_queue ?? (await call("queue_get", { queue: found.item.queue })),
 });
 
 const itIsNow = (item: Item) => {
@@ -250,7 +250,7 @@ export function Desk({ children }: { children: ReactNode }) {
         request_id: unanswered.current.request_id,
       });
       unanswered.current = null;
-      if (item && lease) return { item, lease, draft: null, queue };
+      if (item && lease) return { item, lease, draft: null, lost_queue: null, queue };
       notifications.show({
         message: why ?? nothingReady(queue, id, filter?.words),
         autoClose: why ? 12_000 : undefined,

@@ -191,6 +191,8 @@ export function OpenItem({ held }: { held: Held }) {
     () => submit(first("[data-decision]:focus")?.dataset.decision),
   );
   const handBack = async () => tellIfStopped(await end(() => call("hand_back", { lease })));
+  // An item that is out of sight may be gone, and then cannot be handed back.
+  const [isStuck, setStuck] = useState(false);
   // A lease that the store no longer knows has no draft to discard.
   const putAway = () =>
     end(() =>
@@ -205,38 +207,47 @@ export function OpenItem({ held }: { held: Held }) {
       tags={!lost && <Standing of={{ status: "in_progress", stopped }} />}
       about={`From ${queue.name}.${lost ? "" : " Nobody else gets it while you have it open."}`}
       actions={
-        <>
-          <Button variant="default" onClick={() => view(item.id)}>
-            History
-          </Button>
-          <Button
-            variant="default"
-            disabled={lost !== null && !isOutOfSight}
-            data-tip={
-              wasHandedOver
-                ? "Somebody had it before you, so it goes to Review"
-                : stopped
-                  ? "Its case is stopped, so it is deleted"
-                  : `Put it back unworked${item.owner ? ". It stays assigned to you" : ", for somebody else to take"}`
-            }
-            onClick={() => action.run(handBack)}
-          >
-            Hand back
-          </Button>
-        </>
+        !isOutOfSight && (
+          <>
+            <Button variant="default" onClick={() => view(item.id)}>
+              History
+            </Button>
+            <Button
+              variant="default"
+              disabled={lost !== null}
+              data-tip={
+                wasHandedOver
+                  ? "Somebody had it before you, so it goes to Review"
+                  : stopped
+                    ? "Its case is stopped, so it is deleted"
+                    : `Put it back unworked${item.owner ? ". It stays assigned to you" : ", for somebody else to take"}`
+              }
+              onClick={() => action.run(handBack)}
+            >
+              Hand back
+            </Button>
+          </>
+        )
       }
     >
       {lost && (
         <Notice color="red" title="This item is no longer yours">
           {lost.why} {advice(lost)}
           <Group mt={6} gap="xs">
-            <Button
-              variant="default"
-              data-tip="Discards what you have typed"
-              onClick={() => action.run(putAway)}
-            >
-              Put it away
-            </Button>
+            {isOutOfSight && (
+              <Button variant="default" onClick={async () => setStuck(!(await action.run(handBack)))}>
+                Hand back
+              </Button>
+            )}
+            {(!isOutOfSight || isStuck) && (
+              <Button
+                variant="default"
+                data-tip="Discards what you have typed"
+                onClick={() => action.run(putAway)}
+              >
+                Put it away
+              </Button>
+            )}
             {lost.renewable && (
               <Button variant="default" onClick={() => action.run(renew)}>
                 Take it up again

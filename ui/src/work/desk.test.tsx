@@ -36,7 +36,9 @@ async function atWork(settings: Partial<Queue> = {}, backend: Backend = {}) {
     <PersistentWorkPage shown />,
     {
       queue_list: () => ({ queues: [store.queue] }),
-      held_list: () => ({ held: store.draft ? [{ item: store.item, lease: "L", draft: store.draft }] : [] }),
+      held_list: () => ({
+        held: store.draft ? [{ item: store.item, lease: "L", draft: store.draft, lost_queue: null }] : [],
+      }),
       claim: () => ({ item: store.item, lease: "L" }),
       item_get: () => store.item,
       item_controls: () => ({ protected_fields: [], guarded_fields: [], changes: [] }),
@@ -189,7 +191,7 @@ test("the one reason in an earlier version's draft is kept, and goes out with no
   });
   const { user } = await show(
     <PersistentWorkPage shown />,
-    { held_list: () => ({ held: [{ item, lease: "L", draft }] }), queue_get: () => queue },
+    { held_list: () => ({ held: [{ item, lease: "L", draft, lost_queue: null }] }), queue_get: () => queue },
     { at: "/work" },
   );
   expect((await box("Reason")).value).toBe("");
@@ -204,4 +206,18 @@ test("a standard reason is picked, not typed", async () => {
   await user.click(screen.getByRole("button", { name: "Finish" }));
   await screen.findByText("A waits for review.");
   expect(calls("fail")).toMatchObject([{ exception: "business", reason: "No order" }]);
+});
+
+test("an item of a lost queue opens after a reload, and is put away only if it cannot be handed back", async () => {
+  const held = { item: anItem({ status: "in_progress" }), lease: "L", draft: null, lost_queue: aQueue() };
+  const { user, calls } = await show(
+    <PersistentWorkPage shown />,
+    { held_list: () => ({ held: [held] }), draft_save: () => ({}) },
+    { at: "/work" },
+  );
+  await screen.findByText(/still finish it here/);
+  expect(screen.queryByRole("button", { name: /History|Put it away/ })).toBeNull();
+  await user.click(screen.getByRole("button", { name: "Hand back" }));
+  await screen.findByRole("button", { name: "Put it away" });
+  expect(calls("hand_back")).toEqual([{ lease: "L" }]);
 });
