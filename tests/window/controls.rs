@@ -65,6 +65,7 @@ fn a_manager_sets_up_routes_decisions_and_controls_in_the_queues_form() {
     let refusal =
         "return document.querySelector('.mantine-InputWrapper-error')?.parentNode.innerText";
     until("the routes are refused", || window.script(refusal).starts_with("Routes"));
+    assert!(!window.shows("No decision uses these routes."));
     window.look("queue-form-routes-unused").click("Add a decision");
     window
         .fill("Name of decision 2", "Approve")
@@ -165,9 +166,9 @@ fn an_editor_is_told_first_that_a_payment_will_need_approval_again() {
     home.api("person_add", editor);
     let window = Window::open(&home);
     let send = |button: &str| {
-        window.sees("This case will need approval again").fill("Reason for the change", "typo");
+        window.sees("This case will need approval").fill("Reason for the change", "typo");
         std::thread::sleep(SETTLING);
-        window.look("edit-needs-approval").click(button).sees("It now waits for approval in")
+        window.look("edit-needs-approval").click(button).sees("It now waits for approval")
     };
 
     window
@@ -181,10 +182,17 @@ fn an_editor_is_told_first_that_a_payment_will_need_approval_again() {
 
     // Ed cannot see where it goes.
     window.leave().sign_in("Ed").click("Queues").click("View: Payment").click("View: Waiting");
-    window.click("Edit").fill("Amount", "200").sees("Needed, since you change Amount");
-    assert!(!window.shows("approval again"));
-    window.fill("Amount", "99000");
-    send("Save and send to (another queue, no. 2)").sees("no longer in a queue that you can see");
+    window.click("Edit").sees("Guarded: a change needs a reason.").look("edit-guarded");
+    let save_at = || {
+        window
+            .script("return `${document.querySelector('[type=submit]').getBoundingClientRect().y}`")
+    };
+    let at_first = save_at();
+    window.fill("Amount", "200").sees("Needed, since you change Amount");
+    assert!(!window.shows("will need approval"));
+    window.fill("Amount", "99000").sees("will need approval");
+    assert_eq!(save_at(), at_first);
+    send("Save and send for approval").sees("no longer in a queue that you can see");
     assert!(!window.look("edit-out-of-sight").shows("Approval"));
     let amounts: Vec<_> =
         waiting(&home, "Approval").iter().map(|it| it["Amount"].to_string()).collect();
@@ -222,7 +230,7 @@ fn an_approver_sees_a_changed_iban_decides_and_cannot_approve_their_own_change()
 
     window.script("location.hash = '#/queues?item=2'; return ''");
     window.click("Edit").fill("IBAN", "XX99").sees("Needed, since you change IBAN");
-    window.click("Save").sees("needs an edit with a reason");
+    window.click("Save").sees("Give a reason.");
     window.fill("Reason for the change", "A call").look("edit-protected").click("Save");
     window.sees("Somebody else must work this item").sees("Reason: A call").look("item-barred");
     window.click("Close").click("Work").click("Take next item: Q").sees("needs a different person");

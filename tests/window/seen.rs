@@ -60,6 +60,8 @@ impl Window {
         until("the dialog answers", || self.script(footer).contains("Nothing was done"));
         let said = self.script(footer);
         assert!(said.contains(CHANGED) && said.contains(told), "{said}");
+        assert!(!said.contains("Item "), "{said}");
+        self.sees_in(".dialog-footer [type=submit]:disabled", &[button]);
         self.look(&format!("seen-{button}")).click("Cancel")
     }
 }
@@ -140,9 +142,8 @@ fn what_is_approved_by_hand_is_what_its_approver_saw() {
     ada.begins("Done by hand", "A").sees("Mia").fill("Note", "Checked 9900").fill("Posting", "P-1");
     ada.sees_in("[role=dialog] label", &["Note *", "Posting"]);
     raises("A");
-    // The page has read the edit, and still neither press may take its version.
-    ada.sees("99000 by Ben").click("Mark as done").sees(CHANGED);
-    ada.is_refused("Mark as done", "9900 → 99000");
+    // The page has read the edit, and still the press may not take its version.
+    ada.sees("99000 by Ben").is_refused("Mark as done", "9900 → 99000");
     assert_eq!(home.column("/status"), ["new"; 3]);
     ada.begins("Done by hand", "A").sees("99000 by Ben").fill("Note", "Checked 99000");
     ada.look("seen-approve").click("Mark as done").sees("Finished 1 item.");
@@ -151,11 +152,11 @@ fn what_is_approved_by_hand_is_what_its_approver_saw() {
     ada.click("Select B").click("Select C");
     chooses_both().sees("Entered by Mia (2).");
     raises("B");
-    ada.click("Mark as done").sees("Finished 1 item. Skipped 1.").sees("B: Item 2 has changed");
+    ada.click("Mark as done").sees("Finished 1 item. Skipped 1.").sees("B has changed");
     ada.look("seen-skipped");
     assert_eq!(home.column("/status"), ["successful", "new", "successful"]);
     ada.click("Select B").click("Select C");
-    chooses_both().sees("B was changed on its way").sees("99000 by Ben").look("seen-approve-many");
+    chooses_both().sees("1 item will be skipped").sees("B: Amount").look("seen-approve-many");
 }
 
 #[test]
@@ -184,6 +185,8 @@ fn all_means_those_that_were_counted_or_exported() {
     ada.sees("1–4 of 4").click("Export…").saves("Export transactions", &home.path("all.csv"));
     let file = home.text("all.csv");
     assert_eq!(["N1", "N2", "N3", "N4"].map(|it| file.contains(it)), [true, true, true, false]);
+    ada.click("All 3 exported").click("Change priority or dates").click("Change priority");
+    ada.choose("Priority", "Low").click("Change").sees("Changed 3 items.");
     ada.reload().click("All 3 exported").sees("Use the 4 that match now").look("seen-exported");
     ada.click("Done by hand").fill("Note", "Paid from the file").click("Mark as done");
     ada.sees("Finished 3 items.").sees_column("Reference", &["N4"]).sees("All 1");
@@ -206,4 +209,38 @@ fn all_means_those_that_were_counted_or_exported() {
     fail(&home, "L3", "Too late");
     ada.look("seen-recounted").click("Go on with 2").click("Verify").sees("Verified 2 items.");
     assert_eq!(tries(&home, "L", "/revision"), ["verified", "verified", "none"]);
+}
+
+#[test]
+fn an_export_leaves_out_what_changed_under_its_dialog() {
+    let home = Home::with(json!({}));
+    let references = ["PAID", "RAISED", "SAME"];
+    for reference in references {
+        add(&home, reference);
+    }
+    let (_server, ada, _ben) = leads(&home);
+    let pays = |id: u32| home.api("item_done_by_hand", json!({"ids": [id], "note": "Paid"}));
+    let written = |name: &str| references.map(|it| home.text(name).contains(it));
+
+    ada.click("Filter").click("New").press("Escape").sees("All 3");
+    ada.click("Export").choose("Format", "CSV");
+    pays(1);
+    home.api("item_edit", json!({"id": 2, "version": 1, "data": {"Amount": 99000}}));
+    ada.click("Export…").saves("Export transactions", &home.path("seen.csv"));
+    ada.sees("The file leaves out 2 items").sees("PAID, RAISED").sees("All 1 exported");
+    assert_eq!(written("seen.csv"), [false, false, true]);
+    ada.look("seen-left-out").click("Export the list as it is now…");
+    ada.saves("Export transactions", &home.path("now.csv")).sees("All 2 exported");
+    assert_eq!(written("now.csv"), [false, true, true]);
+
+    // With none left, the file is empty, and an arrival does not take their place.
+    ada.click("Export").choose("Format", "CSV");
+    add(&home, "LATE");
+    for id in [2, 3] {
+        pays(id);
+    }
+    ada.sees_column("Reference", &["LATE"]).sees("All 1");
+    ada.click("Export…").saves("Export transactions", &home.path("none.csv"));
+    ada.sees("It has 0 rows.");
+    assert!(home.text("none.csv").lines().count() <= 1);
 }

@@ -1,48 +1,71 @@
 import { ActionIcon, Button, Checkbox, Group, Menu, NativeSelect, Pagination, Text } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
 import { type Icon, IconChevronDown, IconDots } from "@tabler/icons-react";
 import { replaceEqualDeep } from "@tanstack/react-query";
-import { memo, type ReactNode, useCallback, useLayoutEffect, useState } from "react";
+import { memo, type ReactNode, useCallback, useEffect, useLayoutEffect, useState } from "react";
 import type { Name } from "../api/backend";
+import type { Listed } from "../api/generated";
 import { useCan } from "../base/session";
-import { number } from "../base/words";
+import { counted, itemName, number } from "../base/words";
 import type { Column, Sort } from "./column";
+import { useCovered } from "./dialogs";
 import { type Arrange, fixedTo, Heading } from "./Heading";
 
 type Keyed = { id: number | string };
 
+const NOTHING = { ticked: [], outdated: [] };
+
 /**
  * The ticked rows, as their table shows them now. A tick lasts through refreshes, until its row
- * leaves the table or `scope` (the filter and page) changes.
+ * leaves the table, `scope` (the filter and page) changes, or the row's item gets another version.
  */
-export function useSelection<Row extends Keyed>(scope: unknown) {
+export function useSelection<Row extends Keyed>(scope: unknown, itemOf?: (row: Row) => Listed) {
   const key = JSON.stringify(scope);
   const [lastKey, setLastKey] = useState(key);
-  const [ticked, setTicked] = useState<Row[]>([]);
+  const [item] = useState(() => itemOf);
+  const [{ ticked, outdated }, setState] = useState<{ ticked: Row[]; outdated: Listed[] }>(NOTHING);
   if (lastKey !== key) {
     setLastKey(key);
-    setTicked([]);
+    setState(NOTHING);
   }
   const set = useCallback(
     (rows: Row[], on: boolean) =>
-      setTicked((before) => [...before.filter((row) => !containsRow(rows, row)), ...(on ? rows : [])]),
+      setState((before) => ({
+        ...before,
+        ticked: [...before.ticked.filter((row) => !containsRow(rows, row)), ...(on ? rows : [])],
+      })),
     [],
   );
   const keepTo = useCallback(
     (shown: Row[]) =>
-      setTicked((before) =>
-        replaceEqualDeep(
-          before,
-          shown.filter((row) => containsRow(before, row)),
-        ),
-      ),
-    [],
+      setState((before) => {
+        const isAsTicked = (row: Row) =>
+          before.ticked.some((it) => it.id === row.id && item?.(it).version === item?.(row).version);
+        const changed = shown.filter((row) => containsRow(before.ticked, row) && !isAsTicked(row));
+        const outdated = [...before.outdated, ...(item ? changed.map(item) : [])];
+        return replaceEqualDeep(before, { ticked: shown.filter(isAsTicked), outdated });
+      }),
+    [item],
   );
+  // Under a dialog the change may be the person's own action, which ends by clearing the ticks.
+  const isCovered = useCovered();
+  useEffect(() => {
+    if (isCovered || outdated.length === 0) return;
+    notifications.show({
+      title: `Unticked ${counted(outdated.length, "item")} that changed after you ticked`,
+      message: outdated.map(itemName).join(", "),
+      color: "orange",
+      autoClose: 12_000,
+      className: "user-text",
+    });
+    setState((before) => ({ ...before, outdated: [] }));
+  }, [isCovered, outdated]);
   return {
     rows: ticked,
     has: (row: Row) => containsRow(ticked, row),
     set,
     keepTo,
-    clear: () => setTicked([]),
+    clear: () => setState(NOTHING),
   };
 }
 

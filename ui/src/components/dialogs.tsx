@@ -164,11 +164,13 @@ export function FormDialog({
 }: FormProps) {
   const close = useClose();
   const action = useAction();
+  // The dialog keeps to the versions that it opened with, so no later press could succeed.
+  const isStale = action.failure?.field === "versions";
   return (
     <Dialog {...dialog}>
       <form
         noValidate
-        onChange={action.clear}
+        onChange={isStale ? undefined : action.clear}
         onSubmit={async (event) => {
           event.preventDefault();
           const form = event.currentTarget;
@@ -181,7 +183,7 @@ export function FormDialog({
           <Button variant="default" onClick={close}>
             Cancel
           </Button>
-          <Button type="submit" color={danger ? "red" : undefined} loading={action.busy}>
+          <Button type="submit" color={danger ? "red" : undefined} loading={action.busy} disabled={isStale}>
             {confirm}
           </Button>
         </Footer>

@@ -12,9 +12,9 @@ import { sameName } from "./fields";
 
 export const useControls = (id?: number) => useRead("item_controls", id === undefined ? null : { id });
 
-/** Only for marking boxes: the engine judges every change. */
-export const isProtected = (controls: Controls | undefined, name: string) =>
-  controls?.protected_fields.some((field) => sameName(field, name.trim())) ?? false;
+/** Whether a control that the case has passed guards fields, so that an edit of one needs a reason. */
+export const isPastControl = (controls: Controls | undefined, queue: Queue) =>
+  queue.behind.length > 0 || (controls?.is_control === false && controls.guarded_fields.length > 0);
 
 /** The values of `data` that output cannot change, for `useDataForm`. */
 export function fixedValues(controls: Controls | undefined, data: Json | null): Member[] {
@@ -26,12 +26,15 @@ export function fixedValues(controls: Controls | undefined, data: Json | null): 
 /** Such as "A, B and C". */
 export const listed = (names: string[]) => new Intl.ListFormat("en-GB").format(names);
 
+export const fieldsOf = (changes: FieldChange[]) => [...new Set(changes.map(({ field }) => field))];
+
 export const whyNoAdds = ({ behind }: Queue) =>
   `This queue lies behind ${listed(behind)}, so it takes only cases that are passed on to it. A manager can allow direct adds.`;
 
 /** Why this person may not work the item, what its case still needs, and who had a hand in it. */
 export function CaseNotices({ controls, open = true }: { controls?: Controls; open?: boolean }) {
-  const { barred, sent, owes } = controls ?? {};
+  const { barred, sent, owes, changes = [] } = controls ?? {};
+  const since = fieldsOf(changes.filter(({ at }) => sent && Date.parse(at) > Date.parse(sent.at)));
   return (
     <>
       {barred && open && <Notice title="Somebody else must work this item">{barred}</Notice>}
@@ -44,6 +47,9 @@ export function CaseNotices({ controls, open = true }: { controls?: Controls; op
       {sent && (
         <Alert color="gray" icon={<IconArrowForwardUp size={18} />} p="xs" flex="none" className="user-text">
           {sent.actor} decided <b>{sent.decision}</b> on {exactTime(sent.at)}
+          {since.length > 0 && (
+            <b>{`, before ${listed(since)} ${since.length > 1 ? "were" : "was"} changed`}</b>
+          )}
           {sent.reason ? `: ${sent.reason}` : "."}
         </Alert>
       )}
@@ -53,7 +59,7 @@ export function CaseNotices({ controls, open = true }: { controls?: Controls; op
 
 /** For whoever decides. A long list of values may have a change out of sight, so they are named here. */
 function Origin({ controls: { entered, changes } }: { controls: Controls }) {
-  const changed = [...new Set(changes.map(({ field }) => field))];
+  const changed = fieldsOf(changes);
   if (!entered && changed.length === 0) return null;
   return (
     <Alert

@@ -1,17 +1,18 @@
-import { Radio, SimpleGrid, Stack, Text } from "@mantine/core";
+import { Button, Radio, SimpleGrid, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
-import type { DecimalMark, ExportFormat, Separator } from "../api/generated";
+import type { DecimalMark, ExportFormat, ItemQuery, Separator } from "../api/generated";
 import { DECIMAL_MARK } from "../base/numbers";
 import { counted, SEPARATORS } from "../base/words";
-import { FormDialog } from "../components/dialogs";
+import { Dialog, Footer, FormDialog, useClose, useOpen } from "../components/dialogs";
 import { Notice } from "../components/feedback";
 import { Choice } from "../components/inputs";
 import { fetchQueueName } from "../components/queueById";
 import { useSaveFile } from "../components/SaveFile";
-import type { Target } from "../transactions/actions";
-import { recounted } from "../transactions/MatchingMenu";
+import { namesOf, referencesOf, someOf, type Target } from "../transactions/actions";
+import { matching, recounted } from "../transactions/MatchingMenu";
 import { tableColumn } from "./cells";
+import { versionsNow } from "./useExported";
 import type { List } from "./useList";
 
 const FORMATS: Record<ExportFormat, string> = {
@@ -28,6 +29,12 @@ const dialectOf = (separator: Separator): { separator: Separator; decimal_mark: 
   decimal_mark: separator === "semicolon" ? "comma" : "point",
 });
 
+/** Those that still match, in the version that was seen. */
+async function unchanged(seen: Target, filter: ItemQuery): Promise<Target> {
+  const now = await versionsNow(filter, seen);
+  return { ...seen, ...someOf(seen, (id, version) => now.get(id) === version) };
+}
+
 interface Props {
   list: List;
   /** Where the list offers All: the items to export, which All then keeps to. */
@@ -37,31 +44,43 @@ interface Props {
 }
 
 export function ExportDialog({ list, target, asShown }: Props) {
-  const { queue, columns, fields } = list;
-  const { sort, sort_field, descending } = list.query;
-  const query = target
-    ? { queue: list.query.queue, ids: target.ids, sort, sort_field, descending }
-    : list.query;
+  const { queue, query, columns, fields } = list;
+  const open = useOpen();
   const total = target?.ids.length ?? list.total;
   const saveFile = useSaveFile();
   const [format, setFormat] = useState<ExportFormat>("xlsx");
   const [dialect, setDialect] = useState(dialectOf(DECIMAL_MARK === "," ? "semicolon" : "comma"));
   const [which, setWhich] = useState(asShown ? "shown" : "all");
-  const save = () =>
+  /** `choose` gives the items just before they are written. */
+  const save = (choose?: (filter: ItemQuery) => Target | Promise<Target>): Promise<void> =>
     saveFile("Export transactions", `${queue?.name ?? "Items"}.${format}`, async (file, options) => {
       const filter = queue && query.queue ? { ...query, queue: await fetchQueueName(queue.id) } : query;
       const request = {
-        filter,
         format,
         ...(format === "csv" && dialect),
         file,
         columns: which === "shown" ? columns : undefined,
       };
-      await call("export", request, options);
-      if (target) list.setExported(target);
+      if (!choose) return call("export", { ...request, filter }, options);
+      const seen = await choose(filter);
+      let kept = await unchanged(seen, filter);
+      const { rows } = await call("export", { ...request, filter: { ...filter, ids: kept.ids } }, options);
+      // Some left the filter at the last moment.
+      if (rows !== kept.ids.length) kept = await unchanged(kept, filter);
+      list.setExported(kept);
+      if (rows === seen.ids.length) return;
+      const written = new Set(kept.ids);
+      const ids = seen.ids.filter((id) => !written.has(id));
+      const references = await referencesOf(ids);
+      const names = namesOf(ids.map((id) => ({ id, reference: references.get(id) ?? null })));
+      open(<LeftOut rows={rows} of={seen.ids.length} names={names} onAgain={() => save(matching)} />);
     });
   return (
-    <FormDialog title={`Export ${counted(total, "transaction")}`} confirm="Export…" onSubmit={save}>
+    <FormDialog
+      title={`Export ${counted(total, "transaction")}`}
+      confirm="Export…"
+      onSubmit={() => save(target && (() => target))}
+    >
       {total !== list.total && <Notice>{recounted(list.total, total)}</Notice>}
       <Text>All that match the filter, in the order of the list.</Text>
       <Choice data-autofocus label="Format" labels={FORMATS} value={format} onChange={setFormat} />
@@ -97,5 +116,43 @@ export function ExportDialog({ list, target, asShown }: Props) {
         </Stack>
       </Radio.Group>
     </FormDialog>
+  );
+}
+
+function LeftOut({
+  rows,
+  of,
+  names,
+  onAgain,
+}: {
+  rows: number;
+  of: number;
+  names: string;
+  onAgain: () => void;
+}) {
+  const close = useClose();
+  return (
+    <Dialog title={`The file leaves out ${counted(of - rows, "item")}`}>
+      <Stack gap="sm">
+        <Text>It has {counted(rows, "row")}. These changed or left the list after you chose Export:</Text>
+        <Text fw={600} className="user-text">
+          {names}
+        </Text>
+      </Stack>
+      <Footer>
+        <Button
+          variant="default"
+          onClick={() => {
+            close();
+            onAgain();
+          }}
+        >
+          Export the list as it is now…
+        </Button>
+        <Button data-autofocus onClick={close}>
+          Keep this file
+        </Button>
+      </Footer>
+    </Dialog>
   );
 }

@@ -1,7 +1,7 @@
 import { Button } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import type { Failure } from "../api/generated";
+import type { Failure, Selection } from "../api/generated";
 import { attempt } from "../api/hooks";
 import { useOpen } from "../components/dialogs";
 import { BulkButtons } from "../transactions/BulkButtons";
@@ -39,11 +39,15 @@ export function Toolbar({ list, offerAll, inView, verb, children }: Props) {
     const target = offerAll ? await matching(query, list.read.data?.rows).catch(unlessTooMany) : undefined;
     open(<ExportDialog {...{ list, target }} asShown={inView || list.arranged} />);
   };
+  const onDone = (acted: Selection) => {
+    selection.clear();
+    return list.exported?.target.onDone(acted);
+  };
   return (
     <div className="toolbar">
       {selection.rows.length > 0 ? (
         <>
-          <BulkButtons items={selection.rows} onDone={selection.clear} verb={verb} />
+          <BulkButtons items={selection.rows} onDone={onDone} verb={verb} />
           <Button variant="subtle" onClick={selection.clear}>
             Untick
           </Button>

@@ -124,3 +124,14 @@ test("changes to a view are saved against the version they began from, and its d
   await act(refresh);
   await screen.findByText(/has been deleted/);
 });
+
+test("a ticked row that changes is unticked, and the person is told", async () => {
+  let rows = [aRow(1), aRow(2)];
+  const { user } = await showList(() => whole(rows));
+  await user.click(await screen.findByLabelText("Select R1"));
+  await user.click(screen.getByLabelText("Select R2"));
+  rows = [{ ...aRow(1), version: 2 }, aRow(2)];
+  await act(refresh);
+  await screen.findByText("Unticked 1 item that changed after you ticked");
+  expect(ticked()).toEqual(["R2"]);
+});

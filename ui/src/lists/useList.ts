@@ -116,9 +116,12 @@ export function useList({ kind, preset, queue, within, newestFirst, view, ready 
   );
   // A queue's name is left out, since ticks stay through a change of name.
   const scope = { ...query, queue: query.queue && queue?.id };
-  const selection = useSelection<ListRow>([scope, paging]);
+  const selection = useSelection<ListRow>([scope, paging], (row) => row);
   const unordered = tidy({ ...query, queue: null, sort: null, sort_field: null, descending: null });
-  const { exported, setExported } = useExported([scope.queue ?? null, unordered]);
+  const { exported, setExported } = useExported([scope.queue ?? null, unordered], {
+    ...unordered,
+    queue: query.queue,
+  });
   const savedSplit = view?.split_by ?? null;
   const [split] = useAddress<string | null>("split", savedSplit);
   const setSplit = (split: string | null) => edit({ split: split === savedSplit ? undefined : split });

@@ -68,7 +68,7 @@ export function ActivityPage() {
   const can = useCan();
   const [show, setShow] = useAddress("show", "all");
   const [paging, setPaging] = useAddress("paging", { page: 1, size: PAGE_SIZE });
-  const selection = useSelection<Row>([show, paging]);
+  const selection = useSelection<Row>([show, paging], (row) => row.item);
   const read = useRead("activity_list", {
     needs_attention: show === "person",
     limit: paging.size,

@@ -78,7 +78,7 @@ export function CaseSettings({ queue, settings, set, errorAt, chosen, choose }: 
       <LinksRound queue={current} {...{ queues, routing }} />
       <Checkbox
         label="A different person"
-        description="Whoever added, uploaded or edited a case, or worked it in another queue, cannot work it here. That includes administrators. It makes this queue a control, which guards the amount (or every number, if none is named), the currency, the protected fields and whatever the routes to it test: if one changes after approval, the case needs approval again."
+        description="Nobody who entered, edited or worked a case may work it here, not even an administrator. A later change to its amount or another guarded value needs approval again."
         checked={settings.different_person}
         onChange={(event) => set({ different_person: event.target.checked })}
       />

@@ -31,7 +31,7 @@ export function Routes({ queues, fields, typed, routes, unused, error, onChange 
       error={error}
     >
       <Stack gap={6} my={6}>
-        {unused && routes.length > 0 && (
+        {unused && routes.length > 0 && !error && (
           <Notice>No decision uses these routes. Set one to go By the routes, or remove them.</Notice>
         )}
         {routes.map((route, index) => {

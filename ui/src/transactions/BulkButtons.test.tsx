@@ -73,3 +73,19 @@ test.each([
   await user.click(await screen.findByLabelText("Change priority"));
   expect(await screen.findByText(why)).toBeDefined();
 });
+
+test("under All, skipped items are named by their references", async () => {
+  const ids = [1, 2, 3];
+  const { user } = await show(<MatchingMenu filter={{ status: ["failed"] }} count={3} />, {
+    item_select: () => ({ ids, versions: ids }),
+    item_list: () => ({ items: ids.map((id) => anItem({ id, reference: `R${id}` })) }),
+    item_review: () => ({
+      changed: 1,
+      skipped: [2, 3].map((id) => ({ id, code: "conflict", reason: "No." })),
+    }),
+  });
+  await user.click(await button("All 3"));
+  await user.click(await screen.findByRole("menuitem", { name: "Verify" }));
+  await user.click(await button("Verify"));
+  await screen.findByText("R2: No. (Likewise R3.)");
+});

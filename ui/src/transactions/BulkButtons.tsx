@@ -132,7 +132,7 @@ export function BulkButtons({
   verb = "Delete",
 }: {
   items: Listed[];
-  onDone: () => void;
+  onDone: Target["onDone"];
   verb?: string;
 }) {
   const can = useCan();

@@ -3,10 +3,9 @@
 import { Text } from "@mantine/core";
 import { call } from "../api/backend";
 import type { Controls, Item } from "../api/generated";
-import { itemName, number } from "../base/words";
+import { counted, itemName, number } from "../base/words";
 import { Notice } from "../components/feedback";
-import { Section } from "../components/Section";
-import { Values } from "../data/Values";
+import { fieldsOf, listed } from "../data/controls";
 import type { Target } from "./actions";
 
 /** Each is a request of its own. */
@@ -15,6 +14,7 @@ const ITEMS_READ = 500;
 export interface Cases {
   /** How many of those in a control each person entered. */
   enteredBy: Map<string, number>;
+  /** The engine skips these, since nobody has seen their changes. */
   changed: { item: Item; changes: Controls["changes"] }[];
   unread: number;
 }
@@ -38,10 +38,19 @@ export async function fetchCases({ ids, queue }: Target): Promise<Cases> {
 export function CasesToDecide({ enteredBy, changed, unread }: Cases) {
   return (
     <>
+      {changed.length > 0 && (
+        <Notice title={`${counted(changed.length, "item")} will be skipped`}>
+          Mark each by itself, to see how and why it was changed on its way.
+          {changed.map(({ item, changes }) => (
+            <div key={item.id}>
+              <b>{itemName(item)}</b>: {listed(fieldsOf(changes))}
+            </div>
+          ))}
+        </Notice>
+      )}
       {unread > 0 && (
-        <Notice title={`${number(unread)} of these are not shown here`}>
-          Their values may have been changed on the way. To see every change, take at most{" "}
-          {number(ITEMS_READ)} at a time.
+        <Notice title={`${number(unread)} of these have not been looked at`}>
+          Any whose values were changed on the way will be skipped too.
         </Notice>
       )}
       {enteredBy.size > 0 && (
@@ -49,11 +58,6 @@ export function CasesToDecide({ enteredBy, changed, unread }: Cases) {
           Entered by {[...enteredBy].map(([actor, count]) => `${actor} (${number(count)})`).join(", ")}.
         </Text>
       )}
-      {changed.map(({ item, changes }) => (
-        <Section key={item.id} title={`${itemName(item)} was changed on its way`}>
-          <Values json={item.data} queue={item.queue} changes={changes} empty="" />
-        </Section>
-      ))}
     </>
   );
 }

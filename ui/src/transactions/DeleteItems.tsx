@@ -8,7 +8,17 @@ import { FormDialog, useOpen } from "../components/dialogs";
 import { Notice } from "../components/feedback";
 import { whereNow } from "../components/Standing";
 import { Wrapped } from "../components/Wrapped";
-import { Chosen, howMany, inBatches, MOST_IDS_PER_CALL, reasonsFor, report, type Target } from "./actions";
+import {
+  actedOn,
+  Chosen,
+  howMany,
+  inBatches,
+  MOST_IDS_PER_CALL,
+  reasonsFor,
+  report,
+  someOf,
+  type Target,
+} from "./actions";
 
 const CASES_SHOWN = 50;
 
@@ -28,7 +38,7 @@ export function DeleteItems({ verb = "Delete", ...target }: Target & { verb?: st
     const goneOn = outcome.skipped.filter(hasGoneOn);
     if (goneOn.length === 0) report(`${verb}d`, outcome);
     else open(<StopAndDelete cases={await located(goneOn)} {...{ target, verb, reason, outcome }} />);
-    target.onDone?.();
+    await target.onDone?.(actedOn(target, outcome));
   };
   const mayHaveSucceeded =
     target.items?.some(({ status }) => status === "successful" || status === "retried") ?? true;
@@ -95,8 +105,7 @@ interface StopProps {
 function StopAndDelete({ target, verb, reason, outcome: { changed, skipped }, cases }: StopProps) {
   const did = `${verb}d`;
   const goneOn = new Set(skipped.filter(hasGoneOn).map(({ id }) => id));
-  const ids = target.ids.filter((id) => goneOn.has(id));
-  const versions = target.versions.filter((_, at) => goneOn.has(target.ids[at] ?? 0));
+  const { ids, versions } = someOf(target, (id) => goneOn.has(id));
   const others = skipped.filter((it) => !hasGoneOn(it));
   const stop = async () =>
     report(

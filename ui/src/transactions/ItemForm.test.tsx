@@ -109,7 +109,7 @@ test("neither a quick Save nor a second one outruns the notice that the case nee
   });
   await user.type(await screen.findByLabelText("IBAN"), "9");
   fireEvent.submit(screen.getByLabelText("IBAN"));
-  await screen.findByText("This case will need approval again");
+  await screen.findByText("This case will need approval");
   const send = screen.getByRole("button", { name: "Save and send to Approval" });
   await user.click(send);
   await screen.findByText(/Nothing is saved yet/);
@@ -153,4 +153,33 @@ test("an added field's type follows its name, until one is chosen", async () => 
   await user.selectOptions(type, "Yes or no");
   await user.type(name, "{Backspace}");
   expect(type.value).toBe("boolean");
+});
+
+test("a correction of an approved amount goes on in Edit, which needs a reason and names no hidden queue", async () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const [item, queue] = [anItem({ data: { $json: '{"Amount":"1"}' } }), "(another queue, no. 3)"];
+  const sent = { decision: "Approve", reason: null, actor: "Bo", at: "2026-01-05T09:00:00Z" };
+  const { user } = await show(<ItemForm queue={aQueue()} from={item} purpose="correct" />, {
+    item_controls: () => ({ is_control: false, protected_fields: [], guarded_fields: ["Amount"], sent }),
+    item_edit_preview: () => ({
+      ...HARMLESS,
+      needs_reason: ["Amount"],
+      goes_to: queue,
+      needs_approval: true,
+    }),
+    item_edit: () => ({ ...item, queue }),
+  });
+  await user.type(await screen.findByLabelText("Amount"), "9");
+  await user.click(await screen.findByText("Edit instead"));
+  const reason = screen.getByLabelText(/Reason for the change/);
+  expect(document.activeElement).toBe(reason);
+  screen.getByText("Guarded: a change needs a reason.");
+  screen.getByText("This case will need approval again");
+  vi.advanceTimersByTime(1_000);
+  await user.click(screen.getByText("Save and send for approval"));
+  await screen.findByText("Give a reason.");
+  await user.type(reason, "typo");
+  await user.click(screen.getByText("Save and send for approval"));
+  await screen.findByText("Saved A. It now waits for approval.");
 });

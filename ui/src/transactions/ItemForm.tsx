@@ -1,6 +1,6 @@
-import { SimpleGrid, Text, Textarea, TextInput } from "@mantine/core";
+import { SimpleGrid, Stack, Text, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { call } from "../api/backend";
+import { asFailure, call } from "../api/backend";
 import type { Item, Json, Queue } from "../api/generated";
 import { invalid, notifySuccess } from "../api/hooks";
 import { itemName, PRIORITY } from "../base/words";
@@ -11,10 +11,11 @@ import { Notice } from "../components/feedback";
 import { Choice, TimeInput } from "../components/inputs";
 import { fetchQueueName, useQueues } from "../components/queueById";
 import { Section } from "../components/Section";
-import { isProtected, listed, useControls } from "../data/controls";
+import { isPastControl, listed, useControls } from "../data/controls";
 import { DataForm, useDataForm } from "../data/DataForm";
-import { MayHaveBeenWorked, RedoCheckbox, report } from "./actions";
-import { EditNotice, UseEdit, useEditPreview } from "./editPreview";
+import { sameName } from "../data/fields";
+import { byReference, MayHaveBeenWorked, RedoCheckbox, report } from "./actions";
+import { EditNotice, nowWaits, UseEdit, useEditPreview, whither } from "./editPreview";
 import { PriorityNote } from "./PriorityNote";
 import { headline } from "./reasons";
 
@@ -24,6 +25,9 @@ const PURPOSES = {
   edit: { title: "Edit", confirm: "Save" },
   correct: { title: "Correct", confirm: "Resubmit" },
 };
+
+/** That of a notice with a title and one line. */
+const NOTICE_HEIGHT = 74;
 
 const ifAhead = (time?: string | null) => (time && Date.parse(time) > Date.now() ? time : null);
 
@@ -57,18 +61,34 @@ export function ItemForm({
   const guarded = preview.needs_reason;
   const needsReason = editing && guarded.length > 0;
   const needsEdit = purpose === "correct" && guarded.length > 0;
-  const protection = editing ? "Protected: a change needs a reason." : "Protected: only Edit can change it.";
+  const isPast = isPastControl(controls, queue);
+  const [protectedFields, guardedFields] = [
+    controls?.protected_fields ?? [],
+    (isPast && controls?.guarded_fields) || [],
+  ];
+  const noteFor = (name: string) => {
+    const has = (fields: string[]) => fields.some((field) => sameName(field, name.trim()));
+    const kind = has(protectedFields) ? "Protected" : has(guardedFields) && "Guarded";
+    return kind && `${kind}: ${editing ? "a change needs a reason" : "only Edit can change it"}.`;
+  };
+  // The box and the notice's room are there from the start, so that Save stays where it is.
+  const hasReasonBox =
+    needsReason || (editing && (isPast || protectedFields.length > 0 || openedFor === "correct"));
   const { title, confirm } = PURPOSES[purpose];
 
-  const edit = async ({ id, version }: Item, data: Json, warnedOf: string | null) => {
+  const edit = async (item: Item, data: Json, warnedOf: string | null) => {
+    const { id, version } = item;
     const { goes_to, needs_approval, refusal, needs_reason } = await ask(data);
     if (refusal) throw invalid("preview", refusal);
     if (goes_to && goes_to !== warnedOf)
       throw invalid("data", "Nothing is saved yet. Read the notice first.");
-    const why = needs_reason.length > 0 ? reason : "";
-    const saved = await call("item_edit", { ...fields, data, id, version, reason: why });
-    const waits = needs_approval ? "waits for approval" : "waits";
-    const went = saved.queue === queue.name ? "" : ` It now ${waits} in ${saved.queue}.`;
+    if (needs_reason.length > 0 && !reason.trim()) throw invalid("reason", "Give a reason.");
+    const request = { ...fields, data, id, version, reason: hasReasonBox ? reason : "" };
+    const saved = await call("item_edit", request).catch((thrown) => {
+      const failure = asFailure(thrown);
+      throw { ...failure, message: byReference(failure.message, item) };
+    });
+    const went = saved.queue === queue.name ? "" : ` ${nowWaits(saved.queue, needs_approval)}`;
     const toDo = openedFor === "correct" && saved.status !== "new" ? " It still has to be resubmitted." : "";
     notifySuccess(`Saved ${itemName(saved)}.${went}${toDo}`);
   };
@@ -88,25 +108,46 @@ export function ItemForm({
     const { refusal, needs_reason } = await ask(data);
     if (refusal || needs_reason.length > 0)
       throw invalid("preview", refusal ?? "Only Edit can make this change.");
-    report(
-      "Resubmitted",
-      await call("item_resubmit", { ids: [id], version, data, even_if_work_done: again }),
-    );
+    const { changed, skipped } = await call("item_resubmit", {
+      ids: [id],
+      version,
+      data,
+      even_if_work_done: again,
+    });
+    report("Resubmitted", {
+      changed,
+      skipped: skipped.map((it) => ({ ...it, reason: byReference(it.reason, from) })),
+    });
   };
 
+  const notice = <EditNotice preview={preview} wasDecided={Boolean(controls?.sent)} />;
   return (
     <FormDialog
       title={`${title} ${from ? itemName(from) : "item"}`}
       size={660}
-      confirm={editing && preview.goes_to ? `Save and send to ${preview.goes_to}` : confirm}
+      confirm={
+        editing && preview.goes_to
+          ? `Save and send ${whither(preview.goes_to, preview.needs_approval)}`
+          : confirm
+      }
       notes={
-        editing || preview.refusal ? (
-          <EditNotice preview={preview} />
+        editing && isPast ? (
+          <Stack mih={NOTICE_HEIGHT} justify="center">
+            {preview.goes_to || preview.refusal ? (
+              notice
+            ) : (
+              <Text c="dimmed">
+                If a change means that the case needs approval, you are told here before you save.
+              </Text>
+            )}
+          </Stack>
+        ) : editing || preview.refusal ? (
+          notice
         ) : (
           needsEdit && <UseEdit fields={guarded} onEdit={() => setPurpose("edit")} />
         )
       }
-      fields={["reference", "preview", ...(needsReason ? ["reason"] : [])]}
+      fields={["reference", "preview", ...(hasReasonBox ? ["reason"] : [])]}
       onSubmit={save}
     >
       {({ errorAt }) => (
@@ -163,14 +204,15 @@ export function ItemForm({
             <PriorityNote queue={queue.name} undated={!fields.deadline && !bySla} />
           )}
           <Section title={<Explained term="Specific data" />}>
-            <DataForm form={form} noteFor={(name) => isProtected(controls, name) && protection} />
+            <DataForm form={form} noteFor={noteFor} />
           </Section>
-          {needsReason && (
+          {hasReasonBox && (
             <Textarea
-              required
+              autoFocus={openedFor === "correct"}
+              required={needsReason}
               autosize
               label="Reason for the change"
-              description={`Needed, since you change ${listed(guarded)}. Whoever works the case next sees it.`}
+              description={`${needsReason ? `Needed, since you change ${listed(guarded)}. ` : ""}Whoever works the case next sees it.`}
               value={reason}
               error={errorAt("reason")}
               onChange={(event) => setReason(event.target.value)}

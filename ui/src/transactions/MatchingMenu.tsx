@@ -37,7 +37,7 @@ interface Props {
   /** How many the screen says that there are. */
   count: number;
   rows?: Listed[];
-  /** These stand for All, until they have been acted on or `forget` is chosen. */
+  /** These stand for All, until they have left the filter or `forget` is chosen. */
   exported?: { target: Target; forget: () => void };
   /** Makes it a row's menu, in place of the All button. */
   of?: string;
@@ -48,9 +48,7 @@ export function MatchingMenu({ filter, count, rows, exported, of, verb = "Delete
   const [chosen, setChosen] = useState<{ count: number; target: Promise<Target> } | null>(null);
   const total = exported?.target.ids.length ?? count;
   const choose = () => {
-    const target = exported
-      ? Promise.resolve({ ...exported.target, onDone: exported.forget })
-      : matching(filter, rows);
+    const target = exported ? Promise.resolve(exported.target) : matching(filter, rows);
     // It is told when an action is picked, and matters to nobody if none is.
     target.catch(() => {});
     return { count: total, target };

@@ -30,16 +30,48 @@ const IDS_PER_CALL = 200;
 /** The most that one request takes. Deleting and restoring need it, so that an item's tries come together. */
 export const MOST_IDS_PER_CALL = 15_000;
 
+/** Enough for the names that a message shows. */
+const REFERENCES_READ = 100;
+
+type Named = Pick<Listed, "id" | "reference">;
+
+/** Such as "A, B and 3 more". */
+export function namesOf(items: Named[]): string {
+  const names = [...new Set(items.map(itemName))];
+  const more = names.length - NAMES_SHOWN;
+  return names.slice(0, NAMES_SHOWN).join(", ") + (more > 0 ? ` and ${number(more)} more` : "");
+}
+
+/** Of the first of them. One that cannot be read goes by its number. */
+export async function referencesOf(ids: number[], known: Named[] = []) {
+  const references = new Map(known.map(({ id, reference }) => [id, reference]));
+  const unknown = ids.filter((id) => !references.has(id)).slice(0, REFERENCES_READ);
+  if (unknown.length === 0) return references;
+  const read = await call("item_list", { ids: unknown, limit: REFERENCES_READ }).catch(() => null);
+  for (const { id, reference } of read?.items ?? []) references.set(id, reference);
+  return references;
+}
+
+/** The engine's reasons go by an item's number, and lists by its reference. */
+export const byReference = (reason: string, { id, reference }: Named) =>
+  reference ? reason.replace(new RegExp(`\\b[Ii]tem ${id}\\b`), () => reference) : reason;
+
 /** Of many, those that differ only in their numbers are given once. */
-export function reasonsFor(skipped: Changed["skipped"]): string {
-  const deepEqual = new Map<string, { reason: string; others: number }>();
-  for (const { reason } of skipped) {
+export function reasonsFor(skipped: (Skipped & Partial<Named>)[]): string {
+  const alike = new Map<string, { reason: string; others: Named[] }>();
+  for (const { id, reason, reference = null } of skipped) {
     const pattern = skipped.length > REASONS_SHOWN ? reason.replace(/\d+/g, "#") : reason;
-    const first = deepEqual.get(pattern);
-    deepEqual.set(pattern, { reason: first?.reason ?? reason, others: first ? first.others + 1 : 0 });
+    const first = alike.get(pattern);
+    const named = byReference(reason, { id, reference });
+    if (first) first.others.push({ id, reference });
+    else
+      alike.set(pattern, {
+        reason: reference && named === reason ? `${reference}: ${reason}` : named,
+        others: [],
+      });
   }
-  const reasons = [...deepEqual.values()].map(({ reason, others }) =>
-    others ? `${reason} (And ${number(others)} like it.)` : reason,
+  const reasons = [...alike.values()].map(({ reason, others }) =>
+    others.length > 0 ? `${reason} (Likewise ${namesOf(others)}.)` : reason,
   );
   return reasons.slice(0, REASONS_SHOWN).join("\n") + (reasons.length > REASONS_SHOWN ? "\n…" : "");
 }
@@ -71,10 +103,11 @@ export interface Target extends Selection {
   /** Their queue, if they are known to share one. */
   queue?: string | null;
   anyAbandoned: boolean;
-  onDone?: () => void;
+  /** It is given those that were not skipped, in the versions that they had. */
+  onDone?: (acted: Selection) => unknown;
 }
 
-export const targetOf = (items: Listed[], onDone?: () => void): Target => ({
+export const targetOf = (items: Listed[], onDone?: Target["onDone"]): Target => ({
   ids: items.map((item) => item.id),
   versions: items.map((item) => item.version),
   items,
@@ -82,6 +115,16 @@ export const targetOf = (items: Listed[], onDone?: () => void): Target => ({
   anyAbandoned: items.some(({ status }) => status === "abandoned"),
   onDone,
 });
+
+export const someOf = ({ ids, versions }: Selection, keep: (id: number, version: number) => boolean) => ({
+  ids: ids.filter((id, at) => keep(id, versions[at] ?? 0)),
+  versions: versions.filter((version, at) => keep(ids[at] ?? 0, version)),
+});
+
+export function actedOn(target: Selection, { skipped }: Changed): Selection {
+  const left = new Set(skipped.map(({ id }) => id));
+  return someOf(target, (id) => !left.has(id));
+}
 
 type BatchAction = (seen: Selection) => Promise<Changed>;
 
@@ -91,11 +134,6 @@ export async function inBatches(
   action: BatchAction,
   perCall = IDS_PER_CALL,
 ) {
-  // The engine's reasons go by an item's number, and lists by its reference.
-  const named = (skipped: Skipped) => {
-    const reference = ids.length > 1 && items.find(({ id }) => id === skipped.id)?.reference;
-    return reference ? { ...skipped, reason: `${reference}: ${skipped.reason}` } : skipped;
-  };
   const all: Changed = { changed: 0, skipped: [] };
   for (let start = 0; start < ids.length; start += perCall) {
     const part = (numbers: number[]) => numbers.slice(start, start + perCall);
@@ -108,15 +146,20 @@ export async function inBatches(
       },
     );
     all.changed += changed;
-    all.skipped.push(...skipped.map(named));
+    all.skipped.push(...skipped);
   }
-  return all;
+  const references = await referencesOf(
+    all.skipped.map(({ id }) => id),
+    items,
+  );
+  return { ...all, skipped: all.skipped.map((it) => ({ ...it, reference: references.get(it.id) })) };
 }
 
 export function batchedAction(target: Target, did: string, action: BatchAction, perCall?: number) {
   return async () => {
-    report(did, await inBatches(target, did, action, perCall));
-    target.onDone?.();
+    const outcome = await inBatches(target, did, action, perCall);
+    report(did, outcome);
+    await target.onDone?.(actedOn(target, outcome));
   };
 }
 
@@ -124,13 +167,10 @@ export const howMany = ({ ids }: Target) => counted(ids.length, "item");
 
 /** Names the rows, since the list behind the dialog moves on. */
 export function Chosen({ items = [] }: Pick<Target, "items">) {
-  const names = [...new Set(items.map(itemName))];
-  const more = names.length - NAMES_SHOWN;
   return (
-    names.length > 0 && (
+    items.length > 0 && (
       <Text fw={600} className="user-text">
-        {names.slice(0, NAMES_SHOWN).join(", ")}
-        {more > 0 && ` and ${number(more)} more`}
+        {namesOf(items)}
       </Text>
     )
   );
@@ -192,7 +232,7 @@ function onceItGoesOn({ status, work_done }: Listed): string {
     : "It stays in Review, and can then be resubmitted.";
 }
 
-export function LetGoOn({ items, onDone }: { items: Listed[]; onDone?: () => void }) {
+export function LetGoOn({ items, onDone }: { items: Listed[]; onDone?: Target["onDone"] }) {
   const goOn = restoring(targetOf(items, onDone), "Lifted the stop on");
   const each = (words: (item: Listed) => string | null) => [...new Set(items.map(words))];
   return (

@@ -51,16 +51,29 @@ export function useEditPreview(item: Item | undefined, form: ReturnType<typeof u
   return { preview, ask, seen };
 }
 
-export function EditNotice({ preview: { goes_to, needs_approval, refusal } }: { preview: Preview }) {
+/** The engine gives a number in place of the name of a queue that the person may not see. */
+const isHidden = (queue: string) => /^\(another queue, no\. \d+\)$/.test(queue);
+
+/** As in "Save and send …". */
+export const whither = (queue: string, forApproval: boolean) =>
+  isHidden(queue) ? (forApproval ? "for approval" : "to another queue") : `to ${queue}`;
+
+export function nowWaits(queue: string, forApproval: boolean): string {
+  if (isHidden(queue)) return `It now waits ${forApproval ? "for approval" : "in another queue"}.`;
+  return `It now waits ${forApproval ? "for approval " : ""}in ${queue}.`;
+}
+
+export function EditNotice({ preview, wasDecided }: { preview: Preview; wasDecided: boolean }) {
+  const { goes_to, needs_approval, refusal } = preview;
   if (refusal) return <Notice color="red">{refusal}</Notice>;
-  if (goes_to && !needs_approval)
-    return <Notice title="This case will be routed afresh">With these values, saving sends it to {goes_to}.</Notice>;
-  return (
-    goes_to && (
-      <Notice title="This case will need approval again">
-        Saving sends it to {goes_to} at once, where somebody else sees your change and decides.
-      </Notice>
-    )
+  if (!goes_to) return null;
+  const sends = `sends it ${whither(goes_to, needs_approval)}`;
+  return needs_approval ? (
+    <Notice title={`This case will need approval${wasDecided ? " again" : ""}`}>
+      Saving {sends} at once. Somebody else sees your change and decides.
+    </Notice>
+  ) : (
+    <Notice title="This case will be routed afresh">With these values, saving {sends}.</Notice>
   );
 }
 
