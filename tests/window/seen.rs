@@ -155,7 +155,9 @@ fn what_is_approved_by_hand_is_what_its_approver_saw() {
     ada.click("Mark as done").sees("Finished 1 item. Skipped 1.").sees("B has changed");
     ada.look("seen-skipped");
     assert_eq!(home.column("/status"), ["successful", "new", "successful"]);
-    ada.click("Select B").click("Select C");
+    ada.sees_column("Status", &["Successful", "New", "Successful"])
+        .click("Select B")
+        .click("Select C");
     chooses_both().sees("1 item will be skipped").sees("B: Amount").look("seen-approve-many");
 }
 

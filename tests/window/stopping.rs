@@ -88,6 +88,12 @@ fn an_erased_case_leaves_every_page_and_its_record_stays() {
         let page = "return document.title + document.body.textContent";
         until("it is gone", || !words.iter().any(|word| window.script(page).contains(word)));
     };
+    // A key that comes while the dialog above is closing goes to that one.
+    let closes_last_dialog = || {
+        let dialogs = "return `${document.querySelectorAll('[role=dialog]').length}`";
+        until("one dialog is left", || window.script(dialogs) == "1");
+        window.press("Escape")
+    };
     window.click("View: Q").click("Take next item").sees("How did it end?");
     window.press("ctrl+k").fill("Search all queues", "kafo").sees("1 case found").press("Return");
     window.click("More actions: this transaction").click("Erase case…").sees("1 uploaded row");
@@ -95,12 +101,13 @@ fn an_erased_case_leaves_every_page_and_its_record_stays() {
     window.sees("erased this case on").sees("The case that you had open was erased").look("erased");
     is_gone(["INV-2", "Okafor"]);
 
-    window.press("Escape").sees("0 cases found").press("Escape").click("Audit log");
+    window.press("Escape").sees("0 cases found");
+    closes_last_dialog().click("Audit log");
     window.fill("Reference, field or value", "INV-1").choose("What", "Removed automatically");
     window.sees_column("About", &["INV-1"]).click("INV-1").sees("This item was removed");
     window.look("removed").click("Erase case…").sees("Q, Approval").fill("Reason", "Request 18");
-    window.click("Erase for good").sees("erased this case on").press("Escape");
-    window.fill("Reference, field or value", "").choose("What", "Case erased");
+    window.click("Erase for good").sees("erased this case on");
+    closes_last_dialog().fill("Reference, field or value", "").choose("What", "Case erased");
     window.sees_column("Reason", &["Request 18", "Request 17"]).look("erased-audit");
     is_gone(["INV-1", "Birch"]);
 }
