@@ -271,3 +271,19 @@ also_in_a_browser!(
     signing_in_is_not_disturbed_by_a_robot,
     ticks_and_open_forms_stay_with_their_queue_when_another_takes_its_name
 );
+
+#[test]
+fn a_passing_message_takes_no_click_from_what_lies_under_it() {
+    let home = Home::with(json!({}));
+    let window = Window::open(&home);
+    let note_what_is_hit = "const look = () => {
+        const box = document.querySelector('.mantine-Notification-root')?.getBoundingClientRect();
+        const hit = box && document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+        if (hit) window.hits = [...(window.hits ?? []), hit.closest('.mantine-Notifications-root') !== null];
+    };
+    setInterval(look, 50)";
+    window.click("Settings").script(note_what_is_hit);
+    window.click("Check the store").sees("The store is sound.");
+    until("it has been on screen", || window.script("return window.hits?.length > 10") == "true");
+    assert_eq!(window.script("return window.hits.includes(true)"), "false");
+}

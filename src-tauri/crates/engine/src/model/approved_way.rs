@@ -36,7 +36,7 @@ impl<'a> ApprovedWay<'a> {
             }
             // Rejecting and sending back look alike, so between those two the order decides.
             let stops = steps.is_some() || to.is_none() && !decision.routed;
-            (!to.is_some_and(|id| self.gets_the_rest(id)), needs_reason, stops, steps == Some(1))
+            (!to.is_some_and(|id| self.gets_the_rest(id)), steps == Some(1), needs_reason, stops)
         });
         let goes_well =
             |id: &i64| is_control || links.next_queue_id == Some(*id) || !self.usually_returns(*id);

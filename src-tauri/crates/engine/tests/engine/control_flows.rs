@@ -137,6 +137,7 @@ async fn the_queues_that_pay_are_behind_the_control_and_those_that_lead_back_are
         ("Q: >A; A!: Yes>P, No*>Bin; P: Paid*, Return>Q; Bin:", "Bin P"),
         ("Q: >A; A!: No, Yes>Post; Post: Done>P, Oops>Q; P: Paid, Return>A", "P Post"),
         ("Q: Submit>A; A!: Yes, Back>Q", ""),
+        ("Q: Submit>A, Duplicate*; A!: Yes*>P, Back>Q; P:", "P"),
         ("Q: ?A, >P; A!: No>Bin, Yes>P; P: Return>Q, Paid; Bin:", "Bin P"),
         ("Q: ?A, >P; A!: Yes>P; P: ?Fix; Fix: Fixed>Q", "P"),
         (

@@ -372,6 +372,8 @@ fn some_settings(random: &mut StdRng, name: &str) -> QueueSettings {
         lease_seconds: LEASE as u32,
         amount_field: Some("Amount".into()),
         remove_after_days: *[None, Some(0), Some(1)].choose(random).unwrap(),
+        // The model pauses a queue only by hand.
+        pause_after_failures: None,
         ..QueueSettings::default()
     }
 }
