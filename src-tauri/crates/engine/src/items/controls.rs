@@ -7,7 +7,7 @@ use crate::model::guarded::FieldChange;
 use crate::model::item::ItemId;
 use crate::store::lineage::{self, Beginning};
 use crate::store::prelude::*;
-use crate::store::tables::notes::Sent;
+use crate::store::tables::notes::{self, Sent};
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Controls {
@@ -50,7 +50,7 @@ impl View {
             protected_fields: fixed.protected.0,
             guarded_fields: guarded.0,
             entered: lineage::beginning(self, item.case).await?,
-            sent: guard.past.notes.sent,
+            sent: notes::of(self, &item).await?.sent,
             owes,
             changes,
         })

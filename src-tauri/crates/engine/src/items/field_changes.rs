@@ -4,7 +4,7 @@ use crate::model::event::Event;
 use crate::model::guarded::{FieldChange, Guarded, is_blank};
 use crate::store::lineage;
 use crate::store::prelude::*;
-use crate::store::tables::notes::{self, Notes};
+use crate::store::tables::notes;
 
 const CONVERTED: &str = "It was converted to its field's type.";
 
@@ -12,25 +12,22 @@ const CONVERTED: &str = "It was converted to its field's type.";
 /// have been removed.
 #[derive(Default)]
 pub(super) struct Past {
-    pub notes: Notes,
+    noted: Vec<FieldChange>,
     events: Vec<Event>,
 }
 
 impl Past {
-    pub async fn of(view: &mut View, item: &Item, with_events: bool) -> Result<Self> {
-        let mut past = Self::default();
-        if item.internal.parent.is_some() {
-            past.notes = notes::of(view, item).await?;
-        }
-        if with_events {
-            past.events = lineage::changes_before(view, item).await?;
-        }
-        Ok(past)
+    pub async fn of(view: &mut View, item: &Item) -> Result<Self> {
+        let noted = match item.internal.parent {
+            Some(_) => notes::of(view, item).await?.changes,
+            None => Vec::new(),
+        };
+        Ok(Self { noted, events: lineage::changes_before(view, item).await? })
     }
 
     /// Oldest first.
     pub fn changes(&self, guarded: &Guarded) -> Vec<FieldChange> {
-        let noted = &self.notes.changes;
+        let noted = &self.noted;
         let is_noted = |change: &FieldChange| {
             noted.iter().any(|it| {
                 (&it.field, &it.before, &it.after) == (&change.field, &change.before, &change.after)

@@ -20,7 +20,7 @@ use crate::store::prelude::*;
 pub(super) struct Guard {
     queue_id: i64,
     data: Json,
-    pub past: Past,
+    past: Past,
     controls: Arc<ControlList>,
     path: Vec<Step>,
     /// By any queue of the path.
@@ -40,13 +40,15 @@ impl Guard {
     pub async fn of(view: &mut View, item: &Item) -> Result<Self> {
         let controls = queues::controls(view).await?;
         let protects = queues::any_protects(view).await?;
-        let is_bound = protects || !controls.0.is_empty();
-        let path = if is_bound { lineage::path(view, item).await? } else { Vec::new() };
+        let (path, past) = match protects || !controls.0.is_empty() {
+            true => (lineage::path(view, item).await?, Past::of(view, item).await?),
+            false => Default::default(),
+        };
         let mut protected = Names::default();
         for step in path.iter().filter(|_| protects) {
             protected.add(queues::with_id(view, step.queue_id).await?.settings.protected_fields);
         }
-        let past = Past::of(view, item, is_bound).await?;
+
         Ok(Self {
             queue_id: item.queue_id(),
             data: item.data.clone(),
@@ -131,7 +133,7 @@ impl Guard {
     ) -> Result<(Option<i64>, Vec<FieldChange>)> {
         // No queue of the store protects or guards anything.
         if self.path.is_empty() {
-            return Ok((exit.to, self.past.notes.changes.clone()));
+            return Ok((exit.to, Vec::new()));
         }
         exit.to = clearance::resumed(&self.controls, &self.path, exit).or(exit.to);
         let next = match exit.to {

@@ -15,7 +15,7 @@ use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::tables::accounts;
 
-use crate::store::tables::notes::{Notes, Sent};
+use crate::store::tables::notes::{self, Notes, Sent};
 
 /// One that has met the controls.
 pub(super) struct Success {
@@ -105,7 +105,7 @@ async fn add_next(
     });
     // An approver who gets a case again must see why it was sent back.
     if sent.is_none() && done.case != done.internal.item_id {
-        sent = guard.past.notes.sent.clone();
+        sent = notes::of(tx, done).await?.sent;
     }
     let origin = Origin { notes: Notes { sent, changes }, ..Origin::made_from(done, Link::Passed) };
 
