@@ -29,7 +29,7 @@ const TABLE: [(Role, &str); 5] = [
     (
         Role::Editor,
         "item_edit item_edit_preview item_edit_many item_clone item_move item_resubmit item_review \
-         item_assign item_hand_over load_list load_move \
+         item_assign item_hand_over load_list load_select load_move \
          item_done_by_hand item_take_back alert_mark_seen layout_remove watch_problem_dismiss +watch_problem_open +upload +upload_preview \
          +fields_make fields_convert",
     ),

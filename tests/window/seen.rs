@@ -125,6 +125,32 @@ fn neither_of_two_leads_undoes_what_the_other_did_while_a_dialog_was_open() {
 }
 
 #[test]
+fn moving_work_and_erasing_leave_what_was_taken_while_their_dialog_was_open() {
+    let home = Home::with(json!({}));
+    for reference in ["FIRST", "TAKEN", "WAITS", "LATE"] {
+        add(&home, reference);
+    }
+    let (server, ada, ben) = leads(&home);
+    let cy = server.session("Cy");
+    home.api("item_assign", json!({"ids": [1, 2, 3], "to": "Cy"}));
+    let first = cy.call("claim", json!({"queue": "Q"}));
+
+    ada.click("Work").click("Move work: Cy").click("Di");
+    ada.click("Also hand over the 1 item that Cy has open");
+    cy.call("complete", json!({"lease": first["lease"]}));
+    cy.call("claim", json!({"queue": "Q"}));
+    ben.begins("Assign", "LATE").click("Cy").click("Assign").sees("Assigned 1 item.");
+    ada.click("Move").sees("Moved 1 item. Skipped 2.").sees("TAKEN has changed").look("seen-work");
+    assert_eq!(home.column("/owner"), ["Cy", "Cy", "Di", "Cy"]);
+
+    ben.click("View: LATE").click("More actions: this transaction").click("Erase case…");
+    ben.sees("It is not finished").fill("Reason", "Request 17");
+    cy.call("claim", json!({"queue": "Q"}));
+    ben.is_refused("Erase for good", "Cy");
+    assert_eq!(tries(&home, "LATE", "/status"), ["in_progress"]);
+}
+
+#[test]
 fn what_is_approved_by_hand_is_what_its_approver_saw() {
     let output =
         json!({"properties": {"Amount": {"type": "number"}, "Posting": {"type": "string"}}});

@@ -709,7 +709,11 @@ id: number,
 /**
  * It stays in the audit log, so it should not repeat what is erased.
  */
-reason: string, };
+reason: string,
+/**
+ * The preview's `latest`. If any of them has changed since, nothing is erased.
+ */
+seen?: Selection | null, };
 
 /**
  * What erasing a case takes away.
@@ -730,7 +734,11 @@ events: number, comments: number, attachments: number, logs: number, upload_rows
 /**
  * Items that were cloned from it. Each is a case of its own, and stays.
  */
-clones: Array<number>, };
+clones: Array<number>,
+/**
+ * The tries at which the case is now, or has ended.
+ */
+latest: Selection, };
 
 export type Estimate = { done_at: Timestamp,
 /**
@@ -1317,11 +1325,30 @@ failures: number,
  */
 held: Array<number>, };
 
+export type LoadOf = {
+/**
+ * The name of a person or agent.
+ */
+from: string, };
+
 export type LoadQuery = {
 /**
  * Only those who may work this queue, and their work in it.
  */
 queue?: string | null, };
+
+/**
+ * One account's work at one moment.
+ */
+export type LoadSelection = { load: Load,
+/**
+ * Its waiting items, review requests and failures.
+ */
+waiting: Selection,
+/**
+ * The same, after those that it holds.
+ */
+with_held: Selection, };
 
 export type Loads = { loads: Array<Load>, };
 
@@ -1440,7 +1467,15 @@ to?: string | null, among?: Array<string> | null,
 /**
  * Hands over what they hold as well.
  */
-held?: boolean | null, };
+held?: boolean | null,
+/**
+ * Only these, from `load_select`. Left out, all that they have by now.
+ */
+ids?: Array<number> | null,
+/**
+ * One for each id. An item that has another version by now is skipped.
+ */
+versions?: Array<number> | null, };
 
 export type MyWork = { queues: Array<QueueLoad>,
 /**
@@ -3011,6 +3046,7 @@ export interface Operations {
   item_assign: { request: Assign; reply: Changed };
   item_hand_over: { request: HandOver; reply: Changed };
   load_list: { request: LoadQuery; reply: Loads };
+  load_select: { request: LoadOf; reply: LoadSelection };
   load_move: { request: MoveLoad; reply: Changed };
   item_resubmit: { request: Resubmit; reply: Changed };
   item_review: { request: Review; reply: Changed };
@@ -3163,6 +3199,7 @@ export const RIGHTS = {
   item_assign: "editor",
   item_hand_over: "editor",
   load_list: "editor",
+  load_select: "editor",
   load_move: "editor",
   item_resubmit: "editor",
   item_review: "editor",
@@ -3315,6 +3352,7 @@ export const REACH = {
   item_assign: "anywhere",
   item_hand_over: "anywhere",
   load_list: "anywhere",
+  load_select: "anywhere",
   load_move: "anywhere",
   item_resubmit: "anywhere",
   item_review: "anywhere",

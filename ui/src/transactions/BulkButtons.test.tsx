@@ -55,6 +55,16 @@ test("each id keeps its version from batch to batch, and a row on screen has the
   expect(second).toMatchObject({ ids: [201], versions: [2010] });
 });
 
+test("All asks first when one item has left the list as another came", async () => {
+  const rows = [1, 2].map((id) => anItem({ id }));
+  const { user } = await show(<MatchingMenu filter={{ status: ["failed"] }} count={2} rows={rows} />, {
+    item_select: () => ({ ids: [2, 3], versions: [1, 1] }),
+  });
+  await user.click(await button("All 2"));
+  await user.click(await screen.findByRole("menuitem", { name: "Verify" }));
+  expect(await screen.findByText(/As many matched when you chose, but not the same/)).toBeDefined();
+});
+
 test.each(["abandoned", "failed"] as const)("correcting an item that is %s", async (status) => {
   await show(<ItemForm queue={aQueue()} from={anItem({ status })} purpose="correct" />);
   await screen.findByText("Correct A");

@@ -1,7 +1,7 @@
 import { List, Text, Textarea } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useState } from "react";
-import { call } from "../api/backend";
+import { asFailure, call } from "../api/backend";
 import type { Erasure } from "../api/generated";
 import { invalid, notifySuccess, queryClient, useRead } from "../api/hooks";
 import { counted } from "../base/words";
@@ -9,6 +9,7 @@ import { FormDialog } from "../components/dialogs";
 import { Loaded, Notice } from "../components/feedback";
 import { Section } from "../components/Section";
 import { Facts } from "../data/Values";
+import { byReference, referencesOf, staleFailure } from "./actions";
 
 const NAMES_SHOWN = 8;
 /** They hold nothing of a case afterwards, and reading them again would do harm. */
@@ -24,7 +25,13 @@ export function EraseCase({ id }: { id: number }) {
     if (!preview.data) throw invalid("id", "Nothing can be erased until it is shown here.");
     // One that is still on screen may name the case.
     notifications.clean();
-    await call("case_erase", { id, reason });
+    const seen = preview.data.latest;
+    await call("case_erase", { id, reason, seen }).catch(async (thrown) => {
+      const failure = asFailure(thrown);
+      if (failure.field !== "versions") throw failure;
+      const named = [...(await referencesOf(seen.ids))].map(([id, reference]) => ({ id, reference }));
+      throw staleFailure(named.reduce(byReference, failure.message));
+    });
     // Also the reads that do not follow the store, such as a search.
     void queryClient.invalidateQueries({
       predicate: ({ queryKey: [name] }) => !LEFT_ALONE.includes(String(name)),

@@ -30,7 +30,15 @@ export async function matching(filter: ItemQuery, shown: Listed[] = []): Promise
 }
 
 export const recounted = (shown: number, now: number) =>
-  `The list showed ${counted(shown, "item")}, but ${number(now)} matched when you chose.`;
+  shown === now
+    ? `The list showed ${counted(shown, "item")}. As many matched when you chose, but not the same.`
+    : `The list showed ${counted(shown, "item")}, but ${number(now)} matched when you chose.`;
+
+/** One item may have left as another came, which the count alone does not show. */
+function isAsShown({ ids }: Target, count: number, rows: Listed[]) {
+  const matches = new Set(ids);
+  return ids.length === count && rows.every(({ id }) => matches.has(id));
+}
 
 interface Props {
   filter: ItemQuery;
@@ -44,21 +52,23 @@ interface Props {
   verb?: string;
 }
 
-export function MatchingMenu({ filter, count, rows, exported, of, verb = "Delete" }: Props) {
-  const [chosen, setChosen] = useState<{ count: number; target: Promise<Target> } | null>(null);
+export function MatchingMenu({ filter, count, rows = [], exported, of, verb = "Delete" }: Props) {
+  const [chosen, setChosen] = useState<{ count: number; rows: Listed[]; target: Promise<Target> } | null>(
+    null,
+  );
   const total = exported?.target.ids.length ?? count;
   const choose = () => {
     const target = exported ? Promise.resolve(exported.target) : matching(filter, rows);
     // It is told when an action is picked, and matters to nobody if none is.
     target.catch(() => {});
-    return { count: total, target };
+    return { count: total, rows: exported ? [] : rows, target };
   };
   const { restore, resubmit, done, verify, own, assign, change, move, remove } = useBulkCommands(
     verb,
     async (confirmation) => {
-      const { count, target: coming } = chosen ?? choose();
+      const { count, rows, target: coming } = chosen ?? choose();
       const target = await coming;
-      if (target.ids.length === count) return confirmation(target);
+      if (isAsShown(target, count, rows)) return confirmation(target);
       if (target.ids.length === 0) throw invalid("ids", "No item matches any more.");
       return <Recounted shown={count} {...{ target, confirmation }} />;
     },

@@ -76,14 +76,14 @@ export function reasonsFor(skipped: (Skipped & Partial<Named>)[]): string {
   return reasons.slice(0, REASONS_SHOWN).join("\n") + (reasons.length > REASONS_SHOWN ? "\n…" : "");
 }
 
+export const staleFailure = (how: string) =>
+  invalid("versions", `${how}\nNothing was done. Look at how things stand now, and then choose again.`);
+
 /** Says what an action on many items did, and what it skipped and why. Throws if it did nothing. */
 export function report(did: string, { changed, skipped }: Changed) {
   const message = reasonsFor(skipped);
   if (changed === 0 && skipped.length > 0 && skipped.every(({ field }) => field === "versions"))
-    throw invalid(
-      "versions",
-      `${message}\nNothing was done. Look at how things stand now, and then choose again.`,
-    );
+    throw staleFailure(message);
   if (changed === 0) throw invalid("ids", message || "No item matches any more.");
   const done = `${did} ${counted(changed, "item")}.`;
   if (skipped.length === 0) return notifySuccess(done);

@@ -1,14 +1,14 @@
 import { Button, Checkbox, Text } from "@mantine/core";
 import { useState } from "react";
 import { call } from "../api/backend";
-import type { Load } from "../api/generated";
-import { invalid, useRead } from "../api/hooks";
+import type { Load, LoadSelection, Selection } from "../api/generated";
+import { attempt, invalid, useRead } from "../api/hooks";
 import { counted, number } from "../base/words";
 import type { Column } from "../components/column";
 import { DataTable } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
 import { Section } from "../components/Section";
-import { report } from "../transactions/actions";
+import { inBatches, MOST_IDS_PER_CALL, report } from "../transactions/actions";
 import { CheckFirst, useRecipients } from "../transactions/assigning";
 
 const COLUMNS: Column<Load>[] = [
@@ -25,6 +25,8 @@ const hasWork = (load: Load) => load.held.length + waiting(load) > 0;
 export function TeamLoads() {
   const open = useOpen();
   const loads = useRead("load_list", {}).data?.loads ?? [];
+  const startMove = async ({ name }: Load) =>
+    open(<MoveLoad seen={await call("load_select", { from: name })} />);
   const rows = loads.filter((load) => load.kind === "person" || hasWork(load));
   return (
     rows.length > 0 && (
@@ -40,7 +42,7 @@ export function TeamLoads() {
               ml="md"
               aria-label={`Move work: ${load.name}`}
               disabled={!hasWork(load)}
-              onClick={() => open(<MoveLoad from={load} />)}
+              onClick={() => attempt(() => startMove(load))}
             >
               Move work
             </Button>
@@ -51,7 +53,8 @@ export function TeamLoads() {
   );
 }
 
-function MoveLoad({ from }: { from: Load }) {
+function MoveLoad({ seen }: { seen: LoadSelection }) {
+  const from = seen.load;
   const { name, assigned, reviews, failures } = from;
   const recipients = useRecipients({ except: name });
   const [ticked, setTicked] = useState(false);
@@ -60,7 +63,9 @@ function MoveLoad({ from }: { from: Load }) {
     const chosen = recipients.chosen();
     if (waiting(from) === 0 && !held)
       throw invalid("held", `All that ${name} has is open. Choose a person, and tick "Also hand over".`);
-    report("Moved", await call("load_move", { from: name, held, ...chosen }));
+    const movePart = (part: Selection) => call("load_move", { from: name, held, ...chosen, ...part });
+    const target = held ? seen.with_held : seen.waiting;
+    report("Moved", await inBatches(target, "Moved", movePart, MOST_IDS_PER_CALL));
   };
   return (
     <FormDialog title={`Move the work of ${name}`} confirm="Move" onSubmit={move}>

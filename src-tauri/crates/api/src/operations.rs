@@ -353,6 +353,8 @@ operations! {
     item_hand_over(HandOver) -> Changed, Editor, Anywhere, engine::item_hand_over;
     /// Those who can be given work, and how much each has.
     load_list(LoadQuery) -> Loads, Editor, Anywhere, read;
+    /// The ids and versions of all the work of one person or agent.
+    load_select(LoadOf) -> LoadSelection, Editor, Anywhere, read;
     /// Moves all the work of one person or agent to others, or frees it.
     load_move(MoveLoad) -> Changed, Editor, Anywhere, engine::load_move;
     /// Gives Failed and Abandoned items a new try.

@@ -60,9 +60,10 @@ pub use queries::field_types::ComparedField;
 pub use queries::stored_values::StoredValue;
 pub use store::lineage::Beginning;
 
-pub use items::hand_over::{HandOver, MoveLoad};
+pub use items::hand_over::HandOver;
 pub use items::held::{HeldItem, HeldItems, SaveDraft};
 pub use items::lease::Lease;
+pub use items::load_move::{LoadOf, LoadSelection, MoveLoad};
 pub use items::log::SetLog;
 pub use items::remove::{Remove, RestoreItems};
 pub use items::resubmit::Resubmit;

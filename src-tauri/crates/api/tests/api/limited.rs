@@ -208,6 +208,7 @@ async fn no_operation_shows_or_changes_anything_of_another_queue() {
         json!({"ids": ids, "reason": "x"}),
         json!({"ids": ids, "note": "x"}),
         json!({"ids": ids, "to": "ada"}),
+        json!({"from": "boss"}),
         json!({"from": "boss", "to": "ada", "held": true}),
         json!({"ids": ids, "queue": "Q"}),
         json!({"ids": ids, "revision": "verified"}),

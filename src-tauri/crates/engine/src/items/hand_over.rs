@@ -1,17 +1,15 @@
-//! Moving work from somebody who is away: an item that they hold, or all that waits for them.
+//! Passing an item that one person holds to another.
 
 use chrono::Local;
-use indexmap::IndexSet;
 
-use crate::items::assign::{self, Shares};
+use crate::items::assign;
 use crate::items::bulk::{self, Changed, Chosen};
 use crate::items::tries;
 use crate::model::account::AccountKind;
 use crate::model::item::Revision;
 use crate::model::lifecycle::ItemCommand;
-use crate::queries::loads;
 use crate::store::prelude::*;
-use crate::store::tables::{accounts, drafts, leases, locks, owners};
+use crate::store::tables::{accounts, drafts, leases, locks};
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -24,22 +22,6 @@ pub struct HandOver {
     pub to: String,
     /// Skips an item that somebody else has by now.
     pub from: Option<String>,
-}
-
-/// Give either `to` or `among`.
-#[derive(Debug, Deserialize, TS, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[ts(optional_fields = nullable)]
-pub struct MoveLoad {
-    /// The name of the person or agent whose work it is.
-    pub from: String,
-    /// Null frees it.
-    #[serde(default, deserialize_with = "crate::base::json::present")]
-    #[ts(optional, as = "Option<Option<String>>")]
-    pub to: Option<Option<String>>,
-    pub among: Option<Vec<String>>,
-    /// Hands over what they hold as well.
-    pub held: Option<bool>,
 }
 
 impl Engine {
@@ -60,81 +42,14 @@ impl Engine {
         })
         .await
     }
-
-    pub async fn load_move(&self, actor: &Actor, request: MoveLoad) -> Result<Changed> {
-        let mut view = self.read(actor).await?;
-        let from = assign::account_named(&mut view, "from", &request.from).await?;
-        let shares = Shares::of(&mut view, request.to, request.among).await?;
-        if shares.includes(&from) {
-            return Err(Error::invalid("to", format!("Choose somebody other than {}.", from.name)));
-        }
-        let (account, visible) =
-            (from.account.unwrap_or(0), queues::visible_ids(&mut view, None).await?);
-        let mut held = Vec::new();
-        if request.held == Some(true) {
-            let loads = loads::of_accounts(&mut view, &visible).await?;
-            held.extend(loads.into_iter().filter(|it| it.id == account).flat_map(|it| it.held));
-        }
-        let waiting = owners::waiting_for(&mut view, account, &visible, u32::MAX).await?;
-        let failures = owners::failures_of(&mut view, account, &visible).await?;
-        drop(view);
-        let mut outcome = Changed::default();
-        let all: IndexSet<i64> = held.iter().copied().chain(waiting).chain(failures).collect();
-        for ids in Vec::from_iter(all).chunks(limits::BULK_ITEMS) {
-            let (mut shares, from, held) = (shares.clone(), from.clone(), held.clone());
-            let part = bulk::each_item(
-                self,
-                actor,
-                Chosen::of(ids.to_vec(), None)?,
-                async move |tx, item| {
-                    let to = shares.next_for(tx, &item).await?;
-                    move_one(tx, &item, held.contains(&item.id), &from, to.as_ref()).await?;
-                    shares.count(to.as_ref());
-                    Ok(())
-                },
-            );
-            let Changed { changed, skipped } = part.await?;
-            outcome.changed += changed;
-            outcome.skipped.extend(skipped);
-        }
-        Ok(outcome)
-    }
 }
 
-async fn move_one(
-    tx: &mut Tx,
-    item: &Item,
-    is_held: bool,
-    from: &Actor,
-    to: Option<&Actor>,
-) -> Result<()> {
-    if is_held {
-        if leases::person_holding(tx, item).await?.flatten() != from.account {
-            return Err(no_longer_with(&from.name, item));
-        }
-        let message = format!("{} holds item {}, so it must go to a person.", from.name, item.id);
-        return hand_over(tx, item, to.ok_or(Error::conflict(message))?).await;
-    }
-    let owns = item.owner_id() == from.account;
-    let waits = if item.status == Status::New { owns } else { item.reviewer_id() == from.account };
-    let mut item = item.clone();
-    // Once resubmitted, it would wait for the one who is away.
-    if owns && item.needs_attention() {
-        let mut moved = Item { owner: to.map(|it| it.name.clone()), ..item.clone() };
-        moved.internal.owner_id = to.and_then(|it| it.account);
-        item = item_writes::save(tx, &item, moved, Action::Assigned, None)?;
-    } else if !waits {
-        return Err(no_longer_with(&from.name, &item));
-    }
-    if waits { assign::give(tx, &item, to, None) } else { Ok(()) }
-}
-
-fn no_longer_with(name: &str, item: &Item) -> Error {
+pub(super) fn no_longer_with(name: &str, item: &Item) -> Error {
     Error::conflict(format!("Item {} is no longer with {name}.", item.id))
 }
 
 /// The try goes on under a new lease. The old one counts as taken back, so no report on it counts.
-async fn hand_over(tx: &mut Tx, item: &Item, to: &Actor) -> Result<()> {
+pub(super) async fn hand_over(tx: &mut Tx, item: &Item, to: &Actor) -> Result<()> {
     ItemCommand::HandOver.must_apply_to(item)?;
     let id = item.id;
     let refuse = |why: String| Err(Error::conflict(why));

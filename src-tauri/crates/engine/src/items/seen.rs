@@ -2,6 +2,7 @@
 
 use crate::model::event::Event;
 use crate::queries::audit;
+use crate::queries::pages::Selection;
 use crate::store::prelude::*;
 
 const EVENTS_TOLD: i64 = 3;
@@ -14,7 +15,15 @@ const CHANGE_CHARS: usize = 120;
 const UNTOLD: [&str; 7] =
     ["Manual", "Status", "Agent", "Started", "Ended", "Retry number", "Progress"];
 
-pub(super) async fn must_be_unchanged(view: &mut View, item: &Item, seen: i64) -> Result<()> {
+/// These tries, in the versions that they have now. One that has been removed is left out.
+pub(crate) async fn now(view: &mut View, ids: impl IntoIterator<Item = i64>) -> Result<Selection> {
+    let sql = "SELECT t.id, version FROM json_each(?) CROSS JOIN tries t ON t.id = value";
+    let rows: Vec<(i64, i64)> = view.rows(sql, [Json::of(&Vec::from_iter(ids))]).await?;
+    let (ids, versions) = rows.into_iter().unzip();
+    Ok(Selection { ids, versions })
+}
+
+pub(crate) async fn must_be_unchanged(view: &mut View, item: &Item, seen: i64) -> Result<()> {
     if item.version == seen {
         return Ok(());
     }

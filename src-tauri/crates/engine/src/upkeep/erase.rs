@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 
 use futures_util::TryStreamExt;
 
+use crate::items::bulk::Chosen;
 use crate::items::purge::{self, ITEMS_PER_STEP, Notes};
-use crate::items::{remove, stop, tries};
+use crate::items::{remove, seen, stop, tries};
 use crate::model::case::Stop;
 use crate::model::item::ItemId;
 use crate::model::reference;
+use crate::queries::pages::Selection;
 use crate::store::lineage::{self, Stage};
 use crate::store::prelude::*;
 use crate::store::tables::references;
@@ -17,11 +19,14 @@ use crate::store::tables::upload_rows::{self, RowId};
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
 pub struct Erase {
     /// Of any of the case's items.
     pub id: i64,
     /// It stays in the audit log, so it should not repeat what is erased.
     pub reason: String,
+    /// The preview's `latest`. If any of them has changed since, nothing is erased.
+    pub seen: Option<Selection>,
 }
 
 /// What erasing a case takes away.
@@ -52,6 +57,9 @@ pub struct Erasure {
     /// Items that were cloned from it. Each is a case of its own, and stays.
     #[sqlx(skip)]
     pub clones: Vec<i64>,
+    /// The tries at which the case is now, or has ended.
+    #[sqlx(skip)]
+    pub latest: Selection,
 }
 
 /// Finds the reference in a row's cells. `ReferenceIn` makes one from how an upload was read.
@@ -91,7 +99,10 @@ impl Found {
         let counts: Erasure = view.row(sql, [Json::of(&ids)]).await?;
         let queues: IndexSet<_> = self.stages.iter().map(|stage| stage.queue.clone()).collect();
         let clones = lineage::clones(view, &ids).await?.into_iter().filter(|clone| !clone.erased);
+        let ends = self.stages.iter().filter(|stage| !stage.passed_on).map(|stage| stage.try_id);
+        let latest = seen::now(view, Vec::from_iter(ends.take(limits::BULK_ITEMS))).await?;
         Ok(Erasure {
+            latest,
             case: ids[0],
             references: self.references.iter().take(limits::PAGE_ITEMS as usize).cloned().collect(),
             queues: queues.into_iter().collect(),
@@ -166,15 +177,17 @@ impl Engine {
     pub async fn erase_case(
         &self,
         actor: &Actor,
-        Erase { id, reason }: Erase,
+        Erase { id, reason, seen }: Erase,
         reference_in: ReferenceIn,
     ) -> Result<Erasure> {
         let reason = text::required("reason", &reason, limits::REASON_CHARS)?;
+        let Selection { ids, versions } = seen.unwrap_or_default();
+        let seen = Chosen::of(ids, Some(versions))?;
         let mut view = self.read(actor).await?;
         let found = Found::of(&mut view, id, reference_in).await?;
         let erasure = found.counted(&mut view).await?;
         drop(view);
-        self.write(actor, async move |tx| begin(tx, id, &reason, found).await).await?;
+        self.write(actor, async move |tx| begin(tx, id, &reason, found, seen).await).await?;
         self.finish_erasures().await?;
         self.sweep_upload_copies().await.map(|()| erasure)
     }
@@ -190,9 +203,13 @@ impl Engine {
     }
 }
 
-async fn begin(tx: &mut Tx, id: i64, reason: &str, found: Found) -> Result<()> {
+async fn begin(tx: &mut Tx, id: i64, reason: &str, found: Found, seen: Chosen) -> Result<()> {
     // The case may have gone on since it was looked for.
     let stages = case_of(tx, id).await?;
+    for (id, version) in seen.0 {
+        let item = items::get(tx, id).await?;
+        seen::must_be_unchanged(tx, &item, version.unwrap_or(item.version)).await?;
+    }
     let open = stages.iter().filter(|stage| stage.is_unfinished).map(|stage| stage.try_id);
     for few in Vec::from_iter(open).chunks(ITEMS_PER_STEP as usize) {
         let mut unworked = Vec::new();

@@ -171,6 +171,33 @@ async fn a_load_moves_in_one_step_and_what_is_held_only_when_asked() {
 }
 
 #[tokio::test]
+async fn a_load_that_was_seen_leaves_what_was_taken_or_assigned_since() {
+    let store = Store::with(json!({})).await;
+    let [_, ada, _] = team(&store).await;
+    let mut ids = Vec::new();
+    for _ in 0..4 {
+        ids.push(store.add(json!({})).await);
+    }
+    assign(&store, &ids[..3], Some("Ada")).await;
+    next(&store, &ada).await;
+    let seen = read_op!(store, load_select, {"from": "ada"}).unwrap();
+    assert_eq!((&seen.waiting.ids[..], &seen.with_held.ids[..]), (&ids[1..3], &ids[..3]));
+
+    assert_eq!(next(&store, &ada).await, Some(ids[1]));
+    assign(&store, &ids[3..], Some("Ada")).await;
+    let Selection { ids: chosen, versions } = seen.with_held;
+    let request =
+        json!({"from": "Ada", "to": "Bo", "held": true, "ids": chosen, "versions": versions});
+    let Changed { changed, skipped } = long_op!(store, load_move, request).unwrap();
+    assert_eq!((changed, skipped.len(), skipped[0].id), (2, 1, ids[1]));
+    assert!(skipped[0].reason.contains("by Ada"), "{}", skipped[0].reason);
+    for (id, owner) in ids.into_iter().zip(["Bo", "Ada", "Bo", "Ada"]) {
+        assert_eq!(store.item(id).await.owner.unwrap(), owner);
+    }
+    long_op!(store, load_move, {"from": "Ada", "to": "Bo", "versions": [1]}).unwrap_err();
+}
+
+#[tokio::test]
 async fn a_load_that_is_shared_with_a_robot_gives_it_only_waiting_items() {
     let store = Store::with(json!({})).await;
     let [_, ada, _] = team(&store).await;

@@ -61,8 +61,11 @@ async fn a_robot_that_took_an_erased_case_leaves_no_log_when_it_ends_later() {
     let how = json!({"kind": "start_robots", "minimum": 1, "items_per_robot": 1, "maximum": 1});
     write_op!(store, trigger_set, {"queue": "Q", "process": "P", "how": how}).unwrap();
     let robot = &start_runs(&store).await[0];
-    let request =
-        Erase { id: claim_as(&store, robot).await.item.unwrap().id, reason: "Asked".into() };
+    let request = Erase {
+        id: claim_as(&store, robot).await.item.unwrap().id,
+        reason: "Asked".into(),
+        seen: None,
+    };
     store.engine.erase_case(&store.actor, request, |_| Box::new(|_| None)).await.unwrap();
     let (id, log) = (robot.id, Some("Quux".into()));
     let ending = Ending { outcome: "Quux".into(), log, conduct: Conduct::Sound };
