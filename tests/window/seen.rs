@@ -125,7 +125,7 @@ fn neither_of_two_leads_undoes_what_the_other_did_while_a_dialog_was_open() {
 }
 
 #[test]
-fn moving_work_and_erasing_leave_what_was_taken_while_their_dialog_was_open() {
+fn moving_work_and_erasing_leave_what_changed_while_their_dialog_was_open() {
     let home = Home::with(json!({}));
     for reference in ["FIRST", "TAKEN", "WAITS", "LATE"] {
         add(&home, reference);
@@ -145,9 +145,9 @@ fn moving_work_and_erasing_leave_what_was_taken_while_their_dialog_was_open() {
 
     ben.click("View: LATE").click("More actions: this transaction").click("Erase case…");
     ben.sees("It is not finished").fill("Reason", "Request 17");
-    cy.call("claim", json!({"queue": "Q"}));
+    cy.call("item_comment", json!({"id": 4, "text": "Legal hold"}));
     ben.is_refused("Erase for good", "Cy");
-    assert_eq!(tries(&home, "LATE", "/status"), ["in_progress"]);
+    assert_eq!(tries(&home, "LATE", "/status"), ["new"]);
 }
 
 #[test]

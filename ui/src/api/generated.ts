@@ -711,14 +711,18 @@ id: number,
  */
 reason: string,
 /**
- * The preview's `latest`. If any of them has changed since, nothing is erased.
+ * The preview's. If the case has another by now, nothing is erased.
  */
-seen?: Selection | null, };
+version?: number | null, };
 
 /**
  * What erasing a case takes away.
  */
-export type Erasure = { case: number, references: Array<string>,
+export type Erasure = { case: number,
+/**
+ * It changes with each entry in the case's history, comments and attachments included.
+ */
+version: number, references: Array<string>,
 /**
  * Where it has been.
  */
@@ -734,11 +738,7 @@ events: number, comments: number, attachments: number, logs: number, upload_rows
 /**
  * Items that were cloned from it. Each is a case of its own, and stays.
  */
-clones: Array<number>,
-/**
- * The tries at which the case is now, or has ended.
- */
-latest: Selection, };
+clones: Array<number>, };
 
 export type Estimate = { done_at: Timestamp,
 /**

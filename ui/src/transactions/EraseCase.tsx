@@ -9,7 +9,7 @@ import { FormDialog } from "../components/dialogs";
 import { Loaded, Notice } from "../components/feedback";
 import { Section } from "../components/Section";
 import { Facts } from "../data/Values";
-import { byReference, referencesOf, staleFailure } from "./actions";
+import { staleFailure } from "./actions";
 
 const NAMES_SHOWN = 8;
 /** They hold nothing of a case afterwards, and reading them again would do harm. */
@@ -25,12 +25,9 @@ export function EraseCase({ id }: { id: number }) {
     if (!preview.data) throw invalid("id", "Nothing can be erased until it is shown here.");
     // One that is still on screen may name the case.
     notifications.clean();
-    const seen = preview.data.latest;
-    await call("case_erase", { id, reason, seen }).catch(async (thrown) => {
+    await call("case_erase", { id, reason, version: preview.data.version }).catch((thrown) => {
       const failure = asFailure(thrown);
-      if (failure.field !== "versions") throw failure;
-      const named = [...(await referencesOf(seen.ids))].map(([id, reference]) => ({ id, reference }));
-      throw staleFailure(named.reduce(byReference, failure.message));
+      throw failure.field === "versions" ? staleFailure(failure.message) : failure;
     });
     // Also the reads that do not follow the store, such as a search.
     void queryClient.invalidateQueries({

@@ -127,6 +127,9 @@ pub enum Command {
         /// One of the queue's decisions, if it has any
         #[arg(long)]
         decision: Option<String>,
+        /// The output, as a JSON object. Left out, the one that the try kept is used
+        #[arg(long, value_parser = json)]
+        output: Option<Json>,
     },
     /// Delete items with all their tries
     #[command(alias = "delete")]
@@ -257,8 +260,9 @@ impl Command {
                 let request = request! { ids: items.ids, even_if_work_done: even_if_work_done };
                 return bulk(shell, op::item_resubmit, request).await;
             }
-            Self::Done { items, note, decision } => {
-                let request = request! { ids: items.ids, note: note, decision: decision };
+            Self::Done { items, note, decision, output } => {
+                let request =
+                    request! { ids: items.ids, note: note, decision: decision, output: output };
                 return bulk(shell, op::item_done_by_hand, request).await;
             }
             Self::Remove { items, reason, stop } => {

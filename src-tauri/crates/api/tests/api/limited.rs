@@ -117,6 +117,8 @@ impl Limited<'_> {
         let held = self.ask("add_and_start", own.clone()).await["item"]["id"].clone();
         self.ask("item_take_back", json!({"ids": [held]})).await;
         self.ask("item_assign", json!({"ids": [held], "to": "ada"})).await;
+        self.ask("load_select", json!({"from": "ada"})).await;
+        self.try_ask("load_select", &json!({"from": "boss"})).await.unwrap_err();
         self.ask("review_answer", json!({"id": held, "finding": "resubmit"})).await;
         self.ask("attachment_get", json!({"id": 2})).await;
         self.ask("attachment_save", json!({"id": 2, "file": out})).await;

@@ -151,16 +151,19 @@ async fn erasing_takes_every_copy_and_keeps_the_reference_of_work_that_was_done(
     .await;
     let waiting = desk.ask("case_erase_preview", json!({"id": id})).await;
     let held = claim(&desk, "Pay").await;
-    let stale = json!({"id": id, "reason": "On request", "seen": waiting["latest"]});
+    let stale = json!({"id": id, "reason": "On request", "version": waiting["version"]});
     let refusal = desk.try_ask("case_erase", stale).await.unwrap_err();
-    assert!(refusal.message.starts_with(&format!("Item {paying} has changed")), "{refusal}");
+    assert!(
+        refusal.message.starts_with("The case has changed since you saw it. Taken"),
+        "{refusal}"
+    );
 
     let preview = desk.ask("case_erase_preview", json!({"id": paying})).await;
     let counts =
         ["items", "tries", "in_progress", "comments", "attachments", "logs", "upload_rows"];
     assert_eq!(counts.map(|name| preview[name].clone()), [2, 3, 1, 1, 1, 1, 4]);
     assert!(is_on_disk(&desk, "quux"));
-    let request = json!({"id": id, "reason": "On request", "seen": preview["latest"]});
+    let request = json!({"id": id, "reason": "On request", "version": preview["version"]});
     assert_eq!(desk.ask("case_erase", request).await, preview);
     assert!(!is_on_disk(&desk, "quux") && is_on_disk(&desk, "stays") && desk.is_sound().await);
 

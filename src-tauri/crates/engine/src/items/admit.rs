@@ -7,7 +7,7 @@ use crate::model::item::{Internal, Priority, Source, SourceKind};
 
 use crate::model::reference;
 use crate::store::prelude::*;
-use crate::store::tables::notes::{self, Notes};
+use crate::store::tables::notes::{self, Notes, Postponed};
 use crate::store::tables::references;
 
 /// What a caller decides about any item.
@@ -153,5 +153,15 @@ pub(super) async fn relocate(
     let mut moved = Item { retry_number: 0, owner: None, ..item.clone() };
     moved.internal.arrival = tx.take_number();
     (moved.internal.touched, moved.internal.adjusted) = (true, true);
-    Ok(enter(tx, to, vec![moved], Some((item, why))).await?.remove(0))
+    // The date is for the work of its own queue, so a control can decide before it.
+    let queue_id = item.queue_id();
+    let goes_back = queues::controls(tx).await?.before(queue_id).any(|it| it.id == to.id);
+    let until = moved.postpone.take_if(|until| goes_back && *until > tx.now);
+    let moved = enter(tx, to, vec![moved], Some((item, why))).await?.remove(0);
+    if let Some(until) = until {
+        let postponed = Some(Postponed { queue_id, until });
+        let notes = Notes { postponed, ..notes::of(tx, item).await? };
+        notes::keep(tx, item, &notes);
+    }
+    Ok(moved)
 }

@@ -34,7 +34,7 @@ pub struct Skipped {
 }
 
 /// The tries that an action is for, each with the version that its person saw, if that was given.
-pub(crate) struct Chosen(pub IndexMap<i64, Option<i64>>);
+pub(super) struct Chosen(pub IndexMap<i64, Option<i64>>);
 
 impl Chosen {
     pub fn of(ids: Vec<i64>, versions: Option<Vec<i64>>) -> Result<Self> {

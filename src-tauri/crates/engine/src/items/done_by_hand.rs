@@ -61,9 +61,17 @@ pub(crate) async fn mark(
 ) -> Result<()> {
     ItemCommand::DoneByHand.must_apply_to(&item)?;
     let queue = queues::with_id(tx, item.internal.queue_id).await?;
+    let is_kept = output.is_none();
     let output = output.or(item.output.clone());
     let choice = Choice { decision, reason: Some(note.to_owned()), in_output: false };
-    let success = pass_on::check(tx, &queue, &item, output.as_ref(), &choice).await?;
+    let success = pass_on::check(tx, &queue, &item, output.as_ref(), &choice).await;
+    let success = success.map_err(|mut error| {
+        if is_kept && error.field.as_deref() == Some("output") {
+            error.message +=
+                " This is the output that the try kept. To record the work, give another.";
+        }
+        error
+    })?;
     let may_pass_on = match &success.decided {
         _ if item.stopped.is_some() => false,
         Some(decided) if !decided.routed => queue.links.decision_ids[decided.place].is_some(),

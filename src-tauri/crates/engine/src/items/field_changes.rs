@@ -1,10 +1,11 @@
 //! How a case's protected and guarded fields have been changed on its way.
 
 use crate::model::event::Event;
+use crate::model::figures::has_two_readings;
 use crate::model::guarded::{FieldChange, Guarded, is_blank};
 use crate::store::lineage;
 use crate::store::prelude::*;
-use crate::store::tables::notes;
+use crate::store::tables::notes::{self, Notes};
 
 const CONVERTED: &str = "It was converted to its field's type.";
 
@@ -12,22 +13,22 @@ const CONVERTED: &str = "It was converted to its field's type.";
 /// have been removed.
 #[derive(Default)]
 pub(super) struct Past {
-    noted: Vec<FieldChange>,
+    pub notes: Notes,
     events: Vec<Event>,
 }
 
 impl Past {
     pub async fn of(view: &mut View, item: &Item) -> Result<Self> {
-        let noted = match item.internal.parent {
-            Some(_) => notes::of(view, item).await?.changes,
-            None => Vec::new(),
+        let notes = match item.internal.parent.is_some() || item.internal.adjusted {
+            true => notes::of(view, item).await?,
+            false => Notes::default(),
         };
-        Ok(Self { noted, events: lineage::changes_before(view, item).await? })
+        Ok(Self { notes, events: lineage::changes_before(view, item).await? })
     }
 
     /// Oldest first.
     pub fn changes(&self, guarded: &Guarded) -> Vec<FieldChange> {
-        let noted = &self.noted;
+        let noted = &self.notes.changes;
         let is_noted = |change: &FieldChange| {
             noted.iter().any(|it| {
                 (&it.field, &it.before, &it.after) == (&change.field, &change.before, &change.after)
@@ -67,7 +68,9 @@ fn made_by(event: Event, guarded: &Guarded) -> Vec<FieldChange> {
         // A robot that fills in a blank has replaced nothing.
         let fills_in = by_output && is_blank(before.as_ref());
         let plain = |value: &Option<Json>| value.as_ref().map(Json::plain).unwrap_or_default();
-        let reads_the_same = is_converted && plain(&before) == plain(&after);
+        let reads_the_same = is_converted
+            && plain(&before) == plain(&after)
+            && !before.as_ref().is_some_and(has_two_readings);
         let (actor, reason) = (actor.clone(), reason.clone());
         let change = FieldChange { field, before, after, actor, at, reason, by_output };
         (!fills_in && !reads_the_same).then_some(change)

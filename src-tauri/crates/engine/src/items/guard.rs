@@ -11,14 +11,17 @@ use crate::items::field_changes::{self, Past};
 use crate::model::case::{Entry, Link, Step};
 use crate::model::clearance::{self, Clearance, Exit, Values};
 use crate::model::control::{Control, ControlList};
+use crate::model::figures::has_two_readings;
 use crate::model::guarded::{FieldChange, Guarded, Names, laid_over};
 
 use crate::store::lineage;
 use crate::store::prelude::*;
+use crate::store::tables::notes::Postponed;
 
 /// What binds an item.
 pub(super) struct Guard {
     queue_id: i64,
+    leads_on: bool,
     data: Json,
     past: Past,
     controls: Arc<ControlList>,
@@ -48,9 +51,12 @@ impl Guard {
         for step in path.iter().filter(|_| protects) {
             protected.add(queues::with_id(view, step.queue_id).await?.settings.protected_fields);
         }
+        let leads_on = !controls.0.is_empty()
+            && queues::with_id(view, item.queue_id()).await?.links.destinations().next().is_some();
 
         Ok(Self {
             queue_id: item.queue_id(),
+            leads_on,
             data: item.data.clone(),
             past,
             controls,
@@ -77,7 +83,18 @@ impl Guard {
 
     /// What output cannot change.
     pub fn fixed(&self) -> Guarded {
-        self.guarded_by(|it| it.is_past() || it.control.id == self.queue_id)
+        let mut fixed = self.guarded_by(|it| it.is_past() || it.control.id == self.queue_id);
+        // A first currency would change the worth of what goes on. At the end it only reports.
+        for it in self.clearances().filter(|it| self.leads_on && it.has_been_there()) {
+            if it.is_past() || it.control.id == self.queue_id {
+                fixed.even_blank.add(&it.control.currencies.0);
+            }
+        }
+        fixed
+    }
+
+    pub fn postponed(&self) -> Option<Postponed> {
+        self.past.notes.postponed
     }
 
     /// What an item shows the changes of, here or in the queue that it goes to `next`.
@@ -208,7 +225,7 @@ impl Guard {
         })
     }
 
-    /// Converting keeps a value, so it counts only where it shows that the routes had misread it.
+    /// Converting keeps a value. It counts only where the routes or the decider may have misread it.
     pub fn effect(&self, view: &View, action: Action, data: &Json) -> Effect {
         let (own, is_edit) = (&self.data, action == Action::Edited);
         let (before, now) = (&own.entries(), &data.entries());
@@ -216,7 +233,10 @@ impl Guard {
         changes.extend(field_changes::now(view, action, [own, data], &self.shown(None)));
         let is_owed = |it: &Clearance| {
             let guarded = self.guarded_by(|other| other.control.id == it.control.id);
-            let is_changed = is_edit && it.is_past() && !guarded.changed(own, data).is_empty();
+            let counts = |(_, [before, _]): &(String, [Option<Json>; 2])| {
+                is_edit || it.has_been_there() && before.as_ref().is_some_and(has_two_readings)
+            };
+            let is_changed = it.is_past() && guarded.changed(own, data).iter().any(counts);
             is_changed && it.needs_decision(Values { now, changes: &changes })
                 || it.is_lost_by(before, now)
         };

@@ -5,7 +5,6 @@ use indexmap::IndexSet;
 use crate::items::assign::{self, Shares};
 use crate::items::bulk::{self, Changed, Chosen};
 use crate::items::hand_over::{hand_over, no_longer_with};
-use crate::items::seen;
 use crate::queries::loads::{self, Load};
 use crate::queries::pages::Selection;
 use crate::store::prelude::*;
@@ -49,23 +48,32 @@ pub struct MoveLoad {
 }
 
 impl View {
+    /// An account without work here gets the answer of an unknown name, since it may be a hidden queue's.
     pub async fn load_select(&mut self, LoadOf { from }: LoadOf) -> Result<LoadSelection> {
-        let from = assign::account_named(self, "from", &from).await?;
-        let (account, visible) =
-            (from.account.unwrap_or(0), queues::visible_ids(self, None).await?);
-        let load =
-            loads::of_accounts(self, &visible).await?.into_iter().find(|it| it.id == account);
-        let load =
-            load.ok_or_else(|| Error::invalid("from", format!("{} has no account.", from.name)))?;
-        let mut waiting = IndexSet::<i64>::from_iter(
-            owners::waiting_for(self, account, &visible, u32::MAX).await?,
-        );
-        waiting.extend(owners::failures_of(self, account, &visible).await?);
-        let with_held: IndexSet<i64> = load.held.iter().chain(&waiting).copied().collect();
-        let (waiting, with_held) =
-            (seen::now(self, waiting).await?, seen::now(self, with_held).await?);
-        Ok(LoadSelection { load, waiting, with_held })
+        let work = work_of(self, &from).await?.filter(|it| !it.with_held.ids.is_empty());
+        work.ok_or_else(|| Error::not_found(format!("{from} has no work to move.")).at("from"))
     }
+}
+
+async fn work_of(view: &mut View, name: &str) -> Result<Option<LoadSelection>> {
+    let visible = queues::visible_ids(view, None).await?;
+    let loads = loads::of_accounts(view, &visible).await?;
+    let Some(load) = loads.into_iter().find(|it| fold(&it.name) == fold(name.trim())) else {
+        return Ok(None);
+    };
+    let mut waiting = owners::waiting_for(view, load.id, &visible, u32::MAX).await?;
+    waiting.extend(owners::failures_of(view, load.id, &visible).await?);
+    let with_held = with_versions(view, &[&load.held[..], &waiting].concat()).await?;
+    Ok(Some(LoadSelection { load, waiting: with_versions(view, &waiting).await?, with_held }))
+}
+
+/// Each once.
+async fn with_versions(view: &mut View, ids: &[i64]) -> Result<Selection> {
+    let sql = "SELECT t.id, version FROM json_each(?) CROSS JOIN tries t ON t.id = value";
+    let rows: Vec<(i64, i64)> =
+        view.rows(sql, [Json::of(&IndexSet::<&i64>::from_iter(ids))]).await?;
+    let (ids, versions) = rows.into_iter().unzip();
+    Ok(Selection { ids, versions })
 }
 
 impl Engine {
@@ -76,18 +84,16 @@ impl Engine {
         if shares.includes(&from) {
             return Err(Error::invalid("to", format!("Choose somebody other than {}.", from.name)));
         }
-        let now = view.load_select(LoadOf { from: request.from }).await?;
+        let now = work_of(&mut view, &from.name).await?;
         drop(view);
-        let (held, all) = match request.held {
-            Some(true) => (now.load.held, now.with_held),
-            _ => (Vec::new(), now.waiting),
+        let (held, all) = match now {
+            Some(now) if request.held == Some(true) => (now.load.held, now.with_held.ids),
+            now => (Vec::new(), now.map(|it| it.waiting.ids).unwrap_or_default()),
         };
         let parts: Result<Vec<Chosen>> = match (request.ids, request.versions) {
-            (None, None) => all
-                .ids
-                .chunks(limits::BULK_ITEMS)
-                .map(|ids| Chosen::of(ids.to_vec(), None))
-                .collect(),
+            (None, None) => {
+                all.chunks(limits::BULK_ITEMS).map(|ids| Chosen::of(ids.to_vec(), None)).collect()
+            }
             (ids, versions) => Chosen::of(ids.unwrap_or_default(), versions).map(|it| vec![it]),
         };
         let mut outcome = Changed::default();

@@ -91,7 +91,9 @@ async fn add_next(
     let (next_id, changes) = guard.pass(tx, exit, &passed).await?;
     let Some(next_id) = next_id else { return Ok(false) };
     let next = queues::with_id(tx, next_id).await?;
+    let mut postponed = guard.postponed().filter(|it| it.until > tx.now);
     let item = NewItem {
+        postpone: postponed.take_if(|it| it.queue_id == next_id).map(|it| it.until),
         reference: done.reference.clone(),
         priority: done.priority,
         data: passed,
@@ -107,7 +109,10 @@ async fn add_next(
     if sent.is_none() && done.case != done.internal.item_id {
         sent = notes::of(tx, done).await?.sent;
     }
-    let origin = Origin { notes: Notes { sent, changes }, ..Origin::made_from(done, Link::Passed) };
+    let origin = Origin {
+        notes: Notes { sent, changes, postponed },
+        ..Origin::made_from(done, Link::Passed)
+    };
 
     let admit = async |tx: &mut Tx| {
         replaced::record(tx, done, &data);

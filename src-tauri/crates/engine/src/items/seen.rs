@@ -2,7 +2,6 @@
 
 use crate::model::event::Event;
 use crate::queries::audit;
-use crate::queries::pages::Selection;
 use crate::store::prelude::*;
 
 const EVENTS_TOLD: i64 = 3;
@@ -15,15 +14,7 @@ const CHANGE_CHARS: usize = 120;
 const UNTOLD: [&str; 7] =
     ["Manual", "Status", "Agent", "Started", "Ended", "Retry number", "Progress"];
 
-/// These tries, in the versions that they have now. One that has been removed is left out.
-pub(crate) async fn now(view: &mut View, ids: impl IntoIterator<Item = i64>) -> Result<Selection> {
-    let sql = "SELECT t.id, version FROM json_each(?) CROSS JOIN tries t ON t.id = value";
-    let rows: Vec<(i64, i64)> = view.rows(sql, [Json::of(&Vec::from_iter(ids))]).await?;
-    let (ids, versions) = rows.into_iter().unzip();
-    Ok(Selection { ids, versions })
-}
-
-pub(crate) async fn must_be_unchanged(view: &mut View, item: &Item, seen: i64) -> Result<()> {
+pub(super) async fn must_be_unchanged(view: &mut View, item: &Item, seen: i64) -> Result<()> {
     if item.version == seen {
         return Ok(());
     }
@@ -41,10 +32,38 @@ pub(crate) async fn must_be_unchanged(view: &mut View, item: &Item, seen: i64) -
         .push_bind(count)
         .push("))) ORDER BY e.id LIMIT ")
         .push_bind(EVENTS_TOLD);
-    let events: Vec<Event> = sql.build_query_as().fetch_all(view.db().await?).await?;
+    let events = sql.build_query_as().fetch_all(view.db().await?).await?;
+    Err(refusal(&format!("Item {}", item.id), events))
+}
+
+/// The id of the last event of any of its items.
+pub(crate) async fn version_of_case(view: &mut View, item_ids: &[i64]) -> Result<i64> {
+    let sql =
+        "SELECT coalesce(max(e.id), 0) FROM json_each(?) CROSS JOIN events e ON e.item_id = value";
+    view.value(sql, [Json::of(item_ids)]).await
+}
+
+pub(crate) async fn case_must_be_unchanged(
+    view: &mut View,
+    item_ids: &[i64],
+    seen: i64,
+) -> Result<()> {
+    if version_of_case(view, item_ids).await? == seen {
+        return Ok(());
+    }
+    let mut sql = audit::select_events(view);
+    sql.push(" AND e.item_id IN (SELECT value FROM json_each(").push_bind(Json::of(item_ids));
+    sql.push(")) AND +e.id > ")
+        .push_bind(seen)
+        .push(" ORDER BY +e.id LIMIT ")
+        .push_bind(EVENTS_TOLD);
+    let events = sql.build_query_as().fetch_all(view.db().await?).await?;
+    Err(refusal("The case", events))
+}
+
+fn refusal(what: &str, events: Vec<Event>) -> Error {
     let how = String::from_iter(events.into_iter().map(in_words));
-    let message = format!("Item {} has changed since you saw it.{how}", item.id);
-    Err(Error::conflict(message).at("versions"))
+    Error::conflict(format!("{what} has changed since you saw it.{how}")).at("versions")
 }
 
 /// Such as " Edited by Ada (Amount: 9900 → 99000)."

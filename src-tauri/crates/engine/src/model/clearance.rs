@@ -3,11 +3,13 @@
 //! Nothing of this is stored. It follows from the queues that the case has entered and the values
 //! that it has held, so it also holds for cases that are older than the control.
 
+use bigdecimal::BigDecimal;
 use indexmap::IndexMap;
 
 use crate::base::json::Json;
 use crate::model::case::{Entry, Step};
 use crate::model::control::{Control, ControlList};
+use crate::model::figures;
 use crate::model::guarded::{FieldChange, Guarded, is_blank, is_same_field};
 use crate::model::queue::QueueRow;
 use crate::model::value::Number;
@@ -152,14 +154,29 @@ impl<'a> Clearance<'a> {
             if self.control.can_read(&change.field, before) {
                 held.retain(|name, _| !is_field(name));
                 held.insert(change.field.clone(), before.clone());
-            } else if held
-                .iter()
-                .any(|(name, later)| is_field(name) && is_other_number(before, later))
-            {
+            } else if held.keys().any(|name| is_field(name) && self.may_hide(before, name, &held)) {
                 return true;
             }
         }
         !undone.is_empty() && self.is_sent_by(&held) == Some(true)
+    }
+
+    /// Whether figures that no route can read, such as "60,000", gave way to a number that they do not
+    /// stand for, or may stand for one that would have sent the case here.
+    fn may_hide(&self, unread: &Json, field: &str, later: &IndexMap<String, Json>) -> bool {
+        let Some(number) = Number::of(later[field].text()) else { return false };
+        let sign = if number.digits().starts_with('-') { "-" } else { "" };
+        let is_sent = |reading: &BigDecimal| {
+            // A fourth decimal leaves the text one reading.
+            let text = format!("{sign}{reading:.4}");
+            let mut values = later.clone();
+            values[field] = Json::of(&text);
+            self.is_sent_by(&values) == Some(true)
+        };
+        let readings = figures::readings(unread);
+        let is_replaced = !readings.contains(&number.exact().abs());
+        is_replaced && unread.plain().contains(|c: char| c.is_ascii_digit())
+            || readings.iter().any(is_sent)
     }
 
     /// Whether a case that was routed round the control would not have been, had it had these values.
@@ -200,15 +217,6 @@ impl<'a> Clearance<'a> {
             }
         }
     }
-}
-
-/// Whether figures that no route can read, such as "60.000,00", were replaced rather than written anew.
-fn is_other_number(figures: &Json, later: &Json) -> bool {
-    let (text, Some(later)) = (figures.plain(), Number::of(later.text())) else { return false };
-    let digits = |part: &str| part.replace(|c: char| !c.is_ascii_digit(), "");
-    let (whole, fraction) = text.rsplit_once(['.', ',']).unwrap_or((&text, ""));
-    let readings = [digits(&text), format!("{}.{}0", digits(whole), digits(fraction))];
-    !readings[0].is_empty() && readings.iter().all(|it| it.parse() != Ok(later.exact().abs()))
 }
 
 /// A case that was taken back to a control skips the queues that have worked it, as far as where it was.

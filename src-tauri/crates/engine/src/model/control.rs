@@ -38,6 +38,7 @@ pub(crate) struct Control {
     pub guarded: Guarded,
     /// Those that are named so, or that a route to it compares with a threshold.
     pub amounts: Names,
+    pub currencies: Names,
 }
 
 struct Feeder {
@@ -126,14 +127,16 @@ impl Control {
         beside.extend(approved.iter().filter(|queue| !queue.settings.different_person));
 
         let (mut guarded, mut amounts) = (Guarded::default(), Names::default());
+        let mut currencies = Names(vec![USUAL_CURRENCY.into()]);
         for QueueRow { settings, .. } in feeders.iter().chain(&behind).chain(&beside) {
             amounts.add(&settings.amount_field);
-            guarded.named.add(settings.currency_field.iter().chain(&settings.protected_fields));
+            currencies.add(&settings.currency_field);
+            guarded.named.add(&settings.protected_fields);
         }
         let routes = feeders[1..].iter().flat_map(|it| routes_towards(it, &feeder_ids));
         let tested = Vec::from_iter(routes.flat_map(|route| &route.when));
         guarded.named.add(tested.iter().map(|it| &it.field));
-        guarded.named.add(amounts.0.iter().map(String::as_str).chain([USUAL_CURRENCY]));
+        guarded.named.add(amounts.0.iter().chain(&currencies.0));
         guarded.numbers = amounts.0.is_empty();
         let is_amount = |it: &&&Condition| {
             it.test(None).is_ok_and(|it| it.threshold_kind() == Some(FieldKind::Number))
@@ -159,6 +162,7 @@ impl Control {
             onward,
             guarded,
             amounts,
+            currencies,
         }
     }
 

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 
 use crate::base::prelude::*;
 use crate::model::condition::{check_field_name, looks_like_figures};
-use crate::model::echo;
 use crate::model::value::{self, Number};
+use crate::model::{echo, figures};
 
 /// A change of a protected or guarded field.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
@@ -164,7 +164,10 @@ fn has_number(value: &Json) -> bool {
     match value.text().as_bytes()[0] {
         b'{' => value.entries().values().any(has_number),
         b'[' => value.decode::<Vec<Json>>().unwrap_or_default().iter().any(has_number),
-        b'"' => Number::of(value.text()).is_some() || looks_like_figures(&value.plain()),
+        b'"' => {
+            Number::of(value.text()).is_some()
+                || looks_like_figures(&value.plain()) && !figures::readings(value).is_empty()
+        }
         first => first == b'-' || first.is_ascii_digit(),
     }
 }

@@ -16,6 +16,7 @@ pub(crate) mod differences;
 pub(crate) mod echo;
 pub(crate) mod event;
 pub(crate) mod field_types;
+pub(crate) mod figures;
 pub(crate) mod flow;
 pub(crate) mod guarded;
 pub(crate) mod item;

@@ -11,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::base::text::normalised;
 
 /// Anything longer is text, and so is a number whose exponent has more digits.
-const NUMBER_CHARS: usize = 100;
+pub(super) const NUMBER_CHARS: usize = 100;
 const EXPONENT_DIGITS: usize = 3;
 
 /// A string without its quotes or the spaces around it, and None for a blank. The JSON may have

@@ -30,7 +30,7 @@ pub struct ItemPage {
     pub next_cursor: Option<String>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Serialize, TS, JsonSchema)]
 pub struct Selection {
     pub ids: Vec<i64>,
     /// One for each id.

@@ -5,13 +5,11 @@ use std::collections::BTreeSet;
 
 use futures_util::TryStreamExt;
 
-use crate::items::bulk::Chosen;
 use crate::items::purge::{self, ITEMS_PER_STEP, Notes};
 use crate::items::{remove, seen, stop, tries};
 use crate::model::case::Stop;
 use crate::model::item::ItemId;
 use crate::model::reference;
-use crate::queries::pages::Selection;
 use crate::store::lineage::{self, Stage};
 use crate::store::prelude::*;
 use crate::store::tables::references;
@@ -25,8 +23,8 @@ pub struct Erase {
     pub id: i64,
     /// It stays in the audit log, so it should not repeat what is erased.
     pub reason: String,
-    /// The preview's `latest`. If any of them has changed since, nothing is erased.
-    pub seen: Option<Selection>,
+    /// The preview's. If the case has another by now, nothing is erased.
+    pub version: Option<i64>,
 }
 
 /// What erasing a case takes away.
@@ -34,6 +32,9 @@ pub struct Erase {
 pub struct Erasure {
     #[sqlx(skip)]
     pub case: i64,
+    /// It changes with each entry in the case's history, comments and attachments included.
+    #[sqlx(skip)]
+    pub version: i64,
     #[sqlx(skip)]
     pub references: Vec<String>,
     /// Where it has been.
@@ -57,9 +58,6 @@ pub struct Erasure {
     /// Items that were cloned from it. Each is a case of its own, and stays.
     #[sqlx(skip)]
     pub clones: Vec<i64>,
-    /// The tries at which the case is now, or has ended.
-    #[sqlx(skip)]
-    pub latest: Selection,
 }
 
 /// Finds the reference in a row's cells. `ReferenceIn` makes one from how an upload was read.
@@ -99,11 +97,9 @@ impl Found {
         let counts: Erasure = view.row(sql, [Json::of(&ids)]).await?;
         let queues: IndexSet<_> = self.stages.iter().map(|stage| stage.queue.clone()).collect();
         let clones = lineage::clones(view, &ids).await?.into_iter().filter(|clone| !clone.erased);
-        let ends = self.stages.iter().filter(|stage| !stage.passed_on).map(|stage| stage.try_id);
-        let latest = seen::now(view, Vec::from_iter(ends.take(limits::BULK_ITEMS))).await?;
         Ok(Erasure {
-            latest,
             case: ids[0],
+            version: seen::version_of_case(view, &ids).await?,
             references: self.references.iter().take(limits::PAGE_ITEMS as usize).cloned().collect(),
             queues: queues.into_iter().collect(),
             items: ids.len(),
@@ -177,17 +173,15 @@ impl Engine {
     pub async fn erase_case(
         &self,
         actor: &Actor,
-        Erase { id, reason, seen }: Erase,
+        Erase { id, reason, version }: Erase,
         reference_in: ReferenceIn,
     ) -> Result<Erasure> {
         let reason = text::required("reason", &reason, limits::REASON_CHARS)?;
-        let Selection { ids, versions } = seen.unwrap_or_default();
-        let seen = Chosen::of(ids, Some(versions))?;
         let mut view = self.read(actor).await?;
         let found = Found::of(&mut view, id, reference_in).await?;
         let erasure = found.counted(&mut view).await?;
         drop(view);
-        self.write(actor, async move |tx| begin(tx, id, &reason, found, seen).await).await?;
+        self.write(actor, async move |tx| begin(tx, id, version, &reason, found).await).await?;
         self.finish_erasures().await?;
         self.sweep_upload_copies().await.map(|()| erasure)
     }
@@ -203,12 +197,12 @@ impl Engine {
     }
 }
 
-async fn begin(tx: &mut Tx, id: i64, reason: &str, found: Found, seen: Chosen) -> Result<()> {
+async fn begin(tx: &mut Tx, id: i64, seen: Option<i64>, reason: &str, found: Found) -> Result<()> {
     // The case may have gone on since it was looked for.
     let stages = case_of(tx, id).await?;
-    for (id, version) in seen.0 {
-        let item = items::get(tx, id).await?;
-        seen::must_be_unchanged(tx, &item, version.unwrap_or(item.version)).await?;
+    let ids = Vec::from_iter(stages.iter().map(|stage| stage.id));
+    if let Some(seen) = seen {
+        seen::case_must_be_unchanged(tx, &ids, seen).await?;
     }
     let open = stages.iter().filter(|stage| stage.is_unfinished).map(|stage| stage.try_id);
     for few in Vec::from_iter(open).chunks(ITEMS_PER_STEP as usize) {
@@ -224,9 +218,8 @@ async fn begin(tx: &mut Tx, id: i64, reason: &str, found: Found, seen: Chosen) -
         }
         references::free(tx, &unworked).await?;
     }
-    let ids = Json::of(&Vec::from_iter(stages.iter().map(|stage| stage.id)));
     let sql = "UPDATE items SET erased = 'under way', stopped = 'erased' WHERE id IN (SELECT value FROM json_each(?))";
-    tx.execute(sql, [ids]).await?;
+    tx.execute(sql, [Json::of(&ids)]).await?;
     upload_rows::blank(tx, &found.rows).await?;
     for reference in found.references.iter().take(limits::PAGE_ITEMS as usize) {
         forget_reference(tx, reference).await?;

@@ -78,6 +78,11 @@ async fn filling_in_a_blank_or_mending_what_cannot_be_read_is_no_change() {
         ("1.200", 1_200, "Payment"),
         ("60,000.00", 600, "Approval"),
         ("60.000", 600, "Approval"),
+        ("60.000", 60, "Approval"),
+        ("EUR 60,000", 60, "Approval"),
+        ("4,000", 4, "Payment"),
+        ("600,00", 600, "Payment"),
+        ("4 000,00 €", 4_000, "Payment"),
     ] {
         store.post(text, json!({"Amount": amount})).await;
         assert_eq!(store.changes_in(queue).await, [format!("robot Amount {text} {amount}")]);
@@ -106,6 +111,72 @@ async fn the_decider_may_fill_in_a_blank_but_not_the_amount_or_a_value_that_was_
     let id = store.only_in("Payment").await.id;
     let edit = json!({"data": {"Cost centre": 9_900, "Amount": 99_000}, "reason": "x"});
     assert_eq!(store.edit(id, edit).await.unwrap().queue, "Approval");
+}
+
+#[tokio::test]
+async fn output_cannot_give_an_approved_amount_a_currency_that_goes_on() {
+    let mut store = Store::invoices().await;
+    store.post(8_400, json!({})).await;
+    let id = store.act_as("Ben").only_in("Approval").await.id;
+    let output = json!({"Currency": "KWD"});
+    let request = json!({"ids": [id], "note": "x", "decision": "Approve", "output": output});
+    assert!(skipped(long_op!(store, item_done_by_hand, request)).contains("Currency"));
+    store.finish("Approval", approve()).await;
+    let paid = store.finish("Payment", json!({"output": output})).await;
+    assert_eq!(paid.status, Status::Successful);
+}
+
+#[tokio::test]
+async fn a_date_is_no_number_in_any_notation() {
+    for date in ["03.01.2027", "3.1.27", "03/01/2027", "2027-01-03 10:00"] {
+        let mut store = Store::invoices().await;
+        store.post(300, json!({"Posted": date})).await;
+        let paid = store.finish("Payment", json!({"output": {"Posted": "04.01.2027"}})).await;
+        assert_eq!(paid.status, Status::Successful, "{date}");
+    }
+}
+
+#[tokio::test]
+async fn work_whose_output_was_refused_is_recorded_with_another() {
+    let mut store = Store::invoices().await;
+    store.approved(8_400).await;
+    let id = store.finish("Payment", json!({"output": {"Amount": 84}})).await.id;
+    let refusal = skipped(long_op!(store, item_done_by_hand, {"ids": [id], "note": "Paid"}));
+    assert!(refusal.ends_with("To record the work, give another."), "{refusal}");
+    let request = json!({"ids": [id], "note": "Paid", "output": {}});
+    assert_eq!(long_op!(store, item_done_by_hand, request).unwrap().changed, 1);
+}
+
+#[tokio::test]
+async fn a_postponed_payment_is_approved_again_at_once_and_keeps_its_date() {
+    let mut store = Store::invoices().await;
+    let (id, until) = (store.approved(8_400).await.id, store.after(86_400));
+    store.edit(id, json!({"postpone": until})).await.unwrap();
+    assert_eq!(store.edit(id, invoice(8_500)).await.unwrap().postpone, None);
+    store.act_as("Ben").finish("Approval", json!({"decision": "Send back", "reason": "x"})).await;
+    store.act_as("robot").finish("Q", json!({})).await;
+    store.act_as("Ben").finish("Approval", approve()).await;
+    assert_eq!(json!(store.only_in("Payment").await.postpone), json!(until));
+    assert_eq!(store.faults().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn choosing_one_of_two_readings_of_an_approved_amount_needs_approval_again() {
+    for (text, number, queue) in [
+        ("612.500", "612500", "Approval"),
+        ("612.500", "612.500", "Approval"),
+        ("8.400,00", "8400.00", "Payment"),
+    ] {
+        let mut store = Store::invoices().await;
+        let id = store.act_as("Ada").add(json!({"data": invoice(text)["data"]})).await;
+        store.move_to(id, "Approval").await.unwrap();
+        store.act_as("Ben").finish("Approval", approve()).await;
+        let id = store.act_as("Ada").only_in("Payment").await.id;
+        let (before, after) = (Json::of(&text), Some(serde_json::from_str(number).unwrap()));
+        let conversions = vec![Conversion { id, before, after }];
+        store.engine.convert_values(&store.actor, "Amount".into(), conversions).await.unwrap();
+        assert_eq!(store.item(id).await.queue, queue, "{text} as {number}");
+    }
 }
 
 #[tokio::test]

@@ -15,11 +15,20 @@ pub struct Sent {
     pub at: Timestamp,
 }
 
+/// The date that a case was waiting for in a queue, when it was taken back to a control.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Postponed {
+    pub queue_id: i64,
+    pub until: Timestamp,
+}
+
 /// Copied from item to item, since earlier ones may be removed, or hidden from whoever works this.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Notes {
     pub sent: Option<Sent>,
     pub changes: Vec<FieldChange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub postponed: Option<Postponed>,
 }
 
 pub(crate) fn keep(tx: &mut Tx, item: &Item, notes: &Notes) {

@@ -144,7 +144,7 @@ impl Model {
             files.iter().flatten().any(|bytes| pattern.is_match(bytes))
         };
         assert!(is_there());
-        let request = Erase { id: row.id, reason: "asked to".into(), seen: None };
+        let request = Erase { id: row.id, reason: "asked to".into(), version: None };
         let erase =
             self.store.engine.erase_case(&self.store.actor, request, |_| Box::new(|_| None));
         erase.await.unwrap();

@@ -64,7 +64,7 @@ async fn a_robot_that_took_an_erased_case_leaves_no_log_when_it_ends_later() {
     let request = Erase {
         id: claim_as(&store, robot).await.item.unwrap().id,
         reason: "Asked".into(),
-        seen: None,
+        version: None,
     };
     store.engine.erase_case(&store.actor, request, |_| Box::new(|_| None)).await.unwrap();
     let (id, log) = (robot.id, Some("Quux".into()));
