@@ -132,7 +132,7 @@ impl Window {
     /// As the button in its title bar does.
     pub fn ask_to_close(&self) -> &Self {
         let window = self.native_window("^Worktray$").unwrap();
-        self.tool("xdotool", &["windowactivate", "--sync", &window, "key", "alt+F4"]);
+        self.tool("xdotool", &["windowactivate", "--sync", &window, "key", "alt+F4"]).succeeded();
         self
     }
 }

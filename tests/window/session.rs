@@ -16,6 +16,8 @@ use super::browser::IS_THE_DOOR;
 use super::driver::{PATIENCE, Window};
 use crate::support::{Home, Running, until};
 
+const MANAGER_SETTINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/window/openbox.xml");
+
 /// A window and its helpers keep two cores busy, so tests take turns.
 static TURN: Mutex<()> = Mutex::new(());
 
@@ -87,7 +89,9 @@ impl Window {
                 .env("NO_AT_BRIDGE", "1");
             command
         };
-        let manager = Running::quietly(&mut on_screen("openbox"));
+        let mut manager = on_screen("openbox");
+        manager.args(["--config-file", MANAGER_SETTINGS, "--startup", "touch manager-ready"]);
+        let manager = Running::quietly(manager.current_dir(home.path("")));
 
         let port = crate::support::free_port();
         let mut driver = on_screen("dbus-run-session");
@@ -95,6 +99,8 @@ impl Window {
         let driver = Running::quietly(driver.process_group(0));
         until("the driver listens", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
         let desktop = Desktop { display, driver, _manager: manager, screen };
+        // A window that opens while the manager starts may never be shown.
+        until("the manager is ready", || std::fs::remove_file(home.path("manager-ready")).is_ok());
 
         let runtime = Runtime::new().unwrap();
         let driver_url = format!("http://127.0.0.1:{port}");
