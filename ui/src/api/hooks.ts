@@ -18,8 +18,8 @@ export const queryClient = new QueryClient({
       persister: (read, context, query) =>
         Promise.resolve(read(context)).finally(() => {
           if (context.meta?.costly) costlyReplyAt = performance.now();
-          // A first read is what the person is waiting for.
-          return query.state.data === undefined ? undefined : whenFreeToMove();
+          const isAwaited = query.state.data === undefined && !context.meta?.hint;
+          return isAwaited ? undefined : whenFreeToMove();
         }),
     },
   },
@@ -68,6 +68,8 @@ interface ReadOptions {
   everySeconds?: number;
   /** For answers that read every item: they follow the store with pauses, and hold no other read up. */
   costly?: boolean;
+  /** For what a form says after a pause in typing. Nobody waits for it, so it gives way to a click. */
+  hint?: boolean;
 }
 
 /** The whole page says that the connection or the session is gone, and reads again when they are back. */
@@ -81,13 +83,13 @@ function asTransient(failure: Failure): never {
 export function useRead<N extends Name>(
   name: N,
   request: Request<N> | null,
-  { once, everySeconds, costly }: ReadOptions = {},
+  { once, everySeconds, costly, hint }: ReadOptions = {},
 ) {
   return useQuery<Reply<N>, Failure>({
     queryKey: [name, request],
     queryFn: request === null || !reaches(name) ? skipToken : () => call(name, request).catch(asTransient),
     placeholderData: request === null ? undefined : keepPreviousData,
-    meta: { once: once ?? everySeconds !== undefined, costly },
+    meta: { once: once ?? everySeconds !== undefined, costly, hint },
     refetchInterval: everySeconds && everySeconds * 1_000,
     gcTime: 0,
   });

@@ -49,7 +49,7 @@ interface Props {
 /** Goes under a box, and shows only if its text has two readings. */
 export function WhichNumber({ text, chosen, indent, otherwise, onChoose }: Props) {
   const [paused] = useDebouncedValue(text, PAUSE_MS);
-  const read = useRead("number_read", paused ? { texts: [paused] } : null, { once: true });
+  const read = useRead("number_read", paused ? { texts: [paused] } : null, { once: true, hint: true });
   const readings = (paused === text && !read.isPlaceholderData && read.data?.readings[0]) || [];
   const name = useId();
   const question = `Which number is ${text}?`;

@@ -1,6 +1,7 @@
-import { screen, waitFor } from "@testing-library/react";
-import { expect, test } from "vitest";
+import { act, fireEvent, screen, waitFor } from "@testing-library/react";
+import { expect, onTestFinished, test } from "vitest";
 import type { Question } from "../api/generated";
+import { followHand } from "../api/stillness";
 import { aField, aFieldList, aQueue, type Backend, show } from "../app/testing";
 import { FieldsDialog } from "./FieldsDialog";
 
@@ -84,4 +85,22 @@ test("a cancelled conversion does not claim that nothing was changed", async () 
   await screen.findByText("Convert 400 values");
   screen.getByText(/stay converted/);
   expect(screen.queryByText(/Nothing was changed/)).toBeNull();
+});
+
+test("the word on waiting items does not push Save from under a press", async () => {
+  onTestFinished(followHand());
+  document.elementFromPoint = () => null;
+  const { user, calls } = await show(<FieldsDialog queue={aQueue()} />, {
+    field_list: () => aFieldList([AMOUNT], { declared: 0 }),
+    schema_build: () => ({ schema: SCHEMA, fields: [AMOUNT] }),
+    schema_fit: () => {
+      if (calls("schema_fit").length === 1) fireEvent.pointerDown(screen.getByText("Save"));
+      return { waiting: 4, not_fitting: 3, example: "offen" };
+    },
+  });
+  await waitFor(() => expect(calls("schema_fit")).toHaveLength(1));
+  await act(() => new Promise((resume) => setTimeout(resume, 200)));
+  expect(screen.queryByText(/would not fit/)).toBeNull();
+  await user.keyboard("{Shift}");
+  await screen.findByText(/3 of 4 waiting items would not fit/);
 });

@@ -57,7 +57,7 @@ function Form({ queue, list }: { queue: Queue; list: FieldList }) {
   const [debounced] = useDebouncedValue(rows, 400);
   const trial =
     edited && can("schema_build") ? { base, queue: queue.name, fields: debounced.map(wanted) } : null;
-  const tried = useRead("schema_build", trial, { once: true }).data;
+  const tried = useRead("schema_build", trial, { once: true, hint: true }).data;
   const schema = tried?.schema;
   const relabelled = debounced.find((row) => builtName(row, tried?.fields ?? []) !== row.name.trim());
 

@@ -6,7 +6,7 @@ import { Notice } from "../components/feedback";
 
 /** How the items that wait in a queue would fare under a schema. */
 export function SchemaFit({ queue, schema }: { queue: Queue; schema: Json }) {
-  const fit = useRead("schema_fit", { queue: queue.name, schema }, { once: true }).data;
+  const fit = useRead("schema_fit", { queue: queue.name, schema }, { once: true, hint: true }).data;
   if (!fit?.waiting) return null;
   return fit.not_fitting > 0 ? (
     <Notice>
