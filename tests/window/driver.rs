@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
 use super::browser::Browser;
-use super::session::{Desktop, Turn};
+use super::session::Desktop;
 use crate::support::PASSWORD;
 
 pub(super) const PATIENCE: Duration = Duration::from_secs(40);
@@ -30,11 +30,10 @@ pub struct Window {
     pub(super) driver_url: String,
     pub(super) desktop: Desktop,
     pub(super) browser: Option<Browser>,
-    pub(super) _turn: Turn,
 }
 
 impl Window {
-    /// A driver that hangs must fail its own test, not hold up all that wait their turn.
+    /// A driver that hangs must fail its own test, not hold up the run.
     #[track_caller]
     pub(super) fn answer<T>(&self, request: impl Future<Output = T>) -> T {
         let limited = async { tokio::time::timeout(PATIENCE, request).await };

@@ -1,11 +1,8 @@
 //! Starts a window or a browser on a virtual display of its own, and ends them.
 
-use std::cell::RefCell;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
-use std::rc::{Rc, Weak};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use fantoccini::ClientBuilder;
 use hyper_util::client::legacy::connect::HttpConnector;
@@ -18,23 +15,6 @@ use crate::support::{Home, Running, until};
 
 const MANAGER_SETTINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/window/openbox.xml");
 
-/// A window and its helpers keep two cores busy, so tests take turns.
-static TURN: Mutex<()> = Mutex::new(());
-
-thread_local! {
-    /// The windows of one test share its turn.
-    static OWN_TURN: RefCell<Weak<MutexGuard<'static, ()>>> = const { RefCell::new(Weak::new()) };
-}
-
-pub type Turn = Rc<MutexGuard<'static, ()>>;
-
-fn take_turn() -> Turn {
-    let turn = OWN_TURN.with_borrow(Weak::upgrade);
-    let turn = turn.unwrap_or_else(|| Rc::new(TURN.lock().unwrap_or_else(PoisonError::into_inner)));
-    OWN_TURN.set(Rc::downgrade(&turn));
-    turn
-}
-
 pub struct Desktop {
     pub display: String,
     driver: Running,
@@ -44,7 +24,6 @@ pub struct Desktop {
 
 impl Window {
     pub fn open(home: &Home) -> Self {
-        let _turn = take_turn();
         if IS_THE_DOOR.get() {
             return Self::open_in_browser(home);
         }
@@ -57,8 +36,10 @@ impl Window {
             |driver, port| {
                 driver.args(["WebKitWebDriver", &format!("--port={port}")]);
                 driver.env("TAURI_WEBVIEW_AUTOMATION", "true");
-                // With no graphics card WebKit draws through Mesa's llvmpipe, which can crash when
-                // one thread reads a scene that another frees. These leave it a single thread.
+                // With no graphics card, compositing takes a quarter of WebKit's time.
+                driver.env("WEBKIT_DISABLE_COMPOSITING_MODE", "1");
+                // Mesa's llvmpipe, which stands in for the card, can crash when one thread reads
+                // a scene that another frees. These leave it a single thread.
                 driver.env("WEBKIT_SKIA_ENABLE_CPU_RENDERING", "1").env("LP_NUM_THREADS", "0");
             },
         )
@@ -70,7 +51,6 @@ impl Window {
         capabilities: Value,
         name_driver: impl FnOnce(&mut Command, u16),
     ) -> Self {
-        let turn = take_turn();
         let mut screen = Command::new("Xvfb");
         screen.args(["-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp"]);
         let mut screen = Running::start(screen.stdout(Stdio::piped()).stderr(Stdio::null()));
@@ -109,7 +89,7 @@ impl Window {
         let connected =
             async { tokio::time::timeout(PATIENCE * 2, builder.connect(&driver_url)).await };
         let client = runtime.block_on(connected).expect("the program opens").unwrap();
-        Self { client, runtime, driver_url, desktop, browser: None, _turn: turn }
+        Self { client, runtime, driver_url, desktop, browser: None }
     }
 
     /// Ends the process in which WebKit draws the page, and with it the driver's session.
