@@ -11,6 +11,7 @@ import { Wrapped } from "../components/Wrapped";
 import {
   actedOn,
   Chosen,
+  conclude,
   howMany,
   inBatches,
   MOST_IDS_PER_CALL,
@@ -36,8 +37,8 @@ export function DeleteItems({ verb = "Delete", ...target }: Target & { verb?: st
       MOST_IDS_PER_CALL,
     );
     const goneOn = outcome.skipped.filter(hasGoneOn);
-    if (goneOn.length === 0) report(`${verb}d`, outcome);
-    else open(<StopAndDelete cases={await located(goneOn)} {...{ target, verb, reason, outcome }} />);
+    if (goneOn.length === 0) return conclude(target, `${verb}d`, outcome);
+    open(<StopAndDelete cases={await located(goneOn)} {...{ target, verb, reason, outcome }} />);
     await target.onDone?.(actedOn(target, outcome));
   };
   const mayHaveSucceeded =

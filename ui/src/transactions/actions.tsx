@@ -155,11 +155,16 @@ export async function inBatches(
   return { ...all, skipped: all.skipped.map((it) => ({ ...it, reference: references.get(it.id) })) };
 }
 
+/** It tells the person last, since they may then reload or leave. */
+export async function conclude(target: Target, did: string, outcome: Changed) {
+  if (outcome.changed > 0) await target.onDone?.(actedOn(target, outcome));
+  report(did, outcome);
+}
+
 export function batchedAction(target: Target, did: string, action: BatchAction, perCall?: number) {
   return async () => {
     const outcome = await inBatches(target, did, action, perCall);
-    report(did, outcome);
-    await target.onDone?.(actedOn(target, outcome));
+    await conclude(target, did, outcome);
   };
 }
 
