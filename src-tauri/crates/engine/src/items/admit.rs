@@ -153,15 +153,19 @@ pub(super) async fn relocate(
     let mut moved = Item { retry_number: 0, owner: None, ..item.clone() };
     moved.internal.arrival = tx.take_number();
     (moved.internal.touched, moved.internal.adjusted) = (true, true);
-    // The date is for the work of its own queue, so a control can decide before it.
-    let queue_id = item.queue_id();
-    let goes_back = queues::controls(tx).await?.before(queue_id).any(|it| it.id == to.id);
-    let until = moved.postpone.take_if(|until| goes_back && *until > tx.now);
-    let moved = enter(tx, to, vec![moved], Some((item, why))).await?.remove(0);
-    if let Some(until) = until {
-        let postponed = Some(Postponed { queue_id, until });
-        let notes = Notes { postponed, ..notes::of(tx, item).await? };
-        notes::keep(tx, item, &notes);
+    // The date is for the work past the control, which can decide before it.
+    let (queue_id, controls) = (item.queue_id(), queues::controls(tx).await?);
+    let goes_back = controls.0.iter().any(|it| it.id == to.id && it.is_passed_at(queue_id));
+    let mut notes = None;
+    if let Some(until) = item.postpone.filter(|until| goes_back && *until > tx.now) {
+        let held = notes::of(tx, item).await?;
+        // The notes hold one date, so a second stays on the item.
+        if held.postponed.is_none_or(|it| it.until <= tx.now) {
+            notes = Some(Notes { postponed: Some(Postponed { queue_id, until }), ..held });
+            moved.postpone = None;
+        }
     }
+    let moved = enter(tx, to, vec![moved], Some((item, why))).await?.remove(0);
+    notes::keep(tx, item, &notes.unwrap_or_default());
     Ok(moved)
 }

@@ -1,5 +1,5 @@
-//! Storing a value as its field's type. It is the same value, so this is no edit: it makes nobody
-//! a maker of the case, and the books restate its amount instead of correcting it.
+//! Storing a value as its field's type. It is the same value, so this is no edit: the books
+//! restate its amount instead of correcting it. Only choosing between two readings makes a maker.
 
 use std::collections::HashMap;
 
@@ -7,6 +7,7 @@ use crate::base::fields::same_name;
 use crate::items::bulk::{self, Changed, Chosen};
 use crate::items::data_change;
 use crate::items::one_off;
+use crate::model::figures::has_two_readings;
 use crate::store::prelude::*;
 
 /// What a try's field holds, and what it is to hold. None leaves the field out.
@@ -52,8 +53,13 @@ async fn convert(tx: &mut Tx, item: Item, field: &str, conversion: &Conversion) 
     }
     let mut converted = Item { data: Json::of(&data), ..item.clone() };
     one_off::check_process_data(tx, &item, &converted.data).await?;
-    converted.relock(&queues::with_id(tx, item.queue_id()).await?.settings);
-    data_change::save(tx, &item, converted, Action::Converted, None).await.map(drop)
+    let settings = queues::with_id(tx, item.queue_id()).await?.settings;
+    converted.relock(&settings);
+    let choice = has_two_readings(&conversion.before).then_some("It could be read in two ways.");
+    if choice.is_some() {
+        data_change::unassign_maker(tx, &settings, &mut converted);
+    }
+    data_change::save(tx, &item, converted, Action::Converted, choice).await.map(drop)
 }
 
 impl Conversion {

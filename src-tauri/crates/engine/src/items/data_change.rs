@@ -13,11 +13,15 @@ pub(super) async fn replace(tx: &mut Tx, item: &mut Item, data: Json) -> Result<
     one_off::check_process_data(tx, item, &data).await?;
     item.data = data;
     item.relock(&settings);
-    // An owner who does this may no longer take it, and nobody else could.
+    unassign_maker(tx, &settings, item);
+    Ok(())
+}
+
+/// An owner who changes its data in a control may no longer take it, and nobody else could.
+pub(super) fn unassign_maker(tx: &Tx, settings: &QueueSettings, item: &mut Item) {
     if settings.different_person && item.owner.as_deref().map(fold) == Some(fold(&tx.actor.name)) {
         (item.owner, item.internal.owner_id) = (None, None);
     }
-    Ok(())
 }
 
 /// Saves an edit or a conversion. An item that is routed afresh by it moves at once.

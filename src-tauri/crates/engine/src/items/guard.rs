@@ -97,6 +97,12 @@ impl Guard {
         self.past.notes.postponed
     }
 
+    /// Whether a queue works cases that have been approved, and asks for no decision of its own.
+    pub fn is_for_approved(&self, queue_id: i64) -> bool {
+        !self.controls.includes(queue_id)
+            && self.controls.0.iter().any(|it| it.has_on_approved_way(queue_id))
+    }
+
     /// What an item shows the changes of, here or in the queue that it goes to `next`.
     fn shown(&self, next: Option<&QueueRow>) -> Guarded {
         let is_ahead = |control: &Control| next.is_some_and(|next| control.is_fed_by(next.id));

@@ -92,8 +92,9 @@ async fn add_next(
     let Some(next_id) = next_id else { return Ok(false) };
     let next = queues::with_id(tx, next_id).await?;
     let mut postponed = guard.postponed().filter(|it| it.until > tx.now);
+    let waits = postponed.take_if(|it| it.queue_id == next_id || guard.is_for_approved(next_id));
     let item = NewItem {
-        postpone: postponed.take_if(|it| it.queue_id == next_id).map(|it| it.until),
+        postpone: waits.map(|it| it.until),
         reference: done.reference.clone(),
         priority: done.priority,
         data: passed,

@@ -51,6 +51,7 @@ fn in_words(making: Action) -> &'static str {
         Action::Added => "added",
         Action::Uploaded => "uploaded",
         Action::Edited => "edited",
+        Action::Converted => "converted a value of",
         _ => "worked on",
     }
 }

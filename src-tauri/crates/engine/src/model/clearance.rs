@@ -132,7 +132,9 @@ impl<'a> Clearance<'a> {
         if self.has_been_there() || self.is_sent_by(now) != Some(false) {
             return true;
         }
-        let (mut held, mut undone) = (now.clone(), Vec::<&FieldChange>::new());
+        // A value that no route can read is kept beside the readable one that followed it.
+        let (mut held, mut unread) = (now.clone(), Vec::<(&str, &Json)>::new());
+        let mut undone = Vec::<&FieldChange>::new();
         for change in changes.iter().rev() {
             // The fields of one edit were never held apart.
             let is_together = |later: &&FieldChange| {
@@ -140,7 +142,7 @@ impl<'a> Clearance<'a> {
                     && later.field != change.field
             };
             if !undone.iter().all(is_together) {
-                if self.is_sent_by(&held) == Some(true) {
+                if self.was_sent_by(&held, &unread) {
                     return true;
                 }
                 undone.clear();
@@ -150,33 +152,38 @@ impl<'a> Clearance<'a> {
             let Some(before) = change.before.as_ref().filter(|it| !is_blank(Some(it))) else {
                 continue;
             };
-            let is_field = |name: &String| is_same_field(name, &change.field);
+            unread.retain(|(name, _)| !is_same_field(name, &change.field));
             if self.control.can_read(&change.field, before) {
-                held.retain(|name, _| !is_field(name));
+                held.retain(|name, _| !is_same_field(name, &change.field));
                 held.insert(change.field.clone(), before.clone());
-            } else if held.keys().any(|name| is_field(name) && self.may_hide(before, name, &held)) {
-                return true;
+            } else {
+                unread.push((&change.field, before));
             }
         }
-        !undone.is_empty() && self.is_sent_by(&held) == Some(true)
+        !undone.is_empty() && self.was_sent_by(&held, &unread)
+    }
+
+    fn was_sent_by(&self, held: &IndexMap<String, Json>, unread: &[(&str, &Json)]) -> bool {
+        let hides = |(field, value): &(&str, &Json)| {
+            held.keys().any(|name| is_same_field(name, field) && self.may_hide(value, name, held))
+        };
+        self.is_sent_by(held) == Some(true) || unread.iter().any(hides)
     }
 
     /// Whether figures that no route can read, such as "60,000", gave way to a number that they do not
     /// stand for, or may stand for one that would have sent the case here.
     fn may_hide(&self, unread: &Json, field: &str, later: &IndexMap<String, Json>) -> bool {
         let Some(number) = Number::of(later[field].text()) else { return false };
-        let sign = if number.digits().starts_with('-') { "-" } else { "" };
-        let is_sent = |reading: &BigDecimal| {
+        let is_sent = |amount: &BigDecimal| {
             // A fourth decimal leaves the text one reading.
-            let text = format!("{sign}{reading:.4}");
             let mut values = later.clone();
-            values[field] = Json::of(&text);
+            values[field] = Json::of(&format!("{amount:.4}"));
             self.is_sent_by(&values) == Some(true)
         };
-        let readings = figures::readings(unread);
-        let is_replaced = !readings.contains(&number.exact().abs());
+        let amounts = figures::amounts(unread);
+        let is_replaced = !amounts.contains(&number.exact());
         is_replaced && unread.plain().contains(|c: char| c.is_ascii_digit())
-            || readings.iter().any(is_sent)
+            || amounts.iter().any(is_sent)
     }
 
     /// Whether a case that was routed round the control would not have been, had it had these values.

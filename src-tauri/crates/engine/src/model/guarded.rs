@@ -166,7 +166,7 @@ fn has_number(value: &Json) -> bool {
         b'[' => value.decode::<Vec<Json>>().unwrap_or_default().iter().any(has_number),
         b'"' => {
             Number::of(value.text()).is_some()
-                || looks_like_figures(&value.plain()) && !figures::readings(value).is_empty()
+                || looks_like_figures(&value.plain()) && !figures::looks_like_a_date(&value.plain())
         }
         first => first == b'-' || first.is_ascii_digit(),
     }

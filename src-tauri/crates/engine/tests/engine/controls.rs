@@ -80,6 +80,13 @@ async fn filling_in_a_blank_or_mending_what_cannot_be_read_is_no_change() {
         ("60.000", 600, "Approval"),
         ("60.000", 60, "Approval"),
         ("EUR 60,000", 60, "Approval"),
+        ("60.000,00", -60_000, "Approval"),
+        ("60'000,00.-", -60_000, "Approval"),
+        ("4.000,00", -4_000, "Approval"),
+        ("-4.000,00", -4_000, "Payment"),
+        ("60k", 60, "Approval"),
+        (",50", 50, "Approval"),
+        ("4.000,00 EUR", 4_000, "Payment"),
         ("4,000", 4, "Payment"),
         ("600,00", 600, "Payment"),
         ("4 000,00 €", 4_000, "Payment"),
@@ -137,6 +144,45 @@ async fn a_date_is_no_number_in_any_notation() {
 }
 
 #[tokio::test]
+async fn figures_that_cannot_be_read_are_guarded_as_a_number_is() {
+    for figures in ["8.400.00", "8,400,00", "8´400.00", "84€50", "8400/50"] {
+        let mut store = Store::invoices().await;
+        store.post(300, json!({"Net": figures})).await;
+        let paid = store.finish("Payment", json!({"output": {"Net": "84.000.00"}})).await;
+        assert_eq!(paid.status, Status::Failed, "{figures}");
+    }
+}
+
+#[tokio::test]
+async fn an_unclear_amount_is_weighed_with_the_values_that_were_held_beside_it() {
+    let (goods, rent) = (r#""Kind": "goods""#, r#""Kind": "rent""#);
+    let (unclear, sixty) = (r#""Amount": "60,000""#, r#""Amount": 60"#);
+    for (steps, queue) in [
+        (&[[goods, unclear], [rent, sixty]][..], "Approval"),
+        (&[[unclear, goods], [sixty, rent]], "Approval"),
+        (&[[goods, unclear], [rent, unclear], [rent, sixty]], "Approval"),
+        (&[[rent, unclear], [goods, sixty]], "Payment"),
+        (&[[unclear, rent], [sixty, goods]], "Payment"),
+    ] {
+        let mut store = Store::invoices().await;
+        let mut routes = over(5_000, "Approval");
+        let of_goods = json!({"field": "Kind", "op": "equals", "value": "goods"});
+        routes[0]["when"].as_array_mut().unwrap().push(of_goods);
+        store.change("Q", json!({"routes": routes})).await.unwrap();
+        let data = |step: &[&str; 2]| {
+            serde_json::from_str::<Value>(&format!(r#"{{"data": {{{}}}}}"#, step.join(",")))
+                .unwrap()
+        };
+        let id = store.act_as("Ada").add(data(&steps[0])).await;
+        for step in &steps[1..] {
+            store.edit(id, data(step)).await.unwrap();
+        }
+        store.finish("Q", json!({})).await;
+        assert_eq!(store.waiting_in(queue).await.len(), 1, "{steps:?}");
+    }
+}
+
+#[tokio::test]
 async fn work_whose_output_was_refused_is_recorded_with_another() {
     let mut store = Store::invoices().await;
     store.approved(8_400).await;
@@ -161,6 +207,45 @@ async fn a_postponed_payment_is_approved_again_at_once_and_keeps_its_date() {
 }
 
 #[tokio::test]
+async fn a_date_goes_with_its_case_to_whichever_queue_works_it_after_approval() {
+    let mut store = Store::invoices().await;
+    store.create(json!({"name": "Petty"})).await;
+    store.change("Q", json!({"next_queue": "Petty"})).await.unwrap();
+    store.post(300, json!({})).await;
+    let (id, until) = (store.act_as("Eve").only_in("Petty").await.id, store.after(86_400));
+    store.edit(id, json!({"postpone": until})).await.unwrap();
+    assert_eq!(store.edit(id, invoice(6_000)).await.unwrap().postpone, None);
+    store.act_as("Ben").finish("Approval", approve()).await;
+    assert_eq!(json!(store.only_in("Payment").await.postpone), json!(until));
+}
+
+#[tokio::test]
+async fn a_postponement_in_the_second_tier_leaves_the_payments_date_alone() {
+    let mut store = Store::invoices().await;
+    let to = |queue| json!([{"name": "Approve", "to": queue}]);
+    let director =
+        json!({"name": "Director", "different_person": true, "decisions": to("Payment")});
+    store.create(director).await;
+    store.change("Approval", json!({"decisions": to("Director")})).await.unwrap();
+    store.post(60_000, json!({})).await;
+    store.act_as("Ben").finish("Approval", approve()).await;
+    store.act_as("Dee").finish("Director", approve()).await;
+    let until = store.after(86_400);
+    for (editor, queue, until, amount) in
+        [("Eve", "Payment", until, 61_000), ("Fay", "Director", store.after(60), 62_000)]
+    {
+        let id = store.act_as(editor).only_in(queue).await.id;
+        store.edit(id, json!({"postpone": until})).await.unwrap();
+        store.edit(id, invoice(amount)).await.unwrap();
+        let request = json!({"ids": [id], "note": "x", "decision": "Approve"});
+        store.act_as("Ben");
+        assert_eq!(long_op!(store, item_done_by_hand, request).unwrap().changed, 1);
+    }
+    store.act_as("Dee").finish("Director", approve()).await;
+    assert_eq!(json!(store.only_in("Payment").await.postpone), json!(until));
+}
+
+#[tokio::test]
 async fn choosing_one_of_two_readings_of_an_approved_amount_needs_approval_again() {
     for (text, number, queue) in [
         ("612.500", "612500", "Approval"),
@@ -171,11 +256,16 @@ async fn choosing_one_of_two_readings_of_an_approved_amount_needs_approval_again
         let id = store.act_as("Ada").add(json!({"data": invoice(text)["data"]})).await;
         store.move_to(id, "Approval").await.unwrap();
         store.act_as("Ben").finish("Approval", approve()).await;
-        let id = store.act_as("Ada").only_in("Payment").await.id;
+        let id = store.act_as("Cy").only_in("Payment").await.id;
         let (before, after) = (Json::of(&text), Some(serde_json::from_str(number).unwrap()));
         let conversions = vec![Conversion { id, before, after }];
         store.engine.convert_values(&store.actor, "Amount".into(), conversions).await.unwrap();
         assert_eq!(store.item(id).await.queue, queue, "{text} as {number}");
+        if queue == "Approval" {
+            let request = json!({"ids": [id], "note": "x", "decision": "Approve"});
+            let refusal = skipped(long_op!(store, item_done_by_hand, request));
+            assert!(refusal.starts_with("Cy converted a value of this case"), "{refusal}");
+        }
     }
 }
 

@@ -9,9 +9,11 @@ use crate::store::lineage::{EVENTS_OF_LINE, WITH_LINE};
 use crate::store::tx::View;
 
 /// Passing an item on is no adding, and in its own queue only a change of data makes one its maker.
+/// A conversion has a reason only if it chose between two readings.
 const IS_MAKING: &str = " WHERE CASE e.action
     WHEN 'uploaded' THEN 1
     WHEN 'added' THEN it.link IS NOT 'passed'
+    WHEN 'converted' THEN e.reason IS NOT NULL
     WHEN 'edited' THEN e.queue_id <> tries.queue_id OR e.after IS NULL OR e.after -> 'data' IS NOT NULL
     ELSE e.queue_id <> tries.queue_id
         AND (e.action = 'claimed' OR e.action = 'handed_over' OR e.action = 'completed'
