@@ -59,7 +59,9 @@ fn invoices_are_given_fields_sorted_filtered_summed_kept_as_a_view_and_exported(
     window.sees_in("tr:first-child td[data-column='Amount']", &["15,000.10"]);
 
     window.click("Filter").click("Add a condition").fill("Value of condition 1", "lots");
-    window.sees("A condition cannot be used").fill("Value of condition 1", "14900");
+    let errors = "return document.querySelectorAll('.mantine-InputWrapper-error').length";
+    assert_eq!(window.sees("A condition cannot be used").script(errors), "1");
+    assert_eq!(window.fill("Value of condition 1", "14900").script(errors), "0");
     window.click("Add a condition").choose("Field of condition 2", "Currency");
     window.choose("Value of condition 2", "EUR").sees_in("[data-sum]", &["EUR 44,825.30"]);
     window.look("conditions").press("Escape");

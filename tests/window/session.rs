@@ -36,8 +36,10 @@ impl Window {
             |driver, port| {
                 driver.args(["WebKitWebDriver", &format!("--port={port}")]);
                 driver.env("TAURI_WEBVIEW_AUTOMATION", "true");
-                // With no graphics card, compositing takes a quarter of WebKit's time.
-                driver.env("WEBKIT_DISABLE_COMPOSITING_MODE", "1");
+                // With no graphics card, compositing takes a quarter of WebKit's time. Screenshots need it.
+                if std::env::var_os("WORKTRAY_SCREENSHOTS").is_none() {
+                    driver.env("WEBKIT_DISABLE_COMPOSITING_MODE", "1");
+                }
                 // Mesa's llvmpipe, which stands in for the card, can crash when one thread reads
                 // a scene that another frees. These leave it a single thread.
                 driver.env("WEBKIT_SKIA_ENABLE_CPU_RENDERING", "1").env("LP_NUM_THREADS", "0");

@@ -3,6 +3,7 @@ import { IconPlus, IconX } from "@tabler/icons-react";
 import { useEffect, useEffectEvent } from "react";
 import type { Condition, Field } from "../api/generated";
 import { plain } from "../api/json";
+import { deepEqual } from "../base/navigation";
 import { RowButton } from "../components/DataTable";
 import { exactTime } from "../components/Time";
 import { ConditionInput } from "../data/ConditionInput";
@@ -22,7 +23,8 @@ import {
 import type { List } from "./useList";
 
 /** Edits the conditions on a list's fields. */
-export function Conditions({ list: { fields, declared, filter, set, read, fieldList } }: { list: List }) {
+export function Conditions({ list }: { list: List }) {
+  const { fields, declared, filter, chosenFilter, set, read, fieldList } = list;
   const where = filter.where ?? [];
   const amount = fieldNamed(fields, fieldList?.amount);
   const isDeclared = (field?: Field) => field !== undefined && fields.indexOf(field) < declared;
@@ -32,10 +34,10 @@ export function Conditions({ list: { fields, declared, filter, set, read, fieldL
   };
   const fresh = (name: string) => conditionOf(name, Object.keys(tests(name))[0] as Test, "");
   const first = amount ?? fields[0];
-  // The engine counts only those that it was sent.
+  // By its place among those that were sent, so an error goes with the first key and not under a later click.
+  const placeOf = (condition: Condition) => chosenFilter.where?.findIndex((it) => deepEqual(it, condition));
   const errorOf = (condition: Condition) =>
-    read.error?.field?.startsWith(`where[${where.filter(isComplete).indexOf(condition)}]`) &&
-    read.error.message;
+    read.error?.field?.startsWith(`where[${placeOf(condition)}]`) && read.error.message;
   // The filter may be closed before a box has heard which number was typed.
   const finish = useEffectEvent(async () => {
     const numbers = await Promise.all(
