@@ -4,10 +4,10 @@ use crate::base::schema;
 use crate::items::guard::{self, Guard};
 use crate::model::case::Link;
 use crate::model::item::{Internal, Priority, Source, SourceKind};
-
+use crate::model::postponed::Postponed;
 use crate::model::reference;
 use crate::store::prelude::*;
-use crate::store::tables::notes::{self, Notes, Postponed};
+use crate::store::tables::notes::{self, Notes};
 use crate::store::tables::references;
 
 /// What a caller decides about any item.
@@ -156,16 +156,12 @@ pub(super) async fn relocate(
     // The date is for the work past the control, which can decide before it.
     let (queue_id, controls) = (item.queue_id(), queues::controls(tx).await?);
     let goes_back = controls.0.iter().any(|it| it.id == to.id && it.is_passed_at(queue_id));
-    let mut notes = None;
-    if let Some(until) = item.postpone.filter(|until| goes_back && *until > tx.now) {
-        let held = notes::of(tx, item).await?;
-        // The notes hold one date, so a second stays on the item.
-        if held.postponed.is_none_or(|it| it.until <= tx.now) {
-            notes = Some(Notes { postponed: Some(Postponed { queue_id, until }), ..held });
-            moved.postpone = None;
-        }
+    let mut notes = Notes::default();
+    if let Some(until) = moved.postpone.take_if(|until| goes_back && *until > tx.now) {
+        notes = notes::of(tx, item).await?;
+        notes.postponed.push(Postponed { queue_id, control_id: to.id, until });
     }
     let moved = enter(tx, to, vec![moved], Some((item, why))).await?.remove(0);
-    notes::keep(tx, item, &notes.unwrap_or_default());
+    notes::keep(tx, item, &notes);
     Ok(moved)
 }

@@ -13,10 +13,9 @@ use crate::model::clearance::{self, Clearance, Exit, Values};
 use crate::model::control::{Control, ControlList};
 use crate::model::figures::has_two_readings;
 use crate::model::guarded::{FieldChange, Guarded, Names, laid_over};
-
+use crate::model::postponed::{self, Postponed};
 use crate::store::lineage;
 use crate::store::prelude::*;
-use crate::store::tables::notes::Postponed;
 
 /// What binds an item.
 pub(super) struct Guard {
@@ -93,14 +92,18 @@ impl Guard {
         fixed
     }
 
-    pub fn postponed(&self) -> Option<Postponed> {
-        self.past.notes.postponed
-    }
-
-    /// Whether a queue works cases that have been approved, and asks for no decision of its own.
-    pub fn is_for_approved(&self, queue_id: i64) -> bool {
-        !self.controls.includes(queue_id)
-            && self.controls.0.iter().any(|it| it.has_on_approved_way(queue_id))
+    /// The date that a success waits for in the `next` queue, and the dates that it carries on.
+    pub fn dates(
+        &self,
+        exit: Exit,
+        next: i64,
+        now: Timestamp,
+    ) -> (Option<Timestamp>, Vec<Postponed>) {
+        let mut dates = self.past.notes.postponed.clone();
+        dates.retain(|it| it.until > now);
+        let turned_down =
+            exit.needs_reason() && !self.controls.0.iter().any(|it| it.has_on_approved_way(next));
+        (postponed::take_for(&mut dates, next, &self.controls, turned_down), dates)
     }
 
     /// What an item shows the changes of, here or in the queue that it goes to `next`.

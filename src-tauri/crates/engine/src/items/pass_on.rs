@@ -91,10 +91,9 @@ async fn add_next(
     let (next_id, changes) = guard.pass(tx, exit, &passed).await?;
     let Some(next_id) = next_id else { return Ok(false) };
     let next = queues::with_id(tx, next_id).await?;
-    let mut postponed = guard.postponed().filter(|it| it.until > tx.now);
-    let waits = postponed.take_if(|it| it.queue_id == next_id || guard.is_for_approved(next_id));
+    let (postpone, postponed) = guard.dates(exit, next_id, tx.now);
     let item = NewItem {
-        postpone: waits.map(|it| it.until),
+        postpone,
         reference: done.reference.clone(),
         priority: done.priority,
         data: passed,

@@ -16,7 +16,8 @@ pub(crate) const ITEMS_PER_STEP: u32 = 200;
 const BYTES_PER_STEP: i64 = 2 << 20;
 
 /// `?1` has the tries, `?2` their items, and `?3` those items whose comments and attachments stay.
-/// History keeps who did what and when, and whether that changed the data.
+/// History keeps who did what and when, and whether that changed the data. A conversion's reason is
+/// Worktray's own words, and marks a maker.
 const PURGE: &str = "
     UPDATE items SET id = id, notes = NULL, decision_reason = NULL,
         keeps_notes = id IN (SELECT value FROM json_each(?3))
@@ -24,7 +25,7 @@ const PURGE: &str = "
     UPDATE events SET id = id, before = NULL,
         after = CASE WHEN action = 'handed_over' THEN json_object('agent', after ->> 'agent')
                      WHEN before -> 'data' NOT NULL THEN json_object('data', NULL) END,
-        reason = iif(action = 'commented' AND item_id IN (SELECT value FROM json_each(?3)), reason, NULL)
+        reason = iif(action = 'converted' OR action = 'commented' AND item_id IN (SELECT value FROM json_each(?3)), reason, NULL)
     WHERE item_id IN (SELECT value FROM json_each(?2)) AND +try_id IN (SELECT value FROM json_each(?1))
       AND action <> 'case_erased';
     DELETE FROM attachments WHERE item_id IN (SELECT value FROM json_each(?2))

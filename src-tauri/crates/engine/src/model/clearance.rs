@@ -31,6 +31,12 @@ pub(crate) struct Exit<'a> {
     pub decision: Option<usize>,
 }
 
+impl Exit<'_> {
+    pub fn needs_reason(&self) -> bool {
+        self.decision.is_some_and(|it| self.from.settings.decisions[it].needs_reason)
+    }
+}
+
 pub(crate) struct Clearance<'a> {
     pub control: &'a Control,
     /// The feeders that the case has been in, and so the routes that it answers to.
@@ -234,9 +240,7 @@ pub(crate) fn resumed(all: &ControlList, path: &[Step], exit: Exit) -> Option<i6
         path.iter().rposition(|it| it.entry == Entry::Moved && all.includes(it.queue_id))?;
     let control = all.0.iter().find(|it| it.id == path[moved].queue_id)?;
     // A decision that needs a reason asks for that queue's work, and so did one that sent the case back earlier.
-    if exit.decision.is_some_and(|it| exit.from.settings.decisions[it].needs_reason)
-        && !control.has_on_approved_way(to)
-    {
+    if exit.needs_reason() && !control.has_on_approved_way(to) {
         return None;
     }
     let is_return = |it: &Step| {

@@ -26,6 +26,7 @@ pub(crate) mod notifier;
 pub(crate) mod notifier_target;
 pub(crate) mod order;
 pub(crate) mod outbox;
+pub(crate) mod postponed;
 pub(crate) mod process;
 pub(crate) mod queue;
 pub(crate) mod queue_graph;

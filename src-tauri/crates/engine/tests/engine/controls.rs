@@ -84,7 +84,22 @@ async fn filling_in_a_blank_or_mending_what_cannot_be_read_is_no_change() {
         ("60'000,00.-", -60_000, "Approval"),
         ("4.000,00", -4_000, "Approval"),
         ("-4.000,00", -4_000, "Payment"),
+        ("-6,000.00", -6_000, "Payment"),
+        ("-4.000,00", 4_000, "Approval"),
+        ("(6,000.00)", -6_000, "Approval"),
         ("60k", 60, "Approval"),
+        ("60 K", 60, "Approval"),
+        ("60 TSD", 60, "Approval"),
+        ("60 MIO", 60, "Approval"),
+        ("60 Mio. EUR", 60, "Approval"),
+        ("TEUR 60", 60, "Approval"),
+        ("Fr.50", 50, "Approval"),
+        ("600,00 kr", 600, "Payment"),
+        ("600,00 zł", 600, "Payment"),
+        ("600,00 Euro", 600, "Payment"),
+        ("600,00 eur", 600, "Payment"),
+        ("R$ 600,00", 600, "Payment"),
+        ("60 T€", 60, "Approval"),
         (",50", 50, "Approval"),
         ("4.000,00 EUR", 4_000, "Payment"),
         ("4,000", 4, "Payment"),
@@ -135,7 +150,16 @@ async fn output_cannot_give_an_approved_amount_a_currency_that_goes_on() {
 
 #[tokio::test]
 async fn a_date_is_no_number_in_any_notation() {
-    for date in ["03.01.2027", "3.1.27", "03/01/2027", "2027-01-03 10:00"] {
+    for date in [
+        "03.01.2027",
+        "3.1.27",
+        "03/01/2027",
+        "2027-01-03 10:00",
+        "04.01.2027 09:30:00,123",
+        "12/2026",
+        "2026/12",
+        "01/12/2026 - 31/12/2026",
+    ] {
         let mut store = Store::invoices().await;
         store.post(300, json!({"Posted": date})).await;
         let paid = store.finish("Payment", json!({"output": {"Posted": "04.01.2027"}})).await;
@@ -207,20 +231,44 @@ async fn a_postponed_payment_is_approved_again_at_once_and_keeps_its_date() {
 }
 
 #[tokio::test]
-async fn a_date_goes_with_its_case_to_whichever_queue_works_it_after_approval() {
-    let mut store = Store::invoices().await;
-    store.create(json!({"name": "Petty"})).await;
-    store.change("Q", json!({"next_queue": "Petty"})).await.unwrap();
-    store.post(300, json!({})).await;
-    let (id, until) = (store.act_as("Eve").only_in("Petty").await.id, store.after(86_400));
-    store.edit(id, json!({"postpone": until})).await.unwrap();
-    assert_eq!(store.edit(id, invoice(6_000)).await.unwrap().postpone, None);
-    store.act_as("Ben").finish("Approval", approve()).await;
-    assert_eq!(json!(store.only_in("Payment").await.postpone), json!(until));
+async fn a_date_holds_up_its_own_queue_or_else_wherever_an_approved_case_goes_instead() {
+    for (waited_in, decision, stops) in [
+        ("Payment", "Approve", &[("Booking", false), ("Payment", true), ("Archive", false)][..]),
+        ("Petty", "Approve", &[("Booking", true), ("Payment", true)]),
+        ("Payment", "Approve foreign", &[("Foreign", true)]),
+        ("Petty", "Approve urgent", &[("Urgent", true)]),
+        ("Payment", "Reject", &[("Rejected", false)]),
+    ] {
+        let mut store = Store::invoices().await;
+        for name in ["Petty", "Foreign", "Rejected", "Archive"] {
+            store.create(json!({"name": name})).await;
+        }
+        store.create(json!({"name": "Booking", "next_queue": "Payment"})).await;
+        store.create(json!({"name": "Urgent", "different_person": true})).await;
+        let decisions = json!([
+            {"name": "Approve", "to": "Booking"},
+            {"name": "Approve foreign", "to": "Foreign"},
+            {"name": "Approve urgent", "to": "Urgent"},
+            {"name": "Reject", "to": "Rejected", "needs_reason": true},
+        ]);
+        store.change("Approval", json!({"decisions": decisions})).await.unwrap();
+        store.change("Payment", json!({"next_queue": "Archive"})).await.unwrap();
+        store.change("Q", json!({"next_queue": waited_in})).await.unwrap();
+        store.post(300, json!({})).await;
+        let (id, until) = (store.act_as("Eve").only_in(waited_in).await.id, store.after(86_400));
+        store.edit(id, json!({"postpone": until})).await.unwrap();
+        assert_eq!(store.edit(id, invoice(6_000)).await.unwrap().postpone, None);
+        store.act_as("Ben").finish("Approval", json!({"decision": decision, "reason": "x"})).await;
+        for (queue, waits) in stops {
+            let item = store.act_as("Dee").only_in(queue).await;
+            assert_eq!(json!(item.postpone), json!(waits.then_some(&until)), "{decision}, {queue}");
+            long_op!(store, item_done_by_hand, {"ids": [item.id], "note": "x"}).unwrap();
+        }
+    }
 }
 
 #[tokio::test]
-async fn a_postponement_in_the_second_tier_leaves_the_payments_date_alone() {
+async fn the_second_tier_and_the_payment_each_keep_their_own_date() {
     let mut store = Store::invoices().await;
     let to = |queue| json!([{"name": "Approve", "to": queue}]);
     let director =
@@ -230,19 +278,19 @@ async fn a_postponement_in_the_second_tier_leaves_the_payments_date_alone() {
     store.post(60_000, json!({})).await;
     store.act_as("Ben").finish("Approval", approve()).await;
     store.act_as("Dee").finish("Director", approve()).await;
-    let until = store.after(86_400);
+    let (pay_day, soon) = (store.after(86_400), store.after(60));
     for (editor, queue, until, amount) in
-        [("Eve", "Payment", until, 61_000), ("Fay", "Director", store.after(60), 62_000)]
+        [("Eve", "Payment", &pay_day, 61_000), ("Fay", "Director", &soon, 62_000)]
     {
         let id = store.act_as(editor).only_in(queue).await.id;
         store.edit(id, json!({"postpone": until})).await.unwrap();
-        store.edit(id, invoice(amount)).await.unwrap();
-        let request = json!({"ids": [id], "note": "x", "decision": "Approve"});
-        store.act_as("Ben");
-        assert_eq!(long_op!(store, item_done_by_hand, request).unwrap().changed, 1);
+        assert_eq!(store.edit(id, invoice(amount)).await.unwrap().postpone, None);
+        store.act_as("Ben").finish("Approval", approve()).await;
     }
+    assert_eq!(json!(store.only_in("Director").await.postpone), json!(soon));
+    store.pass(60);
     store.act_as("Dee").finish("Director", approve()).await;
-    assert_eq!(json!(store.only_in("Payment").await.postpone), json!(until));
+    assert_eq!(json!(store.only_in("Payment").await.postpone), json!(pay_day));
 }
 
 #[tokio::test]
@@ -267,6 +315,22 @@ async fn choosing_one_of_two_readings_of_an_approved_amount_needs_approval_again
             assert!(refusal.starts_with("Cy converted a value of this case"), "{refusal}");
         }
     }
+}
+
+#[tokio::test]
+async fn whoever_chose_a_reading_is_still_a_maker_when_that_item_is_removed() {
+    let mut store = Store::invoices().await;
+    let id = store.act_as("Ada").add(json!({"data": invoice("612.500")["data"]})).await;
+    let (before, after) = (Json::of(&"612.500"), Some(Json::of(&612_500)));
+    let conversions = vec![Conversion { id, before, after }];
+    store.act_as("Cy");
+    store.engine.convert_values(&store.actor, "Amount".into(), conversions).await.unwrap();
+    store.act_as("robot").finish("Q", json!({})).await;
+    store.purge("Q").await;
+    let id = store.act_as("Cy").only_in("Approval").await.id;
+    let request = json!({"ids": [id], "note": "x", "decision": "Approve"});
+    let refusal = skipped(long_op!(store, item_done_by_hand, request));
+    assert!(refusal.starts_with("Cy converted a value of this case"), "{refusal}");
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@
 use crate::base::prelude::*;
 use crate::model::guarded::FieldChange;
 use crate::model::item::Item;
+use crate::model::postponed::Postponed;
 use crate::store::tables::item_writes;
 use crate::store::tx::{Tx, View};
 
@@ -15,20 +16,13 @@ pub struct Sent {
     pub at: Timestamp,
 }
 
-/// The date that a case was waiting for in a queue, when it was taken back to a control.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Postponed {
-    pub queue_id: i64,
-    pub until: Timestamp,
-}
-
 /// Copied from item to item, since earlier ones may be removed, or hidden from whoever works this.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Notes {
     pub sent: Option<Sent>,
     pub changes: Vec<FieldChange>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub postponed: Option<Postponed>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub postponed: Vec<Postponed>,
 }
 
 pub(crate) fn keep(tx: &mut Tx, item: &Item, notes: &Notes) {
