@@ -506,6 +506,8 @@ operations! {
     backup_status(Nothing) -> Backups, Admin, Local, view::backups;
     /// Dismisses the notice of the last restore, with its lists.
     restore_dismiss(Nothing) -> Nothing, Admin, Local, restore_dismiss;
+    /// Whether the store is on hold, or a test copy.
+    site_get(Nothing) -> Site, Viewer, Anywhere, view::site;
     /// Verifies the store's file and its invariants.
     check(Nothing) -> Checked, Admin, Local, view::check;
     /// The last unclean stop, unless it has been dismissed.

@@ -513,5 +513,16 @@ WHERE id IN (SELECT id FROM onward WHERE id <> control_id) AND id IN (
     UNION SELECT e.queue_id FROM items i CROSS JOIN events e ON e.item_id = i.id AND action = 'added'
     WHERE i.upload_id IS NULL AND (link IS NULL OR link = 'added'));
 
+-- # Holds
+
+-- After a restore or a recovery, nothing is handed out until an administrator releases the store.
+ALTER TABLE store ADD COLUMN is_on_hold INTEGER NOT NULL DEFAULT 0;
+UPDATE store SET is_on_hold = 1 WHERE restored NOT NULL
+    AND NOT EXISTS (SELECT 1 FROM queues WHERE NOT just_restored AND deleted IS NULL AND NOT standard);
+ALTER TABLE queues DROP COLUMN just_restored;
+ALTER TABLE store ADD COLUMN is_test_copy INTEGER NOT NULL DEFAULT 0;
+-- What the recovery from the spare found, until the store is released.
+ALTER TABLE store ADD COLUMN recovered TEXT;
+
 INSERT INTO progress VALUES (99);
 DROP TABLE progress;

@@ -142,6 +142,7 @@ pub use upkeep::calendar::{CalendarChanges, SiteCalendar};
 pub use upkeep::certificates::{AUTHORITIES_FOLDER, ReplaceCertificate, TRUSTED_CERTIFICATES};
 pub use upkeep::check::Checked;
 pub use upkeep::erase::{Erase, Erasure, ReferenceReader};
+pub use upkeep::hold::Site;
 pub use upkeep::hosting::Outage;
 pub use upkeep::notifiers::edit::{NewNotifier, Notifier, NotifierUpdate, Notifiers};
 pub use upkeep::notifiers::messages::Notification;

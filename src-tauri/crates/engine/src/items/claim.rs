@@ -166,7 +166,8 @@ async fn attempt(
         return Ok(Attempt::Answered(Box::new(Claimed { is_last: true, ..Claimed::default() })));
     }
     if trials::is_shut(tx, &queue).await? {
-        return Ok(Attempt::Answered(Box::default()));
+        let why = tx.is_on_hold.then(|| tries::ON_HOLD.into());
+        return Ok(Attempt::Answered(Box::new(Claimed { why, ..Claimed::default() })));
     }
     search.filter.beside =
         runs::still_worked_for(tx, request.still_working.as_deref().unwrap_or(&[])).await?;

@@ -42,7 +42,7 @@ pub(crate) async fn end_waits(tx: &mut Tx, budget: Budget) -> Result<bool> {
             return Ok(true);
         }
     }
-    if end_lock_waits(tx, budget).await? {
+    if !tx.is_on_hold && end_lock_waits(tx, budget).await? {
         return Ok(true);
     }
     // Last, since no claim waits for these.

@@ -6,12 +6,14 @@ use crate::store::prelude::*;
 use crate::store::tables::accounts;
 use crate::store::tables::leases;
 
+pub(super) const ON_HOLD: &str = "Worktray is on hold until an administrator releases it.";
+
 /// Both are null when nothing is ready.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Claimed {
     pub item: Option<Item>,
     pub lease: Option<String>,
-    /// With no item: that what waits needs a different person than the caller.
+    /// With no item: that the store is on hold, or that what waits needs a different person.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub why: Option<String>,
@@ -30,6 +32,9 @@ pub(super) fn new_lease(item: &Item) -> String {
 }
 
 pub(crate) async fn start(tx: &mut Tx, queue: &QueueRow, item: &Item) -> Result<Claimed> {
+    if tx.is_on_hold {
+        return Err(Error::conflict(ON_HOLD));
+    }
     if item.status == Status::New && queue.settings.stops(item, tx.now) {
         let message = format!("\"{}\" stops at the deadline, and this one has passed.", item.queue);
         return Err(Error::conflict(message).at("deadline"));

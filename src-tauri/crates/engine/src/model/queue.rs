@@ -52,8 +52,6 @@ pub(crate) struct QueueRow {
     pub relocked_through: Option<i64>,
     pub paused: bool,
     pub paused_reason: Option<String>,
-    /// Since a restore, nobody has said that its items are what they seem.
-    pub just_restored: bool,
     pub standard: bool,
     /// Whether any queue of the store protects a field.
     pub protection_in_use: bool,

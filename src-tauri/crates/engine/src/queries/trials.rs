@@ -30,7 +30,8 @@ pub(crate) async fn of_queue(view: &mut View, queue: &QueueRow) -> Result<Option
     view.optional_row(sql, [queue.id]).await
 }
 
-/// Whether the queue hands out nothing: it is paused, and no trial is open.
+/// Whether the queue hands out nothing: the store is on hold, or it is paused and no trial is open.
 pub(crate) async fn is_shut(view: &mut View, queue: &QueueRow) -> Result<bool> {
-    Ok(queue.paused && !of_queue(view, queue).await?.is_some_and(|trial| trial.is_open))
+    Ok(view.is_on_hold
+        || queue.paused && !of_queue(view, queue).await?.is_some_and(|trial| trial.is_open))
 }

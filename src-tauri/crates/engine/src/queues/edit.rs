@@ -129,8 +129,8 @@ pub(super) async fn save(
 
 async fn write(tx: &mut Tx, row: QueueRow) -> Result<Queue> {
     let sql = "UPDATE queues SET (name, name_folded, settings, next_queue_id, sla_process_id, version, paused,
-                                  deleted, paused_reason, just_restored, failures_in_a_row, route_ids, decision_ids)
-                   = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                                  deleted, paused_reason, failures_in_a_row, route_ids, decision_ids)
+                   = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                WHERE id = ?;
                UPDATE queues SET protection_in_use = NOT protection_in_use WHERE protection_in_use <> EXISTS (
                    SELECT 1 FROM queues WHERE json_array_length(settings, '$.protected_fields') > 0)";
@@ -147,7 +147,6 @@ async fn write(tx: &mut Tx, row: QueueRow) -> Result<Queue> {
             row.paused,
             row.deleted,
             &row.paused_reason,
-            row.just_restored,
             row.failures_in_a_row,
             Json::of(&row.links.route_ids),
             Json::of(&row.links.decision_ids),

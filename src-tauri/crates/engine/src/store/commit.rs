@@ -52,6 +52,7 @@ struct State {
     next_number: i64,
     queues_revision: i64,
     calendar_version: i64,
+    is_on_hold: bool,
     #[sqlx(flatten)]
     due: Due,
 }
@@ -137,6 +138,7 @@ impl Committer {
         };
         let (state, found) = self.begin(tx.db().await?, &wanted).await?;
         (tx.now, tx.next_number) = (tx.shared.clock.now(), state.next_number);
+        tx.is_on_hold = state.is_on_hold;
         calendar::hand_to(tx, &self.shared, state.calendar_version).await?;
         if std::mem::replace(&mut self.known_queues_revision, state.queues_revision)
             == state.queues_revision

@@ -134,8 +134,9 @@ impl Engine {
             self.shared.slow_lane.clone().admit(&mut connection).await?;
         }
         let mut view = View::on(connection, actor.clone(), self.shared.clock.now());
-        let begin = sqlx::query_scalar("BEGIN; SELECT calendar_version FROM store");
-        let calendar_version = begin.fetch_one(view.db().await?).await?;
+        let begin = sqlx::query_as("BEGIN; SELECT calendar_version, is_on_hold FROM store");
+        let (calendar_version, is_on_hold) = begin.fetch_one(view.db().await?).await?;
+        view.is_on_hold = is_on_hold;
         calendar::hand_to(&mut view, &self.shared, calendar_version).await?;
         Ok(view)
     }

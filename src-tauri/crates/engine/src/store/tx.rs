@@ -21,6 +21,8 @@ pub struct View {
     pub(crate) actor: Actor,
     pub(crate) now: Timestamp,
     pub(crate) calendar: Arc<Calendar>,
+    /// Since a restore or a recovery, nobody has said that the items are what they seem.
+    pub(crate) is_on_hold: bool,
     /// The queues that have been read, which nearly every operation needs.
     pub(super) known_queues: KnownQueues,
     /// These two stay empty outside a [`Tx`].
@@ -44,8 +46,8 @@ impl KnownQueues {
 
 impl View {
     pub(super) fn on(connection: PoolConnection<Sqlite>, actor: Actor, now: Timestamp) -> Self {
-        let (calendar, known_queues, pending, read_ahead) = Default::default();
-        Self { connection, actor, now, calendar, known_queues, pending, read_ahead }
+        let (calendar, is_on_hold, known_queues, pending, read_ahead) = Default::default();
+        Self { connection, actor, now, calendar, is_on_hold, known_queues, pending, read_ahead }
     }
 
     /// The connection, with every write so far applied.

@@ -93,6 +93,7 @@ impl Engine {
 
 impl Tx {
     pub async fn dismiss_restored(&mut self) -> Result<()> {
+        self.release().await?;
         note(self, |backups| backups.restored = None).await
     }
 }

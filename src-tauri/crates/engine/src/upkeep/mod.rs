@@ -7,8 +7,8 @@ pub(crate) mod certificates;
 pub(crate) mod check;
 pub(crate) mod erase;
 mod folding;
+pub(crate) mod hold;
 pub(crate) mod hosting;
-
 pub(crate) mod notifiers;
 pub(crate) mod own_files;
 pub(crate) mod regroup;

@@ -132,9 +132,6 @@ impl View {
         &mut self,
         watch: &WatchRow,
     ) -> Result<Vec<(WatchedFile, Upload)>> {
-        if queues::with_id(self, watch.queue_id).await?.just_restored {
-            return Ok(Vec::new());
-        }
         let sql = "SELECT * FROM watched_files a INDEXED BY watched_files_unanswered
                    WHERE folder = ? AND state = 'added' AND NOT answered AND queue_id = ?
                      AND id = (SELECT min(id) FROM watched_files WHERE upload_id = a.upload_id AND state = 'added')

@@ -108,16 +108,3 @@ async fn a_file_that_changes_between_its_upload_and_its_move_is_not_filed_as_don
     assert_eq!((site.total().await, site.files("done")), (json!(2), vec![]));
     assert!(site.why().await.contains("starts with the whole of the file"));
 }
-
-#[tokio::test]
-async fn a_queue_that_a_restore_has_paused_gets_no_result_sheet_until_it_is_resumed() {
-    let site = Watched::with(json!({})).await;
-    site.arrives("day.csv", "Reference\na\n").await;
-    site.work("complete", json!({})).await;
-    site.run_sql("UPDATE queues SET paused = 1, just_restored = 1").await;
-    site.poll().await;
-    assert_eq!(site.files("results"), NONE);
-    site.ask("queue_resume", json!({"queue": "Q"})).await;
-    site.poll().await;
-    assert_eq!(site.files("results"), ["day results.csv"]);
-}

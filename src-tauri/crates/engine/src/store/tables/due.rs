@@ -9,7 +9,7 @@ const CLOCK_SLACK_SECONDS: i64 = 5;
 
 /// The queues that stop at the deadline, spelled as in their index. After a restore, what waits may be done.
 pub(crate) const STOPPING_QUEUES: &str = "FROM queues INDEXED BY queues_stopping
-         WHERE settings ->> 'stop_at_deadline' AND deleted IS NULL AND NOT just_restored";
+         WHERE settings ->> 'stop_at_deadline' AND deleted IS NULL AND NOT (SELECT is_on_hold FROM store)";
 
 /// The rows of the queue `q` that their deadline will stop, spelled as in their index.
 pub(crate) const STOPPABLE_ITEMS: &str =
@@ -30,7 +30,7 @@ pub(crate) const TRIAL_DUE: &str = concatcp!(
 
 /// What every commit begins by reading, with the columns of [`Due`].
 pub(crate) const STORE_STATE: &str = concatcp!("
-    SELECT next_number, queues_revision, calendar_version,
+    SELECT next_number, queues_revision, calendar_version, is_on_hold,
         EXISTS (SELECT 1 FROM owners_to_check) AS has_owners_to_check,
         (SELECT min(lease_expires) FROM tries WHERE status = 'in_progress') AS lease_ends,
         (SELECT max(changed) FROM tries INDEXED BY tries_leased WHERE status = 'in_progress') AS last_renewal,
@@ -41,7 +41,7 @@ pub(crate) const STORE_STATE: &str = concatcp!("
              WHERE w.status = 'new' AND w.lock_folded = h.lock_folded AND w.queue_id = q.id
              ORDER BY max(changed, coalesce(postpone, 0)) LIMIT 1)))
          FROM queues q CROSS JOIN tries h INDEXED BY tries_holding_locks
-         WHERE q.lock_timeout_minutes > 0 AND NOT q.paused AND q.deleted IS NULL
+         WHERE q.lock_timeout_minutes > 0 AND NOT q.paused AND NOT is_on_hold AND q.deleted IS NULL
            AND h.status = 'in_progress' AND h.lock_folded IS NOT NULL) AS lock_times_out,
         (SELECT min((SELECT deadline + 1 ", STOPPABLE_ITEMS, " ORDER BY deadline LIMIT 1))
          FROM (SELECT id ", STOPPING_QUEUES, ") q) AS deadline_passes,

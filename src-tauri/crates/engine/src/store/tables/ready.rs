@@ -28,7 +28,8 @@ const ANSWERABLE: &str = concatcp!(
      LEFT JOIN queues q ON q.name_folded = w.value ->> 'folded_queue' AND q.deleted IS NULL
      LEFT JOIN accounts a ON a.id = iif(q.has_owners, coalesce(w.value ->> '$.taker.account', (
          SELECT id FROM accounts WHERE name_folded = w.value ->> '$.taker.name' AND revoked IS NULL)), NULL)
-     WHERE q.id IS NULL OR (NOT q.paused OR q.id IN (SELECT queue_id FROM trials WHERE is_open)) AND (
+     WHERE q.id IS NULL OR NOT (SELECT is_on_hold FROM store)
+         AND (NOT q.paused OR q.id IN (SELECT queue_id FROM trials WHERE is_open)) AND (
          w.value ->> 'taker' IS NOT NULL AND q.settings ->> 'different_person' AND ",
     HAS_READY_ROW_OF, "NULL)",
     " OR (w.value ->> 'taker' IS NULL OR a.id IS NOT NULL) AND CASE

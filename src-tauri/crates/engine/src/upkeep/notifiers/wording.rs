@@ -63,9 +63,6 @@ async fn sentence(view: &mut View, trouble: Trouble, is_over: bool) -> Result<St
         if queue.deleted.is_some() {
             return Ok(format!("{name} has been deleted"));
         }
-        if kind == AlertKind::PausedItself && queue.just_restored && !is_over {
-            return Ok(format!("{name} is paused, because a backup was restored"));
-        }
         if matches!(kind, AlertKind::Late | AlertKind::AtRisk) {
             let status = view.sla_status(QueueName { queue: name.clone() }).await?;
             count = if kind == AlertKind::Late { status.late } else { status.at_risk } as u32;

@@ -21,9 +21,12 @@ const OF_ACCOUNTS: [&str; 8] = [
     "session_ended",
 ];
 
-const OF_THE_INSTALLATION: [&str; 5] = [
+const OF_THE_INSTALLATION: [&str; 8] = [
     "settings_edited",
     "store_restored",
+    "store_recovered",
+    "store_released",
+    "spare_set",
     "notifier_created",
     "notifier_edited",
     "notifier_deleted",

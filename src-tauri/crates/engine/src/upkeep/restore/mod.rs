@@ -9,10 +9,6 @@ use std::path::{Path, PathBuf};
 
 use sqlx::{Connection, SqliteConnection};
 
-use crate::items::{trial, tries};
-use crate::model::settings::Hosting;
-use crate::processes::schedule;
-use crate::queries::queue_list::QueueQuery;
 use crate::store::connection::options;
 use crate::store::copies::copy_verified;
 use crate::store::folder::{IN_USE_LOCK, STORE_FILE, create_folder, try_lock};
@@ -23,10 +19,7 @@ use crate::store::tables::sessions;
 use crate::upkeep::restore::comparison::Comparison;
 use crate::upkeep::restore::kept::Kept;
 use crate::upkeep::restore::notice::{Missing, Restored};
-use crate::upkeep::{alerts, backup};
-
-const WHY_PAUSED: &str = "It was restored from a backup. Work that was finished since the backup looks unworked: \
-                          check the waiting items, then resume.";
+use crate::upkeep::{alerts, backup, hold};
 
 /// Whether a file can be restored, which is worth knowing before work is stopped for it.
 pub async fn check_backup(folder: &Path, backup: &Path) -> Result<()> {
@@ -68,7 +61,9 @@ pub(crate) async fn from_backup(
     let file = std::path::absolute(backup).map_err(Error::storage)?.display().to_string();
     let restored = engine.write(actor, async move |tx| {
         let (accounts_kept, settings_kept) = kept.put_into(tx).await?;
-        come_up_paused(tx, &file).await?;
+        hold::end_what_was_running(tx, "It was in progress when the backup was taken.").await?;
+        sessions::end_all(tx).await?;
+        events::record(tx, Action::StoreRestored, Subject::named(&file), Change::default(), None);
         alerts::review_restored(tx).await?;
         let at = tx.now;
         let restored = Restored {
@@ -138,13 +133,11 @@ async fn copy(from: &Path, to: &Path) -> Result<()> {
 async fn bring_up_to_date(staged: &Path) -> Result<(Option<Timestamp>, u32)> {
     let mut connection = SqliteConnection::connect_with(&options(staged)).await?;
     let migrated = migrate(&mut connection, &MIGRATIONS).await;
-    // When it is opened, no lease may run out and bring a retry, and no deadline stop an item.
-    let last = sqlx::query_as(
-        "UPDATE tries SET lease_expires = 1 << 60 WHERE status = 'in_progress';
-         UPDATE queues SET paused = 1, just_restored = 1, paused_reason = ?;
-         SELECT max(at), (SELECT count(*) FROM tries WHERE status = 'in_progress') FROM events",
-    );
-    let last = last.bind(WHY_PAUSED).fetch_one(&mut connection).await;
+    let last = sqlx::query_as(concatcp!(
+        hold::FREEZE,
+        "SELECT max(at), (SELECT count(*) FROM tries WHERE status = 'in_progress') FROM events"
+    ));
+    let last = last.fetch_one(&mut connection).await;
     connection.close().await?;
     migrated.map_err(Error::storage).and(last.map_err(Error::from))
 }
@@ -204,29 +197,4 @@ fn exchange(folder: &Path, stage: Stage) -> Result<Option<PathBuf>> {
     let aside = stage.decide(folder).map_err(Error::storage)?;
     swap::finish(folder, &aside).map_err(|error| Error::storage(swap::unfinished(&error)))?;
     Ok(aside.exists().then_some(aside))
-}
-
-async fn come_up_paused(tx: &mut Tx, backup: &str) -> Result<()> {
-    let in_progress = "SELECT id FROM tries WHERE status = 'in_progress'";
-
-    let held: Vec<i64> = tx.values(in_progress, ()).await?;
-    for item in items::in_order(tx, held).await? {
-        // Never retried: it has most likely been finished since.
-        tries::end_unknown(tx, &item, "It was in progress when the backup was taken.", false)
-            .await?;
-    }
-    tx.end_orphaned_runs().await?;
-    schedule::forget_missed(tx).await?;
-    sessions::end_all(tx).await?;
-    for deleted in [false, true] {
-        for queue in
-            tx.queue_list(QueueQuery { search: None, deleted: Some(deleted) }).await?.queues
-        {
-            trial::set_paused(tx, queue.id, true, WHY_PAUSED).await?;
-        }
-    }
-    tx.set_hosting(Hosting::default()).await?;
-    tx.dismiss_outage().await?;
-    events::record(tx, Action::StoreRestored, Subject::named(backup), Change::default(), None);
-    Ok(())
 }

@@ -109,7 +109,7 @@ async fn a_late_success_withdraws_a_retry_that_the_deadline_has_stopped() {
 }
 
 #[tokio::test]
-async fn after_a_restore_nothing_is_stopped_until_its_queue_is_resumed() {
+async fn after_a_restore_nothing_is_stopped_until_the_store_is_released() {
     let mut store = stopping().await;
     store.add(json!({"deadline": store.after(60)})).await;
     let file = store.engine.backup(&store.actor, BackupRequest { file: None }).await.unwrap().file;
@@ -118,6 +118,6 @@ async fn after_a_restore_nothing_is_stopped_until_its_queue_is_resumed() {
     restore(store.engine.folder(), file.as_ref(), &store.actor, || false).await.unwrap();
     store.engine = open(store.engine.folder(), &store.world).await;
     assert_eq!(store.statuses().await, [New]);
-    write_op!(store, queue_resume, {"queue": "Q"}).unwrap();
+    store.engine.write(&store.actor, async |tx| tx.release().await).await.unwrap();
     assert_eq!(store.statuses().await, [Failed]);
 }
