@@ -273,14 +273,23 @@ CREATE TABLE attachments (
     name TEXT NOT NULL,
     actor TEXT NOT NULL,
     at INTEGER NOT NULL,
-    content BLOB NOT NULL,
+    -- The SHA-256 of its content, in hexadecimal, which names its file.
+    digest TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
     UNIQUE (item_id, try_id, name)
 ) STRICT;
 INSERT INTO sqlite_sequence SELECT 'attachments', seq FROM sqlite_sequence WHERE name = 'old_attachments';
 INSERT INTO attachments
 SELECT id, coalesce((SELECT item_id FROM item_of_try WHERE try_id = a.item_id), a.item_id), a.item_id,
-       name, actor, at, content
+       name, actor, at, sha256(content), length(content)
 FROM old_attachments a;
+CREATE INDEX attachments_by_digest ON attachments (digest);
+-- Contents that travel inside the database: in a backup that is one file, and through this migration.
+-- Opening the store turns them into files.
+CREATE TABLE carried_files (digest TEXT PRIMARY KEY, content BLOB NOT NULL) STRICT;
+INSERT OR IGNORE INTO carried_files SELECT digest, content FROM old_attachments JOIN attachments USING (id);
+-- Files to delete unless an attachment names them, so that a kill leaves none behind.
+CREATE TABLE discarded_files (digest TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 DROP TABLE old_attachments;
 INSERT INTO progress VALUES (44);
 
