@@ -10,6 +10,7 @@ use crate::store::hooks::Hooks;
 use crate::store::opening::OnUpgrade;
 use crate::store::prelude::*;
 use crate::store::shared::Batching;
+use crate::store::unused_files;
 use crate::upkeep::restore::notice::Restored;
 use crate::upkeep::{regroup, restore};
 
@@ -55,6 +56,9 @@ async fn recovered(engine: Engine) -> Result<Engine> {
     engine.recover_uploads().await?;
     engine.finish_withdrawals().await?;
     engine.finish_erasures().await?;
+    if let Err(error) = unused_files::sweep(&engine).await {
+        tracing::warn!("{error}");
+    }
     regroup::old_failures(&engine).await?;
     Ok(engine)
 }

@@ -5,6 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 
 use crate::items::lease;
 use crate::queries::attached::{self, Attachment};
+use crate::store::attachment_files;
 use crate::store::prelude::*;
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
@@ -48,8 +49,10 @@ impl Tx {
                 format!("The lease on item {} has ended.", item.id),
             ));
         }
-        let sql = "DELETE FROM attachments WHERE name = ? AND item_id = ?";
-        if self.execute_counting(sql, (&name, item.internal.item_id)).await? > 0 {
+        let sql = "DELETE FROM attachments WHERE name = ? AND item_id = ? RETURNING digest";
+        let detached: Vec<String> = self.values(sql, (&name, item.internal.item_id)).await?;
+        if !detached.is_empty() {
+            attachment_files::discard(self, detached).await?;
             events::record(
                 self,
                 Action::Detached,
@@ -73,9 +76,13 @@ pub(super) async fn keep(tx: &mut Tx, item: &Item, file: NewAttachment) -> Resul
         let message = "A try can have up to 100 files, of up to 10 MB each.";
         return Err(Error::new(Code::TooLarge, message).at("content"));
     }
-    let sql = "INSERT OR REPLACE INTO attachments (item_id, try_id, name, actor, at, content) VALUES (?, ?, ?, ?, ?, ?)
-               RETURNING id, try_id, name, length(content) AS bytes, actor, at";
-    let with = (item.internal.item_id, item.id, &name, tx.actor.name.clone(), tx.now, content);
+    let sql = "DELETE FROM attachments WHERE (item_id, try_id, name) = (?, ?, ?) RETURNING digest";
+    let replaced = tx.values(sql, (item.internal.item_id, item.id, &name)).await?;
+    attachment_files::discard(tx, replaced).await?;
+    let (digest, bytes) = (attachment_files::add(tx, &content)?, content.len() as i64);
+    let sql = "INSERT INTO attachments (item_id, try_id, name, actor, at, digest, bytes)
+               VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING *";
+    let with = (item.internal.item_id, item.id, &name, tx.actor.name.clone(), tx.now, digest, bytes);
     let attachment = tx.row(sql, with).await?;
     events::record(
         tx,

@@ -6,10 +6,9 @@
 
 use crate::items::{amounts, remove};
 use crate::model::case::Stop;
-use crate::store::lineage;
 use crate::store::prelude::*;
-use crate::store::steps::chunk_of;
 use crate::store::tables::{references, upload_rows};
+use crate::store::{attachment_files, lineage};
 
 pub(crate) const ITEMS_PER_STEP: u32 = 200;
 /// Erased bytes are overwritten on disk, so a step's time grows with them.
@@ -28,8 +27,6 @@ const PURGE: &str = "
         reason = iif(action = 'converted' OR action = 'commented' AND item_id IN (SELECT value FROM json_each(?3)), reason, NULL)
     WHERE item_id IN (SELECT value FROM json_each(?2)) AND +try_id IN (SELECT value FROM json_each(?1))
       AND action <> 'case_erased';
-    DELETE FROM attachments WHERE item_id IN (SELECT value FROM json_each(?2))
-      AND +try_id IN (SELECT value FROM json_each(?1)) AND item_id NOT IN (SELECT value FROM json_each(?3));
     UPDATE requests SET reply = json_replace(reply, '$.data', json('{}'), '$.progress', NULL, '$.lock_key', NULL, '$.reference', NULL,
         '$.item.data', json('{}'), '$.item.progress', NULL, '$.item.lock_key', NULL, '$.item.reference', NULL)
     WHERE try_id IN (SELECT value FROM json_each(?1));
@@ -38,6 +35,12 @@ const PURGE: &str = "
     DELETE FROM drafts WHERE try_id IN (SELECT value FROM json_each(?1));
     DELETE FROM logs WHERE try_id IN (SELECT value FROM json_each(?1));
     DELETE FROM tries WHERE id IN (SELECT value FROM json_each(?1))";
+
+/// With the same parameters.
+const PURGE_ATTACHMENTS: &str = "
+    DELETE FROM attachments WHERE item_id IN (SELECT value FROM json_each(?2))
+      AND +try_id IN (SELECT value FROM json_each(?1)) AND item_id NOT IN (SELECT value FROM json_each(?3))
+    RETURNING digest";
 
 /// Whether the comments and attachments of an item stay while its case is unfinished further on.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +58,6 @@ pub(crate) async fn some_of(tx: &mut Tx, ids: &[i64], notes: Notes) -> Result<bo
              SELECT id, total(
                  octet_length(data) + coalesce(octet_length(output), 0)
                  + (SELECT total(octet_length(text)) FROM logs WHERE try_id = i.id)
-                 + (SELECT total(octet_length(content)) FROM attachments WHERE (item_id, try_id) = (i.item_id, i.id))
              ) OVER (ORDER BY item_id GROUPS UNBOUNDED PRECEDING EXCLUDE GROUP) AS bytes_before
              FROM tries i WHERE id IN (SELECT value FROM json_each(?)))
          WHERE bytes_before < ?";
@@ -74,7 +76,10 @@ pub(crate) async fn some_of(tx: &mut Tx, ids: &[i64], notes: Notes) -> Result<bo
     let passed_on = current().filter(|item| item.passed_on && notes == Notes::KeepForLaterItems);
     let kept = with_notes_in_use(tx, &Vec::from_iter(passed_on.map(item_id))).await?;
     let item_ids = Vec::from_iter(tries.iter().map(item_id));
-    tx.execute(PURGE, (Json::of(&ids), Json::of(&item_ids), Json::of(&kept))).await?;
+    let with = (Json::of(&ids), Json::of(&item_ids), Json::of(&kept));
+    tx.execute(PURGE, with.clone()).await?;
+    let digests = tx.values(PURGE_ATTACHMENTS, with).await?;
+    attachment_files::discard(tx, digests).await?;
 
     let record = async |tx: &mut Tx| {
         // An erasure has a record of its own.
@@ -101,11 +106,11 @@ pub(crate) async fn with_notes_in_use(view: &mut View, item_ids: &[i64]) -> Resu
 /// Removes the comments and attachments that have outlived the tries of as many of these items as
 /// suit one step. False if there are none.
 pub(crate) async fn kept_notes_of(tx: &mut Tx, item_ids: &[i64]) -> Result<bool> {
-    let sql = "SELECT value, (SELECT coalesce(sum(length(content)), 0) FROM attachments WHERE item_id = value)
-               FROM json_each(?) LIMIT ?";
-    let ids = chunk_of(tx.rows(sql, (Json::of(item_ids), ITEMS_PER_STEP)).await?);
-    let sql = "DELETE FROM attachments WHERE item_id IN (SELECT value FROM json_each(?1));
-               UPDATE events SET id = id, reason = NULL
+    let ids = &item_ids[..item_ids.len().min(ITEMS_PER_STEP as usize)];
+    let sql = "DELETE FROM attachments WHERE item_id IN (SELECT value FROM json_each(?)) RETURNING digest";
+    let digests = tx.values(sql, [Json::of(&ids)]).await?;
+    attachment_files::discard(tx, digests).await?;
+    let sql = "UPDATE events SET id = id, reason = NULL
                WHERE item_id IN (SELECT value FROM json_each(?1)) AND action = 'commented';
                UPDATE items SET keeps_notes = 0 WHERE id IN (SELECT value FROM json_each(?1))";
     tx.execute(sql, [Json::of(&ids)]).await?;

@@ -3,8 +3,9 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 
-use crate::store::lineage;
+use crate::store::folder::off_thread;
 use crate::store::prelude::*;
+use crate::store::{attachment_files, lineage};
 
 #[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Attachment {
@@ -35,13 +36,21 @@ impl View {
     /// Its name and bytes.
     pub async fn attachment(&mut self, id: i64) -> Result<(String, Vec<u8>)> {
         let missing = || Error::not_found(format!("There is no attachment {id}."));
-        let sql = "SELECT item_id, try_id, name, content FROM attachments WHERE id = ?";
-        let (item_id, try_id, name, content) =
+        let sql = "SELECT item_id, try_id, name, digest FROM attachments WHERE id = ?";
+        let (item_id, try_id, name, digest): (i64, i64, String, String) =
             self.optional_row(sql, [id]).await?.ok_or_else(missing)?;
         match items::get(self, try_id).await {
-            Err(error) if error.code != Code::NotFound => Err(error),
-            Err(_) if !leads_to_visible_item(self, item_id).await? => Err(missing()),
-            _ => Ok((name, content)),
+            Err(error) if error.code != Code::NotFound => return Err(error),
+            Err(_) if !leads_to_visible_item(self, item_id).await? => return Err(missing()),
+            _ => {}
+        }
+        let folder = self.shared.folder.clone();
+        let content = off_thread(move || attachment_files::read(&folder, &digest)).await;
+        match content.map_err(Error::storage)? {
+            Some(content) => Ok((name, content)),
+            None => Err(Error::not_found(format!(
+                "The file of \"{name}\" is missing from the data folder, or damaged. A backup may have it."
+            ))),
         }
     }
 
@@ -61,7 +70,7 @@ pub(crate) async fn to_items(
     latest: Option<u32>,
 ) -> Result<Vec<Attachment>> {
     let sql = "SELECT * FROM (
-                   SELECT id, try_id, name, length(content) AS bytes, actor, at FROM attachments
+                   SELECT id, try_id, name, bytes, actor, at FROM attachments
                    WHERE item_id IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT coalesce(?, -1))
                ORDER BY id";
     view.rows(sql, (Json::of(item_ids), latest)).await

@@ -84,10 +84,9 @@ impl Committer {
         }
         let view = match self.view.take() {
             Some(view) => view,
-            None => View::on(self.pool.acquire().await?, Actor::worktray(), Timestamp(0)),
+            None => View::on(self.pool.acquire().await?, self.shared.clone(), Actor::worktray()),
         };
-        let shared = self.shared.clone();
-        let mut tx = Tx { view, next_number: 0, is_behind: false, shared };
+        let mut tx = Tx { view, next_number: 0, is_behind: false, changed_files: Default::default() };
         tx.pending.merges = self.shared.batching == Batching::On;
         let (asked_at, started) = (self.shared.clock.now(), std::time::Instant::now());
         let work = async {

@@ -17,10 +17,34 @@ pub(crate) const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
 
 /// Creates a folder that only its user can open. On Windows, a user's own folders are so already.
 pub fn create_folder(folder: &Path) -> io::Result<()> {
+    private_folders().recursive(true).create(folder)
+}
+
+/// The same, but never its parent: a data folder or a disk that has gone must not be made again.
+pub fn create_subfolder(folder: &Path) -> io::Result<()> {
+    match private_folders().create(folder) {
+        Err(_) if folder.is_dir() => Ok(()),
+        created => created.map(|()| folder.parent().into_iter().for_each(sync_folder)),
+    }
+}
+
+fn private_folders() -> DirBuilder {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
+    builder
+}
+
+pub(crate) fn is_data_folder(folder: &Path) -> bool {
+    [STORE_FILE, MIGRATE_LOCK].iter().any(|name| folder.join(name).exists())
+}
+
+/// For work on files that may be large or far away.
+pub(crate) async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> io::Result<T> + Send + 'static,
+) -> io::Result<T> {
+    tokio::task::spawn_blocking(work).await?
 }
 
 /// Joins those who have the store open, once no restore is under way.
@@ -47,11 +71,11 @@ pub(super) async fn prepare_and_lock(folder: &Path) -> io::Result<File> {
 }
 
 pub(super) async fn wait_for_lock(path: PathBuf) -> io::Result<File> {
-    tokio::task::spawn_blocking(move || {
+    off_thread(move || {
         let lock = lock_file(&path)?;
         lock.lock().map(|()| lock)
     })
-    .await?
+    .await
 }
 
 /// None if the folder cannot be read.

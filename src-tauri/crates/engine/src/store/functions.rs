@@ -9,6 +9,7 @@ use crate::base::fields::member;
 use crate::base::json::text_of;
 use crate::model::condition::{self, Test, Verdict};
 use crate::model::reference;
+use crate::store::attachment_files::digest_of;
 use crate::store::connection::Sql;
 
 /// Connections that have the functions.
@@ -37,6 +38,9 @@ pub(super) async fn register(connection: &mut SqliteConnection) -> sqlx::Result<
         db.create_scalar_function("regex_replace", 3, flags, |call| {
             let pattern = call.get_or_create_aux(1, |_| regex::Regex::new(text(call, 1)))?;
             Ok(pattern.replace_all(text(call, 0), text(call, 2)).into_owned())
+        })?;
+        db.create_scalar_function("sha256", 1, flags, |call| {
+            Ok(digest_of(call.get_raw(0).as_bytes().unwrap_or_default()))
         })?;
         db.create_scalar_function("reference_key", 1, flags, |call| {
             Ok(call.get_raw(0).as_str().ok().map(reference::key))

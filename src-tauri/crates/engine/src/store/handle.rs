@@ -133,7 +133,7 @@ impl Engine {
         if std::ptr::eq(pool, &self.readers) {
             self.shared.slow_lane.clone().admit(&mut connection).await?;
         }
-        let mut view = View::on(connection, actor.clone(), self.shared.clock.now());
+        let mut view = View::on(connection, self.shared.clone(), actor.clone());
         let begin = sqlx::query_as("BEGIN; SELECT calendar_version, is_on_hold FROM store");
         let (calendar_version, is_on_hold) = begin.fetch_one(view.db().await?).await?;
         view.is_on_hold = is_on_hold;

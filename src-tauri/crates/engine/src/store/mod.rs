@@ -1,6 +1,8 @@
 //! The SQLite file: opening it, reading it, and the one writer.
 
+pub(crate) mod attachment_files;
 mod batching;
+mod carried_files;
 mod commit;
 pub(crate) mod connection;
 pub(crate) mod copies;
@@ -22,6 +24,7 @@ pub(crate) mod steps;
 pub(crate) mod swap;
 pub(crate) mod tables;
 pub(crate) mod tx;
+pub(crate) mod unused_files;
 pub(crate) mod waiters;
 mod watch;
 mod writer;

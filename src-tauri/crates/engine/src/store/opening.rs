@@ -12,7 +12,7 @@ use crate::base::prelude::*;
 use crate::model::settings::Settings;
 use crate::store::folder::{self, HOST_LOCK, MIGRATE_LOCK, STORE_FILE, try_lock};
 use crate::store::functions;
-use crate::store::{connection, copies, swap};
+use crate::store::{carried_files, connection, copies, swap};
 
 pub(crate) static MIGRATIONS: Migrator = sqlx::migrate!();
 
@@ -83,6 +83,9 @@ pub(super) async fn prepare(
     }
     if outcome.is_ok() && applied < migrations.iter().count() {
         outcome = migrate(&mut connection, migrations).await.map_err(refused);
+    }
+    if outcome.is_ok() {
+        outcome = carried_files::unpack(&mut connection, folder).await;
     }
     outcome.and(connection.close().await.map_err(Error::from))?;
     if turn.metadata().is_ok_and(|mark| mark.len() == 0) {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use crate::base::time::{Clock, SystemClock};
+use crate::store::attachment_files;
 use crate::store::copies::{is_stamp, stamp};
 use crate::store::folder::{COMPANIONS, STORE_FILE, create_folder, names_in, sync_folder};
 
@@ -16,6 +17,7 @@ const UNDECIDED: &str = "restoring-";
 const RANDOM_CHARS: usize = 6;
 const DECIDED: &str = "replaced-";
 const INCOMING: &str = "incoming.db";
+const INCOMING_FILES: &str = "incoming-attachments";
 
 pub(crate) struct Stage {
     undecided: TempDir,
@@ -31,7 +33,7 @@ impl Stage {
         Ok(Self { undecided, aside: format!("{DECIDED}{}", stamp(SystemClock.now())) })
     }
 
-    /// Serves as a data folder while the new store is worked on.
+    /// Serves as a data folder while the new store is worked on. Its attachments go with the store.
     pub fn workshop(&self) -> &Path {
         self.undecided.path()
     }
@@ -45,6 +47,9 @@ impl Stage {
     pub fn decide(self, folder: &Path) -> io::Result<PathBuf> {
         let ready = self.undecided.path().join(DECIDED);
         let aside = folder.join(&self.aside);
+        let files = self.workshop().join(attachment_files::FOLDER);
+        create_folder(&files)?;
+        std::fs::rename(files, ready.join(INCOMING_FILES))?;
         sync_folder(&ready);
         std::fs::rename(ready, &aside)?;
         sync_folder(folder);
@@ -72,6 +77,15 @@ pub(crate) fn finish(folder: &Path, aside: &Path) -> io::Result<()> {
         if folder.join(&name).exists() {
             std::fs::rename(folder.join(&name), aside.join(&name))?;
         }
+    }
+    if aside.join(INCOMING_FILES).exists() {
+        let files = folder.join(attachment_files::FOLDER);
+        // This fails unless there is nothing to keep.
+        let _ = std::fs::remove_dir(&files);
+        if files.exists() {
+            std::fs::rename(&files, aside.join(attachment_files::FOLDER))?;
+        }
+        std::fs::rename(aside.join(INCOMING_FILES), files)?;
     }
     [aside, folder].into_iter().for_each(sync_folder);
     std::fs::rename(aside.join(INCOMING), folder.join(STORE_FILE))?;

@@ -1,5 +1,6 @@
 //! What an operation runs on: a [`View`] to read, or a [`Tx`] to write.
 
+use std::collections::HashSet;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ use crate::store::shared::Shared;
 /// A consistent snapshot of the store. Drop it soon: an open one makes the WAL grow.
 pub struct View {
     pub(super) connection: PoolConnection<Sqlite>,
+    pub(crate) shared: Arc<Shared>,
     pub(crate) actor: Actor,
     pub(crate) now: Timestamp,
     pub(crate) calendar: Arc<Calendar>,
@@ -45,9 +47,10 @@ impl KnownQueues {
 }
 
 impl View {
-    pub(super) fn on(connection: PoolConnection<Sqlite>, actor: Actor, now: Timestamp) -> Self {
+    pub(super) fn on(connection: PoolConnection<Sqlite>, shared: Arc<Shared>, actor: Actor) -> Self {
+        let now = shared.clock.now();
         let (calendar, is_on_hold, known_queues, pending, read_ahead) = Default::default();
-        Self { connection, actor, now, calendar, is_on_hold, known_queues, pending, read_ahead }
+        Self { connection, shared, actor, now, calendar, is_on_hold, known_queues, pending, read_ahead }
     }
 
     /// The connection, with every write so far applied.
@@ -73,7 +76,8 @@ pub struct Tx {
     pub(crate) next_number: i64,
     /// So many postponements, lock timeouts or deadlines are due that they are being applied in steps.
     pub(crate) is_behind: bool,
-    pub(crate) shared: Arc<Shared>,
+    /// The digests of the attachments that this commit has added or deleted.
+    pub(super) changed_files: HashSet<String>,
 }
 
 impl Tx {

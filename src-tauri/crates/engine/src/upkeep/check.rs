@@ -1,7 +1,8 @@
 //! Verifying a store: the file, and the product's own invariants.
 
-use crate::store::copies;
+use crate::store::folder::off_thread;
 use crate::store::prelude::*;
+use crate::store::{attachment_files, copies};
 
 /// What is wrong, and a query for the cases of it.
 const INVARIANTS: &[(&str, &str)] = &[
@@ -97,12 +98,39 @@ pub struct Checked {
 impl View {
     pub async fn check(&mut self) -> Result<Checked> {
         let mut faults = copies::file_faults(self.db().await?).await?;
-        for (fault, sql) in if faults.is_empty() { INVARIANTS } else { &[] } {
+        if !faults.is_empty() {
+            return Ok(Checked { faults });
+        }
+        for (fault, sql) in INVARIANTS {
             let cases: Vec<i64> = self.values(*sql, ()).await?;
             if !cases.is_empty() {
                 faults.push(format!("{fault} {:?}.", &cases[..cases.len().min(CASES_SHOWN)]));
             }
         }
+        faults.extend(missing_attachments(self).await?);
         Ok(Checked { faults })
     }
+}
+
+/// Names the attachments whose file is missing or has the wrong size, if there are any.
+pub(crate) async fn missing_attachments(view: &mut View) -> Result<Option<String>> {
+    let mut contents: Vec<(String, i64)> =
+        view.rows("SELECT DISTINCT digest, bytes FROM attachments", ()).await?;
+    let folder = view.shared.folder.clone();
+    let missing = off_thread(move || {
+        contents.retain(|(digest, bytes)| !attachment_files::is_there(&folder, digest, *bytes));
+        Ok(Vec::from_iter(contents.into_iter().map(|(digest, _)| digest)))
+    });
+    let missing = missing.await.map_err(Error::storage)?;
+    let missing = attachment_files::still_named(&view.shared.folder, &missing).await?;
+    let sql = r#"SELECT format('"%s" of item %d', name, try_id) FROM attachments
+                 WHERE digest IN (SELECT value FROM json_each(?)) ORDER BY id"#;
+    let names: Vec<String> = view.values(sql, [Json::of(&missing)]).await?;
+    let shown = names[..names.len().min(CASES_SHOWN)].join(", ");
+    let more = match names.len().saturating_sub(CASES_SHOWN) {
+        0 => String::new(),
+        more => format!(", and {more} more"),
+    };
+    Ok((!names.is_empty())
+        .then(|| format!("The files of these attachments are missing or damaged: {shown}{more}.")))
 }

@@ -14,6 +14,7 @@ use crate::store::lineage::{self, Stage};
 use crate::store::prelude::*;
 use crate::store::tables::references;
 use crate::store::tables::upload_rows::{self, RowId};
+use crate::store::unused_files;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -183,7 +184,8 @@ impl Engine {
         drop(view);
         self.write(actor, async move |tx| begin(tx, id, version, &reason, found).await).await?;
         self.finish_erasures().await?;
-        self.sweep_upload_copies().await.map(|()| erasure)
+        self.sweep_upload_copies().await?;
+        unused_files::sweep(self).await.map(|()| erasure)
     }
 
     /// Finishes every erasure that has begun, whichever process began it.

@@ -3,13 +3,14 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::store::attachment_files;
 use crate::store::copies::is_backup_name;
-use crate::store::folder::{COMPANIONS, MIGRATE_LOCK, STORE_FILE};
+use crate::store::folder::{COMPANIONS, STORE_FILE, is_data_folder};
 use crate::store::prelude::*;
 
 /// In a data folder, besides the store's files and the locks.
-const OWN_NAMES: [&str; 6] =
-    ["authorities", "backups", "certificate.pem", "logs", "told-about-tray", "window.knock"];
+const OWN_NAMES: [&str; 7] =
+    [attachment_files::FOLDER, "authorities", "backups", "certificate.pem", "logs", "told-about-tray", "window.knock"];
 
 const SQLITE_HEADER: &[u8] = b"SQLite format 3\0";
 /// Far enough to find a key that follows its certificates.
@@ -37,8 +38,12 @@ fn plain_name(path: &Path) -> Option<String> {
     Some(name.split(':').next()?.trim_end_matches(['.', ' ']).to_owned())
 }
 
-fn is_data_folder(folder: &Path) -> bool {
-    [STORE_FILE, MIGRATE_LOCK].iter().any(|name| folder.join(name).exists())
+/// In a data folder, or beside backups.
+fn is_among_attachments(path: &Path) -> bool {
+    path.ancestors().skip(1).take(2).any(|folder| {
+        plain_name(folder).is_some_and(|name| name == attachment_files::FOLDER)
+            && folder.parent().is_some_and(attachment_files::are_in)
+    })
 }
 
 fn named(path: &Path) -> Option<&'static str> {
@@ -50,7 +55,7 @@ fn named(path: &Path) -> Option<&'static str> {
     let is_log = name.starts_with("worktray.")
         && plain_name(folder).is_some_and(|name| name == "logs")
         && folder.parent().is_some_and(is_data_folder);
-    if is_log || is_own && is_data_folder(folder) {
+    if is_log || is_among_attachments(path) || is_own && is_data_folder(folder) {
         return Some("it is one of Worktray's own files");
     }
     // SQLite would take such a file for unfinished changes to the one that it is named after.

@@ -7,6 +7,7 @@ use crate::model::queue::QueueId;
 use crate::queries::queue_list::{self, Queue};
 use crate::store::prelude::*;
 use crate::store::tables::upload_rows;
+use crate::store::unused_files;
 
 /// "At once" still leaves an agent the time to repeat a report whose answer was lost.
 const GRACE_SECONDS: i64 = 60;
@@ -23,7 +24,11 @@ impl Engine {
             more |= self.step(&actor, async move |tx, _| step_in_queue(tx, queue).await).await?;
         }
         self.finish_erasures().await?;
-        Ok(remove_unused_notes(self, &actor).await? || more)
+        more |= remove_unused_notes(self, &actor).await?;
+        if !more {
+            unused_files::sweep(self).await?;
+        }
+        Ok(more)
     }
 
     /// Erases a deleted queue for good. If this is cut short, the host's timer finishes it.
@@ -31,7 +36,7 @@ impl Engine {
         let queue = self.write(actor, async move |tx| begin_erasing(tx, id).await).await?;
         self.sweep_upload_copies().await?;
         while self.step_through(actor, async move |tx| step_in_queue(tx, id).await).await? {}
-        Ok(queue)
+        unused_files::sweep(self).await.map(|()| queue)
     }
 }
 

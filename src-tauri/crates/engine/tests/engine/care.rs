@@ -193,12 +193,11 @@ async fn folding_the_ledger_changes_no_quarter_hour_and_no_recent_minute() {
 }
 
 #[tokio::test]
-async fn a_step_of_removal_takes_fewer_items_with_large_files_and_all_the_tries_of_each() {
+async fn a_step_of_removal_takes_fewer_items_with_large_data_and_all_the_tries_of_each() {
     let store = Store::with(json!({"remove_after_days": 0, "max_retries": 1})).await;
-    let screenshot = "AAAA".repeat(500_000);
+    let text = "A".repeat(750_000);
     for _ in 0..3 {
-        let (_, lease) = store.started(json!({})).await;
-        write_op!(store, attach, {"lease": lease, "name": "a.png", "content": screenshot}).unwrap();
+        let (_, lease) = store.started(json!({"data": {"text": text}})).await;
         store.fail(&lease, "application").await;
         let (_, lease) = store.claim().await.unwrap();
         report!(store, complete, {"lease": lease}).unwrap();

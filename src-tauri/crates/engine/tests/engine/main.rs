@@ -2,6 +2,7 @@
 
 mod agreement;
 mod alerts;
+mod attachments;
 mod care;
 mod cases;
 mod claim_where;
