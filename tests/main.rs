@@ -28,6 +28,8 @@ mod processes;
 mod restore_notice;
 mod restoring;
 mod rights;
+#[cfg(unix)]
+mod spare;
 #[cfg(target_os = "linux")]
 mod staying_awake;
 mod support;

@@ -18,6 +18,7 @@ use crate::restoring::Restoring;
 
 /// However fast robots write, the window refreshes at most twice a second.
 const REFRESH_PAUSE: Duration = Duration::from_millis(500);
+const SERVICE_POLL: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(20);
 
 struct Opened {
@@ -115,14 +116,15 @@ impl Backend {
 pub struct Started {
     folder: String,
     version: &'static str,
+    is_test_copy: bool,
 }
 
 /// Opens the store and starts what runs unattended, unless that has been done.
 pub async fn open(app: &AppHandle) -> Result<Engine> {
     let backend = app.state::<Backend>();
     let mut opened = backend.opened.lock().await;
-    if let Some(opened) = &*opened {
-        return Ok(opened.engine.clone());
+    if let Some(Opened { engine, .. }) = &*opened {
+        return engine.must_be_in_service().map(|()| engine.clone());
     }
     let upgrade = backend.upgrade.clone();
     let on_upgrade = Arc::new(move |now| upgrade.send_modify(|it| *it = Some(now)));
@@ -147,6 +149,7 @@ pub async fn start(app: AppHandle) -> Result<Started> {
     Ok(Started {
         folder: engine.folder().display().to_string(),
         version: env!("CARGO_PKG_VERSION"),
+        is_test_copy: engine.is_test_copy(),
     })
 }
 
@@ -167,7 +170,18 @@ pub fn upgrade_progress(backend: State<'_, Backend>) -> Option<Upgrading> {
 
 async fn watch(app: AppHandle, engine: Engine) {
     let mut changes = engine.changes();
-    while changes.changed().await.is_ok() {
+    loop {
+        let changed = tokio::time::timeout(SERVICE_POLL, changes.changed()).await;
+        if engine.must_be_in_service().is_err() {
+            // The page that loads says why.
+            app.get_webview_window("main").inspect(|window| drop(window.reload()));
+            return crate::presence::show(&app);
+        }
+        match changed {
+            Ok(Ok(())) => {}
+            Ok(Err(_closed)) => return,
+            Err(_nothing_yet) => continue,
+        }
         let _ = app.emit("store-changed", ());
         for alert in engine.alerts_to_announce().await.unwrap_or_default() {
             // The name goes in the title, which notification servers never read as markup.

@@ -42,6 +42,7 @@ fn main() -> Result<(), tauri::Error> {
             pickers::pick_save,
             login::start_at_login,
             restoring::cancel_restore,
+            restoring::recover,
             restoring::restore,
             restoring::start_fresh,
         ])

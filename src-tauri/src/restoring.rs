@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tauri::{AppHandle, Manager, State};
 use tokio::sync::{Mutex, watch};
-use worktray_engine::{Actor, Code, Error, Result, Role};
+use worktray_engine::{Actor, Code, Error, Recover, Result, Role};
 use worktray_host::data_folder;
 
 use crate::calls::{Backend, open};
@@ -25,7 +25,7 @@ impl Restoring {
 
 /// A store that does not open cannot say who is who.
 async fn administrator(backend: &Backend) -> Result<Actor> {
-    let actor = match backend.engine().await {
+    let actor = match backend.engine().await.filter(|it| it.must_be_in_service().is_ok()) {
         Some(engine) => backend.actor(&engine).await?,
         None => worktray_host::local_user(),
     };
@@ -79,6 +79,22 @@ async fn replace(
         backend.sign_out().await;
     }
     Ok(())
+}
+
+/// The same with a spare, in place of a store that is unused, unusable or retired.
+#[tauri::command]
+pub async fn recover(app: AppHandle, request: Recover) -> Result<()> {
+    let backend = app.state::<Backend>();
+    let busy = |_| Error::conflict("A restore is under way.");
+    let _under_way = backend.restoring.under_way.try_lock().map_err(busy)?;
+    let (actor, folder) = (administrator(&backend).await?, data_folder()?);
+    backend.stop_hosting(false).await;
+    backend.close().await;
+    let recovered = worktray_engine::recover(&folder, request, &actor).await;
+    if recovered.is_ok() {
+        backend.sign_out().await;
+    }
+    recovered.and(open(&app).await.map(drop))
 }
 
 #[tauri::command]

@@ -19,6 +19,7 @@ export const KINDS: Record<AlertKind, Kind> = {
   folder_unreachable: { label: "A watched folder is out of reach", at: { tab: "uploads" } },
   file_overdue: { label: "An expected file has not come", at: { tab: "uploads" } },
   backup_failed: { label: "The daily backup fails", at: "settings" },
+  spare_trouble: { label: "The spare is not in order", at: "settings" },
   unclean_stop: { label: "Worktray stops unexpectedly", at: "review" },
   notifier_failing: { label: "A notifier keeps failing", at: "alerts" },
 };

@@ -11,6 +11,7 @@ export interface CallOptions {
 export interface Started {
   /** Of the store. Only the workstation is told. */
   folder?: string;
+  is_test_copy?: boolean;
 }
 
 export interface Picker {

@@ -34,6 +34,9 @@ export const pickPath = (picker: Picker) => invoke<string | null>("pick_path", {
 
 export const pickFolder = (title: string) => invoke<string | null>("pick_folder", { title });
 
+export const recover = (request: { folder: string; key: string; as_test: boolean }) =>
+  invoke<void>("recover", { request });
+
 export const restore = (file: string) => invoke<void>("restore", { file });
 
 /** The waiting `restore` then fails as cancelled, unless it had gone too far and succeeds. */

@@ -25,6 +25,7 @@ import { Problem } from "../components/feedback";
 import { CannotOpen } from "../settings/Restore";
 import { Leaving } from "./Leaving";
 import { createAppRouter } from "./router";
+import { TestCopyBanner } from "./SiteBanners";
 import { Upgrading } from "./Upgrading";
 
 const history = createHashHistory();
@@ -94,6 +95,11 @@ function AuthGate({ started }: { started: Started }) {
       {!inside && (
         <Dialogs>
           {!inBrowser() && <Leaving />}
+          {started.is_test_copy && (
+            <div className="banners over-sign-in">
+              <TestCopyBanner />
+            </div>
+          )}
           {whoami ? (
             <ChoosePassword name={whoami.name} />
           ) : (

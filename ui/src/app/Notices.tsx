@@ -7,7 +7,9 @@ import { counted, duration } from "../base/words";
 import { Notice } from "../components/feedback";
 import { exactTime } from "../components/Time";
 import { BackupFailure } from "../settings/BackupSettings";
+import { RecoveredNotice } from "../settings/Recover";
 import { RestoredNotice } from "../settings/RestoredNotice";
+import { SpareNotice } from "../settings/SpareSettings";
 import { UnsavedNotice } from "../settings/unsaved";
 
 const NAMED_ITEMS = 8;
@@ -18,7 +20,9 @@ export function Notices() {
     useCan()("outage_get") && (
       <>
         <RestoredNotice />
+        <RecoveredNotice />
         <Outage />
+        <SpareNotice />
         <BackupFailure />
         <FailingNotifiers />
         <UnsavedNotice />

@@ -13,6 +13,7 @@ import { Banners } from "./Banners";
 import { Boundary } from "./Boundary";
 import { Leaving } from "./Leaving";
 import { Menu } from "./Menu";
+import { SiteBanners } from "./SiteBanners";
 
 /** What surrounds every page. */
 export function Shell() {
@@ -32,6 +33,7 @@ export function Shell() {
         <FollowAddress />
         <div className="frame">
           {inBrowser() && <Banners />}
+          <SiteBanners />
           <div className="shell">
             <Menu />
             <main tabIndex={-1}>

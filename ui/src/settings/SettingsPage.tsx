@@ -18,6 +18,7 @@ import { ApiSettings } from "./ApiSettings";
 import { BackupSettings } from "./BackupSettings";
 import { DeskSettings } from "./DeskSettings";
 import { NetworkSettings } from "./NetworkSettings";
+import { SpareSettings } from "./SpareSettings";
 import { AskBeforeLeaving, useChanges } from "./unsaved";
 
 const THEMES = [
@@ -82,6 +83,7 @@ export function SettingsPage() {
               </Group>
             </Section>
           )}
+          {part && <SpareSettings />}
           <CalendarSettings />
           <AtWorkstation needs="settings_update">
             People, connections, backups and limits are managed

@@ -6,7 +6,7 @@ use worktray_reports::{Chart, Forecast};
 
 use crate::call::{Allowed, Call, Nothing, Operation, Progress, Reach, Stage};
 use crate::typescript::Declarations;
-use crate::{certificates, claim, files, insight, notifiers, schemas};
+use crate::{certificates, claim, files, insight, notifiers, schemas, spare};
 
 /// An entry of the list, for programs that walk through it.
 pub struct Listed {
@@ -506,7 +506,15 @@ operations! {
     backup_status(Nothing) -> Backups, Admin, Local, view::backups;
     /// Dismisses the notice of the last restore, with its lists.
     restore_dismiss(Nothing) -> Nothing, Admin, Local, restore_dismiss;
-    /// Whether the store is on hold, or a test copy.
+    /// Names the folder in which the spare is kept, and gives its key.
+    spare_set(SetSpare) -> RecoverySheet, Admin, Local, engine::spare_set;
+    /// How far the spare is behind, and when it was last proved.
+    spare_status(Nothing) -> spare::SpareStatus, Admin, Local, spare::status;
+    /// Saves the recovery sheet, or gives it to be printed.
+    spare_sheet(spare::SheetRequest) -> RecoverySheet, Admin, Local, spare::sheet;
+    /// Stops keeping the spare. Its folder stays as it is.
+    spare_remove(Nothing) -> Nothing, Admin, Local, spare::remove;
+    /// Whether the store is on hold, a test copy, or all on one disk.
     site_get(Nothing) -> Site, Viewer, Anywhere, view::site;
     /// Verifies the store's file and its invariants.
     check(Nothing) -> Checked, Admin, Local, view::check;

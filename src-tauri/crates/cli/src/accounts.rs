@@ -4,7 +4,7 @@ use clap::{Args, Subcommand};
 use worktray_api::op;
 use worktray_engine::{Account, Accounts, Json, Result, Role, Session, Sessions};
 
-use crate::shell::{Shell, named, request};
+use crate::shell::{Shell, named, read_secret, request};
 use crate::table;
 
 #[derive(Args)]
@@ -66,14 +66,13 @@ impl PersonCommand {
     pub async fn run(self, shell: &Shell) -> Result<()> {
         match self {
             Self::Add { grant: Grant { name, role, queues }, must_change } => {
-                let request = request! { name: name, role: role, queues: queues, password: password()?, must_change: must_change };
+                let request = request! { name: name, role: role, queues: queues, password: read_secret("Password", "password")?, must_change: must_change };
                 shell.run(op::person_add, request, done("Added")).await
             }
             Self::List => shell.run(op::person_list, Json::default(), list).await,
             Self::Edit(grant) => shell.run(op::person_update, grant.request(), done("Saved")).await,
             Self::Password { name, must_change } => {
-                let request =
-                    request! { name: name, password: password()?, must_change: must_change };
+                let request = request! { name: name, password: read_secret("Password", "password")?, must_change: must_change };
                 shell.run(op::person_set_password, request, done("Set the password of")).await
             }
             Self::Remove { name } => {
@@ -87,19 +86,6 @@ impl PersonCommand {
             }
         }
     }
-}
-
-/// Never an argument, which other users of the computer could see.
-fn password() -> Result<String> {
-    let terminal = console::Term::stderr();
-    let typed = if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
-        terminal.write_str("Password: ").and_then(|()| terminal.read_secure_line())
-    } else {
-        std::io::stdin().lines().next().unwrap_or(Ok(String::new()))
-    };
-    typed.map_err(|error| {
-        worktray_engine::Error::invalid("password", format!("Cannot read the password: {error}."))
-    })
 }
 
 impl Grant {

@@ -13,6 +13,7 @@ mod queues;
 mod remote;
 mod serve;
 mod shell;
+mod spare;
 mod table;
 mod views;
 mod watches;
@@ -112,6 +113,11 @@ enum Command {
     /// Add, list and change the people who sign in to the window
     #[command(subcommand)]
     Person(accounts::PersonCommand),
+    /// Keep a copy of everything on another disk, seconds behind
+    #[command(subcommand)]
+    Spare(spare::Command),
+    /// Fill an empty data folder from a spare. The key is read from standard input
+    Recover(spare::RecoverArguments),
     /// Copy the store while work goes on, and verify the copy
     Backup {
         /// A new file. Left out, it goes into the backup folder
@@ -151,6 +157,7 @@ pub fn main() -> ExitCode {
         let done = |()| ExitCode::SUCCESS;
         let command = match command {
             Command::Restore { file } => return maintenance::restore(&file, json).await,
+            Command::Recover(asked) => return asked.run(json).await.map(done),
             Command::StartFresh => return maintenance::start_fresh(json).await,
             Command::Serve(serve) => return serve.run(json).await.map(done),
             Command::Stop(home) => return serve::stop(home).map(done),
@@ -197,10 +204,12 @@ impl Command {
             Self::Agent(command) => command.run(shell).await?,
             Self::Person(command) => command.run(shell).await?,
             Self::Backup { file } => maintenance::backup(shell, file).await?,
+            Self::Spare(command) => command.run(shell).await?,
             Self::Check => return maintenance::check(shell).await,
             // These need no shell, and are done before this.
             Self::Completions { .. }
             | Self::Restore { .. }
+            | Self::Recover(_)
             | Self::StartFresh
             | Self::Serve(_)
             | Self::Stop(_) => {}

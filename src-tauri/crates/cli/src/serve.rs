@@ -58,7 +58,9 @@ impl Serve {
     async fn serve(self, engine: &Engine, stopping: File, as_json: bool) -> Result<()> {
         worktray_host::log_to_file(engine.folder());
         let interrupts = Interrupts::listen()?;
-        let settings = engine.read(&worktray_host::local_user()).await?.settings().await?;
+        let mut view = engine.read(&worktray_host::local_user()).await?;
+        let (settings, site) = (view.settings().await?, view.site().await?);
+        drop(view);
         let api_port = self.port.unwrap_or(settings.api_port);
         let settings = Settings { api_enabled: true, api_port, ..settings };
         let server = Server::start(engine, settings).await?;
@@ -68,6 +70,15 @@ impl Serve {
         }
         browser_url.as_ref().inspect(|url| say(&format!("People open {url} in a browser.")));
         problem.as_deref().inspect(|problem| say(problem));
+        let notes = [
+            (site.is_test_copy, "This is a test copy."),
+            (
+                site.is_on_hold,
+                "Worktray is on hold. Release it with `worktray api restore_dismiss`.",
+            ),
+            (site.is_on_one_disk, crate::spare::ON_ONE_DISK),
+        ];
+        notes.into_iter().filter(|(holds, _)| *holds).for_each(|(_, note)| say(note));
         if as_json {
             let urls = json!({"url": url, "network_url": network_url, "browser_url": browser_url});
             print(Json::of(&urls).text());
@@ -76,7 +87,7 @@ impl Serve {
         tokio::spawn(stop_on_interrupts(interrupts, host.stop.clone()));
         tokio::spawn(stop_when_asked(stopping, host.stop.clone()));
         host.finished().await;
-        Ok(())
+        engine.must_be_in_service()
     }
 }
 

@@ -149,6 +149,19 @@ pub async fn open_store(folder: &Path) -> Result<Engine> {
     Engine::open_reporting(folder, Arc::new(report)).await
 }
 
+/// Never an argument, which other users of the computer could see.
+pub fn read_secret(prompt: &str, field: &str) -> Result<String> {
+    let terminal = console::Term::stderr();
+    let typed = if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
+        terminal.write_str(&format!("{prompt}: ")).and_then(|()| terminal.read_secure_line())
+    } else {
+        std::io::stdin().lines().next().unwrap_or(Ok(String::new()))
+    };
+    typed.map_err(|error| {
+        worktray_engine::Error::invalid(field, format!("Cannot read the {field}: {error}."))
+    })
+}
+
 /// Users' text must not steer the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")

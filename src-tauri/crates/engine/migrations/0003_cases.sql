@@ -529,7 +529,6 @@ ALTER TABLE store ADD COLUMN is_on_hold INTEGER NOT NULL DEFAULT 0;
 UPDATE store SET is_on_hold = 1 WHERE restored NOT NULL
     AND NOT EXISTS (SELECT 1 FROM queues WHERE NOT just_restored AND deleted IS NULL AND NOT standard);
 ALTER TABLE queues DROP COLUMN just_restored;
-ALTER TABLE store ADD COLUMN is_test_copy INTEGER NOT NULL DEFAULT 0;
 -- What the recovery from the spare found, until the store is released.
 ALTER TABLE store ADD COLUMN recovered TEXT;
 

@@ -12,6 +12,8 @@ use crate::store::prelude::*;
 use crate::store::shared::Batching;
 use crate::store::unused_files;
 use crate::upkeep::restore::notice::Restored;
+use crate::upkeep::spare::keeping;
+use crate::upkeep::spare::recover::{self, Recover, Recovered};
 use crate::upkeep::{regroup, restore};
 
 const HOOKS: Hooks = Hooks {
@@ -27,6 +29,7 @@ impl Engine {
 
     /// The same for a caller who shows the progress of an upgrade, which can take minutes.
     pub async fn open_reporting(folder: &Path, on_upgrade: OnUpgrade) -> Result<Self> {
+        keeping::ask_whether_replaced(folder).await?;
         let (clock, chance) = (Arc::new(SystemClock), Arc::new(FairCoin));
         recovered(Self::start(folder, clock, chance, HOOKS, Batching::On, on_upgrade).await?).await
     }
@@ -78,6 +81,11 @@ pub async fn restore(
 /// keeps what was left of the old one.
 pub async fn start_fresh(folder: &Path) -> Result<Option<PathBuf>> {
     restore::from_nothing(folder, open_staged).await
+}
+
+/// Makes the data folder from a spare. No program may have a store open in it.
+pub async fn recover(folder: &Path, request: Recover, actor: &Actor) -> Result<Recovered> {
+    recover::from_spare(folder, request, actor, open_staged).await
 }
 
 async fn open_staged(folder: PathBuf) -> Result<Engine> {

@@ -40,7 +40,7 @@ pub use base::schema::{Misfit, Schema};
 pub use base::text::fold;
 pub use base::time::{Chance, Clock, FairCoin, SystemClock, Timestamp};
 pub use base::workstation::user_name;
-pub use engine::{restore, start_fresh};
+pub use engine::{recover, restore, start_fresh};
 pub use items::add::{Add, CloneItem};
 pub use items::add_bulk::{AddBulk, Added, BulkStrategy, Rejected};
 pub use items::admit::NewItem;
@@ -150,6 +150,9 @@ pub use upkeep::own_files::check_destination;
 pub use upkeep::restore::check_backup;
 pub use upkeep::restore::notice::{LostWork, Missing, Restored};
 pub use upkeep::settings::SettingsChanges;
+pub use upkeep::spare::choosing::{RecoverySheet, SetSpare};
+pub use upkeep::spare::recover::{Recover, Recovered, WasInProgress};
+pub use upkeep::spare::status::Spare;
 pub use uploads::check::{
     CheckedRow, Corrected, FileRow, Holder, Past, Problem, RowChecker, Verdict,
 };

@@ -1,4 +1,4 @@
-//! What runs unattended: the HTTP API, triggers and timers.
+//! What runs unattended: the HTTP API, triggers, timers and the spare.
 //!
 //! Several processes may have the store open. A file lock picks the one that runs triggers and
 //! timers, and another takes over when that one ends.
@@ -30,7 +30,7 @@ impl Host {
         let (server, fixed_port) = server.unzip();
         let stop = Stop::default();
         let host_loop = HostLoop {
-            engine,
+            engine: engine.clone(),
             stop: stop.clone(),
             fixed_port,
             api: watch::Sender::new(server.as_ref().and_then(|server| server.describe().url)),
@@ -39,9 +39,15 @@ impl Host {
             problem: None,
             lock: None,
             workers: JoinSet::new(),
+            is_acting: false,
             published: Hosting::default(),
         };
-        Self { stop, task: tokio::spawn(host_loop.run()) }
+        // The spare outlasts the rest, so that it gets the last changes too.
+        let task = tokio::spawn(async move {
+            let hosting = tokio::spawn(host_loop.run());
+            engine.keep_spare(async { drop(hosting.await) }).await
+        });
+        Self { stop, task }
     }
 
     /// Returns once it has been stopped and its running items have ended.
@@ -60,6 +66,8 @@ struct HostLoop {
     api: watch::Sender<Option<String>>,
     lock: Option<File>,
     workers: JoinSet<()>,
+    /// What a hold keeps back has been started. Only closing the store can bring a hold again.
+    is_acting: bool,
     published: Hosting,
 }
 
@@ -89,6 +97,10 @@ impl HostLoop {
     }
 
     async fn tick(&mut self) -> Result<()> {
+        self.engine.must_be_in_service().inspect_err(|_| {
+            self.stop.gently.cancel();
+            self.stop.now.cancel();
+        })?;
         if self.lock.is_none()
             && let Some(lock) = self.engine.try_become_host()?
         {
@@ -97,7 +109,7 @@ impl HostLoop {
         }
         let mut view = self.engine.read_briefly(&Actor::worktray()).await?;
         let (settings, now) = (view.settings().await?, view.now());
-
+        let may_act = view.may_act_unattended();
         drop(view);
         match self.fixed_port {
             Some(api_port) => {
@@ -112,14 +124,17 @@ impl HostLoop {
 
         self.report(now).await?;
         // Only now, since alerts about robots go by what has been reported of the API.
+        let (engine, stop) = (&self.engine, &self.stop);
         if self.workers.is_empty() {
-            let (engine, stop) = (&self.engine, &self.stop);
-            self.workers.spawn(run_triggers(engine.clone(), self.api.subscribe(), stop.clone()));
-            self.workers.spawn(worktray_folders::run(engine.clone(), stop.gently.clone()));
             let awake = stay_awake_for_work(engine.clone(), self.sleep_problem.clone());
             let awake = stop.gently.clone().run_until_cancelled_owned(awake);
             self.workers.spawn(async { awake.await.unwrap_or_default() });
             self.workers.spawn(crate::timers::run(engine.clone(), stop.gently.clone()));
+        }
+        if may_act && !std::mem::replace(&mut self.is_acting, true) {
+            self.workers.spawn(run_triggers(engine.clone(), self.api.subscribe(), stop.clone()));
+            self.workers.spawn(worktray_folders::run(engine.clone(), stop.gently.clone()));
+            self.workers.spawn(crate::timers::act(engine.clone(), stop.gently.clone()));
         }
         Ok(())
     }

@@ -19,15 +19,6 @@ pub(crate) async fn run(engine: Engine, stop: CancellationToken) {
             sleep(PAUSE).await;
         }
     };
-    let removing = async {
-        loop {
-            let stepped = engine.purge_step().await;
-            if stepped != Ok(true) {
-                log("remove finished items", stepped.map(drop));
-                sleep(PAUSE * 4).await;
-            }
-        }
-    };
     let finishing = async {
         loop {
             log("finish withdrawing an upload", engine.finish_withdrawals().await);
@@ -43,6 +34,20 @@ pub(crate) async fn run(engine: Engine, stop: CancellationToken) {
             sleep(pause).await;
         }
     };
+    stop.run_until_cancelled(async { tokio::join!(watching, finishing, folding) }).await;
+}
+
+/// What a store on hold, or a test copy, must not do.
+pub(crate) async fn act(engine: Engine, stop: CancellationToken) {
+    let removing = async {
+        loop {
+            let stepped = engine.purge_step().await;
+            if stepped != Ok(true) {
+                log("remove finished items", stepped.map(drop));
+                sleep(PAUSE * 4).await;
+            }
+        }
+    };
     let backing_up = async {
         loop {
             log("take the daily backup", engine.backup_if_due().await);
@@ -50,10 +55,7 @@ pub(crate) async fn run(engine: Engine, stop: CancellationToken) {
         }
     };
     let notifying = worktray_notify::keep_sending(&engine);
-    stop.run_until_cancelled(async {
-        tokio::join!(watching, notifying, removing, finishing, folding, backing_up)
-    })
-    .await;
+    stop.run_until_cancelled(async { tokio::join!(notifying, removing, backing_up) }).await;
 }
 
 fn log(what: &str, outcome: Result<()>) {

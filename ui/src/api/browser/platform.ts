@@ -15,7 +15,7 @@ export const browser: Platform = {
     for (const type of ["keydown", "pointerdown", "wheel"])
       addEventListener(type, noteUse, { capture: true, passive: true });
     acceptDrops();
-    return {};
+    return { is_test_copy: "testCopy" in document.documentElement.dataset };
   },
   async signIn(credentials) {
     await send("session", credentials ? { body: JSON.stringify(credentials) } : { method: "DELETE" });

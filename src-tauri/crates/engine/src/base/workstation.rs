@@ -4,3 +4,8 @@
 pub fn user_name() -> String {
     whoami::fallible::username().unwrap_or_else(|_| "administrator".into())
 }
+
+/// In lower case, as certificates have it.
+pub fn computer_name() -> String {
+    whoami::fallible::hostname().unwrap_or_default().to_lowercase()
+}

@@ -22,6 +22,7 @@ pub enum AlertKind {
     FolderUnreachable,
     FileOverdue,
     BackupFailed,
+    SpareTrouble,
     UncleanStop,
     NotifierFailing,
 }
@@ -107,6 +108,9 @@ impl AlertKind {
                 "could not take the daily backup",
                 "has taken a backup again, or has been given another folder for it",
             ),
+            Self::SpareTrouble => {
+                Words::new("cannot keep its spare in order", "has its spare in order again")
+            }
             Self::UncleanStop => Words {
                 holds: "stopped unexpectedly, and is running again",
                 counted: Some([
@@ -142,7 +146,7 @@ impl AlertKind {
 
     /// Whether it tends to come and go, as a queue does that hovers at its Risk SLA.
     pub(crate) fn hovers(self) -> bool {
-        matches!(self, Self::AtRisk | Self::Late | Self::FolderUnreachable)
+        matches!(self, Self::AtRisk | Self::Late | Self::FolderUnreachable | Self::SpareTrouble)
     }
 }
 

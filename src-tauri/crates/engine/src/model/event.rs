@@ -61,6 +61,7 @@ pub enum Action {
     StoreRecovered,
     StoreReleased,
     SpareSet,
+    SpareRemoved,
     Commented,
     PasswordChanged,
     SignedIn,

@@ -25,7 +25,6 @@ async fn set_paused(tx: &mut Tx, name: &str, paused: bool, action: Action) -> Re
     let change = Change::of("paused", row.paused, paused);
     trial::end(tx, row.id).await?;
     edit::restart_lock_waits(tx, row.id).await?;
-    let row =
-        QueueRow { paused, paused_reason: None, failures_in_a_row: 0, ..row };
+    let row = QueueRow { paused, paused_reason: None, failures_in_a_row: 0, ..row };
     edit::save(tx, row, action, change).await
 }

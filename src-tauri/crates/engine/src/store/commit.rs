@@ -20,6 +20,7 @@ use crate::store::connection::Sql;
 use crate::store::holder::WriterNameFile;
 use crate::store::hooks::Hooks;
 use crate::store::job::Job;
+use crate::store::retirement;
 use crate::store::shared::{Batching, Shared};
 use crate::store::steps::Budget;
 use crate::store::tables::calendar;
@@ -82,11 +83,13 @@ impl Committer {
         if jobs.is_empty() {
             return Ok(());
         }
+        retirement::must_be_in_service(&self.shared.folder)?;
         let view = match self.view.take() {
             Some(view) => view,
             None => View::on(self.pool.acquire().await?, self.shared.clone(), Actor::worktray()),
         };
-        let mut tx = Tx { view, next_number: 0, is_behind: false, changed_files: Default::default() };
+        let mut tx =
+            Tx { view, next_number: 0, is_behind: false, changed_files: Default::default() };
         tx.pending.merges = self.shared.batching == Batching::On;
         let (asked_at, started) = (self.shared.clock.now(), std::time::Instant::now());
         let work = async {

@@ -70,7 +70,7 @@ pub(super) async fn prepare_and_lock(folder: &Path) -> io::Result<File> {
     wait_for_lock(folder.join(MIGRATE_LOCK)).await
 }
 
-pub(super) async fn wait_for_lock(path: PathBuf) -> io::Result<File> {
+pub(crate) async fn wait_for_lock(path: PathBuf) -> io::Result<File> {
     off_thread(move || {
         let lock = lock_file(&path)?;
         lock.lock().map(|()| lock)

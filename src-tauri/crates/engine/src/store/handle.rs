@@ -35,7 +35,7 @@ use crate::store::writer::Writer;
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(2);
 
 /// Writers wait while a checkpoint waits for readers.
-const LONGEST_LOG_WAIT: Duration = Duration::from_millis(200);
+const LONGEST_LOG_WAIT: Duration = Duration::from_millis(300);
 
 /// The store, shared by every task of a process. Other processes may have it open too.
 #[derive(Clone)]
@@ -72,6 +72,7 @@ impl Engine {
             waiters: Arc::default(),
             match_cache: Default::default(),
             slow_lane: Arc::default(),
+            write_turn: Arc::default(),
         });
         // A long read holds its connection while it rests, and every desk may be adding up a list.
         let readers = reader_pool(&options, 24);

@@ -31,4 +31,6 @@ pub(crate) struct Shared {
     pub(super) waiters: Arc<Waiters>,
     pub match_cache: MatchCache,
     pub(super) slow_lane: Arc<SlowLane>,
+    /// Held for each commit, and by the spare while it starts the log afresh.
+    pub write_turn: Arc<tokio::sync::Mutex<()>>,
 }

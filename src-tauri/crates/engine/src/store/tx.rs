@@ -47,10 +47,24 @@ impl KnownQueues {
 }
 
 impl View {
-    pub(super) fn on(connection: PoolConnection<Sqlite>, shared: Arc<Shared>, actor: Actor) -> Self {
+    pub(super) fn on(
+        connection: PoolConnection<Sqlite>,
+        shared: Arc<Shared>,
+        actor: Actor,
+    ) -> Self {
         let now = shared.clock.now();
         let (calendar, is_on_hold, known_queues, pending, read_ahead) = Default::default();
-        Self { connection, shared, actor, now, calendar, is_on_hold, known_queues, pending, read_ahead }
+        Self {
+            connection,
+            shared,
+            actor,
+            now,
+            calendar,
+            is_on_hold,
+            known_queues,
+            pending,
+            read_ahead,
+        }
     }
 
     /// The connection, with every write so far applied.

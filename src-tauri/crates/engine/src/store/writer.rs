@@ -172,8 +172,11 @@ async fn serve(
                 answer(earlier, &shared);
             }
         };
-        let both =
-            async { tokio::join!(committer.commit(&mut jobs, needs, on_its_way), answer_earlier) };
+        let commit = async {
+            let _turn = shared.write_turn.lock().await;
+            committer.commit(&mut jobs, needs, on_its_way).await
+        };
+        let both = async { tokio::join!(commit, answer_earlier) };
         let (committed, ()) = awake_for(awake, both).await;
         // With more to write, answering is best done while SQLite is busy with that.
         if messages.is_empty() || !closers.is_empty() {

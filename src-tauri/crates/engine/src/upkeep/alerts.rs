@@ -10,8 +10,8 @@ use crate::queries::filter::ItemQuery;
 use crate::queries::queue_list::QueueQuery;
 use crate::store::prelude::*;
 use crate::store::tables::processes;
-use crate::upkeep::backup;
 use crate::upkeep::notifiers::{outbox, rows};
+use crate::upkeep::{backup, spare};
 use crate::uploads::watch_state;
 
 /// A trouble that hovers, and is back within this time, goes on with its last episode.
@@ -54,6 +54,7 @@ async fn troubles(view: &mut View) -> Result<Vec<Trouble>> {
     troubles.extend(second_person::troubles(view).await?);
     troubles.extend(watch_state::troubles(view).await?);
     troubles.extend(backup::troubles(view).await?);
+    troubles.extend(spare::status::troubles(view).await?);
     troubles.extend(rows::troubles(view).await?);
     Ok(troubles)
 }

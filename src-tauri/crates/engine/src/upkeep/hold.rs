@@ -4,26 +4,38 @@ use crate::items::tries;
 use crate::model::settings::Hosting;
 use crate::processes::schedule;
 use crate::store::prelude::*;
+use crate::upkeep::spare::status;
 
-/// What every page must say about the whole store.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
+/// Whether nobody has begun to use the store.
+pub(crate) const IS_UNUSED: &str =
+    "SELECT NOT EXISTS (SELECT 1 FROM queues WHERE NOT standard UNION ALL SELECT 1 FROM accounts
+                        UNION ALL SELECT 1 FROM processes)";
+
+/// What pages must say about the whole store.
+#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Site {
     /// It hands out nothing until an administrator releases it.
     pub is_on_hold: bool,
     pub is_test_copy: bool,
-}
-
-impl Site {
-    /// Whether it may run processes, use watched folders, send messages, take daily backups and
-    /// remove finished items.
-    pub fn may_act_unattended(self) -> bool {
-        !self.is_on_hold && !self.is_test_copy
-    }
+    /// It has real work and no spare on another disk. Only administrators are told.
+    pub is_on_one_disk: bool,
+    /// It has no queue, account or process yet, so a spare can be recovered in its place.
+    pub is_unused: bool,
 }
 
 impl View {
     pub async fn site(&mut self) -> Result<Site> {
-        self.row("SELECT is_on_hold, is_test_copy FROM store", ()).await
+        let is_test_copy = self.is_test_copy();
+        let is_told = self.actor.role == Role::Admin && !is_test_copy;
+        let is_on_one_disk = is_told && status::is_on_one_disk(self).await?;
+        let is_unused = self.value(IS_UNUSED, ()).await?;
+        Ok(Site { is_on_hold: self.is_on_hold, is_test_copy, is_on_one_disk, is_unused })
+    }
+
+    /// Whether Worktray may run processes, use watched folders, send messages, take daily backups
+    /// and remove finished items.
+    pub fn may_act_unattended(&self) -> bool {
+        !self.is_on_hold && !self.is_test_copy()
     }
 }
 

@@ -16,3 +16,4 @@ pub(crate) mod restore;
 mod retention;
 mod sample;
 pub(crate) mod settings;
+pub(crate) mod spare;

@@ -7,10 +7,23 @@ use crate::store::attachment_files;
 use crate::store::copies::is_backup_name;
 use crate::store::folder::{COMPANIONS, STORE_FILE, is_data_folder};
 use crate::store::prelude::*;
+use crate::store::retirement;
+use crate::store::test_copy::TEST_COPY_NOTE;
+use crate::upkeep::spare::setup::WORKSHOP;
 
 /// In a data folder, besides the store's files and the locks.
-const OWN_NAMES: [&str; 7] =
-    [attachment_files::FOLDER, "authorities", "backups", "certificate.pem", "logs", "told-about-tray", "window.knock"];
+const OWN_NAMES: [&str; 10] = [
+    retirement::NOTE,
+    TEST_COPY_NOTE,
+    WORKSHOP,
+    attachment_files::FOLDER,
+    "authorities",
+    "backups",
+    "certificate.pem",
+    "logs",
+    "told-about-tray",
+    "window.knock",
+];
 
 const SQLITE_HEADER: &[u8] = b"SQLite format 3\0";
 /// Far enough to find a key that follows its certificates.
@@ -55,7 +68,12 @@ fn named(path: &Path) -> Option<&'static str> {
     let is_log = name.starts_with("worktray.")
         && plain_name(folder).is_some_and(|name| name == "logs")
         && folder.parent().is_some_and(is_data_folder);
-    if is_log || is_among_attachments(path) || is_own && is_data_folder(folder) {
+    let is_of_spare = plain_name(folder).is_some_and(|name| name == WORKSHOP)
+        && folder.parent().is_some_and(is_data_folder)
+        || folder
+            .ancestors()
+            .any(|it| plain_name(it).is_some_and(|name| name == worktray_spare::FOLDER_NAME));
+    if is_log || is_of_spare || is_among_attachments(path) || is_own && is_data_folder(folder) {
         return Some("it is one of Worktray's own files");
     }
     // SQLite would take such a file for unfinished changes to the one that it is named after.

@@ -252,3 +252,10 @@ impl Sample {
         ]
     }
 }
+
+/// Whether any queue but a sample's has had an item.
+pub(super) async fn has_other_items(view: &mut View) -> Result<bool> {
+    let sql = "SELECT 1 FROM queues q WHERE name NOT LIKE 'Sample: %' AND deleted IS NULL
+               AND EXISTS (SELECT 1 FROM tallies WHERE queue_id = q.id)";
+    view.exists(sql, ()).await
+}

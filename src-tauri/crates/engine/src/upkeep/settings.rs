@@ -56,6 +56,7 @@ impl Tx {
             return Err(Error::invalid("backup_folder", "The backup folder must be a full path."));
         }
         if settings.backup_folder != before.backup_folder {
+            self.must_be_real("keeps its backups in its own data folder")?;
             backup::note(self, |backups| backups.failure = None).await?;
         }
         sessions::follow_setting(self, &before, &settings).await?;

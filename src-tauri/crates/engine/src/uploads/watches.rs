@@ -77,6 +77,7 @@ impl View {
 
     /// Refuses what `watch_set` would, before anything is made in the folder. Gives the queue's id.
     pub async fn watch_check(&mut self, request: &SetWatch) -> Result<i64> {
+        self.must_be_real("watches no folders")?;
         let queue = queues::named(self, &request.queue).await?;
         queue.must_be_ordinary()?;
         layout_of(self, request).await?;

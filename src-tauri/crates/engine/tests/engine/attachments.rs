@@ -16,7 +16,8 @@ async fn add_with(store: &Store, content: &str) -> i64 {
 }
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = |folder: PathBuf| folder.read_dir().into_iter().flatten().map(|it| it.unwrap().path());
+    let entries =
+        |folder: PathBuf| folder.read_dir().into_iter().flatten().map(|it| it.unwrap().path());
     let folders = entries(folder.join("attachments"));
     folders.filter(|it| it.file_name().unwrap().len() == 2).flat_map(entries).collect()
 }

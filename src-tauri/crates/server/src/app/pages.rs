@@ -15,6 +15,8 @@ pub struct Page {
     pub media_type: String,
 }
 
+const INDEX: &str = "index.html";
+
 static PAGES: OnceLock<fn(&str) -> Option<Page>> = OnceLock::new();
 
 /// Each program hands over the pages that it carries, by their paths, before it starts a server.
@@ -24,7 +26,7 @@ pub fn set_pages(find: fn(&str) -> Option<Page>) {
 }
 
 pub(super) async fn index(State(shared): State<Arc<Shared>>) -> Response {
-    page(&shared, "index.html", "no-cache").await
+    page(&shared, INDEX, "no-cache").await
 }
 
 /// An asset's name changes with its content.
@@ -41,9 +43,14 @@ async fn page(shared: &Shared, path: &str, caching: &'static str) -> Response {
         }
         Err(error) => return (v1::status_of(&error), error.message).into_response(),
     }
-    let Some(Page { bytes, media_type }) = PAGES.get().and_then(|find| find(path)) else {
+    let Some(Page { mut bytes, media_type }) = PAGES.get().and_then(|find| find(path)) else {
         return (StatusCode::NOT_FOUND, "There is no such page.").into_response();
     };
+    // Even the sign-in page must say so, and it can ask nothing.
+    if path == INDEX && shared.engine.is_test_copy() {
+        let marked = String::from_utf8_lossy(&bytes).replacen("<html", "<html data-test-copy", 1);
+        bytes = marked.into_bytes().into();
+    }
     let headers = [(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, caching.to_owned())];
     (headers, bytes).into_response()
 }

@@ -42,6 +42,7 @@ enum Carries {
 
 impl View {
     pub async fn test_notification(&mut self, Named { name }: Named) -> Result<Notification> {
+        self.must_be_real("sends no messages")?;
         let row = rows::named(self, &name).await?;
         let wording = wording::of_test(&row.setup.name);
         message(self, row, wording, Carries::Test).await

@@ -21,12 +21,13 @@ const OF_ACCOUNTS: [&str; 8] = [
     "session_ended",
 ];
 
-const OF_THE_INSTALLATION: [&str; 8] = [
+const OF_THE_INSTALLATION: [&str; 9] = [
     "settings_edited",
     "store_restored",
     "store_recovered",
     "store_released",
     "spare_set",
+    "spare_removed",
     "notifier_created",
     "notifier_edited",
     "notifier_deleted",

@@ -106,10 +106,12 @@ pub(crate) async fn from_nothing(
     let stage = Stage::within(folder).map_err(Error::storage)?;
     open(stage.workshop().to_owned()).await?.close().await;
     copy(&stage.workshop().join(STORE_FILE), &stage.incoming()).await?;
+    // The spare may be all that is left of the old store.
+    crate::upkeep::spare::setup::forget(folder)?;
     exchange(folder, stage)
 }
 
-fn have_alone(folder: &Path) -> Result<File> {
+pub(super) fn have_alone(folder: &Path) -> Result<File> {
     create_folder(folder).map_err(Error::storage)?;
     let in_use = || {
         Error::conflict(
@@ -193,7 +195,7 @@ async fn compare(folder: &Path, earlier: &[String], staged: &Path) -> Missing {
     comparison.missing(is_partial)
 }
 
-fn exchange(folder: &Path, stage: Stage) -> Result<Option<PathBuf>> {
+pub(super) fn exchange(folder: &Path, stage: Stage) -> Result<Option<PathBuf>> {
     let aside = stage.decide(folder).map_err(Error::storage)?;
     swap::finish(folder, &aside).map_err(|error| Error::storage(swap::unfinished(&error)))?;
     Ok(aside.exists().then_some(aside))

@@ -1,0 +1,92 @@
+//! What the spare carries besides the store, and putting that back.
+
+use std::any::Any;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use worktray_spare::{Extras, Source};
+
+use crate::base::workstation::computer_name;
+use crate::model::settings::Settings;
+use crate::store::attachment_files;
+use crate::store::folder::{STORE_FILE, create_folder, names_in};
+use crate::store::prelude::*;
+use crate::store::shared::Shared;
+use crate::upkeep::certificates::{AUTHORITIES_FOLDER, TRUSTED_CERTIFICATES};
+use crate::upkeep::spare::setup::{WORKSHOP, write_private};
+
+const SECRETS_KEY: &str = "secrets.key";
+/// The team's own certificate and key lie wherever IT has put them.
+const TEAMS: [&str; 2] = ["team-certificate.pem", "team-key.pem"];
+/// Not a file: the name by which desks know the workstation.
+const COMPUTER: &str = "computer";
+
+pub(super) struct DataFolder {
+    pub shared: Arc<Shared>,
+    pub settings: Mutex<Settings>,
+}
+
+impl Source for DataFolder {
+    fn database(&self) -> PathBuf {
+        self.shared.folder.join(STORE_FILE)
+    }
+
+    fn workshop(&self) -> PathBuf {
+        self.shared.folder.join(WORKSHOP)
+    }
+
+    fn files_query(&self) -> &'static str {
+        "SELECT id, digest FROM attachments WHERE id > ?"
+    }
+
+    fn file(&self, digest: &str) -> PathBuf {
+        attachment_files::path(&self.shared.folder, digest)
+    }
+
+    fn extras(&self) -> io::Result<Extras> {
+        let data = &self.shared.folder;
+        let authorities = names_in(&data.join(AUTHORITIES_FOLDER)).into_iter();
+        let authorities = authorities.filter(|name| name.ends_with(".pem"));
+        let own = authorities.map(|name| format!("{AUTHORITIES_FOLDER}/{name}"));
+        let mut extras = Extras::from([(COMPUTER.into(), computer_name().into())]);
+        for name in own.chain([SECRETS_KEY, TRUSTED_CERTIFICATES].map(String::from)) {
+            match std::fs::read(data.join(&name)) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                content => drop(extras.insert(name, content?)),
+            }
+        }
+        let settings = self.settings.lock().map(|it| it.clone()).unwrap_or_default();
+        // Settings reports it if these cannot be read.
+        for (name, file) in TEAMS.into_iter().zip([settings.certificate_file, settings.key_file]) {
+            extras.extend(file.and_then(|file| Some((name.into(), std::fs::read(file).ok()?))));
+        }
+        Ok(extras)
+    }
+
+    fn pause_writes(&self) -> Box<dyn Any> {
+        Box::new(self.shared.write_turn.clone().blocking_lock_owned())
+    }
+}
+
+/// Writes the files into a data folder, and changes the settings so that desks find what they trust.
+pub(super) fn put_back(mut extras: Extras, data: &Path, settings: &mut Settings) -> Result<()> {
+    let computer = extras.remove(COMPUTER).and_then(|name| String::from_utf8(name).ok());
+    let computer = computer.filter(|name| name.is_ascii() && *name != computer_name());
+    if let Some(name) = computer.filter(|it| !settings.host_names.contains(it)) {
+        settings.host_names.push(name);
+    }
+    let _ = std::fs::remove_dir_all(data.join(AUTHORITIES_FOLDER));
+    for (name, content) in &extras {
+        let file = data.join(name);
+        create_folder(file.parent().unwrap_or(data)).map_err(Error::storage)?;
+        write_private(&file, content)?;
+    }
+    let files = [&mut settings.certificate_file, &mut settings.key_file];
+    for (name, file) in TEAMS.into_iter().zip(files) {
+        if extras.contains_key(name) && file.as_ref().is_some_and(|it| !Path::new(it).exists()) {
+            *file = Some(data.join(name).display().to_string());
+        }
+    }
+    Ok(())
+}

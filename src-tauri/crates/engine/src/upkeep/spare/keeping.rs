@@ -1,0 +1,114 @@
+//! Keeping the spare while the window or `serve` runs, and stopping for good if it has been recovered elsewhere.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use worktray_spare::{Mirror, Owner};
+
+use crate::store::prelude::*;
+use crate::store::retirement;
+use crate::upkeep::spare::carried::DataFolder;
+use crate::upkeep::spare::setup::{Setup, within};
+use crate::upkeep::spare::status::{Published, try_become_keeper};
+
+const TICK: Duration = Duration::from_millis(250);
+/// For the last changes, when Worktray quits.
+const TIME_TO_FINISH: Duration = Duration::from_secs(5);
+/// A share that does not answer delays a start by this much.
+const TIME_TO_ASK: Duration = Duration::from_secs(2);
+
+struct Keeper {
+    mirror: Mirror,
+    source: Arc<DataFolder>,
+    published: Published,
+    _lock: File,
+}
+
+impl Engine {
+    /// Fails, with the reason, once the spare has been recovered on another computer.
+    pub fn must_be_in_service(&self) -> Result<()> {
+        retirement::must_be_in_service(self.folder())
+    }
+
+    /// Keeps whichever spare is set, unless another process does, until `stop` has finished.
+    pub async fn keep_spare(&self, stop: impl Future<Output = ()>) {
+        let (mut keeper, mut stop, mut failure) = (None, std::pin::pin!(stop), None);
+        loop {
+            let failed = follow(self, &mut keeper).await.err();
+            if let Some(error) = failed.as_ref().filter(|_| failed != failure) {
+                tracing::error!("Could not keep the spare: {error}");
+            }
+            failure = failed;
+            if tokio::time::timeout(TICK, &mut stop).await.is_ok() {
+                return finish(self, keeper, TIME_TO_FINISH).await;
+            }
+        }
+    }
+}
+
+async fn follow(engine: &Engine, keeper: &mut Option<Keeper>) -> Result<()> {
+    let (data, setup) = (engine.folder(), Setup::read(engine.folder())?);
+    let place = setup.as_ref().map(Setup::place);
+    let outdated = keeper.take_if(|it| Some(&it.published.place) != place.as_ref());
+    finish(engine, outdated, Duration::ZERO).await;
+    let Some(setup) = setup else { return Ok(()) };
+    let settings = engine.quick_snapshot(&Actor::worktray()).await?.settings().await?;
+    let Some(Keeper { mirror, source, published, .. }) = keeper else {
+        let Some(_lock) = try_become_keeper(data)? else { return Ok(()) };
+        let source =
+            Arc::new(DataFolder { shared: engine.shared.clone(), settings: Mutex::new(settings) });
+        let status = Published::read(data, &setup);
+        let mirror = Mirror::start(setup.spare()?, setup.term, source.clone(), status);
+        let published = Published { place: setup.place(), status: mirror.status() };
+        let saved = published.save(data).map_err(Error::storage);
+        *keeper = Some(Keeper { mirror, source, published, _lock });
+        return saved;
+    };
+    let _ = source.settings.lock().map(|mut known| *known = settings);
+    if let Some(owner) = mirror.taken_over() {
+        return retire(data, owner);
+    }
+    let status = mirror.status();
+    if status == published.status {
+        return Ok(());
+    }
+    if let (None, Some(why)) = (&published.status.problem, &status.problem) {
+        tracing::warn!("The spare cannot be written to: {why}.");
+    }
+    let next = Published { place: setup.place(), status };
+    next.save(data).map(|()| *published = next).map_err(Error::storage)
+}
+
+async fn finish(engine: &Engine, keeper: Option<Keeper>, patience: Duration) {
+    let Some(Keeper { mirror, mut published, _lock, .. }) = keeper else { return };
+    if let Ok(status) = tokio::task::spawn_blocking(move || mirror.stop(patience)).await {
+        published.status = status;
+        let _ = published.save(engine.folder());
+    }
+}
+
+/// Before any work. A keeper asks every second, so other processes then need not.
+pub(crate) async fn ask_whether_replaced(data: &Path) -> Result<()> {
+    retirement::must_be_in_service(data)?;
+    let Some(setup) = Setup::read(data)? else { return Ok(()) };
+    if try_become_keeper(data)?.is_none() {
+        return Ok(());
+    }
+    let spare = setup.spare()?;
+    let answer = within(TIME_TO_ASK, move || spare.must_be_owned_in(setup.term)).await;
+    if let Some(Err(worktray_spare::Error::TakenOver(owner))) = answer {
+        retire(data, owner)?;
+    }
+    retirement::must_be_in_service(data)
+}
+
+fn retire(data: &Path, owner: Option<Owner>) -> Result<()> {
+    let why = owner.map_or("Its spare has been recovered on another computer.".into(), |owner| {
+        let since = Timestamp(owner.since).utc().with_timezone(&chrono::Local);
+        let since = since.format("%Y-%m-%d at %H:%M");
+        format!("Its spare was recovered on the computer \"{}\", on {since}.", owner.computer)
+    });
+    retirement::retire(data, &why)
+}
