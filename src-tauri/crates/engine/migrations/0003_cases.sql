@@ -522,6 +522,17 @@ WHERE id IN (SELECT id FROM onward WHERE id <> control_id) AND id IN (
     UNION SELECT e.queue_id FROM items i CROSS JOIN events e ON e.item_id = i.id AND action = 'added'
     WHERE i.upload_id IS NULL AND (link IS NULL OR link = 'added'));
 
+-- # The clock
+
+-- See `ClockRecord`. A wait that began in the future makes the first commit see a clock that was set back.
+ALTER TABLE store ADD COLUMN latest_time INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE store ADD COLUMN believed_time INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE store ADD COLUMN doubted_time INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE store ADD COLUMN doubted_millis INTEGER NOT NULL DEFAULT 0;
+UPDATE store SET believed_time = at, doubted_time = at, latest_time = max(at, coalesce(
+    (SELECT max(created) FROM tries WHERE status = 'new' AND ready_state = 'postponed'), 0))
+FROM (SELECT at FROM events ORDER BY id DESC LIMIT 1);
+
 -- # Holds
 
 -- After a restore or a recovery, nothing is handed out until an administrator releases the store.
