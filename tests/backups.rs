@@ -78,6 +78,22 @@ fn a_fresh_start_replaces_only_a_store_that_cannot_be_opened() {
 }
 
 #[test]
+fn a_notifier_that_is_restored_without_its_password_calls_no_server() {
+    let (home, elsewhere) = (Home::new(), Home::new());
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    server.set_nonblocking(true).unwrap();
+    let target = json!({"kind": "email", "host": "127.0.0.1", "port": server.local_addr().unwrap().port(),
+        "username": "ada", "password": "hush", "from": "a@x.example", "to": ["b@x.example"]});
+    home.api("notifier_add", json!({"name": "Mail", "target": target}));
+    home.run(&["backup", elsewhere.path("a.db").to_str().unwrap()]).succeeded();
+    elsewhere.run(&["restore", "a.db"]).succeeded();
+    elsewhere.api("restore_dismiss", json!({}));
+    let tried = elsewhere.run(&["api", "notifier_test", r#"{"name": "Mail"}"#]);
+    assert!(format!("{tried:?}").contains("restored without its password"), "{tried:?}");
+    assert!(server.accept().is_err());
+}
+
+#[test]
 fn a_port_must_be_a_real_one_and_the_networks_its_own() {
     let home = Home::new();
     for wrong in [

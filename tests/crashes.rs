@@ -1,4 +1,4 @@
-//! A server that is killed, and a disk that fills up.
+//! A server that is killed, a disk that fills up, and a store that goes.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
@@ -120,5 +120,107 @@ fn a_start_on_a_full_disk_says_to_make_room_and_not_to_restore() {
         );
         assert!(ran.err.contains("free some space") && !ran.err.contains("restore"), "{}", ran.err);
         home.run(&["check"]).succeeded();
+    }
+}
+
+#[test]
+fn a_store_that_is_deleted_or_replaced_under_the_server_confirms_nothing() {
+    for (gone, is_replaced) in [("data", false), ("data/worktray.db", false), ("data", true)] {
+        let home = Home::with(json!({}));
+        let token = home.token("robot", "worker", &[]);
+        let server = home.serve();
+        let agent = server.agent(&token);
+        let health = || agent.client.get(format!("{}/health", server.url)).send().unwrap().status();
+        let item = json!({"queue": "Q", "attachments": [{"name": "a", "content": "YQ=="}]});
+        agent.post("add", json!({"queue": "Q"}));
+        assert_eq!(health(), 200);
+
+        std::fs::rename(home.path(gone), home.path("gone")).unwrap();
+        if is_replaced {
+            home.api("queue_create", json!({"name": "Q"}));
+        }
+        let (status, refusal) = agent.try_post("add", &item).unwrap();
+        assert!(status >= 500 && health() == 503, "{refusal}");
+        assert_eq!(home.path(gone).exists(), is_replaced);
+        if is_replaced {
+            assert_eq!(home.queue()["remaining"], 0);
+            std::fs::remove_dir_all(home.path(gone)).unwrap();
+        }
+        std::fs::rename(home.path("gone"), home.path(gone)).unwrap();
+        agent.post("add", item);
+        assert_eq!((health().as_u16(), &home.queue()["remaining"]), (200, &json!(2)));
+    }
+}
+
+/// Runs a command, and kills it just before one of its threads makes that call for that time.
+/// False if none got so far.
+#[cfg(target_os = "linux")]
+pub fn killed_at(home: &Home, call: &str, number: usize, arguments: &[&str]) -> bool {
+    let (trace, inject) =
+        (format!("trace={call}"), format!("inject={call}:signal=KILL:when={number}"));
+    let mut traced = home.program("strace");
+    traced.args(["-f", "-e", &trace, "-e", &inject, env!("CARGO_BIN_EXE_worktray")]);
+    let ran = Ran::from(traced.args(arguments).output().expect("strace is installed"));
+    assert!(ran.status == Some(0) || ran.err.contains("killed by SIGKILL"), "{ran:?}");
+    ran.status != Some(0)
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_first_start_that_is_killed_while_it_turns_the_log_on_leaves_a_store_that_opens() {
+    for is_restored in [false, true] {
+        let home = Home::new();
+        if is_restored {
+            Home::with(json!({})).run(&["backup", home.path("a.db").to_str().unwrap()]).succeeded();
+            home.run(&["restore", "a.db"]).succeeded();
+        }
+        assert!(killed_at(&home, "/^unlink", 1, &["check"]));
+        assert!(home.path("data/worktray.db-journal").exists());
+        home.run(&["check"]).succeeded();
+        let queues = home.api("queue_list", json!({}))["queues"].as_array().unwrap().len();
+        assert_eq!(queues, is_restored as usize);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_add_that_is_killed_at_any_sync_has_its_file_or_leaves_none() {
+    let add = r#"{"queue": "Q", "attachments": [{"name": "a", "content": "YQ=="}]}"#;
+    for number in 1.. {
+        let home = Home::with(json!({}));
+        let was_killed = killed_at(&home, "fsync", number, &["api", "add", add]);
+        home.run(&["check"]).succeeded();
+        assert_eq!(home.names("data/attachments/ca").len(), home.items().len());
+        assert_eq!(home.names("data/attachments/incoming"), [""; 0]);
+        if !was_killed {
+            return assert!(number > 4);
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_restore_that_is_killed_at_any_rename_leaves_each_store_with_its_own_files() {
+    for number in 1.. {
+        let home = Home::with(json!({}));
+        let add = |content| {
+            home.api(
+                "add",
+                json!({"queue": "Q", "attachments": [{"name": "a", "content": content}]}),
+            )
+        };
+        add("YQ==");
+        home.run(&["backup"]).succeeded();
+        add("Yg==");
+        let backup = home.api("backup_status", json!({}))["last_good"]["file"].clone();
+        let was_killed =
+            killed_at(&home, "/^rename", number, &["restore", backup.as_str().unwrap()]);
+        home.run(&["check"]).succeeded();
+        let aside = home.names("data").into_iter().find(|name| name.starts_with("replaced-"));
+        assert_eq!(home.path("data/attachments/3e").exists(), aside.is_none());
+        assert!(aside.is_none_or(|it| home.names(&format!("data/{it}/attachments/3e")).len() == 1));
+        if !was_killed {
+            return assert!(number > 6);
+        }
     }
 }

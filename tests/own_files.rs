@@ -51,7 +51,7 @@ fn no_spelling_of_a_path_reaches_them_and_other_files_can_be_replaced() {
     let refused = "data/logs/../worktray.db data/WorkTray.DB data/worktray.db. data/worktray.db-wal \
         linked/worktray.db-journal data/in-use.lock data/upload-7.lock data/certificate.pem \
         data/backups data/logs/worktray.2027-01-01.log store.csv backup.csv hard.csv friday.db-wal \
-        team.key worktray-daily-20270101-000000000Z.db";
+        data/secrets.key data/attachments team.key worktray-daily-20270101-000000000Z.db";
     for file in refused.split(' ') {
         assert!(export(file).failed().err.contains("Choose another name"), "{file}");
     }

@@ -30,7 +30,6 @@ fn an_upgrade_waits_for_the_old_version_to_quit_and_gets_past_its_settings() {
     drop(running);
     until("it is upgraded", || home.run(&["check"]).status == Some(0));
     assert_eq!(home.api("settings_get", json!({}))["api_port"], 8642);
-    #[cfg(unix)]
     assert_eq!(home.names("data/backups").len(), 1);
 }
 
@@ -53,6 +52,32 @@ fn the_backup_from_before_an_upgrade_can_be_restored_here_and_elsewhere() {
     assert!(holds(missing, &json!({"items_added": 1, "is_partial": false})), "{missing}");
     assert!(std::fs::read(&backup).unwrap() == bytes);
     assert_eq!((home.names("data/backups").len(), elsewhere.names("data/backups").len()), (1, 0));
+}
+
+#[test]
+fn attachments_become_files_also_after_a_kill_and_the_unsealed_backup_stays_at_home() {
+    let home = with_store(include_bytes!("fixtures/format-2.db"));
+    std::fs::create_dir(home.path("chosen")).unwrap();
+    let attach = "UPDATE store SET settings = json_set(settings, '$.backup_folder', 'CHOSEN');
+        INSERT INTO attachments (id, item_id, name, actor, at, content) VALUES
+            (101, 1, 'x', '', 1, x'61'), (102, 1, 'y', '', 1, x'61'), (103, 1, 'z', '', 1, x''),
+            (104, 1, 'large', '', 1, zeroblob(3000000))";
+    tamper(&home, attach.replace("CHOSEN", home.path("chosen").to_str().unwrap()).leak());
+    // The first rename places the backup.
+    #[cfg(target_os = "linux")]
+    assert!(crate::crashes::killed_at(&home, "/^rename", 2, &["check"]));
+    home.run(&["check"]).succeeded();
+    assert!(home.path(STORE).metadata().unwrap().len() < 2_000_000);
+    assert_eq!(home.names("data/attachments/incoming"), [""; 0]);
+    assert_eq!(home.names("chosen"), [""; 0]);
+
+    let (backup, elsewhere) =
+        (home.path("data/backups").join(&home.names("data/backups")[0]), Home::new());
+    elsewhere.run(&["restore", backup.to_str().unwrap()]).succeeded();
+    for place in [&home, &elsewhere] {
+        let content = |id| place.api("attachment_get", json!({"id": id}))["content"].clone();
+        assert_eq!([101, 102, 103].map(content), ["YQ==", "YQ==", ""]);
+    }
 }
 
 #[test]

@@ -19,7 +19,7 @@ interface Props extends SettingsSectionProps {
 export function BackupSettings({ settings, set, saveFirst }: Props) {
   const open = useOpen();
   const last = useRead("backup_status", {}).data?.last_good;
-  const [backingUp, checking] = [useAction(), useAction()];
+  const [backingUp, choosing, checking] = [useAction(), useAction(), useAction()];
   const backUp = async () => {
     await saveFirst?.();
     notifySuccess(`Backed up and checked: ${fileName((await call("backup", {})).file)}`);
@@ -31,7 +31,13 @@ export function BackupSettings({ settings, set, saveFirst }: Props) {
   };
   const chooseFolder = async () => {
     const backup_folder = await pickFolder("Choose the folder for backups");
-    if (backup_folder) set({ backup_folder });
+    if (!backup_folder) return;
+    // The same folder leaves nothing to save, but may be a new disk that backups must accept.
+    if (!saveFirst && backup_folder === settings.backup_folder) {
+      await call("settings_update", { backup_folder });
+      notifySuccess("Backups will be kept there.");
+    }
+    set({ backup_folder });
   };
   const restore = async () => {
     const file = await pickBackup((await call("backup_status", {})).last_good?.file);
@@ -48,12 +54,18 @@ export function BackupSettings({ settings, set, saveFirst }: Props) {
           ["Folder", settings.backup_folder ?? "“backups” in the data folder"],
         ]}
       />
+      {last && last.missing_files > 0 && (
+        <Notice color="red" title="The last backup lacks some attachments">
+          Their files are missing from the data folder, or damaged. “Check the store” names those that are
+          missing.
+        </Notice>
+      )}
       <Stack gap="xs">
         <Group gap="xs">
           <Button variant="default" loading={backingUp.busy} onClick={() => backingUp.run(backUp)}>
             {saveFirst ? "Save and back up now" : "Back up now"}
           </Button>
-          <Button variant="default" onClick={chooseFolder}>
+          <Button variant="default" onClick={() => choosing.run(chooseFolder)}>
             Change folder…
           </Button>
           <Button variant="default" onClick={restore}>
@@ -63,7 +75,7 @@ export function BackupSettings({ settings, set, saveFirst }: Props) {
             Check the store
           </Button>
         </Group>
-        <Problem failure={backingUp.failure ?? checking.failure} />
+        <Problem failure={backingUp.failure ?? choosing.failure ?? checking.failure} />
         <WholeInput
           label="Backups to keep"
           description="This many daily ones, and as many again from “Back up now”."

@@ -101,7 +101,7 @@ impl PickedFiles {
             lock.lock_shared()?;
             *in_use = Some(lock);
         }
-        std::fs::create_dir_all(self.data_folder.join(FOLDER))?;
+        worktray_engine::create_subfolder(&self.data_folder.join(FOLDER))?;
         TempDir::new_in(self.data_folder.join(FOLDER))
     }
 

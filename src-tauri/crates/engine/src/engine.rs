@@ -15,6 +15,7 @@ use crate::upkeep::restore::notice::Restored;
 use crate::upkeep::{regroup, restore};
 
 const HOOKS: Hooks = Hooks {
+    follow_clock_back: |tx| Box::pin(due::follow_clock_back(tx)),
     end_leases: |tx, has_stalled| Box::pin(due::end_leases(tx, has_stalled)),
     end_waits: |tx, budget| Box::pin(due::end_waits(tx, budget)),
     identify: |tx| Box::pin(tokens::identify(tx)),

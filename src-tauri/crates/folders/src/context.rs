@@ -133,7 +133,8 @@ impl Context<'_> {
 
     pub fn scratch(&self) -> Result<tempfile::TempDir> {
         let folder = self.engine.folder().join(SCRATCH);
-        let made = std::fs::create_dir_all(&folder).and_then(|()| tempfile::tempdir_in(&folder));
+        let made =
+            worktray_engine::create_subfolder(&folder).and_then(|()| tempfile::tempdir_in(&folder));
         made.map_err(Error::storage)
     }
 

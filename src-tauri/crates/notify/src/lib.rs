@@ -22,6 +22,9 @@ pub fn check(target: &NotifierTarget) -> Result<()> {
 
 /// One try. It succeeds once the server has accepted the message.
 pub async fn send(notification: &Notification) -> Result<(), Undelivered> {
+    if let Some(what) = notification.target.lacks() {
+        return Err(format!("It was restored without {what}. Edit it, and type that again.").into());
+    }
     let exchange = async {
         match &notification.target {
             NotifierTarget::Webhook { url } => {

@@ -33,7 +33,7 @@ fn closing_response(status: StatusCode, kind: &'static str, body: String) -> Res
 
 async fn health(State(shared): State<Arc<Shared>>) -> Response {
     let read = async { shared.engine.read_briefly(&Actor::worktray()).await?.settings().await };
-    let (status, word) = match read.await {
+    let (status, word) = match shared.engine.must_be_in_service().and(read.await) {
         Ok(_) => (StatusCode::OK, "ok"),
         Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "failing"),
     };

@@ -1,6 +1,8 @@
 //! Time and chance, which the engine takes as inputs so that tests never sleep.
 
 use std::fmt;
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use chrono::{DateTime, SecondsFormat, TimeZone, Utc};
 use schemars::JsonSchema;
@@ -58,6 +60,11 @@ impl<'de> Deserialize<'de> for Timestamp {
 
 pub trait Clock: Send + Sync {
     fn now(&self) -> Timestamp;
+
+    /// Counts the time that passes, from any start, whatever the clock is set to.
+    fn steady_millis(&self) -> i64 {
+        self.now().0
+    }
 }
 
 pub struct SystemClock;
@@ -65,6 +72,11 @@ pub struct SystemClock;
 impl Clock for SystemClock {
     fn now(&self) -> Timestamp {
         Utc::now().into()
+    }
+
+    fn steady_millis(&self) -> i64 {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        START.elapsed().as_millis() as i64
     }
 }
 

@@ -82,7 +82,8 @@ pub(super) async fn keep(tx: &mut Tx, item: &Item, file: NewAttachment) -> Resul
     let (digest, bytes) = (attachment_files::add(tx, &content)?, content.len() as i64);
     let sql = "INSERT INTO attachments (item_id, try_id, name, actor, at, digest, bytes)
                VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING *";
-    let with = (item.internal.item_id, item.id, &name, tx.actor.name.clone(), tx.now, digest, bytes);
+    let with =
+        (item.internal.item_id, item.id, &name, tx.actor.name.clone(), tx.now, digest, bytes);
     let attachment = tx.row(sql, with).await?;
     events::record(
         tx,

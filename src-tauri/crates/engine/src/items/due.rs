@@ -8,6 +8,30 @@ use crate::store::tables::ready;
 /// After the store could not be written, the time that a holder gets to try its heartbeat again.
 const STALL_GRACE_SECONDS: i64 = 30;
 
+/// Mends what was stamped or let go under a clock that was ahead. This is rare, so it may walk the
+/// waiting rows.
+pub(crate) async fn follow_clock_back(tx: &mut Tx) -> Result<()> {
+    // A retry's delay starts afresh. A date that somebody chose has an event of its own, and stays.
+    let sql = "UPDATE tries INDEXED BY tries_by_status
+               SET postpone = ?1 + postpone - created, created = ?1, changed = ?1
+               WHERE queue_id IN (SELECT id FROM queues) AND status = 'new' AND retry_number > 0
+                 AND created > ?1 AND postpone - created BETWEEN 0 AND ?2 * 1000
+                 AND NOT EXISTS (SELECT 1 FROM events WHERE item_id = tries.item_id AND +try_id = tries.id
+                     AND (+action = 'postponed' OR +action <> 'retry_added' AND after -> 'postpone' NOT NULL))";
+    tx.execute(sql, (tx.now, limits::RETRY_DELAY_SECONDS)).await?;
+    // What the wrong date made ready waits again. Others may have been parked behind it.
+    let sql = "UPDATE tries INDEXED BY tries_by_status
+               SET ready_state = iif(postpone > ?1, 'postponed', 'ready')
+               WHERE queue_id IN (SELECT id FROM queues) AND status = 'new'
+                 AND (ready_state = 'parked' OR ready_state = 'ready' AND postpone > ?1);
+               UPDATE trials SET since = ?1 WHERE since > ?1;
+               UPDATE triggers SET not_before = ?1 WHERE not_before > ?1;
+               UPDATE sessions SET last_used = ?1 WHERE last_used > ?1;
+               UPDATE sign_in_guesses SET at = ?1 WHERE at > ?1;
+               UPDATE queues SET waits_from = ?1 WHERE waits_from > ?1";
+    queues::change(tx, sql, [tx.now]).await
+}
+
 /// Abandons the tries whose lease has run out. `has_stalled` says that nothing could be written of late.
 pub(crate) async fn end_leases(tx: &mut Tx, has_stalled: bool) -> Result<()> {
     let now = tx.now;

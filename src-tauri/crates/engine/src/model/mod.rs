@@ -10,6 +10,7 @@ pub(crate) mod case;
 pub(crate) mod cause;
 pub(crate) mod claim_filter;
 pub(crate) mod clearance;
+pub(crate) mod clock_record;
 pub(crate) mod condition;
 pub(crate) mod control;
 pub(crate) mod differences;

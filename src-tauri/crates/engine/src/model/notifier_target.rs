@@ -95,10 +95,21 @@ impl NotifierTarget {
         }
     }
 
+    /// What must be typed again, in words, because it stayed sealed in a backup.
+    pub fn lacks(&self) -> Option<&'static str> {
+        match self {
+            Self::Webhook { url: None } => Some("its address"),
+            Self::Email(Email { username: Some(_), password: None, .. }) => Some("its password"),
+            _ => None,
+        }
+    }
+
     /// As it will be stored, with the secret from `before` if that may stay.
     pub(crate) fn checked(self, before: Option<&Self>) -> Result<Self> {
         match (self, before) {
-            (Self::Webhook { url: None }, Some(same @ Self::Webhook { .. })) => Ok(same.clone()),
+            (Self::Webhook { url: None }, Some(same @ Self::Webhook { url: Some(_) })) => {
+                Ok(same.clone())
+            }
             (Self::Webhook { url }, _) => {
                 checked_url(url.as_ref().map_or("", Secret::expose).trim())
                     .map(|url| Self::Webhook { url: Some(url) })

@@ -5,6 +5,8 @@ use crate::model::actor::{Actor, Role};
 use crate::model::timetable::TriggerHours;
 
 const CHANGED: &str = "(changed)";
+/// Stands for a value that stayed sealed in a backup. A process that has it neither runs nor is saved.
+const TYPE_AGAIN: &str = "(type-again)";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -94,6 +96,52 @@ impl Target {
     fn pairs(&self) -> &[Pair] {
         let (Self::Program { environment: pairs, .. } | Self::Url { headers: pairs, .. }) = self;
         pairs
+    }
+
+    /// With a mark in place of whatever can hold a secret.
+    pub(crate) fn without_secrets(&self) -> Self {
+        let mut target = self.clone();
+        let pairs = match &mut target {
+            Self::Program { command, arguments, environment, .. } => {
+                // Options that were typed into the wrong box.
+                if let Some((program, _)) = command.split_once(" --") {
+                    *command = format!("{program} {TYPE_AGAIN}");
+                }
+                arguments.fill(TYPE_AGAIN.into());
+                environment
+            }
+            Self::Url { url, headers } => {
+                let origin = url::Url::parse(url).map(|it| it.origin().ascii_serialization());
+                let server = origin.map_or(String::new(), |origin| origin + "/");
+                if *url != server {
+                    *url = server + TYPE_AGAIN;
+                }
+                headers
+            }
+        };
+        let values = pairs.iter_mut().filter_map(|pair| pair.value.as_mut());
+        values.filter(|value| !value.is_empty()).for_each(|value| *value = TYPE_AGAIN.into());
+        target
+    }
+
+    /// What must be typed again, in words.
+    pub(crate) fn lacks(&self) -> Option<String> {
+        let is_marked = |text: &String| text.ends_with(TYPE_AGAIN);
+        let (parts, pair_is_a) = match self {
+            Self::Program { command, arguments, .. } => {
+                let in_arguments = arguments.iter().any(is_marked);
+                (
+                    vec![(is_marked(command), "its program"), (in_arguments, "its arguments")],
+                    "variable",
+                )
+            }
+            Self::Url { url, .. } => (vec![(is_marked(url), "its URL")], "header"),
+        };
+        let parts = parts.into_iter().filter(|(lacks, _)| *lacks).map(|(_, part)| part.to_owned());
+        let pairs = self.pairs().iter().filter(|pair| pair.value.as_ref().is_some_and(is_marked));
+        let all =
+            Vec::from_iter(parts.chain(pairs.map(|it| format!("the {pair_is_a} {}", it.name))));
+        (!all.is_empty()).then(|| all.join(", "))
     }
 
     pub(crate) fn kind(&self) -> String {

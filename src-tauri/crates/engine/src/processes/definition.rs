@@ -64,7 +64,13 @@ pub(super) async fn checked(
             check_url(url, headers, stored.map(|row| &row.definition.target))?
         }
     }
-    Ok(new)
+    match new.target.lacks() {
+        Some(what) => Err(Error::invalid(
+            "target",
+            format!("Type again what the backup did not bring: {what}."),
+        )),
+        None => Ok(new),
+    }
 }
 
 fn check_url(url: &mut String, headers: &mut [Pair], stored: Option<&Target>) -> Result<()> {

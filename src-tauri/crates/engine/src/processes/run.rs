@@ -208,7 +208,7 @@ async fn start_for_item(
             processes::with_id(tx, process_id.or(item.internal.process_id).unwrap_or(0)).await?;
         if process.deleted.is_some() {
             fail_unrunnable(tx, &item, "Its process has been deleted.").await?;
-        } else if item.run_as.is_some() {
+        } else if item.run_as.is_some() && process.definition.target.lacks().is_none() {
             match runs_as::able_agent(tx, item.internal.run_as_id.unwrap_or(0), queue.id).await? {
                 Ok(actor) => break (item, process, actor),
                 Err(why) => {

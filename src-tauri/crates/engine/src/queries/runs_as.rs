@@ -4,12 +4,17 @@ use crate::model::process::ProcessRow;
 use crate::store::prelude::*;
 use crate::store::tables::accounts;
 
-/// Who a process acts as on a queue. The inner error says why it cannot.
+/// Who a process acts as on a queue. The inner error says why it cannot run.
 pub(crate) async fn actor_for(
     view: &mut View,
     process: &ProcessRow,
     queue_id: i64,
 ) -> Result<Result<Actor, String>> {
+    if let Some(what) = process.definition.target.lacks() {
+        return Ok(Err(format!(
+            "It was restored without its secrets. Edit the process, and type again {what}."
+        )));
+    }
     let Some(agent) = process.agent_id else {
         return Ok(Ok(Actor {
             role: Role::Worker,

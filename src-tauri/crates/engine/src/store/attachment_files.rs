@@ -110,7 +110,8 @@ pub(crate) async fn still_named(data_folder: &Path, digests: &[String]) -> Resul
         return Ok(Vec::new());
     }
     let mut store = SqliteConnection::connect_with(&options(&data_folder.join(STORE_FILE))).await?;
-    let sql = "SELECT DISTINCT digest FROM attachments WHERE digest IN (SELECT value FROM json_each(?))";
+    let sql =
+        "SELECT DISTINCT digest FROM attachments WHERE digest IN (SELECT value FROM json_each(?))";
     let named = sqlx::query_scalar(sql).bind(Json::of(&digests)).fetch_all(&mut store).await;
     store.close().await?;
     Ok(named?)

@@ -23,7 +23,8 @@ pub(super) async fn unpack(store: &mut SqliteConnection, data_folder: &Path) -> 
         sqlx::query(sql).bind(digest).execute(&mut *store).await?;
         has_unpacked = true;
     }
-    let sql = "SELECT freelist_count * 2 > page_count FROM pragma_freelist_count, pragma_page_count";
+    let sql =
+        "SELECT freelist_count * 2 > page_count FROM pragma_freelist_count, pragma_page_count";
     if has_unpacked && sqlx::query_scalar(sql).fetch_one(&mut *store).await? {
         // Without room for this, the space is reused in time.
         let _ = sqlx::query("VACUUM").execute(store).await;

@@ -14,9 +14,11 @@ use tokio::sync::oneshot;
 use crate::base::error::primary_code;
 use crate::base::prelude::*;
 use crate::model::actor::Actor;
+use crate::model::clock_record::ClockRecord;
 use crate::store::batching::needs::{Need, Wanted};
 use crate::store::batching::write::Write;
 use crate::store::connection::Sql;
+use crate::store::folder::{FileId, STORE_FILE};
 use crate::store::holder::WriterNameFile;
 use crate::store::hooks::Hooks;
 use crate::store::job::Job;
@@ -57,6 +59,23 @@ struct State {
     due: Due,
 }
 
+/// SQLite would go on writing to a file that has lost its name, and all of that would be lost.
+pub(super) fn must_be_in_service(shared: &Shared) -> Result<()> {
+    let file = shared.folder.join(STORE_FILE);
+    let how = match FileId::of(&file) {
+        Ok(id) if id == shared.file_id => return Ok(()),
+        Ok(_) => "has been replaced".into(),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            "has been deleted or moved".into()
+        }
+        Err(error) => format!("is out of reach ({error})"),
+    };
+    Err(Error::storage(format_args!(
+        "{} {how} while Worktray was running. Put it back, or quit Worktray and restore it.",
+        file.display()
+    )))
+}
+
 impl Committer {
     pub fn new(pool: SqlitePool, shared: Arc<Shared>, hooks: Hooks) -> Self {
         let name_file = WriterNameFile::open(&shared.folder).ok();
@@ -82,18 +101,27 @@ impl Committer {
         if jobs.is_empty() {
             return Ok(());
         }
+        must_be_in_service(&self.shared)?;
         let view = match self.view.take() {
             Some(view) => view,
             None => View::on(self.pool.acquire().await?, self.shared.clone(), Actor::worktray()),
         };
-        let mut tx = Tx { view, next_number: 0, is_behind: false, changed_files: Default::default() };
+        let mut tx = Tx {
+            view,
+            next_number: 0,
+            is_behind: false,
+            believed_now: Timestamp(0),
+            changed_files: Default::default(),
+        };
         tx.pending.merges = self.shared.batching == Batching::On;
         let (asked_at, started) = (self.shared.clock.now(), std::time::Instant::now());
         let work = async {
             self.run(&mut tx, jobs, needs).await?;
             let _ = on_its_way.send(());
             tx.pending.commit();
-            tx.db().await.map(drop)
+            tx.db().await?;
+            // It may have gone meanwhile.
+            must_be_in_service(&self.shared)
         };
         let outcome = AssertUnwindSafe(work).catch_unwind().await;
         let outcome =
@@ -146,6 +174,7 @@ impl Committer {
         } else {
             tx.known_queues.clear();
         }
+        self.follow_clock(tx, &state.due.clock).await?;
         let has_stalled = self.was_stalled || self.has_stalled(asked_at);
         if state.due.of_leases(tx.now) || has_stalled {
             (self.hooks.end_leases)(tx, has_stalled).await?;
@@ -161,6 +190,27 @@ impl Committer {
             let row =
                 Write::to("store", None).find("only_row", 1_i64).set("next_number", tx.next_number);
             tx.pending.push(row);
+        }
+        Ok(())
+    }
+
+    async fn follow_clock(&self, tx: &mut Tx, saved: &ClockRecord) -> Result<()> {
+        let steady = self.shared.clock.steady_millis();
+        let ran = steady - self.shared.clock_saved.load(Relaxed);
+        let record = saved.at(tx.now, ran);
+        tx.believed_now = record.believed_time;
+        if saved.needs_saving(tx.now, ran) {
+            self.shared.clock_saved.store(steady, Relaxed);
+            let row = Write::to("store", None)
+                .find("only_row", 1_i64)
+                .set("latest_time", record.latest_time)
+                .set("believed_time", record.believed_time)
+                .set("doubted_time", record.doubted_time)
+                .set("doubted_millis", record.doubted_millis);
+            tx.pending.push(row);
+        }
+        if saved.is_set_back(tx.now) {
+            (self.hooks.follow_clock_back)(tx).await?;
         }
         Ok(())
     }

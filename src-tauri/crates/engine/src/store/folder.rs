@@ -12,6 +12,8 @@ pub const STORE_FILE: &str = "worktray.db";
 pub(crate) const IN_USE_LOCK: &str = "in-use.lock";
 /// Held while the store is opened. It is not empty once the folder has had a store.
 pub(crate) const MIGRATE_LOCK: &str = "migrate.lock";
+/// Begins the name of a folder that keeps a store which was replaced.
+pub(super) const REPLACED: &str = "replaced-";
 /// The endings of the files that SQLite keeps beside a database.
 pub(crate) const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
 
@@ -38,6 +40,26 @@ fn private_folders() -> DirBuilder {
 
 pub(crate) fn is_data_folder(folder: &Path) -> bool {
     [STORE_FILE, MIGRATE_LOCK].iter().any(|name| folder.join(name).exists())
+}
+
+/// Tells a file from another that takes its name. It opens nothing: on POSIX, closing any handle of
+/// the store would drop this process's locks.
+#[derive(PartialEq)]
+pub(super) struct FileId {
+    created: Option<std::time::SystemTime>,
+    /// Windows lets nobody delete or replace a store that is open.
+    #[cfg(unix)]
+    inode: u64,
+}
+
+impl FileId {
+    pub fn of(file: &Path) -> io::Result<Self> {
+        file.metadata().map(|found| Self {
+            created: found.created().ok(),
+            #[cfg(unix)]
+            inode: std::os::unix::fs::MetadataExt::ino(&found),
+        })
+    }
 }
 
 /// For work on files that may be large or far away.

@@ -3,20 +3,21 @@
 use sqlx::{ConnectOptions, Connection};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use sqlx::SqlitePool;
 use sqlx::sqlite::SqliteConnectOptions;
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::time::{Chance, Clock};
 use crate::model::actor::Actor;
 use crate::store::batching::needs::Need;
+use crate::store::commit;
 use crate::store::connection::{self, PATIENCE};
-use crate::store::folder::{self, STORE_FILE};
+use crate::store::folder::{self, FileId, STORE_FILE};
 use crate::store::functions;
 use crate::store::hooks::Hooks;
 use crate::store::opening::OnUpgrade;
@@ -62,6 +63,8 @@ impl Engine {
         let options = connection::options(&folder.join(STORE_FILE));
         let shared = Arc::new(Shared {
             folder: folder.to_owned(),
+            file_id: FileId::of(options.get_filename()).map_err(Error::storage)?,
+            clock_saved: AtomicI64::new(clock.steady_millis()),
             clock,
             chance,
             batching,
@@ -83,6 +86,11 @@ impl Engine {
 
     pub fn folder(&self) -> &Path {
         &self.shared.folder
+    }
+
+    /// Says why no change would be confirmed, if the store is no longer this process's to write.
+    pub fn must_be_in_service(&self) -> Result<()> {
+        commit::must_be_in_service(&self.shared)
     }
 
     /// A snapshot in which the changes that time has brought are already applied.

@@ -10,6 +10,8 @@ type Applied<'a, T> = LocalBoxFuture<'a, Result<T>>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Hooks {
+    /// First of all, if the clock has been set back.
+    pub follow_clock_back: fn(&mut Tx) -> Applied<'_, ()>,
     /// Before the jobs of a commit, if a lease has run out or nothing could be written of late.
     pub end_leases: fn(&mut Tx, bool) -> Applied<'_, ()>,
     /// After that, if a postponement or a wait for a lock is over. True if more may be due.

@@ -1,6 +1,7 @@
 //! The SQLite file: opening it, reading it, and the one writer.
 
 pub(crate) mod attachment_files;
+pub(crate) mod backup_contents;
 mod batching;
 mod carried_files;
 mod commit;
@@ -18,6 +19,7 @@ pub(crate) mod lineage;
 pub(crate) mod match_cache;
 pub(crate) mod opening;
 pub(crate) mod prelude;
+pub(crate) mod sealing;
 pub(crate) mod shared;
 pub(crate) mod statements;
 pub(crate) mod steps;

@@ -120,6 +120,9 @@ pub(crate) async fn examine(folder: &Path, migrations: &Migrator) -> Result<usiz
     };
     let lost =
         |how: &str| Err(Unusable::File(format!("it is {how}, and this folder has had data")));
+    if size(&format!("{STORE_FILE}-journal")).is_ok() && size(STORE_FILE).is_ok_and(|it| it > 0) {
+        roll_back(&folder.join(STORE_FILE)).await?;
+    }
     match size(STORE_FILE) {
         Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
             Err(Unusable::ForNow(error.to_string()))
@@ -134,6 +137,14 @@ pub(crate) async fn examine(folder: &Path, migrations: &Migrator) -> Result<usiz
             }
         }
     }
+}
+
+/// Undoes a change that was killed while WAL was off, as turning it on is. Reading does that, but only
+/// on a connection that may write.
+async fn roll_back(file: &Path) -> sqlx::Result<()> {
+    let mut connection = SqliteConnection::connect_with(&connection::options(file)).await?;
+    let read = sqlx::query("SELECT 1 FROM sqlite_schema").execute(&mut connection).await;
+    read.and(connection.close().await)
 }
 
 #[derive(Debug, PartialEq)]

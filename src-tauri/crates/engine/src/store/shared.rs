@@ -1,11 +1,12 @@
 //! What the writer, the watcher and the readers of one process share.
 
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::sync::{Arc, Mutex};
 
 use crate::base::time::{Chance, Clock};
 use crate::model::calendar::Calendar;
+use crate::store::folder::FileId;
 use crate::store::lane::SlowLane;
 use crate::store::match_cache::MatchCache;
 use crate::store::waiters::Waiters;
@@ -19,7 +20,11 @@ pub(crate) enum Batching {
 
 pub(crate) struct Shared {
     pub folder: PathBuf,
+    /// The store's file as it was opened.
+    pub(super) file_id: FileId,
     pub clock: Arc<dyn Clock>,
+    /// The steady time at which this process opened the store, or last saved the clock's record.
+    pub(super) clock_saved: AtomicI64,
     pub chance: Arc<dyn Chance>,
     pub(super) batching: Batching,
     /// The one that was read last, and its version.

@@ -11,11 +11,12 @@ use tempfile::TempDir;
 use crate::base::time::{Clock, SystemClock};
 use crate::store::attachment_files;
 use crate::store::copies::{is_stamp, stamp};
-use crate::store::folder::{COMPANIONS, STORE_FILE, create_folder, names_in, sync_folder};
+use crate::store::folder::{
+    COMPANIONS, REPLACED, STORE_FILE, create_folder, names_in, sync_folder,
+};
 
 const UNDECIDED: &str = "restoring-";
 const RANDOM_CHARS: usize = 6;
-const DECIDED: &str = "replaced-";
 const INCOMING: &str = "incoming.db";
 const INCOMING_FILES: &str = "incoming-attachments";
 
@@ -29,8 +30,8 @@ impl Stage {
     pub fn within(folder: &Path) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         let undecided = builder.prefix(UNDECIDED).rand_bytes(RANDOM_CHARS).tempdir_in(folder)?;
-        create_folder(&undecided.path().join(DECIDED))?;
-        Ok(Self { undecided, aside: format!("{DECIDED}{}", stamp(SystemClock.now())) })
+        create_folder(&undecided.path().join(REPLACED))?;
+        Ok(Self { undecided, aside: format!("{REPLACED}{}", stamp(SystemClock.now())) })
     }
 
     /// Serves as a data folder while the new store is worked on. Its attachments go with the store.
@@ -40,12 +41,12 @@ impl Stage {
 
     /// Where the finished store must be put, in one file.
     pub fn incoming(&self) -> PathBuf {
-        self.undecided.path().join(DECIDED).join(INCOMING)
+        self.undecided.path().join(REPLACED).join(INCOMING)
     }
 
     /// Gives the folder that will keep the replaced store.
     pub fn decide(self, folder: &Path) -> io::Result<PathBuf> {
-        let ready = self.undecided.path().join(DECIDED);
+        let ready = self.undecided.path().join(REPLACED);
         let aside = folder.join(&self.aside);
         let files = self.workshop().join(attachment_files::FOLDER);
         create_folder(&files)?;
@@ -63,7 +64,8 @@ pub(crate) fn finish_interrupted(folder: &Path) -> io::Result<()> {
         let path = folder.join(&name);
         if name.strip_prefix(UNDECIDED).is_some_and(|rest| rest.len() == RANDOM_CHARS) {
             let _ = std::fs::remove_dir_all(path);
-        } else if name.strip_prefix(DECIDED).is_some_and(is_stamp) && path.join(INCOMING).exists() {
+        } else if name.strip_prefix(REPLACED).is_some_and(is_stamp) && path.join(INCOMING).exists()
+        {
             finish(folder, &path)?;
         }
     }

@@ -47,10 +47,24 @@ impl KnownQueues {
 }
 
 impl View {
-    pub(super) fn on(connection: PoolConnection<Sqlite>, shared: Arc<Shared>, actor: Actor) -> Self {
+    pub(super) fn on(
+        connection: PoolConnection<Sqlite>,
+        shared: Arc<Shared>,
+        actor: Actor,
+    ) -> Self {
         let now = shared.clock.now();
         let (calendar, is_on_hold, known_queues, pending, read_ahead) = Default::default();
-        Self { connection, shared, actor, now, calendar, is_on_hold, known_queues, pending, read_ahead }
+        Self {
+            connection,
+            shared,
+            actor,
+            now,
+            calendar,
+            is_on_hold,
+            known_queues,
+            pending,
+            read_ahead,
+        }
     }
 
     /// The connection, with every write so far applied.
@@ -76,6 +90,8 @@ pub struct Tx {
     pub(crate) next_number: i64,
     /// So many postponements, lock timeouts or deadlines are due that they are being applied in steps.
     pub(crate) is_behind: bool,
+    /// For whatever destroys data by its age. After a jump of the clock it stays behind for a while.
+    pub(crate) believed_now: Timestamp,
     /// The digests of the attachments that this commit has added or deleted.
     pub(super) changed_files: HashSet<String>,
 }

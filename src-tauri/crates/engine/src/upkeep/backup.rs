@@ -6,10 +6,14 @@ use std::path::{Path, PathBuf};
 use sqlx::{Connection, SqliteConnection};
 
 use crate::model::alert::{AlertKind, Trouble};
+use crate::model::notifier::Setup;
+use crate::model::process::Definition;
+use crate::store::backup_contents;
 use crate::store::connection::options;
 use crate::store::copies::{self, Series, Turn, UNFINISHED};
-use crate::store::folder::{self, STORE_FILE, create_folder};
+use crate::store::folder::{self, STORE_FILE, create_subfolder, off_thread};
 use crate::store::prelude::*;
+use crate::upkeep::backup_folder;
 use crate::upkeep::own_files::check_destination;
 use crate::upkeep::restore::notice::Restored;
 
@@ -28,6 +32,9 @@ pub struct BackupRequest {
 pub struct Backup {
     pub at: Timestamp,
     pub file: String,
+    /// How many attachments' files it lacks, because the data folder has lost them.
+    #[serde(default)]
+    pub missing_files: u32,
 }
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
@@ -49,6 +56,23 @@ impl View {
     }
 }
 
+impl View {
+    /// A line for each process and notifier that waits for secrets, after a restore without their key.
+    pub async fn secrets_to_type_again(&mut self) -> Result<Vec<String>> {
+        let sql = "SELECT definition FROM processes WHERE deleted IS NULL ORDER BY name_folded";
+        let mut lines = Vec::new();
+        for process in self.values::<Json>(sql, ()).await? {
+            let Definition { name, target, .. } = process.decode()?;
+            lines.extend(target.lacks().map(|what| format!("The process \"{name}\": {what}.")));
+        }
+        for notifier in self.values::<Json>("SELECT setup FROM notifiers ORDER BY id", ()).await? {
+            let Setup { name, target, .. } = notifier.decode()?;
+            lines.extend(target.lacks().map(|what| format!("The notifier \"{name}\": {what}.")));
+        }
+        Ok(lines)
+    }
+}
+
 impl Engine {
     pub async fn backup(
         &self,
@@ -64,8 +88,7 @@ impl Engine {
         }
         let (at, target) =
             (self.read(actor).await?.now, std::path::absolute(file).map_err(copies::failed)?);
-        copy_to(self, &mut turn, &target).await?;
-        let backup = Backup { at, file: target.display().to_string() };
+        let backup = copy_to(self, &mut turn, at, &target, None).await?;
         let last_good = Some(backup.clone());
         note_and_commit(self, |backups| backups.last_good = last_good).await.map(|()| backup)
     }
@@ -116,13 +139,18 @@ async fn add_to_series(engine: &Engine, series: Series) -> Result<Backup> {
     drop(view);
     let (folder, name) = (settings.backups_in(engine.folder()), series.name(at));
     let in_folder = |error| copies::failed(format_args!("{}: {error}.", folder.display()));
-    create_folder(&folder).map_err(in_folder)?;
-    copy_to(engine, &mut turn, &folder.join(&name)).await?;
-    if let Err(error) = rotate(&folder, series, &name, settings.backups_kept as usize) {
+    let (place, is_chosen) = (folder.clone(), settings.backup_folder.is_some());
+    let prepare = if is_chosen { backup_folder::must_be_there } else { create_subfolder };
+    off_thread(move || prepare(&place)).await.map_err(in_folder)?;
+    let backup = copy_to(engine, &mut turn, at, &folder.join(&name), Some(series)).await?;
+    let (place, kept) = (folder.clone(), settings.backups_kept as usize);
+    let rotated = off_thread(move || {
+        rotate(&place, series, &name, kept).and(backup_contents::delete_unused(&place))
+    });
+    if let Err(error) = rotated.await {
         // The new backup is good, and the next one tries again.
         tracing::warn!("Could not delete old backups in {}: {error}", folder.display());
     }
-    let backup = Backup { at, file: folder.join(name).display().to_string() };
     let taken = Some(backup.clone());
     let noted = note_and_commit(engine, move |backups| {
         if series == Series::Daily {
@@ -133,12 +161,20 @@ async fn add_to_series(engine: &Engine, series: Series) -> Result<Backup> {
     noted.await.map(|()| backup)
 }
 
-async fn copy_to(engine: &Engine, turn: &mut Turn, target: &Path) -> Result<()> {
+async fn copy_to(
+    engine: &Engine,
+    turn: &mut Turn,
+    at: Timestamp,
+    target: &Path,
+    series: Option<Series>,
+) -> Result<Backup> {
+    // Copies of whatever took its place would push the good ones out.
+    engine.must_be_in_service()?;
     let mut store =
         SqliteConnection::connect_with(&options(&engine.folder().join(STORE_FILE))).await?;
-    let copied = turn.copy(&mut store, target).await;
+    let copied = turn.copy(&mut store, target, series).await;
     store.close().await?;
-    copied
+    Ok(Backup { at, file: target.display().to_string(), missing_files: copied? })
 }
 
 async fn note_and_commit(

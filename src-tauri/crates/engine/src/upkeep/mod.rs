@@ -2,6 +2,7 @@
 
 pub(crate) mod alerts;
 pub(crate) mod backup;
+mod backup_folder;
 pub(crate) mod calendar;
 pub(crate) mod certificates;
 pub(crate) mod check;

@@ -7,10 +7,19 @@ use crate::store::attachment_files;
 use crate::store::copies::is_backup_name;
 use crate::store::folder::{COMPANIONS, STORE_FILE, is_data_folder};
 use crate::store::prelude::*;
+use crate::store::sealing::SECRETS_KEY;
 
 /// In a data folder, besides the store's files and the locks.
-const OWN_NAMES: [&str; 7] =
-    [attachment_files::FOLDER, "authorities", "backups", "certificate.pem", "logs", "told-about-tray", "window.knock"];
+const OWN_NAMES: [&str; 8] = [
+    attachment_files::FOLDER,
+    "authorities",
+    "backups",
+    "certificate.pem",
+    "logs",
+    SECRETS_KEY,
+    "told-about-tray",
+    "window.knock",
+];
 
 const SQLITE_HEADER: &[u8] = b"SQLite format 3\0";
 /// Far enough to find a key that follows its certificates.
@@ -78,7 +87,10 @@ fn holding(file: &Path) -> Option<&'static str> {
         }
         Ok(start) => String::from_utf8_lossy(&start)
             .lines()
-            .any(|line| line.starts_with("-----BEGIN ") && line.ends_with("PRIVATE KEY-----"))
+            .any(|line| {
+                line.starts_with("-----BEGIN ") && line.ends_with("PRIVATE KEY-----")
+                    || line.starts_with("AGE-SECRET-KEY-")
+            })
             .then_some("it holds a private key"),
         Err(_) => Some("a file is there that cannot be read, and may be a backup"),
     }

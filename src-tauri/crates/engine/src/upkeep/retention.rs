@@ -69,11 +69,16 @@ async fn step_in_queue(tx: &mut Tx, queue_id: i64) -> Result<bool> {
         (true, _) => erase_step(tx, queue_id).await,
         (false, None) => Ok(false),
         (false, Some(0)) => {
-            remove_finished(tx, queue_id, tx.now.plus_seconds(-GRACE_SECONDS), false).await
+            remove_finished(tx, queue_id, tx.believed_now.plus_seconds(-GRACE_SECONDS), false).await
         }
         (false, Some(days)) => {
-            remove_finished(tx, queue_id, tx.now.plus_seconds(-86_400 * i64::from(days)), true)
-                .await
+            remove_finished(
+                tx,
+                queue_id,
+                tx.believed_now.plus_seconds(-86_400 * i64::from(days)),
+                true,
+            )
+            .await
         }
     }
 }

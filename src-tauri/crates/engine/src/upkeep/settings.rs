@@ -5,7 +5,7 @@ use crate::base::json::parse_request;
 use crate::model::settings::Settings;
 use crate::store::prelude::*;
 use crate::store::tables::installation;
-use crate::upkeep::backup;
+use crate::upkeep::{backup, backup_folder};
 
 /// The settings to change. The others stay.
 #[derive(Debug, Deserialize, TS, JsonSchema)]
@@ -20,7 +20,9 @@ impl Tx {
     ) -> Result<Settings> {
         let before = self.settings().await?;
         let mut merged = Json::of(&before).entries();
-        merged.extend(changes.entries());
+        let changes = changes.entries();
+        let is_only_the_folder = changes.keys().eq(["backup_folder"]);
+        merged.extend(changes);
         for (field, name) in [("api_port", "port"), ("network_port", "network port")] {
             if merged[field].decode::<std::num::NonZeroU16>().is_err() {
                 let message = format!("The {name} must be a number from 1 to 65535.");
@@ -55,7 +57,11 @@ impl Tx {
         {
             return Err(Error::invalid("backup_folder", "The backup folder must be a full path."));
         }
-        if settings.backup_folder != before.backup_folder {
+        // Choosing the same one again accepts a new disk in its place.
+        if settings.backup_folder != before.backup_folder || is_only_the_folder {
+            if let Some(folder) = &settings.backup_folder {
+                backup_folder::choose(folder.into()).await?;
+            }
             backup::note(self, |backups| backups.failure = None).await?;
         }
         sessions::follow_setting(self, &before, &settings).await?;

@@ -29,7 +29,15 @@ impl Engine {
                            state NOT IN ('complete', 'refused') AND erased IS NULL
                            AND NOT EXISTS (SELECT 1 FROM upload_rows WHERE upload_id = u.id AND cells = '[]')
                            AND u.created + 86400000 * min(?2, coalesce(settings ->> 'remove_after_days', ?2)) > ?3)";
-            if !view.exists(sql, (id, DAYS_KEPT, view.now)).await? {
+            if view.exists(sql, (id, DAYS_KEPT, view.now)).await? {
+                continue;
+            }
+            drop(view);
+            let is_needed = async move |tx: &mut Tx| {
+                let now = tx.believed_now;
+                tx.exists(sql, (id, DAYS_KEPT, now)).await
+            };
+            if !self.write(&Actor::worktray(), is_needed).await? {
                 let _ = std::fs::remove_file(file);
             }
         }

@@ -16,7 +16,8 @@ async fn add_with(store: &Store, content: &str) -> i64 {
 }
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = |folder: PathBuf| folder.read_dir().into_iter().flatten().map(|it| it.unwrap().path());
+    let entries =
+        |folder: PathBuf| folder.read_dir().into_iter().flatten().map(|it| it.unwrap().path());
     let folders = entries(folder.join("attachments"));
     folders.filter(|it| it.file_name().unwrap().len() == 2).flat_map(entries).collect()
 }
@@ -113,4 +114,130 @@ async fn a_damaged_file_is_never_handed_out_and_attaching_it_again_mends_it() {
     add_with(&store, "100").await;
     assert_eq!(content(&store.engine, 1).await.unwrap(), "100");
     assert_eq!(store.faults().await, [""; 0]);
+}
+
+async fn back_up(store: &Store, file: Option<PathBuf>) -> PathBuf {
+    store.pass(1);
+    store.engine.backup(&store.actor, BackupRequest { file }).await.unwrap().file.into()
+}
+
+async fn restored(folder: &Path, backup: &Path) -> Engine {
+    restore(folder, backup, &Actor::worktray(), || false).await.unwrap();
+    Engine::open(folder).await.unwrap()
+}
+
+async fn faults(engine: &Engine) -> Vec<String> {
+    engine.read(&Actor::worktray()).await.unwrap().check().await.unwrap().faults
+}
+
+#[tokio::test]
+async fn a_series_keeps_each_content_once_and_only_while_a_backup_there_needs_it() {
+    let (store, other) = (Store::with(json!({})).await, Store::with(json!({})).await);
+    let shared = tempfile::tempdir().unwrap();
+    let shared = shared.path();
+    for store in [&store, &other] {
+        write_op!(store, settings_update, {"backup_folder": shared, "backups_kept": 1}).unwrap();
+    }
+    add_with(&other, "the other's").await;
+    let others = shared.join("month-end.db");
+    std::fs::rename(back_up(&other, None).await, &others).unwrap();
+    let erased = add_with(&store, "erased").await;
+    add_with(&store, "stays").await;
+    let first = back_up(&store, None).await;
+    assert!(!String::from_utf8_lossy(&std::fs::read(first).unwrap()).contains("stays"));
+    assert_eq!(contents_in(shared), ["erased", "stays", "the other's"]);
+    assert!(check_destination(&files_in(shared)[0]).is_err());
+    let written =
+        || Vec::from_iter(files_in(shared).iter().map(|it| it.metadata().unwrap().modified().ok()));
+    let before = written();
+    back_up(&store, None).await;
+    assert_eq!(written(), before);
+
+    erase(&store, erased).await;
+    let last = back_up(&store, None).await;
+    assert_eq!(contents_in(shared), ["stays", "the other's"]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    assert_eq!(content(&restored(elsewhere.path(), &last).await, 2).await.unwrap(), "stays");
+
+    // Without the lists, nobody can tell what the other's backup needs.
+    std::fs::remove_dir_all(shared.join("attachments/lists")).unwrap();
+    back_up(&store, None).await;
+    assert_eq!(contents_in(shared), ["stays", "the other's"]);
+    std::fs::remove_file(others).unwrap();
+    back_up(&store, None).await;
+    assert_eq!(contents_in(shared), ["stays"]);
+}
+
+#[tokio::test]
+async fn a_restore_brings_back_the_backups_files_and_sets_the_later_ones_aside() {
+    for is_one_file in [false, true] {
+        let (store, away) = (Store::with(json!({})).await, tempfile::tempdir().unwrap());
+        let folder = store.engine.folder();
+        let erased = add_with(&store, "erased since").await;
+        add_with(&store, "stays").await;
+        let backup = back_up(&store, is_one_file.then(|| away.path().join("one.db"))).await;
+        assert_eq!(away.path().read_dir().unwrap().count(), is_one_file as usize);
+        erase(&store, erased).await;
+        add_with(&store, "later").await;
+        store.engine.close().await;
+
+        let (_, aside) = restore(folder, &backup, &store.actor, || false).await.unwrap();
+        assert_eq!(contents_in(folder), ["erased since", "stays"]);
+        assert_eq!(contents_in(&aside.unwrap()), ["later", "stays"]);
+        assert_eq!(store.sql("SELECT count(*) FROM carried_files").await, 0);
+        assert_eq!(faults(&open(folder, &store.world).await).await, [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn a_file_that_was_lost_stops_neither_a_backup_nor_a_restore_and_is_named() {
+    let store = Store::with(json!({})).await;
+    add_with(&store, "lost").await;
+    std::fs::remove_file(&files_in(store.engine.folder())[0]).unwrap();
+    add_with(&store, "stays").await;
+    let backup = store.engine.backup(&store.actor, BackupRequest { file: None }).await.unwrap();
+    assert_eq!(backup.missing_files, 1);
+    let elsewhere = tempfile::tempdir().unwrap();
+    let engine = restored(elsewhere.path(), backup.file.as_ref()).await;
+    assert!(faults(&engine).await[0].ends_with(r#": "scan.pdf" of item 1."#));
+    assert_eq!(content(&engine, 2).await.unwrap(), "stays");
+}
+
+#[tokio::test]
+async fn a_case_that_is_erased_after_the_snapshot_leaves_the_backup_sound() {
+    let store = Store::with(json!({})).await;
+    let backups = store.engine.folder().join("backups");
+    add_with(&store, "stays").await;
+    back_up(&store, None).await;
+    let erased = add_with(&store, "erased").await;
+    // It holds the next backup up between its snapshot and its attachments.
+    let deleting = lock_file(&backups.join("attachments/attachments.lock")).unwrap();
+    deleting.lock().unwrap();
+    let erasing = async {
+        let is_snapshot = |file: std::fs::DirEntry| {
+            file.path().to_string_lossy().ends_with("-snapshot")
+                && file.metadata().unwrap().len() > 0
+        };
+        while !store.engine.folder().read_dir().unwrap().flatten().any(is_snapshot) {
+            tokio::time::sleep(std::time::Duration::from_millis(2)).await;
+        }
+        erase(&store, erased).await;
+        drop(deleting);
+    };
+    let (backup, ()) = tokio::join!(back_up(&store, None), erasing);
+    assert_eq!(contents_in(&backups), ["stays"]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    assert_eq!(faults(&restored(elsewhere.path(), &backup).await).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn backups_in_the_data_folder_itself_carry_their_contents_and_delete_none() {
+    let store = Store::with(json!({})).await;
+    write_op!(store, settings_update, {"backup_folder": store.engine.folder()}).unwrap();
+    let erased = add_with(&store, "erased").await;
+    let backup = back_up(&store, None).await;
+    assert_eq!(contents_in(store.engine.folder()), ["erased"]);
+    erase(&store, erased).await;
+    let elsewhere = tempfile::tempdir().unwrap();
+    assert_eq!(content(&restored(elsewhere.path(), &backup).await, 1).await.unwrap(), "erased");
 }

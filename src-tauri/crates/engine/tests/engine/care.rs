@@ -69,6 +69,36 @@ async fn other_backups_neither_stand_in_for_the_daily_one_nor_push_it_out() {
 }
 
 #[tokio::test]
+async fn a_backup_folder_whose_disk_has_gone_is_not_made_again() {
+    let (store, disk) = (Store::with(json!({})).await, tempfile::tempdir().unwrap());
+    let (folder, unmounted) = (disk.path().join("backups"), disk.path().join("unmounted"));
+    write_op!(store, settings_update, {"backup_folder": folder}).unwrap();
+    std::fs::rename(&folder, &unmounted).unwrap();
+    let daily = async || {
+        store.pass(DAY);
+        store.engine.backup_if_due().await
+    };
+    assert!(daily().await.unwrap_err().message.contains("not there, so its disk seems not"));
+    assert!(!folder.exists());
+    // The folder may be the mount point itself.
+    std::fs::create_dir(&folder).unwrap();
+    write_op!(store, settings_update, {"backup_folder": folder, "backups_kept": 3}).unwrap();
+    assert!(daily().await.unwrap_err().message.contains("not to be connected or mounted"));
+    assert_eq!(names(&folder, ""), [""; 0]);
+    let status = store.engine.read(&store.actor).await.unwrap().backups().await.unwrap();
+    assert!(status.failure.is_some() && status.last_good.is_none());
+
+    write_op!(store, settings_update, {"backup_folder": folder}).unwrap();
+    daily().await.unwrap();
+    // As an earlier version left it.
+    std::fs::remove_file(folder.join("worktray-backups.txt")).unwrap();
+    daily().await.unwrap();
+    assert_eq!(names(&folder, "worktray-").len(), 3);
+    let on_no_disk = disk.path().join("usb/backups");
+    write_op!(store, settings_update, {"backup_folder": on_no_disk}).unwrap_err();
+}
+
+#[tokio::test]
 async fn the_backup_just_taken_stays_when_the_clock_has_been_ahead() {
     let store = Store::with(json!({})).await;
     write_op!(store, settings_update, {"backups_kept": 1}).unwrap();

@@ -10,12 +10,18 @@ pub const START: i64 = 1_800_000_000_000;
 #[derive(Default)]
 pub struct World {
     elapsed_millis: AtomicI64,
+    /// How far the clock has moved without Worktray running for that time.
+    jumped_millis: AtomicI64,
     pub from_newest: AtomicBool,
 }
 
 impl Clock for World {
     fn now(&self) -> Timestamp {
-        Timestamp(START + self.elapsed_millis.load(SeqCst))
+        Timestamp(START + self.steady_millis() + self.jumped_millis.load(SeqCst))
+    }
+
+    fn steady_millis(&self) -> i64 {
+        self.elapsed_millis.load(SeqCst)
     }
 }
 
@@ -97,6 +103,10 @@ impl Store {
 
     pub fn pass(&self, seconds: i64) {
         self.world.elapsed_millis.fetch_add(seconds * 1_000, SeqCst);
+    }
+
+    pub fn jump(&self, seconds: i64) {
+        self.world.jumped_millis.fetch_add(seconds * 1_000, SeqCst);
     }
 
     /// For what no operation can do or show.

@@ -21,7 +21,7 @@ fn corrections_file(job: &Job, upload: &Upload) -> PathBuf {
 pub(super) fn keep_corrections(job: &Job, upload: &Upload, corrections: &[Correction]) {
     let path = corrections_file(job, upload);
     let attempt = || {
-        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        path.parent().map_or(Ok(()), worktray_engine::create_subfolder)?;
         let mut file = std::fs::File::create(&path)?;
         file.write_all(text_of(&corrections).as_bytes())?;
         file.sync_all()

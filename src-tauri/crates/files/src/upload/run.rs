@@ -124,7 +124,7 @@ pub fn upload_screened(
 /// Without it, only the list of rows that a stopped upload never reached is lost.
 fn keep_copy(file: &Path, copy: &Path) {
     let attempt = || {
-        copy.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        copy.parent().map_or(Ok(()), worktray_engine::create_subfolder)?;
         // Not `fs::copy`, which would pass on a read-only mark.
         std::io::copy(&mut std::fs::File::open(file)?, &mut std::fs::File::create(copy)?)
     };

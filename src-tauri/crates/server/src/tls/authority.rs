@@ -65,7 +65,7 @@ pub(super) fn create(folder: &Path, number: usize, names: &[String]) -> Fallible
     let pem = params.self_signed(&key)?.pem() + &key.serialize_pem();
 
     let file = file(folder, number);
-    worktray_engine::create_folder(&folder.join(AUTHORITIES_FOLDER))?;
+    worktray_engine::create_subfolder(&folder.join(AUTHORITIES_FOLDER))?;
     // Only its user can read a temporary file.
     let mut whole = tempfile::NamedTempFile::new_in(folder.join(AUTHORITIES_FOLDER))?;
     whole.write_all(pem.as_bytes())?;

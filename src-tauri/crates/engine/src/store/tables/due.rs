@@ -3,9 +3,7 @@
 use sqlx::SqliteConnection;
 
 use crate::base::prelude::*;
-
-/// A reader's clock is read a moment before its snapshot, and clocks are nudged by a little.
-const CLOCK_SLACK_SECONDS: i64 = 5;
+use crate::model::clock_record::{ClockRecord, NUDGE_SECONDS};
 
 /// The queues that stop at the deadline, spelled as in their index. After a restore, what waits may be done.
 pub(crate) const STOPPING_QUEUES: &str = "FROM queues INDEXED BY queues_stopping
@@ -31,6 +29,7 @@ pub(crate) const TRIAL_DUE: &str = concatcp!(
 /// What every commit begins by reading, with the columns of [`Due`].
 pub(crate) const STORE_STATE: &str = concatcp!("
     SELECT next_number, queues_revision, calendar_version, is_on_hold,
+        latest_time, believed_time, doubted_time, doubted_millis,
         EXISTS (SELECT 1 FROM owners_to_check) AS has_owners_to_check,
         (SELECT min(lease_expires) FROM tries WHERE status = 'in_progress') AS lease_ends,
         (SELECT max(changed) FROM tries INDEXED BY tries_leased WHERE status = 'in_progress') AS last_renewal,
@@ -51,6 +50,8 @@ pub(crate) const STORE_STATE: &str = concatcp!("
 /// When the next change of each kind falls due.
 #[derive(sqlx::FromRow)]
 pub(crate) struct Due {
+    #[sqlx(flatten)]
+    pub clock: ClockRecord,
     has_owners_to_check: bool,
     lease_ends: Option<Timestamp>,
     last_renewal: Option<Timestamp>,
@@ -65,10 +66,12 @@ impl Due {
         Ok(sqlx::query_as(STORE_STATE).fetch_one(db).await?)
     }
 
-    /// There are only as many of these as agents, so they are always applied at once.
+    /// There are only as many of these as agents, so they are always applied at once. So is a
+    /// clock that was set back.
     pub fn of_leases(&self, now: Timestamp) -> bool {
         self.lease_ends.is_some_and(|due| due <= now)
-            || self.last_renewal > Some(now.plus_seconds(CLOCK_SLACK_SECONDS))
+            || self.last_renewal > Some(now.plus_seconds(NUDGE_SECONDS))
+            || self.clock.is_set_back(now)
     }
 
     /// These may come by the million, and then go in steps.
