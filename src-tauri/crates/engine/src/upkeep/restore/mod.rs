@@ -16,6 +16,7 @@ use crate::store::opening::{MIGRATIONS, Unusable, examine, inspect, migrate};
 use crate::store::prelude::*;
 use crate::store::swap::{self, Stage};
 use crate::store::tables::sessions;
+use crate::store::{backup_contents, sealing};
 use crate::upkeep::restore::comparison::Comparison;
 use crate::upkeep::restore::kept::Kept;
 use crate::upkeep::restore::notice::{Missing, Restored};
@@ -52,7 +53,9 @@ pub(crate) async fn from_backup(
     let stage = Stage::within(folder).map_err(Error::storage)?;
     let staged = stage.workshop().join(STORE_FILE);
     copy(backup, &staged).await?;
+    sealing::unseal(&staged, folder).await?;
     let (last_change, abandoned) = bring_up_to_date(&staged).await?;
+    backup_contents::bring_back(&staged, backup, folder).await?;
     let (kept, mut compared_with) = read_present(folder).await;
     let missing = compare(folder, &compared_with, &staged).await;
     compared_with.push(stage.aside.clone());
