@@ -27,7 +27,7 @@ export type AccountKind = "agent" | "person";
 
 export type Accounts = { accounts: Array<Account>, };
 
-export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "superseded" | "done_by_hand" | "edited" | "changed_by_output" | "converted" | "moved" | "assigned" | "handed_over" | "reviewed" | "removed" | "restored" | "stopped" | "continued" | "case_erased" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "trial_opened" | "queue_deleted" | "queue_restored" | "settings_edited" | "calendar_edited" | "purged" | "queue_erased" | "store_restored" | "commented" | "password_changed" | "signed_in" | "sign_in_failed" | "signed_out" | "session_ended" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "notifier_created" | "notifier_edited" | "notifier_deleted" | "process_created" | "process_edited" | "process_deleted" | "run_left_out" | "trigger_edited";
+export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "superseded" | "done_by_hand" | "edited" | "changed_by_output" | "converted" | "moved" | "assigned" | "handed_over" | "reviewed" | "removed" | "restored" | "stopped" | "continued" | "case_erased" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "trial_opened" | "queue_deleted" | "queue_restored" | "settings_edited" | "calendar_edited" | "purged" | "queue_erased" | "store_restored" | "store_recovered" | "store_released" | "spare_set" | "commented" | "password_changed" | "signed_in" | "sign_in_failed" | "signed_out" | "session_ended" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "notifier_created" | "notifier_edited" | "notifier_deleted" | "process_created" | "process_edited" | "process_deleted" | "run_left_out" | "trigger_edited";
 
 export type Activities = { activities: Array<Activity>, total: number, };
 
@@ -190,7 +190,11 @@ only_with_amount?: boolean | null, };
 
 export type Backlogs = { queues: Array<Backlog>, };
 
-export type Backup = { at: Timestamp, file: string, };
+export type Backup = { at: Timestamp, file: string,
+/**
+ * How many attachments' files it lacks, because the data folder has lost them.
+ */
+missing_files: number, };
 
 export type BackupRequest = {
 /**
@@ -359,7 +363,7 @@ still_working?: Array<number> | null, };
  */
 export type Claimed = { item: Item | null, lease: string | null,
 /**
- * With no item: that what waits needs a different person than the caller.
+ * With no item: that the store is on hold, or that what waits needs a different person.
  */
 why?: string, };
 
@@ -2454,6 +2458,15 @@ backup_folder: string | null, backups_kept: number, };
  */
 export type SettingsChanges = Partial<Settings>;
 
+/**
+ * What every page must say about the whole store.
+ */
+export type Site = {
+/**
+ * It hands out nothing until an administrator releases it.
+ */
+is_on_hold: boolean, is_test_copy: boolean, };
+
 export type SiteCalendar = {
 /**
  * When it begins.
@@ -3119,6 +3132,7 @@ export interface Operations {
   backup: { request: BackupRequest; reply: Backup };
   backup_status: { request: Nothing; reply: Backups };
   restore_dismiss: { request: Nothing; reply: Nothing };
+  site_get: { request: Nothing; reply: Site };
   check: { request: Nothing; reply: Checked };
   outage_get: { request: Nothing; reply: Outage | null };
   outage_dismiss: { request: Nothing; reply: Nothing };
@@ -3272,6 +3286,7 @@ export const RIGHTS = {
   backup: "admin",
   backup_status: "admin",
   restore_dismiss: "admin",
+  site_get: "viewer",
   check: "admin",
   outage_get: "admin",
   outage_dismiss: "admin",
@@ -3425,6 +3440,7 @@ export const REACH = {
   backup: "local",
   backup_status: "local",
   restore_dismiss: "local",
+  site_get: "anywhere",
   check: "local",
   outage_get: "local",
   outage_dismiss: "local",
