@@ -12,6 +12,7 @@ from fields import QUERIES, field_figures
 from harness import Store
 from isolation import Felt, among_few, among_large, among_many, upload_and_withdrawal_seconds
 from scale import MODES, claim_millis_when_almost_empty, claim_millis_when_full, figures, removal
+from spare import spare_figures
 from throughput import cycles_per_second
 from upgrade import CASES, upgrade_figures
 from window import frames_under_load, launch_and_idle
@@ -169,6 +170,21 @@ def print_upgrade(folder: Path, earlier: Path) -> None:
     row(f"Upgrade of {CASES:,} cases", result, "under 300 s", seconds < 300)
 
 
+def print_spare(folder: Path) -> None:
+    found = spare_figures(folder)
+    shutil.rmtree(folder)
+    row("Lag of the spare, at a desk's pace", f"{found['lag']:.1f} s", "2 s", found["lag"] <= 2)
+    for clients in (1, 32):
+        lag, share = found[f"lag {clients}"], found[f"share {clients}"]
+        result = f"{lag:.1f} s behind; {share:.2f} of their rate"
+        row(f"The spare, {clients} flat out", result, "5 s; 0.85", lag <= 5 and share >= 0.85)
+    result = f"{found['first copy']:.0f} s, for {found['spare MB']:.0f} MB"
+    row(f"First copy of {found['GB']:.1f} GB", result, "", True)
+    result = f"{found['restart MB']:.2f} MB written; caught up after {found['restart']:.1f} s"
+    row("A restart", result, "under 1 MB", found["restart MB"] < 1)
+    row("Recovering 500,000 cases", f"{found['recovery']:.0f} s", "", True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--beside", type=Path, help="an earlier release build of `worktray`")
@@ -180,6 +196,7 @@ def main() -> None:
         if earlier:
             print_upgrade(Path(scratch) / "upgraded", earlier)
         print_isolation(Path(scratch))
+        print_spare(Path(scratch) / "spare")
         print_desks(Path(scratch))
         print_fields(Path(scratch))
         print_controls(Path(scratch))

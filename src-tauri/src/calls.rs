@@ -124,7 +124,7 @@ pub async fn open(app: &AppHandle) -> Result<Engine> {
     let backend = app.state::<Backend>();
     let mut opened = backend.opened.lock().await;
     if let Some(Opened { engine, .. }) = &*opened {
-        return engine.must_be_in_service().map(|()| engine.clone());
+        return engine.must_not_be_retired().map(|()| engine.clone());
     }
     let upgrade = backend.upgrade.clone();
     let on_upgrade = Arc::new(move |now| upgrade.send_modify(|it| *it = Some(now)));
@@ -172,7 +172,7 @@ async fn watch(app: AppHandle, engine: Engine) {
     let mut changes = engine.changes();
     loop {
         let changed = tokio::time::timeout(SERVICE_POLL, changes.changed()).await;
-        if engine.must_be_in_service().is_err() {
+        if engine.must_not_be_retired().is_err() {
             // The page that loads says why.
             app.get_webview_window("main").inspect(|window| drop(window.reload()));
             return crate::presence::show(&app);

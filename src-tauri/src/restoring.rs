@@ -25,7 +25,7 @@ impl Restoring {
 
 /// A store that does not open cannot say who is who.
 async fn administrator(backend: &Backend) -> Result<Actor> {
-    let actor = match backend.engine().await.filter(|it| it.must_be_in_service().is_ok()) {
+    let actor = match backend.engine().await.filter(|it| it.must_not_be_retired().is_ok()) {
         Some(engine) => backend.actor(&engine).await?,
         None => worktray_host::local_user(),
     };

@@ -72,7 +72,7 @@ fn work(agent: &Agent, seed: u64, told: &Mutex<Vec<Told>>) -> Option<()> {
             let (operation, body, pointer) = match chance.random_ratio(1, 5) {
                 true => (
                     "fail",
-                    json!({"lease": lease, "kind": "business", "reason": mark}),
+                    json!({"lease": lease, "exception": "business", "reason": mark}),
                     "/exception/reason",
                 ),
                 false => {

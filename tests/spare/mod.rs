@@ -191,7 +191,7 @@ fn a_share_that_is_away_is_an_alert_and_no_fresh_start_writes_over_the_spare() {
     let server = home.serve();
     std::fs::rename(home.path("share"), home.path("away")).unwrap();
     home.fill(2);
-    let alert = || home.api("alert_list", json!({}))["alerts"][0].take();
+    let alert = || home.api("alert_list", json!({}))["alerts"].get(0).cloned().unwrap_or_default();
     until("there is an alert", || alert()["kind"] == "spare_trouble");
     assert!(home.run(&["spare", "status"]).out.contains("not connected"));
     std::fs::rename(home.path("away"), home.path("share")).unwrap();

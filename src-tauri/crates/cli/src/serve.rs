@@ -87,7 +87,7 @@ impl Serve {
         tokio::spawn(stop_on_interrupts(interrupts, host.stop.clone()));
         tokio::spawn(stop_when_asked(stopping, host.stop.clone()));
         host.finished().await;
-        engine.must_be_in_service()
+        engine.must_not_be_retired()
     }
 }
 

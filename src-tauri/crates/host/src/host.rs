@@ -97,7 +97,7 @@ impl HostLoop {
     }
 
     async fn tick(&mut self) -> Result<()> {
-        self.engine.must_be_in_service().inspect_err(|_| {
+        self.engine.must_not_be_retired().inspect_err(|_| {
             self.stop.gently.cancel();
             self.stop.now.cancel();
         })?;

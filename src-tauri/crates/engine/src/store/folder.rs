@@ -12,6 +12,8 @@ pub const STORE_FILE: &str = "worktray.db";
 pub(crate) const IN_USE_LOCK: &str = "in-use.lock";
 /// Held while the store is opened. It is not empty once the folder has had a store.
 pub(crate) const MIGRATE_LOCK: &str = "migrate.lock";
+/// Begins the name of a folder that keeps a store which was replaced.
+pub(super) const REPLACED: &str = "replaced-";
 /// The endings of the files that SQLite keeps beside a database.
 pub(crate) const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
 
@@ -38,6 +40,26 @@ fn private_folders() -> DirBuilder {
 
 pub(crate) fn is_data_folder(folder: &Path) -> bool {
     [STORE_FILE, MIGRATE_LOCK].iter().any(|name| folder.join(name).exists())
+}
+
+/// Tells a file from another that takes its name. It opens nothing: on POSIX, closing any handle of
+/// the store would drop this process's locks.
+#[derive(PartialEq)]
+pub(super) struct FileId {
+    created: Option<std::time::SystemTime>,
+    /// Windows lets nobody delete or replace a store that is open.
+    #[cfg(unix)]
+    inode: u64,
+}
+
+impl FileId {
+    pub fn of(file: &Path) -> io::Result<Self> {
+        file.metadata().map(|found| Self {
+            created: found.created().ok(),
+            #[cfg(unix)]
+            inode: std::os::unix::fs::MetadataExt::ino(&found),
+        })
+    }
 }
 
 /// For work on files that may be large or far away.
@@ -87,6 +109,16 @@ pub(crate) fn names_in(folder: &Path) -> Vec<String> {
 /// Puts a folder's renames on disk, where the system has a way to ask for that.
 pub(super) fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+/// Replaces a small file whole. It is on disk afterwards, and only its user can read it.
+pub(crate) fn write_private(file: &Path, content: &[u8]) -> io::Result<()> {
+    let folder = file.parent().unwrap_or(file);
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    io::Write::write_all(&mut draft, content).and_then(|()| draft.as_file().sync_all())?;
+    draft.persist(file)?;
+    sync_folder(folder);
+    Ok(())
 }
 
 /// Takes a lock unless somebody has it. The system frees it when its process ends, however it ends.

@@ -11,7 +11,7 @@ pub(crate) fn retire(folder: &Path, why: &str) -> Result<()> {
     std::fs::write(folder.join(NOTE), why).map_err(Error::storage)
 }
 
-pub(crate) fn must_be_in_service(folder: &Path) -> Result<()> {
+pub(crate) fn must_not_be_retired(folder: &Path) -> Result<()> {
     let Ok(why) = std::fs::read_to_string(folder.join(NOTE)) else { return Ok(()) };
     let message = format!(
         "This workstation has been replaced. {why} So that no case is worked twice, Worktray does no \

@@ -90,6 +90,8 @@ pub struct Tx {
     pub(crate) next_number: i64,
     /// So many postponements, lock timeouts or deadlines are due that they are being applied in steps.
     pub(crate) is_behind: bool,
+    /// For whatever destroys data by its age. After a jump of the clock it stays behind for a while.
+    pub(crate) believed_now: Timestamp,
     /// The digests of the attachments that this commit has added or deleted.
     pub(super) changed_files: HashSet<String>,
 }

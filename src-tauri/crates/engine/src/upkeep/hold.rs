@@ -40,7 +40,7 @@ impl View {
 }
 
 impl Tx {
-    pub async fn release(&mut self) -> Result<()> {
+    pub async fn end_hold(&mut self) -> Result<()> {
         if !self.is_on_hold {
             return Ok(());
         }

@@ -8,11 +8,12 @@ use crate::store::copies::is_backup_name;
 use crate::store::folder::{COMPANIONS, STORE_FILE, is_data_folder};
 use crate::store::prelude::*;
 use crate::store::retirement;
+use crate::store::sealing::SECRETS_KEY;
 use crate::store::test_copy::TEST_COPY_NOTE;
 use crate::upkeep::spare::setup::WORKSHOP;
 
 /// In a data folder, besides the store's files and the locks.
-const OWN_NAMES: [&str; 10] = [
+const OWN_NAMES: [&str; 11] = [
     retirement::NOTE,
     TEST_COPY_NOTE,
     WORKSHOP,
@@ -21,6 +22,7 @@ const OWN_NAMES: [&str; 10] = [
     "backups",
     "certificate.pem",
     "logs",
+    SECRETS_KEY,
     "told-about-tray",
     "window.knock",
 ];
@@ -96,7 +98,10 @@ fn holding(file: &Path) -> Option<&'static str> {
         }
         Ok(start) => String::from_utf8_lossy(&start)
             .lines()
-            .any(|line| line.starts_with("-----BEGIN ") && line.ends_with("PRIVATE KEY-----"))
+            .any(|line| {
+                line.starts_with("-----BEGIN ") && line.ends_with("PRIVATE KEY-----")
+                    || line.starts_with("AGE-SECRET-KEY-")
+            })
             .then_some("it holds a private key"),
         Err(_) => Some("a file is there that cannot be read, and may be a backup"),
     }

@@ -17,8 +17,10 @@ impl Engine {
     pub async fn purge_step(&self) -> Result<bool> {
         let actor = Actor::worktray_doing("removing finished items");
         let sql = "SELECT id FROM queues
-                   WHERE erased = 'under way' OR deleted IS NULL AND settings ->> 'remove_after_days' IS NOT NULL";
-        let queues: Vec<i64> = self.read(&actor).await?.values(sql, ()).await?;
+                   WHERE erased = 'under way' OR ? AND deleted IS NULL AND settings ->> 'remove_after_days' IS NOT NULL";
+        let mut view = self.read(&actor).await?;
+        let queues: Vec<i64> = view.values(sql, [view.may_act_unattended()]).await?;
+        drop(view);
         let mut more = false;
         for queue in queues {
             more |= self.step(&actor, async move |tx, _| step_in_queue(tx, queue).await).await?;
@@ -69,11 +71,16 @@ async fn step_in_queue(tx: &mut Tx, queue_id: i64) -> Result<bool> {
         (true, _) => erase_step(tx, queue_id).await,
         (false, None) => Ok(false),
         (false, Some(0)) => {
-            remove_finished(tx, queue_id, tx.now.plus_seconds(-GRACE_SECONDS), false).await
+            remove_finished(tx, queue_id, tx.believed_now.plus_seconds(-GRACE_SECONDS), false).await
         }
         (false, Some(days)) => {
-            remove_finished(tx, queue_id, tx.now.plus_seconds(-86_400 * i64::from(days)), true)
-                .await
+            remove_finished(
+                tx,
+                queue_id,
+                tx.believed_now.plus_seconds(-86_400 * i64::from(days)),
+                true,
+            )
+            .await
         }
     }
 }

@@ -10,13 +10,13 @@ use worktray_spare::{Extras, Source};
 use crate::base::workstation::computer_name;
 use crate::model::settings::Settings;
 use crate::store::attachment_files;
-use crate::store::folder::{STORE_FILE, create_folder, names_in};
+use crate::store::folder::{STORE_FILE, create_folder, names_in, write_private};
 use crate::store::prelude::*;
+use crate::store::sealing::SECRETS_KEY;
 use crate::store::shared::Shared;
 use crate::upkeep::certificates::{AUTHORITIES_FOLDER, TRUSTED_CERTIFICATES};
-use crate::upkeep::spare::setup::{WORKSHOP, write_private};
+use crate::upkeep::spare::setup::WORKSHOP;
 
-const SECRETS_KEY: &str = "secrets.key";
 /// The team's own certificate and key lie wherever IT has put them.
 const TEAMS: [&str; 2] = ["team-certificate.pem", "team-key.pem"];
 /// Not a file: the name by which desks know the workstation.
@@ -80,7 +80,7 @@ pub(super) fn put_back(mut extras: Extras, data: &Path, settings: &mut Settings)
     for (name, content) in &extras {
         let file = data.join(name);
         create_folder(file.parent().unwrap_or(data)).map_err(Error::storage)?;
-        write_private(&file, content)?;
+        write_private(&file, content).map_err(Error::storage)?;
     }
     let files = [&mut settings.certificate_file, &mut settings.key_file];
     for (name, file) in TEAMS.into_iter().zip(files) {

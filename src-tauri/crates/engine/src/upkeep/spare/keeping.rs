@@ -28,8 +28,8 @@ struct Keeper {
 
 impl Engine {
     /// Fails, with the reason, once the spare has been recovered on another computer.
-    pub fn must_be_in_service(&self) -> Result<()> {
-        retirement::must_be_in_service(self.folder())
+    pub fn must_not_be_retired(&self) -> Result<()> {
+        retirement::must_not_be_retired(self.folder())
     }
 
     /// Keeps whichever spare is set, unless another process does, until `stop` has finished.
@@ -49,7 +49,9 @@ impl Engine {
 }
 
 async fn follow(engine: &Engine, keeper: &mut Option<Keeper>) -> Result<()> {
-    let (data, setup) = (engine.folder(), Setup::read(engine.folder())?);
+    let data = engine.folder();
+    // Whatever has taken the store's place must not get into its spare.
+    let setup = Setup::read(data)?.filter(|_| engine.must_be_in_service().is_ok());
     let place = setup.as_ref().map(Setup::place);
     let outdated = keeper.take_if(|it| Some(&it.published.place) != place.as_ref());
     finish(engine, outdated, Duration::ZERO).await;
@@ -91,7 +93,7 @@ async fn finish(engine: &Engine, keeper: Option<Keeper>, patience: Duration) {
 
 /// Before any work. A keeper asks every second, so other processes then need not.
 pub(crate) async fn ask_whether_replaced(data: &Path) -> Result<()> {
-    retirement::must_be_in_service(data)?;
+    retirement::must_not_be_retired(data)?;
     let Some(setup) = Setup::read(data)? else { return Ok(()) };
     if try_become_keeper(data)?.is_none() {
         return Ok(());
@@ -101,7 +103,7 @@ pub(crate) async fn ask_whether_replaced(data: &Path) -> Result<()> {
     if let Some(Err(worktray_spare::Error::TakenOver(owner))) = answer {
         retire(data, owner)?;
     }
-    retirement::must_be_in_service(data)
+    retirement::must_not_be_retired(data)
 }
 
 fn retire(data: &Path, owner: Option<Owner>) -> Result<()> {

@@ -9,7 +9,7 @@ use worktray_spare::{Folder, Key, Rebuilt, rebuild};
 use crate::base::workstation::computer_name;
 use crate::model::settings::Settings;
 use crate::store::connection::options;
-use crate::store::folder::STORE_FILE;
+use crate::store::folder::{STORE_FILE, write_private};
 use crate::store::opening::{MIGRATIONS, Unusable, examine, inspect, migrate};
 use crate::store::prelude::*;
 use crate::store::swap::Stage;
@@ -19,7 +19,7 @@ use crate::store::{attachment_files, retirement};
 use crate::upkeep::hold;
 use crate::upkeep::restore::{exchange, have_alone};
 use crate::upkeep::spare::carried;
-use crate::upkeep::spare::setup::{self, Setup, share_a_disk, write_private};
+use crate::upkeep::spare::setup::{self, Setup, share_a_disk};
 
 /// A workstation that is still running notices within this time that it has been replaced.
 const TIME_TO_NOTICE: Duration = Duration::from_secs(2);
@@ -95,7 +95,8 @@ pub(crate) async fn from_spare(
         write_private(
             &data.join(TEST_COPY_NOTE),
             b"This folder is a test copy of a Worktray site.\n",
-        )?;
+        )
+        .map_err(Error::storage)?;
     }
     exchange(data, stage)?;
     if !as_test {
@@ -215,7 +216,7 @@ async fn set_up(
         tx.execute("UPDATE store SET recovered = ?", [Json::of(&recovered)]).await?;
         if as_test {
             sessions::end_all(tx).await?;
-            tx.release().await?;
+            tx.end_hold().await?;
         }
         Ok(recovered)
     };

@@ -1,11 +1,12 @@
 //! Which spare this data folder keeps. It is not in the store, so no backup or test copy has it.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use worktray_spare::{Folder, Key};
 
+use crate::store::folder::write_private;
 use crate::store::prelude::*;
 
 /// In the data folder.
@@ -33,6 +34,7 @@ impl Setup {
     pub fn save(&self, data: &Path) -> Result<()> {
         let _ = std::fs::create_dir(data.join(WORKSHOP));
         write_private(&data.join(WORKSHOP).join(FILE), text_of(self).as_bytes())
+            .map_err(Error::storage)
     }
 
     pub fn spare(&self) -> Result<Folder> {
@@ -52,16 +54,6 @@ pub(crate) fn forget(data: &Path) -> Result<()> {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::storage(error)),
         _ => Ok(()),
     }
-}
-
-/// Whole, on disk, and readable only by its user.
-pub(super) fn write_private(file: &Path, content: &[u8]) -> Result<()> {
-    let write = || {
-        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
-        draft.write_all(content).and_then(|()| draft.as_file().sync_all())?;
-        draft.persist(file).map(drop).map_err(io::Error::from)
-    };
-    write().map_err(Error::storage)
 }
 
 /// For work on a share, which may never answer. None if it has not by then.

@@ -118,6 +118,6 @@ async fn after_a_restore_nothing_is_stopped_until_the_store_is_released() {
     restore(store.engine.folder(), file.as_ref(), &store.actor, || false).await.unwrap();
     store.engine = open(store.engine.folder(), &store.world).await;
     assert_eq!(store.statuses().await, [New]);
-    store.engine.write(&store.actor, async |tx| tx.release().await).await.unwrap();
+    store.engine.write(&store.actor, async |tx| tx.end_hold().await).await.unwrap();
     assert_eq!(store.statuses().await, [Failed]);
 }
