@@ -206,3 +206,29 @@ fn a_share_that_is_away_is_an_alert_and_no_fresh_start_writes_over_the_spare() {
     home.recover(&home, &key, &[]).succeeded();
     assert_eq!(home.items().len(), 3);
 }
+
+#[test]
+fn an_old_copy_of_the_data_folder_stops_but_a_restore_is_followed() {
+    let home = Home::with(json!({}));
+    let key = home.set_spare();
+    home.run(&["backup", "early.db"]).succeeded();
+    Ran::from(home.program("cp").args(["-a", "data", "image"]).output().unwrap()).succeeded();
+    home.fill(2);
+    let keep_up = || {
+        let _serving = home.serve();
+        home.wait_for_spare();
+    };
+    keep_up();
+    std::fs::remove_dir_all(home.path("data")).unwrap();
+    std::fs::rename(home.path("image"), home.path("data")).unwrap();
+    assert!(home.run(&["serve", "--port", "0"]).failed().err.contains("its spare has later work"));
+    home.recover(&home, &key, &[]).succeeded();
+    assert_eq!(home.items().len(), 2);
+
+    keep_up();
+    home.run(&["restore", "early.db"]).succeeded();
+    keep_up();
+    let copy = Home::new();
+    copy.recover(&home, &key, &["--as-test"]).succeeded();
+    assert_eq!(copy.queue()["remaining"], 0);
+}

@@ -24,6 +24,7 @@ mod robots;
 mod seen;
 mod session;
 mod shifting;
+mod spare;
 mod stopping;
 mod transactions;
 mod upgraded;

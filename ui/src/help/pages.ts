@@ -28,6 +28,8 @@ export const CONTENTS = {
     "robots",
     "processes",
     "orchestrator",
+    "spare",
+    "backups",
     "limits",
     "performance",
     "architecture",

@@ -1,4 +1,4 @@
-import { Anchor, Button, Group, SegmentedControl, Stack } from "@mantine/core";
+import { Anchor, Button, Group, SegmentedControl, Stack, Text } from "@mantine/core";
 import { useMediaQuery } from "@mantine/hooks";
 import {
   IconArrowBackUp,
@@ -339,6 +339,9 @@ function QueueList() {
 }
 
 function Welcome() {
+  const navigate = useNavigate();
+  const [site, mayKeepSpare] = [useRead("site_get", {}).data, useCan()("spare_set")];
+  const mayRecover = mayKeepSpare && site?.is_unused;
   const open = useOpen();
   const sample = useAction();
   if (!useCan()("queue_create"))
@@ -366,6 +369,14 @@ function Welcome() {
         </Button>
       </Empty>
       <Problem failure={sample.failure} />
+      {mayRecover && (
+        <Text c="dimmed" ta="center" pb="md">
+          Replacing a workstation that had a spare?{" "}
+          <Anchor component="button" inherit onClick={() => navigate({ page: "settings" })}>
+            Recover it in Settings
+          </Anchor>
+        </Text>
+      )}
     </Stack>
   );
 }

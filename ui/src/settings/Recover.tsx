@@ -1,4 +1,4 @@
-import { Button, Checkbox, Group, List, Stack, Text, TextInput } from "@mantine/core";
+import { Box, Button, Checkbox, Group, List, Stack, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { pickFolder, recover } from "../api/backend";
 import { useRead } from "../api/hooks";
@@ -24,19 +24,21 @@ interface FolderProps {
 export function SpareFolderInput({ value, onChange, error }: FolderProps) {
   const browse = async () => onChange((await pickFolder("Choose the spare's folder")) ?? value);
   return (
-    <Group gap="xs" align="flex-start" wrap="nowrap">
-      <TextInput
-        data-autofocus
-        flex={1}
-        label="Folder"
-        value={value}
-        error={error}
-        onChange={(event) => onChange(event.target.value)}
-      />
-      <Button variant="default" mt={24} onClick={browse}>
-        Browse…
-      </Button>
-    </Group>
+    <TextInput
+      data-autofocus
+      label="Folder"
+      value={value}
+      error={error}
+      onChange={(event) => onChange(event.target.value)}
+      inputContainer={(input) => (
+        <Group gap="xs" align="flex-start" wrap="nowrap">
+          <Box flex={1}>{input}</Box>
+          <Button variant="default" onClick={browse}>
+            Browse…
+          </Button>
+        </Group>
+      )}
+    />
   );
 }
 

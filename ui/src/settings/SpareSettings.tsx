@@ -21,7 +21,7 @@ function behind({ seconds_behind: seconds, complete_until, bytes_owed }: Spare):
   if (!complete_until) {
     return `Making the first copy${bytes_owed > 0 ? `, ${number(Math.ceil(bytes_owed / 2 ** 20))} MB to go` : ""}`;
   }
-  if (seconds === 0) return "Not at all";
+  if (seconds === 0) return "Not at all: it is up to date";
   return seconds < 2 ? "Under 2 seconds" : `${duration(seconds)}. It is complete up to ${exactTime(complete_until)}.`;
 }
 

@@ -10,7 +10,7 @@ use crate::store::hooks::Hooks;
 use crate::store::opening::OnUpgrade;
 use crate::store::prelude::*;
 use crate::store::shared::Batching;
-use crate::store::unused_files;
+use crate::store::{retirement, unused_files};
 use crate::upkeep::restore::notice::Restored;
 use crate::upkeep::spare::keeping;
 use crate::upkeep::spare::recover::{self, Recover, Recovered};
@@ -30,7 +30,7 @@ impl Engine {
 
     /// The same for a caller who shows the progress of an upgrade, which can take minutes.
     pub async fn open_reporting(folder: &Path, on_upgrade: OnUpgrade) -> Result<Self> {
-        keeping::ask_whether_replaced(folder).await?;
+        retirement::must_not_be_retired(folder)?;
         let (clock, chance) = (Arc::new(SystemClock), Arc::new(FairCoin));
         recovered(Self::start(folder, clock, chance, HOOKS, Batching::On, on_upgrade).await?).await
     }
@@ -57,6 +57,10 @@ impl Engine {
 
 /// Finishes what a process that died has left half done.
 async fn recovered(engine: Engine) -> Result<Engine> {
+    if let Err(refusal) = keeping::ask_whether_replaced(&engine).await {
+        engine.close().await;
+        return Err(refusal);
+    }
     engine.recover_uploads().await?;
     engine.finish_withdrawals().await?;
     engine.finish_erasures().await?;

@@ -15,6 +15,8 @@ pub enum Error {
     /// With the new owner, if its record can be read.
     #[error("the spare has been recovered on another computer")]
     TakenOver(Option<Owner>),
+    #[error("the spare has later data")]
+    Ahead,
     #[error("{0}")]
     Damaged(String),
     #[error("the database cannot be read ({0})")]

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::segment::{self, Head, Opened};
-use crate::{Error, Key, Millis, Result};
+use crate::{Error, Key, Millis, Position, Result};
 
 pub const FOLDER_NAME: &str = "worktray-spare";
 const OWNERS: &str = "owners";
@@ -104,6 +104,16 @@ impl Folder {
 
     pub(crate) fn segments(&self, term: u64) -> io::Result<Vec<u64>> {
         numbers_in(&self.term_folder(term))
+    }
+
+    /// That of the newest segment that can be read.
+    pub fn position(&self, term: u64) -> Result<Position> {
+        for number in self.segments(term)?.into_iter().rev() {
+            if let Some(newest) = unless_damaged(self.segment(term, number))? {
+                return Ok(newest.head.position);
+            }
+        }
+        Ok(Position::default())
     }
 
     /// Its term and number.

@@ -16,16 +16,22 @@ mod segment;
 mod shipper;
 mod source;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use error::{Error, Result};
 pub use folder::{FOLDER_NAME, Folder, Owner};
 pub use key::Key;
 pub use mirror::{Mirror, Status};
 pub use rebuild::{Rebuilt, rebuild};
-pub use source::{Extras, Source};
+pub use source::{Extras, Position, Source};
 
 /// Milliseconds since 1970.
 pub type Millis = i64;
 
 fn now() -> Millis {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as Millis)
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

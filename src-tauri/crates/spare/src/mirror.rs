@@ -3,7 +3,7 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::log::Log;
 use crate::proof::{self, Damage};
 use crate::shipper::Shipper;
-use crate::{Error, Folder, Millis, Owner, Result, Source};
+use crate::{Error, Folder, Millis, Result, Source, locked};
 
 /// A checkpoint that empties the log waits for two of these.
 const TICK: Duration = Duration::from_millis(50);
@@ -60,7 +60,7 @@ struct State {
     damage: Option<Damage>,
     /// The shipper's last round left nothing owed.
     is_caught_up: bool,
-    taken_over: Option<Option<Owner>>,
+    refusal: Option<Error>,
 }
 
 enum Reading {
@@ -76,10 +76,6 @@ pub(crate) struct Shared {
     log: Mutex<Reading>,
     state: Mutex<State>,
     is_stopping: AtomicBool,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Shared {
@@ -134,9 +130,9 @@ impl Mirror {
         locked(&self.shared.state).status.clone()
     }
 
-    /// Some once the spare has been recovered elsewhere. Nothing more is then written to it.
-    pub fn taken_over(&self) -> Option<Option<Owner>> {
-        locked(&self.shared.state).taken_over.clone()
+    /// Some, once, if the spare is not this database's to write. Nothing more is then written to it.
+    pub fn take_refusal(&self) -> Option<Error> {
+        locked(&self.shared.state).refusal.take()
     }
 
     /// Ships what is left, for at most `patience`, and lets go of the database.
@@ -184,8 +180,9 @@ fn keep_shipping(shared: &Shared) {
                 }
                 let mut state = locked(&shared.state);
                 (state.status.problem, state.is_caught_up) = (Some(error.to_string()), false);
-                if let Error::TakenOver(owner) = error {
-                    return state.taken_over = Some(owner);
+                if let Error::TakenOver(_) | Error::Ahead = error {
+                    state.refusal = Some(error);
+                    return;
                 }
             }
         }

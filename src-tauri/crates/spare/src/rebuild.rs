@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::folder::unless_damaged;
 use crate::segment::{self, Head, NO_PAGE};
-use crate::{Error, Extras, Folder, Millis, Result};
+use crate::{Error, Extras, Folder, Millis, Position, Result};
 
 pub struct Rebuilt {
     /// The database is exactly as it was at this moment.
@@ -14,6 +14,7 @@ pub struct Rebuilt {
     /// Segments were missing or damaged, and later changes are lost with them.
     pub has_fallen_back: bool,
     pub extras: Extras,
+    pub position: Position,
     pub(crate) term: u64,
     /// The oldest segment that it took a page from.
     pub(crate) oldest: u64,
@@ -62,7 +63,8 @@ impl Attempt<'_> {
         let Some(head) = self.noting_damage(newest, self.folder.segment(term, newest))? else {
             return Ok(None);
         };
-        let Head { is_complete: true, at, page_size, page_count, digest, extras, .. } = head.head
+        let Head { is_complete: true, at, page_size, page_count, digest, extras, position, .. } =
+            head.head
         else {
             return Ok(None);
         };
@@ -93,6 +95,7 @@ impl Attempt<'_> {
         let (has_fallen_back, has_met_damage, oldest) = (false, false, oldest + 1);
         Ok(Some(Rebuilt {
             complete_until: at,
+            position,
             has_fallen_back,
             extras,
             term,

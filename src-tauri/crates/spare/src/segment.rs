@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use crate::{Extras, Key, Millis, Result};
+use crate::{Extras, Key, Millis, Position, Result};
 
 /// The first byte. A change to [`Head`] needs a new one, and must go on reading this.
 const FORMAT: u8 = 1;
@@ -18,6 +18,7 @@ pub(crate) struct Head {
     pub number: u64,
     /// When its pages were read.
     pub at: Millis,
+    pub position: Position,
     pub is_complete: bool,
     pub page_size: u32,
     pub page_count: u32,

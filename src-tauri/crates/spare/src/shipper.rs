@@ -13,7 +13,7 @@ use crate::contents::Contents;
 use crate::log::Log;
 use crate::mirror::Shared;
 use crate::segment::{self, Head, NO_PAGE, Renewal};
-use crate::{Millis, Result};
+use crate::{Error, Millis, Result};
 
 const PAGES_PER_SEGMENT: usize = 8_192;
 /// Comparing more in one go would keep the snapshot open for long.
@@ -58,6 +58,9 @@ impl<'a> Shipper<'a> {
     pub fn connect(shared: &'a Shared) -> Result<(Self, bool)> {
         let Shared { folder, term, source, .. } = shared;
         folder.must_be_owned_in(*term).and_then(|()| folder.term())?;
+        if folder.position(*term)? > shared.with_log(|log| Ok(source.position(&log.connection)?))? {
+            return Err(Error::Ahead);
+        }
         let numbers = folder.segments(*term)?;
         let contents = Contents::read(folder, *term, &numbers, &source.workshop())?;
         let shipper = Self {
@@ -88,8 +91,8 @@ impl<'a> Shipper<'a> {
         let extras = source.extras()?;
         let (mut head, pages, named) = self.shared.with_log(|log| {
             log.advance()?;
-            let (head, pages) = self.read_pages(log)?;
-            Ok((head, pages, self.read_names(log.snapshot(), self.unchecked.is_empty())?))
+            let named = self.read_names(&log.connection)?;
+            self.read_pages(log).map(|(head, pages)| (head, pages, named))
         })?;
         head.is_complete = self.send_files()? && self.unchecked.is_empty();
         head.extras = extras;
@@ -112,8 +115,8 @@ impl<'a> Shipper<'a> {
 
     /// Those that differ from the spare's, and the next of a renewal.
     fn read_pages(&mut self, log: &mut Log) -> Result<(Head, Vec<u8>)> {
-        let (page_count, hashes) = (log.page_count()?, &mut self.contents.hashes);
-        self.unchecked.append(&mut log.take_changed()?);
+        let ((page_count, changed), hashes) = (log.take_changed()?, &mut self.contents.hashes);
+        self.unchecked.extend(changed);
         self.unchecked.extend(hashes.len() as u32..page_count);
         self.unchecked.split_off(&page_count);
         hashes.resize(page_count as usize, NO_PAGE);
@@ -129,12 +132,13 @@ impl<'a> Shipper<'a> {
         renewal.next = renewal.next.and(Some(renewed.end)).filter(|next| *next < page_count);
 
         let (mut pages, mut bytes) = (Vec::new(), Vec::new());
+        let mut page = vec![0; log.page_size as usize];
         let mut take = |place: u32, is_renewed: bool| {
-            log.with_page(place, |page| {
-                let hash = segment::hash(page);
+            log.read_page(place, &mut page).map(|()| {
+                let hash = segment::hash(&page);
                 if std::mem::replace(&mut hashes[place as usize], hash) != hash || is_renewed {
                     pages.push((place, hash));
-                    bytes.extend_from_slice(page);
+                    bytes.extend_from_slice(&page);
                 }
                 pages.len()
             })
@@ -152,6 +156,7 @@ impl<'a> Shipper<'a> {
         let head = Head {
             number: self.contents.number + 1,
             at: log.at,
+            position: self.shared.source.position(&log.connection)?,
             is_complete: false,
             page_size: log.page_size,
             page_count,
@@ -174,14 +179,10 @@ impl<'a> Shipper<'a> {
     }
 
     /// Notes the new files as owed. Now and then it reads all names, and gives their aliases.
-    fn read_names(
-        &mut self,
-        snapshot: &Connection,
-        may_tidy: bool,
-    ) -> Result<Option<HashSet<String>>> {
+    fn read_names(&mut self, database: &Connection) -> Result<Option<HashSet<String>>> {
         let started = Instant::now();
-        let is_tidying = may_tidy && started >= self.next_tidying;
-        let mut select = snapshot.prepare_cached(self.shared.source.files_query())?;
+        let is_tidying = self.unchecked.is_empty() && started >= self.next_tidying;
+        let mut select = database.prepare(self.shared.source.files_query())?;
         let mut rows = select.query([if is_tidying { 0 } else { self.last_serial }])?;
         let mut named = HashSet::new();
         while let Some(row) = rows.next()? {

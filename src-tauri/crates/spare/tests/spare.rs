@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use rusqlite::Connection;
-use worktray_spare::{Error, Extras, Folder, Key, Mirror, Source, Status, rebuild};
+use worktray_spare::{Error, Extras, Folder, Key, Mirror, Position, Source, Status, rebuild};
 
 const PATIENCE: Duration = Duration::from_secs(90);
 
@@ -26,6 +26,9 @@ impl Source for Local {
     }
     fn file(&self, name: &str) -> PathBuf {
         self.0.join(name)
+    }
+    fn position(&self, database: &Connection) -> rusqlite::Result<Position> {
+        database.query_row("SELECT coalesce(max(id), 0) FROM rows", (), |row| Ok((0, row.get(0)?)))
     }
     fn extras(&self) -> std::io::Result<Extras> {
         Ok([("note".into(), b"kept".to_vec())].into())
@@ -241,6 +244,24 @@ fn an_absent_share_is_not_made_again_and_is_caught_up_with_until_another_takes_o
 
     site.folder.begin_term(2, "second").unwrap();
     assert!(matches!(site.folder.begin_term(2, "third"), Err(Error::TakenOver(_))));
-    until("it notices", || mirror.taken_over().is_some());
-    assert_eq!(mirror.taken_over().unwrap().unwrap().computer, "second");
+    assert!(matches!(refusal_of(&mirror), Error::TakenOver(Some(it)) if it.computer == "second"));
+}
+
+fn refusal_of(mirror: &Mirror) -> Error {
+    let mut refusal = None;
+    until("it notices", || {
+        refusal = mirror.take_refusal();
+        refusal.is_some()
+    });
+    refusal.unwrap()
+}
+
+#[test]
+fn a_database_that_has_gone_back_is_not_written_over_its_spare() {
+    let site = Site::new();
+    site.write(0..10);
+    site.ship();
+    site.db.execute_batch("DELETE FROM rows WHERE id > 4").unwrap();
+    assert!(matches!(refusal_of(&site.start()), Error::Ahead));
+    assert_eq!(site.recovered().unwrap().0.len(), 10);
 }

@@ -51,7 +51,7 @@ pub(super) async fn prepare(
 
     let applied = examine(folder, migrations).await.map_err(|why| match why {
         Unusable::File(cause) => refused(format!(
-            "{cause}. Nothing has been changed. Backups are in {}, unless Settings named another \
+            "{cause}. Nothing has been changed. If you keep a spare, recover that. Backups are in {}, unless Settings named another \
              folder. `worktray restore FILE` brings one back, and `worktray start-fresh` begins \
              with no data.",
             Settings::default().backups_in(folder).display()

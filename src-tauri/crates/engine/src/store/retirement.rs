@@ -1,4 +1,4 @@
-//! A workstation whose spare has been recovered elsewhere does no more work, in any process.
+//! A data folder that its spare has left behind does no more work, in any process.
 
 use std::path::Path;
 
@@ -14,8 +14,8 @@ pub(crate) fn retire(folder: &Path, why: &str) -> Result<()> {
 pub(crate) fn must_not_be_retired(folder: &Path) -> Result<()> {
     let Ok(why) = std::fs::read_to_string(folder.join(NOTE)) else { return Ok(()) };
     let message = format!(
-        "This workstation has been replaced. {why} So that no case is worked twice, Worktray does no \
-         more work here. To move back, recover the spare on this computer."
+        "{why} So that no case is worked twice, Worktray does no more work here. To go on with this \
+         computer, recover the spare on it."
     );
     Err(Error::new(Code::Storage, message))
 }

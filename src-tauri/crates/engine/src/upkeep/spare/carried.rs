@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use worktray_spare::{Extras, Source};
+use worktray_spare::{Extras, Position, Source};
 
 use crate::base::workstation::computer_name;
 use crate::model::settings::Settings;
@@ -17,6 +17,7 @@ use crate::store::shared::Shared;
 use crate::upkeep::certificates::{AUTHORITIES_FOLDER, TRUSTED_CERTIFICATES};
 use crate::upkeep::spare::setup::WORKSHOP;
 
+pub(super) const LAST_EVENT: &str = "SELECT coalesce(max(id), 0) FROM events";
 /// The team's own certificate and key lie wherever IT has put them.
 const TEAMS: [&str; 2] = ["team-certificate.pem", "team-key.pem"];
 /// Not a file: the name by which desks know the workstation.
@@ -24,6 +25,7 @@ const COMPUTER: &str = "computer";
 
 pub(super) struct DataFolder {
     pub shared: Arc<Shared>,
+    pub restores: u64,
     pub settings: Mutex<Settings>,
 }
 
@@ -42,6 +44,10 @@ impl Source for DataFolder {
 
     fn file(&self, digest: &str) -> PathBuf {
         attachment_files::path(&self.shared.folder, digest)
+    }
+
+    fn position(&self, store: &rusqlite::Connection) -> rusqlite::Result<Position> {
+        store.query_row(LAST_EVENT, (), |row| Ok((self.restores, row.get(0)?)))
     }
 
     fn extras(&self) -> io::Result<Extras> {

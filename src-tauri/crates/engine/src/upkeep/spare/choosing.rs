@@ -131,6 +131,7 @@ fn choose(given: &Path, data: &Path, present: Option<Setup>) -> Result<Setup> {
     Ok(Setup {
         term: term.map_err(|error| unusable(&error))?,
         key: key.text(),
+        restores: present.as_ref().map_or(0, |it| it.restores),
         is_on_data_disk: share_a_disk(&folder, data),
         has_sheet: present.is_some_and(|it| it.has_sheet && it.folder == folder),
         folder,

@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use worktray_spare::{Mirror, Owner};
+use worktray_spare::{Error as Refusal, Mirror, Owner};
 
 use crate::store::prelude::*;
 use crate::store::retirement;
-use crate::upkeep::spare::carried::DataFolder;
+use crate::upkeep::spare::carried::{DataFolder, LAST_EVENT};
 use crate::upkeep::spare::setup::{Setup, within};
 use crate::upkeep::spare::status::{Published, try_become_keeper};
 
@@ -59,8 +59,11 @@ async fn follow(engine: &Engine, keeper: &mut Option<Keeper>) -> Result<()> {
     let settings = engine.quick_snapshot(&Actor::worktray()).await?.settings().await?;
     let Some(Keeper { mirror, source, published, .. }) = keeper else {
         let Some(_lock) = try_become_keeper(data)? else { return Ok(()) };
-        let source =
-            Arc::new(DataFolder { shared: engine.shared.clone(), settings: Mutex::new(settings) });
+        let source = Arc::new(DataFolder {
+            shared: engine.shared.clone(),
+            restores: setup.restores,
+            settings: Mutex::new(settings),
+        });
         let status = Published::read(data, &setup);
         let mirror = Mirror::start(setup.spare()?, setup.term, source.clone(), status);
         let published = Published { place: setup.place(), status: mirror.status() };
@@ -69,8 +72,8 @@ async fn follow(engine: &Engine, keeper: &mut Option<Keeper>) -> Result<()> {
         return saved;
     };
     let _ = source.settings.lock().map(|mut known| *known = settings);
-    if let Some(owner) = mirror.taken_over() {
-        return retire(data, owner);
+    if let Some(refusal) = mirror.take_refusal() {
+        return retire(data, refusal);
     }
     let status = mirror.status();
     if status == published.status {
@@ -92,25 +95,43 @@ async fn finish(engine: &Engine, keeper: Option<Keeper>, patience: Duration) {
 }
 
 /// Before any work. A keeper asks every second, so other processes then need not.
-pub(crate) async fn ask_whether_replaced(data: &Path) -> Result<()> {
-    retirement::must_not_be_retired(data)?;
+pub(crate) async fn ask_whether_replaced(engine: &Engine) -> Result<()> {
+    let data = engine.folder();
     let Some(setup) = Setup::read(data)? else { return Ok(()) };
     if try_become_keeper(data)?.is_none() {
         return Ok(());
     }
-    let spare = setup.spare()?;
-    let answer = within(TIME_TO_ASK, move || spare.must_be_owned_in(setup.term)).await;
-    if let Some(Err(worktray_spare::Error::TakenOver(owner))) = answer {
-        retire(data, owner)?;
+    let (spare, term) = (setup.spare()?, setup.term);
+    let ask = move || spare.must_be_owned_in(term).and_then(|()| spare.position(term));
+    match within(TIME_TO_ASK, ask).await {
+        Some(Err(refusal @ Refusal::TakenOver(_))) => retire(data, refusal)?,
+        Some(Ok(position)) => {
+            let mut view = engine.quick_snapshot(&Actor::worktray()).await?;
+            if position > (setup.restores, view.value(LAST_EVENT, ()).await?) {
+                retire(data, Refusal::Ahead)?;
+            }
+        }
+        _ => {}
     }
-    retirement::must_not_be_retired(data)
+    engine.must_not_be_retired()
 }
 
-fn retire(data: &Path, owner: Option<Owner>) -> Result<()> {
-    let why = owner.map_or("Its spare has been recovered on another computer.".into(), |owner| {
-        let since = Timestamp(owner.since).utc().with_timezone(&chrono::Local);
-        let since = since.format("%Y-%m-%d at %H:%M");
-        format!("Its spare was recovered on the computer \"{}\", on {since}.", owner.computer)
-    });
+fn retire(data: &Path, refusal: Refusal) -> Result<()> {
+    let why = match refusal {
+        Refusal::TakenOver(Some(Owner { computer, since })) => {
+            let since = Timestamp(since).utc().with_timezone(&chrono::Local);
+            let since = since.format("%Y-%m-%d at %H:%M");
+            format!(
+                "This workstation has been replaced. Its spare was recovered on the computer \
+                 \"{computer}\", on {since}."
+            )
+        }
+        Refusal::Ahead => {
+            "This data folder is an old copy, such as from a disk image: its spare has later work."
+                .into()
+        }
+        _ => "This workstation has been replaced. Its spare was recovered on another computer."
+            .into(),
+    };
     retirement::retire(data, &why)
 }

@@ -82,6 +82,7 @@ pub(crate) async fn from_spare(
     let stage = Stage::within(data).map_err(Error::storage)?;
     let staged = stage.workshop().join(STORE_FILE);
     let rebuilt = fetch(&spare, &staged, (!as_test).then_some(term)).await?;
+    let (restores, _) = rebuilt.position;
     bring_up_to_date(&staged).await?;
     let engine = open(stage.workshop().to_owned()).await?;
     let recovered = set_up(&engine, &spare, rebuilt, data, actor, as_test).await;
@@ -101,7 +102,8 @@ pub(crate) async fn from_spare(
     exchange(data, stage)?;
     if !as_test {
         let is_on_data_disk = share_a_disk(&folder, data);
-        Setup { folder, key: key.text(), term, is_on_data_disk, has_sheet: true }.save(data)?;
+        Setup { folder, key: key.text(), term, restores, is_on_data_disk, has_sheet: true }
+            .save(data)?;
         for note in [TEST_COPY_NOTE, retirement::NOTE] {
             let _ = std::fs::remove_file(data.join(note));
         }

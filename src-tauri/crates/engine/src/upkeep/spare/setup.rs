@@ -18,6 +18,8 @@ pub(super) struct Setup {
     pub folder: PathBuf,
     pub key: String,
     pub term: u64,
+    /// How many backups have been restored over the store.
+    pub restores: u64,
     pub is_on_data_disk: bool,
     /// The key has been saved or printed.
     pub has_sheet: bool,
@@ -46,6 +48,11 @@ impl Setup {
     pub fn place(&self) -> (PathBuf, u64) {
         (self.folder.clone(), self.term)
     }
+}
+
+/// Before a restore, so that the earlier state may be written over the spare.
+pub(crate) fn note_restore(data: &Path) -> Result<()> {
+    Setup::read(data)?.map_or(Ok(()), |it| Setup { restores: it.restores + 1, ..it }.save(data))
 }
 
 /// The spare stays as it is, and is no longer written to.
