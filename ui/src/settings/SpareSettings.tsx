@@ -22,7 +22,9 @@ function behind({ seconds_behind: seconds, complete_until, bytes_owed }: Spare):
     return `Making the first copy${bytes_owed > 0 ? `, ${number(Math.ceil(bytes_owed / 2 ** 20))} MB to go` : ""}`;
   }
   if (seconds === 0) return "Not at all: it is up to date";
-  return seconds < 2 ? "Under 2 seconds" : `${duration(seconds)}. It is complete up to ${exactTime(complete_until)}.`;
+  return seconds < 2
+    ? "Under 2 seconds"
+    : `${duration(seconds)}. It is complete up to ${exactTime(complete_until)}.`;
 }
 
 export function SpareSettings() {
@@ -110,7 +112,9 @@ function Sheet() {
   const [close, saveFile, spare] = [useClose(), useSaveFile(), useSpare()];
   const [printed, setPrinted] = useState<RecoverySheet | null>(null);
   const save = () =>
-    saveFile("Save the recovery sheet", "Worktray recovery sheet.txt", (file) => call("spare_sheet", { file }));
+    saveFile("Save the recovery sheet", "Worktray recovery sheet.txt", (file) =>
+      call("spare_sheet", { file }),
+    );
   const print = async () => {
     setPrinted(await call("spare_sheet", {}));
     // Once the sheet is in the page.
@@ -145,7 +149,12 @@ function Sheet() {
 
 function GiveUp({ folder }: { folder: string }) {
   return (
-    <FormDialog title="Stop keeping the spare?" confirm="Stop" danger onSubmit={() => call("spare_remove", {})}>
+    <FormDialog
+      title="Stop keeping the spare?"
+      confirm="Stop"
+      danger
+      onSubmit={() => call("spare_remove", {})}
+    >
       <Text>
         From now on, a broken disk would lose all work since the last backup. What is in{" "}
         <b className="user-text">{folder}</b> stays there until you delete it. A new spare gets a new key.
@@ -171,7 +180,12 @@ export function SpareNotice() {
           <b>{spare?.problem ? "The spare is not in order." : "All your data is on one disk."}</b>{" "}
           {spare?.problem ?? advice}
         </Text>
-        <Button variant="default" size="compact-sm" flex="none" onClick={() => navigate({ page: "settings" })}>
+        <Button
+          variant="default"
+          size="compact-sm"
+          flex="none"
+          onClick={() => navigate({ page: "settings" })}
+        >
           Go to the spare
         </Button>
       </Group>
