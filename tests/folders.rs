@@ -63,6 +63,7 @@ fn a_restore_adds_no_file_from_done_again_and_overwrites_none() {
     until("it is added", || home.names("in/done") == ["day.csv"]);
     drop(server);
     home.run(&["restore", "before.db"]).succeeded();
+    home.api("restore_dismiss", json!({}));
 
     home.file("in/day.csv", "Reference\nnext\n");
     let _server = serve(&home);

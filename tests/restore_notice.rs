@@ -1,227 +1,502 @@
-//! What the notice of a restore names: all that would be lost or worked again, and nothing else.
+//! The list of what a restore undid: all that happened is in it, and nothing is lost or worked twice.
 
 use serde_json::{Value, json};
 
-use crate::backups::{holds, tamper};
+use crate::backups::{STORE, holds, tamper};
 use crate::support::*;
 
-fn finish(home: &Home, queue: &str) {
-    let lease = &home.api("claim", json!({"queue": queue}))["lease"];
-    home.api("complete", json!({"lease": lease}));
+fn by(home: &Home, name: &str, operation: &str, request: Value) -> Value {
+    home.run(&["--as", name, "api", operation, &request.to_string()]).succeeded().json()
 }
 
-fn fail_for_a_retry(home: &Home) {
-    let lease = &home.api("claim", json!({"queue": "Q"}))["lease"];
-    home.api("fail", json!({"lease": lease, "exception": "application", "reason": "x"}));
+fn claim(home: &Home, name: &str, queue: &str) -> Value {
+    by(home, name, "claim", json!({"queue": queue}))
 }
 
-fn add(home: &Home, reference: &str) {
-    home.api("add", json!({"queue": "Q", "reference": reference, "data": {"Amount": 7}}));
+fn finish(home: &Home, name: &str, queue: &str, mut result: Value) {
+    result["lease"] = claim(home, name, queue)["lease"].take();
+    assert_eq!(by(home, name, "complete", result)["status"], "successful");
 }
 
-/// Restores, resumes Q and checks what the notice names.
+fn add(home: &Home, reference: &str, data: Value) -> Value {
+    by(home, "Ada", "add", json!({"queue": "Q", "reference": reference, "data": data}))
+}
+
+fn edit(home: &Home, name: &str, id: &Value, data: Value) {
+    let version = &home.api("item_get", json!({"id": id}))["version"];
+    by(
+        home,
+        name,
+        "item_edit",
+        json!({"id": id, "version": version, "data": data, "reason": "Call"}),
+    );
+}
+
+fn back_up(home: &Home, file: &str) {
+    home.run(&["backup", file]).succeeded();
+}
+
+/// Also releases the hold. Gives the notice.
+fn restore(home: &Home, file: &str) -> Value {
+    let restored = home.run(&["restore", file, "--json"]).succeeded().json()["restored"].take();
+    home.api("restore_dismiss", json!({}));
+    restored
+}
+
+fn changes(home: &Home, filter: Value) -> Vec<Value> {
+    serde_json::from_value(home.api("restore_changes", filter)["changes"].take()).unwrap()
+}
+
 #[track_caller]
-fn restore_names(home: &Home, file: &str, expected: Value) {
-    let restored = home.run(&["restore", file, "--json"]).succeeded().json();
-    let missing = &restored["restored"]["missing"];
-    assert!(missing["is_partial"] == false && holds(missing, &expected), "{missing}");
-    home.api("queue_resume", json!({"queue": "Q"}));
+fn assert_open(home: &Home, expected: Value) {
+    let open = json!(changes(home, json!({"open": true})));
+    assert!(holds(&open, &expected), "{open}");
+}
+
+/// Deals with the first open row that has this text.
+fn resolve(home: &Home, search: &str, resolution: &str) -> Value {
+    let id = &changes(home, json!({"search": search, "open": true}))[0]["id"];
+    by(home, "Admin", "restore_resolve", json!({"ids": [id], "resolution": resolution}))
+}
+
+#[track_caller]
+fn resolved(home: &Home, search: &str, resolution: &str) {
+    let outcome = resolve(home, search, resolution);
+    assert_eq!(outcome["changed"], 1, "{outcome}");
+}
+
+#[track_caller]
+fn put_all_back(home: &Home) {
+    let outcome =
+        by(home, "Admin", "restore_resolve", json!({"matching": {}, "resolution": "put_back"}));
+    assert_eq!(outcome["refused"], 0, "{outcome}");
+    home.run(&["check"]).succeeded();
+}
+
+/// Every item's current try, by what a person would know it by.
+fn standing(home: &Home) -> Vec<String> {
+    let items = home.api("item_list", json!({"limit": 1000}))["items"].take();
+    let current = items.as_array().unwrap().iter().filter(|it| it["status"] != "retried");
+    let parts = "key queue reference status data output decision decision_reason priority postpone \
+                 work_done revision stopped passed_on withheld";
+    let told = |it: &Value| parts.split(' ').map(|part| format!("{} ", it[part])).collect();
+    let mut all: Vec<String> = current.map(told).collect();
+    all.sort();
+    all.dedup();
+    all
+}
+
+/// Q, then Approval by a different person, then Pay.
+fn payments() -> Home {
+    let home = Home::with(json!({"unique_reference": true}));
+    home.api("queue_create", json!({"name": "Pay"}));
+    home.api("queue_create", json!({"name": "Letters"}));
+    let decisions =
+        json!([{"name": "Approve", "to": "Pay"}, {"name": "Reject", "needs_reason": true}]);
+    home.api(
+        "queue_create",
+        json!({"name": "Approval", "different_person": true, "decisions": decisions}),
+    );
+    home.api("queue_update", json!({"queue": "Q", "changes": {"next_queue": "Approval"}}));
+    home
 }
 
 #[test]
-fn a_restore_retries_nothing_and_names_all_that_would_be_worked_again() {
+fn a_corrected_value_is_listed_and_its_item_is_withheld_until_it_is_worked_with_that_value() {
+    let home = Home::with(json!({"stop_at_deadline": true}));
+    let id = add(&home, "A", json!({"IBAN": "OLD"}))["id"].take();
+    add(&home, "Untouched", json!({}));
+    back_up(&home, "copy.db");
+    edit(&home, "Bo", &id, json!({"IBAN": "NEW"}));
+    home.api("item_comment", json!({"id": id, "text": "Confirmed by phone"}));
+    assert_eq!(restore(&home, "copy.db")["gap"], json!(null));
+
+    let edited = json!({"actor": "Bo", "changes": [{"name": "IBAN", "text": "OLD → NEW"}]});
+    assert_open(
+        &home,
+        json!([{"item_id": id, "last": {"data": {"IBAN": "NEW"}}, "events": [edited, {}]}]),
+    );
+    tamper(&home, "UPDATE tries SET deadline = 1 WHERE id = 1");
+    for filter in [json!({"queue": "Q", "id": id}), json!({"queue": "Q", "reference": "A"})] {
+        assert_eq!(home.api("claim", filter)["item"], json!(null));
+    }
+    assert_eq!(claim(&home, "Robot", "Q")["item"]["reference"], "Untouched");
+    assert_eq!(claim(&home, "Robot", "Q")["item"], json!(null));
+    for (operation, request) in [
+        ("item_done_by_hand", json!({"ids": [id], "note": "x"})),
+        ("item_remove", json!({"ids": [id], "reason": "x"})),
+        ("item_edit_many", json!({"ids": [id], "priority": "high"})),
+        ("item_clone", json!({"id": id})),
+    ] {
+        let refused = home.run(&["api", operation, &request.to_string()]);
+        assert!(refused.out.contains("Since the backup"), "{refused:?}");
+    }
+    assert!(holds(&home.items()[0], &json!({"status": "new", "withheld": true})));
+
+    resolved(&home, "NEW", "work_again");
+    assert_eq!(claim(&home, "Robot", "Q")["item"]["data"], json!({"IBAN": "NEW"}));
+    assert!(home.api("item_history", json!({"id": id})).to_string().contains("Confirmed by phone"));
+    assert_eq!(home.api("backup_status", json!({}))["restored"], json!(null));
+    assert_eq!(changes(&home, json!({})), [json!(0); 0]);
+}
+
+#[test]
+fn putting_everything_back_gives_the_items_that_the_replaced_store_had() {
+    let home = payments();
+    let ids = ["Paid", "Rejected", "Failed", "Verified", "Deleted", "Moved", "Waiting"]
+        .map(|reference| add(&home, reference, json!({"IBAN": "OLD"}))["id"].take());
+    back_up(&home, "copy.db");
+    edit(&home, "Bo", &ids[0], json!({"IBAN": "NEW"}));
+    let letter = |name| json!({"queue": "Letters", "reference": name, "data": {"To": name}});
+    finish(
+        &home,
+        "Bo",
+        "Q",
+        json!({"output": {"Order": 7}, "items": [letter("One"), letter("Two")]}),
+    );
+    finish(&home, "Cy", "Approval", json!({"decision": "Approve", "reason": "Fine"}));
+    finish(&home, "Robot", "Pay", json!({"output": {"Payment": "P-1"}}));
+    finish(&home, "Robot", "Letters", json!({}));
+    finish(&home, "Bo", "Q", json!({}));
+    finish(&home, "Cy", "Approval", json!({"decision": "Reject", "reason": "No order"}));
+    for work_done in [true, false] {
+        let lease = &claim(&home, "Bo", "Q")["lease"];
+        let failure =
+            json!({"lease": lease, "exception": "business", "reason": "x", "work_done": work_done});
+        by(&home, "Bo", "fail", failure);
+    }
+    home.api("item_review", json!({"ids": [ids[3]], "revision": "verified"}));
+    home.api("item_remove", json!({"ids": [ids[4]], "reason": "Cancelled"}));
+    assert_eq!(home.api("item_move", json!({"ids": [ids[5]], "queue": "Approval"}))["changed"], 1);
+    home.api(
+        "item_edit_many",
+        json!({"ids": [ids[6]], "priority": "low", "postpone": "2090-01-01T00:00:00Z"}),
+    );
+    home.fill(2);
+    finish(&home, "Bo", "Q", json!({}));
+    let exact =
+        r#"{"queue":"Q","reference":"Later","data":{"Sum":100.50,"Id":12345678901234567890123}}"#;
+    home.run(&["api", "add", exact]).succeeded();
+    let before = standing(&home);
+
+    restore(&home, "copy.db");
+    assert_eq!(claim(&home, "Robot", "Q")["item"], json!(null));
+    put_all_back(&home);
+    assert_eq!(standing(&home), before);
+    let exported = home.run(&["export", "Q", "--format", "jsonl"]).out;
+    assert!(exported.contains(r#"{"Sum":100.50,"Id":12345678901234567890123}"#), "{exported}");
+    assert_open(&home, json!([{"kind": "setup", "events": [{"action": "uploaded"}]}]));
+    put_all_back(&home);
+    assert_eq!(standing(&home), before);
+}
+
+#[test]
+fn a_payment_that_was_made_is_withheld_however_its_case_comes_to_it_again() {
+    for resolution in ["finish", "work_again"] {
+        let home = payments();
+        add(&home, "A", json!({"Sum": 5}));
+        finish(&home, "Bo", "Q", json!({}));
+        back_up(&home, "copy.db");
+        finish(&home, "Cy", "Approval", json!({"decision": "Approve"}));
+        finish(&home, "Robot", "Pay", json!({}));
+        restore(&home, "copy.db");
+        assert_open(
+            &home,
+            json!([{"went_to": ["Pay"]}, {"awaits_earlier": true, "choices": ["close"]}]),
+        );
+
+        let row = changes(&home, json!({}))[0]["id"].clone();
+        let again = || home.api("restore_resolve", json!({"ids": [row], "resolution": resolution}));
+        let outcomes = std::thread::scope(|all| {
+            [all.spawn(again), all.spawn(again)].map(|it| it.join().unwrap())
+        });
+        assert_eq!(outcomes.iter().filter(|it| it["changed"] == 1).count(), 1, "{outcomes:?}");
+        if resolution == "work_again" {
+            finish(&home, "Cy", "Approval", json!({"decision": "Approve"}));
+        }
+        assert_eq!(claim(&home, "Robot", "Pay")["item"], json!(null));
+        resolved(&home, "Pay", "finish");
+        let paid = &home.api("item_list", json!({"queue": "Pay"}))["items"];
+        assert!(holds(paid, &json!([{"status": "successful", "agent": "Robot"}])), "{paid}");
+    }
+}
+
+#[test]
+fn whoever_made_a_case_since_the_backup_still_may_not_approve_it() {
+    let home = payments();
+    let id = add(&home, "Old", json!({"Sum": 5}))["id"].take();
+    back_up(&home, "copy.db");
+    edit(&home, "Editor", &id, json!({"Sum": 6}));
+    finish(&home, "Bo", "Q", json!({}));
+    home.file("day.csv", "Reference\nLater\n");
+    home.run(&["--as", "Editor", "import", "Q", "day.csv"]).succeeded();
+    finish(&home, "Bo", "Q", json!({}));
+    restore(&home, "copy.db");
+    for reference in ["Old", "Later"] {
+        let row = changes(&home, json!({"search": reference, "status": "successful"})).remove(0);
+        home.api("restore_resolve", json!({"ids": [row["id"]], "resolution": "work_again"}));
+        finish(&home, "Other", "Q", json!({}));
+    }
+    for maker in ["Editor", "Bo", "Other"] {
+        assert_eq!(claim(&home, maker, "Approval")["item"], json!(null), "{maker}");
+    }
+    let approved = [(); 2].map(|()| claim(&home, "Cy", "Approval")["item"]["reference"].take());
+    assert_eq!(approved, ["Old", "Later"]);
+}
+
+#[test]
+fn an_approval_is_not_repeated_if_its_approver_had_made_the_case() {
+    let home = payments();
+    add(&home, "A", json!({}));
+    finish(&home, "Bo", "Q", json!({}));
+    back_up(&home, "copy.db");
+    home.api("queue_update", json!({"queue": "Approval", "changes": {"different_person": false}}));
+    finish(&home, "Ada", "Approval", json!({"decision": "Approve"}));
+    restore(&home, "copy.db");
+    let outcome = resolve(&home, "Ada", "finish");
+    assert!(outcome["skipped"][0]["reason"].as_str().unwrap().contains("needs a different person"));
+    assert_eq!(claim(&home, "Cy", "Approval")["item"], json!(null));
+}
+
+#[test]
+fn a_holders_late_result_counts_and_leaves_its_retry_withheld() {
     let home = Home::with(json!({"max_retries": 2, "retry_abandoned": true}));
     home.fill(3);
-    let claim = || home.api("claim", json!({"queue": "Q"}))["lease"].clone();
-    let held = claim();
-    home.run(&["backup", "copy.db"]).succeeded();
-    home.api(
-        "fail",
-        json!({"lease": held, "exception": "business", "reason": "x", "work_done": true}),
-    );
-    home.api("complete", json!({"lease": claim()}));
-    home.api("item_remove", json!({"ids": [2, 3], "reason": "tidy"}));
-
-    home.run(&["restore", "copy.db"]).succeeded();
-    assert_eq!(home.column("/status"), ["abandoned", "new", "new"]);
-    let missing = &home.api("backup_status", json!({}))["restored"]["missing"];
-    assert_eq!([&missing["items_worked"], &missing["items_deleted"]], [2, 1]);
-}
-
-#[test]
-fn a_restore_tells_finished_work_from_begun_and_new_cases_from_later_stages() {
-    let home = Home::with(json!({}));
-    home.api("queue_create", json!({"name": "Payment"}));
-    let decisions = json!([{"name": "Approve", "to": "Payment"}]);
-    home.api("queue_update", json!({"queue": "Q", "changes": {"decisions": decisions}}));
-    home.fill(3);
-    home.run(&["backup", "copy.db"]).succeeded();
-    let claim = |queue: &str| home.api("claim", json!({"queue": queue}))["lease"].clone();
-    home.api("complete", json!({"lease": claim("Q"), "decision": "Approve"}));
-    home.api("complete", json!({"lease": claim("Payment")}));
-    claim("Q");
-    home.api("add", json!({"queue": "Q", "reference": "Later"}));
-
-    home.run(&["restore", "copy.db"]).succeeded();
-    let missing = &home.api("backup_status", json!({}))["restored"]["missing"];
-    let expected = json!({
-        "worked": [
-            {"reference": "R0", "queue": "Q", "status": "successful", "decision": "Approve"},
-            {"reference": "R1", "queue": "Q", "status": "in_progress", "decision": null},
-        ],
-        "passed_on": [{"reference": "R0", "queue": "Payment", "status": "successful"}],
-        "added": [{"reference": "Later", "status": "new"}],
-    });
-    assert!(holds(missing, &expected), "{missing}");
-}
-
-#[test]
-fn a_second_restore_still_names_what_the_first_one_lost() {
-    let home = Home::with(json!({}));
-    home.fill(3);
-    home.run(&["backup", "monday.db"]).succeeded();
-    finish(&home, "Q");
-    home.api("add", json!({"queue": "Q", "reference": "Tuesday"}));
-    home.run(&["backup", "thursday.db"]).succeeded();
-    finish(&home, "Q");
-    home.api("add", json!({"queue": "Q", "reference": "Friday"}));
-    let restore = |file: &str| {
-        home.run(&["restore", file]).succeeded();
-        home.api("backup_status", json!({}))["restored"].clone()
-    };
-    for (file, worked, added) in [
-        ("monday.db", &["R0", "R1"][..], &["Tuesday", "Friday"][..]),
-        ("thursday.db", &["R1"], &["Friday"]),
-        ("monday.db", &["R0", "R1"], &["Tuesday", "Friday"]),
-    ] {
-        let missing = &restore(file)["missing"];
-        for (list, expected) in [("worked", worked), ("added", added)] {
-            let named = missing[list].as_array().unwrap().iter().map(|it| &it["reference"]);
-            assert_eq!(Vec::from_iter(named), expected, "{file}");
-            assert_eq!(missing[format!("items_{list}")], expected.len());
-        }
+    let leases = [(); 3].map(|()| claim(&home, "Robot", "Q")["lease"].take());
+    back_up(&home, "copy.db");
+    for lease in &leases[..2] {
+        by(&home, "Robot", "complete", json!({"lease": lease}));
     }
-    let first = restore("monday.db")["compared_with"][0].clone();
-    std::fs::remove_dir_all(home.path("data").join(first.as_str().unwrap())).unwrap();
-    home.api("queue_resume", json!({"queue": "Q"}));
-    finish(&home, "Q");
-    let expected = json!({"is_partial": true, "worked": [{"reference": "R0"}]});
-    let missing = &restore("monday.db")["missing"];
-    assert!(holds(missing, &expected), "{missing}");
-    home.api("restore_dismiss", json!({}));
-    let expected = json!({"is_partial": false, "items_worked": 0});
-    assert!(holds(&restore("monday.db")["missing"], &expected));
+    assert_eq!(restore(&home, "copy.db")["abandoned"], 3);
+    assert_eq!(home.column("/status"), ["abandoned"; 3]);
+    by(&home, "Robot", "complete", json!({"lease": leases[0]}));
+    by(
+        &home,
+        "Robot",
+        "fail",
+        json!({"lease": leases[1], "exception": "application", "reason": "x"}),
+    );
+    assert_eq!(claim(&home, "Robot", "Q")["item"], json!(null));
+    put_all_back(&home);
+    assert_eq!(home.column("/status"), ["successful", "retried", "abandoned", "successful"]);
 }
 
 #[test]
-fn a_restore_does_not_call_an_item_worked_that_only_its_deadline_stopped() {
-    let home = Home::with(json!({"stop_at_deadline": true}));
-    home.fill(2);
-    home.run(&["backup", "copy.db"]).succeeded();
-    tamper(&home, "UPDATE tries SET deadline = 1");
-    assert_eq!(home.column("/status"), ["failed", "failed"]);
-    home.api("item_done_by_hand", json!({"ids": [2], "note": "Posted"}));
-    home.run(&["restore", "copy.db"]).succeeded();
-    let missing = &home.api("backup_status", json!({}))["restored"]["missing"];
-    let expected =
-        json!({"items_worked": 1, "worked": [{"reference": "R1", "status": "successful"}]});
-    assert!(holds(missing, &expected), "{missing}");
+fn closing_keeps_the_reference_of_work_that_was_done_and_what_was_in_progress_goes_to_review() {
+    let home = Home::with(json!({"unique_reference": true, "max_retries": 2}));
+    home.fill(3);
+    back_up(&home, "copy.db");
+    finish(&home, "Robot", "Q", json!({}));
+    claim(&home, "Robot", "Q");
+    home.api("item_remove", json!({"ids": [3], "reason": "Cancelled"}));
+    restore(&home, "copy.db");
+    [("R0", "close"), ("R1", "finish"), ("R2", "close")]
+        .iter()
+        .for_each(|it| resolved(&home, it.0, it.1));
+    let statuses = [1, 2, 3].map(|id| home.api("item_get", json!({"id": id}))["status"].take());
+    assert_eq!(statuses, ["deleted", "failed", "deleted"]);
+    home.run(&["api", "add", r#"{"queue":"Q","reference":"R0"}"#]).failed();
+    add(&home, "R2", json!({}));
 }
 
 #[test]
-fn a_restore_names_a_waiting_retry_whose_first_try_has_since_succeeded() {
-    let home = Home::with(json!({"retry_abandoned": true, "max_retries": 1}));
-    let lease = &home.api("add_and_start", json!({"queue": "Q", "reference": "A"}))["lease"];
-    tamper(&home, "UPDATE tries SET lease_expires = 1");
-    assert_eq!(home.column("/status"), ["retried", "new"]);
-    home.run(&["backup", "copy.db"]).succeeded();
-    home.api("complete", json!({"lease": lease}));
-    home.run(&["restore", "copy.db"]).succeeded();
-    let worked = &home.api("backup_status", json!({}))["restored"]["missing"]["worked"];
-    assert!(holds(worked, &json!([{"id": 2, "status": "successful"}])), "{worked}");
-}
-
-#[test]
-fn a_second_restore_names_work_that_was_done_in_a_try_which_its_backup_lacks() {
-    let home = Home::with(json!({"max_retries": 2}));
-    add(&home, "A");
-    home.run(&["backup", "monday.db"]).succeeded();
-    fail_for_a_retry(&home);
-    home.run(&["backup", "thursday.db"]).succeeded();
-    restore_names(&home, "thursday.db", json!({"worked": []}));
-    restore_names(&home, "monday.db", json!({"items_worked": 1}));
-    finish(&home, "Q");
-    restore_names(&home, "thursday.db", json!({"worked": [{"id": 2, "status": "successful"}]}));
-}
-
-#[test]
-fn a_second_restore_knows_a_case_that_was_added_again() {
+fn a_second_restore_loses_no_open_row_and_lists_nothing_that_its_backup_has() {
     let home = Home::with(json!({}));
-    home.run(&["backup", "monday.db"]).succeeded();
-    add(&home, "Tuesday");
-    home.run(&["backup", "thursday.db"]).succeeded();
-    // Two cases may be quite alike.
-    ["Friday", "Friday"].into_iter().for_each(|reference| add(&home, reference));
-    restore_names(&home, "monday.db", json!({"items_added": 3}));
-    ["Tuesday", "Friday", "Friday"].into_iter().for_each(|reference| add(&home, reference));
-    finish(&home, "Q");
-    home.run(&["backup", "june.db"]).succeeded();
-    restore_names(&home, "june.db", json!({"added": [], "worked": []}));
-    let expected = json!({
-        "added": [{"reference": "Friday"}, {"reference": "Friday"}],
-        "worked": [{"id": 1, "reference": "Tuesday", "status": "successful"}],
-    });
-    restore_names(&home, "thursday.db", expected);
+    home.fill(3);
+    back_up(&home, "monday.db");
+    finish(&home, "Robot", "Q", json!({}));
+    add(&home, "Tuesday", json!({}));
+    back_up(&home, "thursday.db");
+    finish(&home, "Robot", "Q", json!({}));
+    add(&home, "Friday", json!({}));
+    let before = standing(&home);
+    let open = || {
+        let rows = changes(&home, json!({"open": true})).into_iter();
+        let told = rows.map(|it| {
+            format!("{} {}", it["last"]["reference"], it["last"]["status"]).replace('"', "")
+        });
+        told.collect::<Vec<_>>().join(", ")
+    };
+    let since_monday = "R0 successful, R1 successful, Tuesday new, Friday new";
+    for (file, expected) in [
+        ("monday.db", since_monday),
+        ("thursday.db", "R1 successful, Friday new"),
+        ("monday.db", since_monday),
+    ] {
+        restore(&home, file);
+        assert_eq!(open(), expected, "{file}");
+    }
+    // Both stores now have Tuesday, under different ids.
+    resolved(&home, "Tuesday", "add_again");
+    back_up(&home, "midway.db");
+    resolved(&home, "R1", "finish");
+    for file in ["midway.db", "thursday.db"] {
+        restore(&home, file);
+        assert!(open().contains("R1 successful") && open().contains("Friday new"), "{}", open());
+    }
+    put_all_back(&home);
+    assert_eq!(standing(&home), before);
 }
 
 #[test]
-fn a_second_restore_knows_a_case_that_was_passed_on_again() {
+fn a_second_restore_knows_a_case_that_was_passed_on_again_by_being_worked() {
     let home = Home::with(json!({}));
     home.api("queue_create", json!({"name": "Pay"}));
     home.api("queue_update", json!({"queue": "Q", "changes": {"next_queue": "Pay"}}));
-    add(&home, "A");
-    home.run(&["backup", "monday.db"]).succeeded();
-    ["Q", "Pay"].into_iter().for_each(|queue| finish(&home, queue));
-    home.run(&["backup", "thursday.db"]).succeeded();
-    restore_names(&home, "monday.db", json!({"items_passed_on": 1}));
-    home.api("item_done_by_hand", json!({"ids": [1], "note": "Posted"}));
-    restore_names(&home, "thursday.db", json!({"passed_on": [], "worked": []}));
+    add(&home, "A", json!({}));
+    back_up(&home, "monday.db");
+    finish(&home, "Robot", "Q", json!({}));
+    back_up(&home, "thursday.db");
+    restore(&home, "monday.db");
+    resolved(&home, "Pay", "close");
+    resolved(&home, "A", "work_again");
+    ["Q", "Pay"].iter().for_each(|queue| finish(&home, "Robot", queue, json!({})));
+    restore(&home, "thursday.db");
+    assert_eq!(claim(&home, "Robot", "Pay")["item"], json!(null));
+    put_all_back(&home);
+    assert!(holds(
+        &home.api("item_list", json!({"queue": "Pay"}))["items"],
+        &json!([{"status": "successful"}])
+    ));
 }
 
 #[test]
-fn a_store_that_was_never_upgraded_is_compared_too() {
-    let (home, other) = (crate::upgrades::of_the_first_format(), Home::with(json!({})));
-    other.run(&["backup", "other.db"]).succeeded();
-    let restore = ["restore", &other.path("other.db").display().to_string(), "--json"];
-    let missing = &home.run(&restore).succeeded().json()["restored"]["missing"];
-    assert!(
-        missing["is_partial"] == false && missing["items_added"].as_u64() > Some(0),
-        "{missing}"
+fn an_erased_case_has_no_values_in_the_list() {
+    let home = Home::with(json!({}));
+    let [since, later] =
+        ["Since", "Later"].map(|name| add(&home, name, json!({"Who": "secret"}))["id"].take());
+    back_up(&home, "copy.db");
+    [&since, &later].iter().for_each(|id| edit(&home, "Bo", id, json!({"Who": "secret too"})));
+    let gone = add(&home, "Gone", json!({"Who": "secret"}))["id"].take();
+    let erase = |id: &Value| home.api("case_erase", json!({"id": id, "reason": "Asked"}));
+    erase(&since);
+    erase(&gone);
+    restore(&home, "copy.db");
+    erase(&later);
+    assert_open(
+        &home,
+        json!([{"item_id": since, "last": {"stopped": "erased"}, "choices": ["close"]}]),
     );
+    let all = json!(changes(&home, json!({}))).to_string();
+    assert!(["secret", "Since", "Later", "Gone"].iter().all(|value| !all.contains(value)), "{all}");
+    assert_eq!(claim(&home, "Robot", "Q")["item"], json!(null));
+    erase(&since);
+    assert_eq!(home.api("backup_status", json!({}))["restored"], json!(null));
 }
 
 #[test]
-fn a_restore_names_a_case_that_was_tried_and_then_cancelled_under_its_restored_queues_name() {
-    let home = Home::with(json!({"max_retries": 1}));
-    add(&home, "A");
-    home.run(&["backup", "copy.db"]).succeeded();
-    fail_for_a_retry(&home);
-    home.api("item_remove", json!({"ids": [2], "reason": "Cancelled"}));
-    home.api("queue_update", json!({"queue": "Q", "changes": {"name": "Q 2026"}}));
-    home.api("queue_create", json!({"name": "Q"}));
-    let named = json!([{"reference": "A", "queue": "Q"}]);
-    restore_names(&home, "copy.db", json!({"worked": named, "deleted": named, "queues": ["Q"]}));
+fn the_list_has_no_limit_and_is_paged_searched_and_exported_with_text_as_text() {
+    let home = Home::with(json!({}));
+    back_up(&home, "copy.db");
+    home.fill(1_200);
+    home.api("add", json!({"queue": "Q", "data": {"Payee": "Müller \"Söhne\""}}));
+    add(&home, "=1+1", json!({}));
+    restore(&home, "copy.db");
+    let first = home.api("restore_changes", json!({"limit": 1000}));
+    let rest = home.api("restore_changes", json!({"limit": 1000, "cursor": first["next_cursor"]}));
+    assert!(holds(&rest, &json!({"open": 1_203, "next_cursor": null})));
+    assert_eq!(rest["changes"].as_array().unwrap().len(), 203);
+    let found = json!(changes(&home, json!({"search": "MÜLLER \"s"})));
+    assert!(
+        holds(&found, &json!([{"values": [{"name": "Payee", "text": "Müller \"Söhne\""}]}])),
+        "{found}"
+    );
+
+    home.run(&["undone", "--export", "list.csv"]).succeeded();
+    let exported = home.text("list.csv");
+    assert!(exported.contains(",R1199,") && exported.contains(",'=1+1,"), "{exported}");
+    assert!(home.run(&["undone", "--search", "R1199"]).succeeded().out.contains("Uploaded by"));
+    home.run(&["undone", "--resolve", "close"]).failed();
+    let added = home.run(&["undone", "--resolve", "add-again", "--matching"]).succeeded();
+    assert!(added.out.contains("Dealt with 1202, refused 0."), "{added:?}");
+    assert_eq!(home.queue()["remaining"], 1_202);
 }
 
 #[test]
-fn a_restore_names_what_was_closed_without_being_taken() {
-    let home = Home::with(json!({"stop_at_deadline": true}));
-    home.fill(4);
-    home.run(&["backup", "copy.db"]).succeeded();
-    tamper(&home, "UPDATE tries SET deadline = 1 WHERE id < 4");
-    assert_eq!(home.column("/status"), ["failed", "failed", "failed", "new"]);
-    home.api("item_remove", json!({"ids": [1, 4], "reason": "Cancelled"}));
-    home.api("item_review", json!({"ids": [2], "revision": "verified"}));
-    let deleted = json!([{"id": 1}, {"id": 2}, {"id": 4}]);
-    restore_names(&home, "copy.db", json!({"deleted": deleted, "items_deleted": 3, "worked": []}));
+fn changes_to_the_setup_are_listed_and_a_case_waits_for_its_queue_to_be_made_again() {
+    let home = Home::with(json!({}));
+    back_up(&home, "copy.db");
+    home.api("queue_create", json!({"name": "Later"}));
+    home.api("add", json!({"queue": "Later", "reference": "A"}));
+    home.api("calendar_set", json!({"holidays": [{"date": "2030-12-25", "name": "Christmas"}]}));
+    home.token("Narrow", "worker", &["--queue", "Later"]);
+    home.token("Wide", "worker", &["--queue", "Later", "--queue", "Q"]);
+    let target = json!({"kind": "webhook", "url": "https://chat.example/hook"});
+    home.api("notifier_add", json!({"name": "Chat", "target": target, "queues": ["Later"]}));
+    let restored = restore(&home, "copy.db");
+    let left = json!({"accounts_without_queue": ["Narrow"], "notifiers_without_queue": ["Chat"]});
+    assert!(holds(&restored, &left), "{restored}");
+    let did = |action| json!({"events": [{"action": action}]});
+    assert_open(&home, json!([did("queue_created"), did("calendar_edited"), did("added")]));
+
+    // It takes the id that Later had.
+    home.api("queue_create", json!({"name": "Payroll"}));
+    let add_again =
+        || home.api("restore_resolve", json!({"matching": {}, "resolution": "add_again"}));
+    assert!(add_again()["skipped"][0]["reason"].as_str().unwrap().contains("Create it again"));
+    home.api("queue_create", json!({"name": "Later"}));
+    assert_eq!(add_again()["changed"], 1);
+    assert_eq!(claim(&home, "Robot", "Later")["item"]["reference"], "A");
+}
+
+#[test]
+fn with_nothing_to_compare_a_restore_says_so_and_keeps_the_backups_settings() {
+    let lose = |home: &Home| std::fs::remove_dir_all(home.path("data")).unwrap();
+    for gap in ["no_store", "damaged", "unused", "unrelated"] {
+        let home = Home::with(json!({}));
+        std::fs::create_dir(home.path("disk")).unwrap();
+        home.api("settings_update", json!({"backup_folder": home.path("disk")}));
+        back_up(&home, "copy.db");
+        match gap {
+            "damaged" => drop(home.file(STORE, "not a database ".repeat(100))),
+            _ => lose(&home),
+        }
+        if gap == "unused" {
+            home.api("queue_list", json!({}));
+        } else if gap == "unrelated" {
+            home.api("queue_create", json!({"name": "Q"}));
+            add(&home, "Meanwhile", json!({}));
+        }
+        // A second restore knows no more than the first.
+        for _ in 0..2 {
+            let said = home.run(&["restore", "copy.db"]).succeeded().out;
+            assert!(said.contains("nothing to compare"), "{said}");
+            assert_eq!(home.api("backup_status", json!({}))["restored"]["gap"], gap);
+            assert_eq!(
+                home.api("settings_get", json!({}))["backup_folder"],
+                json!(home.path("disk"))
+            );
+        }
+        assert_eq!(
+            changes(&home, json!({"search": "Meanwhile"})).len(),
+            usize::from(gap == "unrelated")
+        );
+    }
+}
+
+#[test]
+fn a_store_that_was_never_upgraded_is_read_too() {
+    let (home, other) = (crate::upgrades::of_the_first_format(), Home::with(json!({})));
+    back_up(&other, "other.db");
+    assert_eq!(restore(&home, other.path("other.db").to_str().unwrap())["gap"], "unrelated");
+    assert!(!changes(&home, json!({"kind": "missing"})).is_empty());
+}
+
+#[test]
+fn the_notice_of_the_second_format_keeps_its_names() {
+    let home = crate::upgrades::with_store(include_bytes!("fixtures/format-2.db"));
+    let notice = r#"UPDATE store SET restored = '{"at":"2026-01-02T00:00:00Z","file":"a.db","last_change":null,
+        "abandoned":0,"compared_with":[],"accounts_kept":true,"settings_kept":true,"missing":{"is_partial":false,
+        "queues":["Later"],"items_added":0,"items_passed_on":0,"items_deleted":0,"items_worked":1500,"added":[],
+        "passed_on":[],"deleted":[],"worked":[{"id":2,"queue":"Q","reference":"A","status":"successful","decision":null}]}}'"#;
+    tamper(&home, notice);
+    let advice = home.api("backup_status", json!({}))["restored"]["advice"].to_string();
+    assert!(advice.contains("1500 items were worked on") && advice.contains("Later"), "{advice}");
+    assert_open(
+        &home,
+        json!([{"kind": "named", "queue": "Q", "last": {"reference": "A", "status": "successful"}}]),
+    );
+    home.api("restore_dismiss", json!({}));
+    resolved(&home, "A", "close");
+    assert_eq!(home.api("backup_status", json!({}))["restored"], json!(null));
 }

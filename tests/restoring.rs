@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::*;
 
 #[test]
-fn a_restore_keeps_the_replaced_store_and_comes_up_paused() {
+fn a_restore_keeps_the_replaced_store_and_comes_up_on_hold() {
     let home = Home::with(json!({}));
     home.fill(2);
     home.api("claim", json!({"queue": "Q"}));
@@ -72,9 +72,9 @@ fn a_restore_keeps_the_settings_and_their_history_and_says_what_is_missing() {
 
     home.run(&["restore", "copy.db"]).succeeded();
     let restored = &home.api("backup_status", json!({}))["restored"];
-    let counts =
-        json!({"queues": ["Later"], "items_added": 1, "items_deleted": 0, "items_worked": 2});
-    assert!(crate::backups::holds(&restored["missing"], &counts), "{restored}");
+    let since = &home.api("restore_changes", json!({}))["changes"];
+    let kinds = ["setup", "changed", "changed", "missing"].map(|kind| json!({"kind": kind}));
+    assert!(crate::backups::holds(since, &json!(kinds)), "{since}");
     assert_eq!(restored["abandoned"], 1);
     assert!(home.api("add", json!({"queue": "Q"}))["id"].as_i64() > lost);
     home.run(&["restore", "copy.db"]).succeeded();
@@ -115,7 +115,7 @@ fn a_restore_killed_at_any_rename_leaves_one_store_whole_and_the_other_aside() {
         let names = home.names("data");
         assert!(!names.iter().any(|name| name.starts_with("restoring-")), "{names:?}");
         let aside = names.iter().find(|name| name.starts_with("replaced-"));
-        assert_eq!(home.queue()["paused"], aside.is_some());
+        assert_eq!(home.api("site_get", json!({}))["is_on_hold"], aside.is_some());
         let mut old = home.command(&["export", "Q", "--format", "jsonl"]);
         old.env("WORKTRAY_HOME", home.path("data").join(aside.map_or("", String::as_str)));
         assert_eq!(Ran::from(old.output().unwrap()).succeeded().out.lines().count(), 2);

@@ -47,6 +47,7 @@ const TABLE: [(Role, &str); 5] = [
          *schedule_set *schedule_remove calendar_set \
          *notifier_add *notifier_list *notifier_update *notifier_remove *notifier_test \
          queue_erase case_erase case_erase_preview *backup *backup_status *restore_dismiss *check *outage_get *outage_dismiss \
+         *restore_changes *restore_export *restore_resolve \
          *desk_guide_save *certificate_replace *settings_get *settings_update",
     ),
 ];

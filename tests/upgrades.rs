@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::backups::{STORE, holds, tamper};
 use crate::support::*;
 
-fn with_store(bytes: &[u8]) -> Home {
+pub fn with_store(bytes: &[u8]) -> Home {
     let home = Home::new();
     std::fs::create_dir(home.path("data")).unwrap();
     home.file(STORE, bytes);
@@ -48,8 +48,9 @@ fn the_backup_from_before_an_upgrade_can_be_restored_here_and_elsewhere() {
         assert_eq!(place.column("/reference"), references);
         assert_eq!(place.api("person_list", json!({}))["accounts"][0]["name"], "admin");
     }
-    let missing = &home.api("backup_status", json!({}))["restored"]["missing"];
-    assert!(holds(missing, &json!({"items_added": 1, "is_partial": false})), "{missing}");
+    let since = &home.api("restore_changes", json!({"kind": "missing"}))["changes"];
+    assert!(holds(since, &json!([{"last": {"reference": "later"}}])), "{since}");
+    assert_eq!(home.api("backup_status", json!({}))["restored"]["gap"], json!(null));
     assert!(std::fs::read(&backup).unwrap() == bytes);
     assert_eq!((home.names("data/backups").len(), elsewhere.names("data/backups").len()), (1, 0));
 }
@@ -110,7 +111,7 @@ fn what_the_first_format_passed_on_becomes_cases() {
 }
 
 #[test]
-fn a_queue_that_the_first_format_had_just_restored_stops_no_item_until_it_is_resumed() {
+fn a_queue_that_the_first_format_had_just_restored_stops_no_item_until_it_is_released() {
     let home = of_the_first_format();
     let restored =
         "UPDATE queues SET paused = 1, paused_reason = 'It was restored from a backup. Work';
@@ -121,7 +122,7 @@ fn a_queue_that_the_first_format_had_just_restored_stops_no_item_until_it_is_res
     home.api("queue_update", json!({"queue": "Q", "changes": {"stop_at_deadline": true}}));
     let status = || home.api("item_get", json!({"id": 8}))["status"].clone();
     assert_eq!(status(), "new");
-    home.api("queue_resume", json!({"queue": "Q"}));
+    home.api("restore_dismiss", json!({}));
     assert_eq!(status(), "failed");
 }
 

@@ -34,14 +34,77 @@ fn after_a_crash_the_window_says_what_was_in_flight_and_restores_a_backup() {
     let latest = home.api("backup_status", json!({}))["last_good"]["file"].clone();
     let name = Path::new(latest.as_str().unwrap()).file_name().unwrap();
     window.click("Restore…").pick("Choose a backup", Path::new(name));
-    window.sees("come up paused").click("Cancel");
+    window.sees("comes up on hold").click("Cancel");
     window.click("Restore…").pick("Choose a backup", &home.path("copy.db"));
-    window.sees("come up paused").look("restore").click("Restore").sees("Paused");
+    window.sees("working hours and holidays go back").look("restore").click("Restore");
+    window.sees("copy.db was restored").sees("changes since then need a decision").look("restored");
     assert_eq!(home.column("/status"), ["abandoned", "new", "new"]);
-    window.sees("copy.db was restored").sees("2 items added since").sees("INV-8 (Q)");
-    window.sees("R0 (Q, ").look("restored").click("Dismiss");
-    window.sees("cannot be shown again").click("Dismiss");
-    until("that is dismissed too", || !window.shows("was restored on"));
+}
+
+#[test]
+fn what_a_restore_undid_is_looked_through_exported_and_put_back() {
+    let home = Home::with(json!({}));
+    home.api("queue_create", json!({"name": "Payment"}));
+    let decisions = json!([{"name": "Approve", "to": "Payment"}]);
+    home.api("queue_update", json!({"queue": "Q", "changes": {"decisions": decisions}}));
+    let invoice =
+        |iban| json!({"Supplier": "Müller GmbH", "Amount": 1250.5, "IBAN": iban, "Order": "4711"});
+    for reference in ["INV-1", "INV-2", "INV-3"] {
+        home.api(
+            "add",
+            json!({"queue": "Q", "reference": reference, "data": invoice("DE02 1203 0000")}),
+        );
+    }
+    home.run(&["backup", "copy.db"]).succeeded();
+    let lease = |queue| home.api("claim", json!({"queue": queue}))["lease"].clone();
+    home.api(
+        "complete",
+        json!({"lease": lease("Q"), "decision": "Approve", "reason": "As ordered"}),
+    );
+    home.api("complete", json!({"lease": lease("Payment"), "output": {"Payment": "P-19"}}));
+    home.api("item_edit", json!({"id": 2, "version": 1, "data": invoice("DE89 3704 0044")}));
+    home.api("item_remove", json!({"ids": [3], "reason": "Cancelled"}));
+    home.api("add", json!({"queue": "Q", "data": {"Supplier": "Nameless Ltd"}}));
+    home.api("queue_update", json!({"queue": "Payment", "changes": {"max_retries": 4}}));
+    home.run(&["restore", "copy.db"]).succeeded();
+
+    let window = Window::open(&home);
+    window.click("Q").sees("Withheld").look("withheld").click("Queues");
+    window.sees("6 changes since then need a decision").click("Show the changes");
+    window
+        .sees("DE02 1203 0000 → DE89 3704 0044")
+        .sees("Nameless Ltd")
+        .cuts_no_button()
+        .look("undone");
+    window.click("Export").saves("Export the changes", &home.path("list.csv"));
+    until("it is exported", || home.text("list.csv").contains("Output Payment: P-19"));
+    window.click("INV-2").sees("Last values").look("undone-row").click("Work again…");
+    window
+        .sees("will be done twice")
+        .look("undone-confirm")
+        .click("Work again")
+        .sees("5 rows are open");
+    assert_eq!(home.column("/data/IBAN")[1], "DE89 3704 0044");
+    window.fill("Reference, name or value", "INV-1").sees_column("Queue", &["Q", "Payment"]);
+    window.click("Deal with all that match").click("Put back as it was…").look("undone-all");
+    window.click("Put back as it was").sees("3 rows are open");
+    assert_eq!(home.api("queue_get", json!({"queue": "Payment"}))["successful"], 1);
+    window
+        .fill("Reference, name or value", "")
+        .sees("Nameless Ltd")
+        .click("Select the displayed rows");
+    window.click("Deal with 3 ticked").click("Put back as it was…").click("Put back as it was");
+    window.sees("Do it by hand").look("undone-refused").click("OK");
+    window.choose("Kind", "Queues and setup").sees("Repeat by hand");
+    window.click("Deal with all that match").click("Close…").click("Close them");
+    window
+        .sees("Nothing is left to deal with")
+        .choose("Show", "Dealt with")
+        .sees("Closed")
+        .look("undone-done");
+    home.api("restore_dismiss", json!({}));
+    window.click("Queues").sees_in("h1", &["Queues"]);
+    until("the notice is gone", || !window.shows("was restored on"));
 }
 
 #[test]
@@ -117,6 +180,6 @@ fn a_damaged_store_is_explained_and_replaced_from_the_window() {
         .look("cannot-open");
     assert_eq!(home.text("data/worktray.db"), rubbish);
     window.click("Choose a backup…");
-    window.pick("Choose a backup", &home.path("copy.db")).sees("come up paused").look("damaged");
-    window.click("Restore").sees("Paused");
+    window.pick("Choose a backup", &home.path("copy.db")).sees("comes up on hold").look("damaged");
+    window.click("Restore").sees("nothing to compare the backup with").look("restored-blind");
 }

@@ -31,6 +31,7 @@ const LAYERS = [
   "accounts",
   "work",
   "settings",
+  "undone",
   "app",
 ];
 

@@ -208,7 +208,7 @@ export type Backups = { last_good: Backup | null, last_daily: Backup | null,
  */
 failure: [Timestamp, string] | null,
 /**
- * The last restore, until somebody dismisses it.
+ * The last restore, until the store is released and all that it undid has been dealt with.
  */
 restored: Restored | null, };
 
@@ -964,6 +964,8 @@ export type FoundItems = {
  */
 items: Array<Item>, total: number, };
 
+export type Gap = "no_store" | "damaged" | "unused" | "unrelated" | "earlier_version";
+
 export type GivenSchema = { schema: Json, };
 
 export type Grant = { name: string, role: Role,
@@ -1129,6 +1131,11 @@ blocked: boolean,
  */
 blocked_by: number | null,
 /**
+ * It had changed since the backup that was restored. It is not handed out, and cannot be changed,
+ * until an administrator has dealt with it.
+ */
+withheld: boolean,
+/**
  * The process of a one-off run.
  */
 process: string | null, run_as: string | null,
@@ -1249,6 +1256,23 @@ cursor?: string | null, offset?: number | null, };
 export type Json = { $json: string };
 
 /**
+ * An item as the replaced store last had it. A row that is about no item has none of this.
+ */
+export type LastState = { reference: string | null, status: Status | null,
+/**
+ * Of a deleted item, the status that it had before.
+ */
+status_before_removal: Status | null, stopped: Stop | null,
+/**
+ * Null if the case was erased or removed automatically.
+ */
+data: Json | null, output: Json | null, decision: string | null, decision_reason: string | null, agent: string | null, exception_kind: ExceptionKind | null,
+/**
+ * Why it failed or was abandoned.
+ */
+trouble: string | null, work_done: boolean, revision: Revision | null, priority: Priority | null, deadline: Timestamp | null, postpone: Timestamp | null, };
+
+/**
  * It is stored with the upload, so those of earlier formats lack some parts.
  */
 export type Layout = { sheet: string | null, encoding: string | null, separator: Separator | null,
@@ -1361,15 +1385,6 @@ export type LockBy = "reference" | { "field": string };
 export type Log = { item_id: number, at: Timestamp, text: string, };
 
 /**
- * An item as the replaced store had it.
- */
-export type LostWork = { id: number, queue: string, reference: string | null,
-/**
- * Of its last try. Successful wherever the work was done.
- */
-status: Status, decision: string | null, };
-
-/**
  * Either way, nothing is sent until the connection is encrypted and the server has proved its name.
  */
 export type MailSecurity = "starttls" | "tls";
@@ -1394,35 +1409,6 @@ export type Misfit = {
 field: string | null, message: string, };
 
 export type Misfits = { misfits: Array<Misfit>, };
-
-/**
- * What the replaced stores had and the backup has not.
- */
-export type Missing = {
-/**
- * One of them was missing or unreadable, so there may be more.
- */
-is_partial: boolean, queues: Array<string>,
-/**
- * New cases.
- */
-items_added: number,
-/**
- * Later stages of cases, which finishing the stage before brings back.
- */
-items_passed_on: number,
-/**
- * Waiting items that were deleted, withdrawn or verified since, and wait again.
- */
-items_deleted: number,
-/**
- * Items that were worked on since, and look as if they had not been.
- */
-items_worked: number,
-/**
- * The first thousand of each.
- */
-added: Array<LostWork>, passed_on: Array<LostWork>, deleted: Array<LostWork>, worked: Array<LostWork>, };
 
 export type Mode = "fifo" | "lifo" | "random";
 
@@ -2110,6 +2096,27 @@ open: number,
  */
 decisions: Array<Decided>, };
 
+export type Resolution = "put_back" | "finish" | "add_again" | "work_again" | "close";
+
+/**
+ * Give either `ids` or `matching`.
+ */
+export type Resolve = { resolution: Resolution,
+/**
+ * Of rows of `restore_changes`.
+ */
+ids?: Array<number> | null,
+/**
+ * Every open row that matches and has this choice. Its paging is ignored.
+ */
+matching?: UndoneQuery | null, };
+
+export type Resolved = { changed: number,
+/**
+ * How many were refused, and the first thousand of them.
+ */
+refused: number, skipped: Array<Skipped>, };
+
 export type RestoreItems = { ids: Array<number>,
 /**
  * One for each id. An item that has another version by now is skipped.
@@ -2126,10 +2133,9 @@ last_change: Timestamp | null,
  */
 abandoned: number,
 /**
- * The folders with the stores that `missing` is about: the one that this restore replaced, and those
- * of earlier restores whose notice had not been dismissed.
+ * Why `restore_changes` cannot tell all that happened since the backup. Null if it does.
  */
-compared_with: Array<string>, missing: Missing,
+gap: Gap | null,
 /**
  * If not, the backup's have come back.
  */
@@ -2137,7 +2143,15 @@ accounts_kept: boolean,
 /**
  * If not, the backup's have come back, with serving the network turned off.
  */
-settings_kept: boolean, };
+settings_kept: boolean,
+/**
+ * Those that were limited to queues which the backup lacks.
+ */
+accounts_without_queue: Array<string>, notifiers_without_queue: Array<string>,
+/**
+ * All of this that needs a person, in sentences.
+ */
+advice: Array<string>, };
 
 export type Resubmit = { ids: Array<number>,
 /**
@@ -2207,7 +2221,7 @@ export type Row = { id: number, queue: string, status: Status, reference: string
 /**
  * Without its details.
  */
-exception: Exception | null, abandoned_reason: string | null, revision: Revision, reviewer: string | null, work_done: boolean, manual: boolean, double_work: boolean, late: boolean, at_risk: boolean, blocked: boolean, blocked_by: number | null, process: string | null, version: number,
+exception: Exception | null, abandoned_reason: string | null, revision: Revision, reviewer: string | null, work_done: boolean, manual: boolean, double_work: boolean, late: boolean, at_risk: boolean, blocked: boolean, blocked_by: number | null, withheld: boolean, process: string | null, version: number,
 /**
  * The fields that were asked for, as text with the stored digits. Null for a blank.
  */
@@ -2744,6 +2758,90 @@ export type Unconverted = { reference: string | null, id: number, code: Code, re
  */
 field?: string, };
 
+/**
+ * All that happened to one item since the backup, or one change to anything else.
+ */
+export type UndoneChange = {
+/**
+ * For `restore_resolve`.
+ */
+id: number, kind: UndoneKind,
+/**
+ * As the replaced store numbered the case and the item.
+ */
+case: number | null, former_id: number | null,
+/**
+ * The item in this store.
+ */
+item_id: number | null, queue: string | null, last: LastState,
+/**
+ * Its last data and output in words.
+ */
+values: Array<Difference>,
+/**
+ * The queues of the items that it passed on or added.
+ */
+went_to: Array<string>,
+/**
+ * Oldest first.
+ */
+events: Array<Event>,
+/**
+ * What can be done with it now.
+ */
+choices: Array<Resolution>,
+/**
+ * It comes back when the earlier item of its case is finished.
+ */
+awaits_earlier: boolean,
+/**
+ * Null while it is open.
+ */
+resolution: Resolution | null, resolved_by: string | null, resolved_at: Timestamp | null, };
+
+export type UndoneChanges = {
+/**
+ * First what is about no item, and then case by case.
+ */
+changes: Array<UndoneChange>, next_cursor: string | null,
+/**
+ * The open rows of the whole list, whatever the filter.
+ */
+open: number, };
+
+export type UndoneExport = {
+/**
+ * Its paging is ignored: every match is written.
+ */
+filter: UndoneQuery,
+/**
+ * Written as xlsx if its name ends so, and otherwise as CSV.
+ */
+file: string, };
+
+export type UndoneKind = "changed" | "missing" | "setup" | "named";
+
+/**
+ * All conditions must hold.
+ */
+export type UndoneQuery = {
+/**
+ * Part of a reference, a queue, a name, a value or a reason.
+ */
+search?: string | null,
+/**
+ * True for the rows that nobody has dealt with, and false for the others.
+ */
+open?: boolean | null, kind?: UndoneKind | null,
+/**
+ * The status that the item last had.
+ */
+status?: Status | null, limit?: number | null,
+/**
+ * The `next_cursor` of the page before.
+ */
+cursor?: string | null, };
+
 export type Upload = { id: number, queue: string, file_name: string, actor: string, created: Timestamp, strategy: Strategy, state: UploadState,
 /**
  * The file's rows that are cases.
@@ -3131,6 +3229,9 @@ export interface Operations {
   certificate_replace: { request: ReplaceCertificate; reply: Nothing };
   backup: { request: BackupRequest; reply: Backup };
   backup_status: { request: Nothing; reply: Backups };
+  restore_changes: { request: UndoneQuery; reply: UndoneChanges };
+  restore_export: { request: UndoneExport; reply: Written };
+  restore_resolve: { request: Resolve; reply: Resolved };
   restore_dismiss: { request: Nothing; reply: Nothing };
   site_get: { request: Nothing; reply: Site };
   check: { request: Nothing; reply: Checked };
@@ -3285,6 +3386,9 @@ export const RIGHTS = {
   certificate_replace: "admin",
   backup: "admin",
   backup_status: "admin",
+  restore_changes: "admin",
+  restore_export: "admin",
+  restore_resolve: "admin",
   restore_dismiss: "admin",
   site_get: "viewer",
   check: "admin",
@@ -3439,6 +3543,9 @@ export const REACH = {
   certificate_replace: "local",
   backup: "local",
   backup_status: "local",
+  restore_changes: "local",
+  restore_export: "local",
+  restore_resolve: "local",
   restore_dismiss: "local",
   site_get: "anywhere",
   check: "local",

@@ -64,7 +64,7 @@ export function Menu() {
     hidden || document.querySelector("input[aria-label='Search all queues']") || open(<SearchDialog />);
   useHotkeys([["mod+K", search]], []);
 
-  const section = route.page === "queue" ? "queues" : route.page;
+  const section = route.page === "queue" || route.page === "undone" ? "queues" : route.page;
   const button = (label: string, Glyph: Icon, onClick: () => void, badge?: ReactNode, active = false) => (
     <NavLink
       component="button"

@@ -24,6 +24,7 @@ import { QueuePage } from "../queues/QueuePage";
 import { QueuesPage } from "../queues/QueuesPage";
 import { ReviewPage } from "../review/ReviewPage";
 import { SettingsPage } from "../settings/SettingsPage";
+import { UndonePage } from "../undone/UndonePage";
 import { Notices } from "./Notices";
 import { Shell } from "./Shell";
 
@@ -64,6 +65,11 @@ const SCREENS: Record<Page | "/" | "queues/$id", () => ReactNode> = {
   monitor: MonitorPage,
   alerts: AlertsPage,
   settings: SettingsPage,
+  undone: () => (
+    <RequirePermission needs="restore_changes">
+      <UndonePage />
+    </RequirePermission>
+  ),
 };
 
 export function createAppRouter(history: RouterHistory) {

@@ -19,6 +19,7 @@ export type Page =
   | "review"
   | "people"
   | "audit"
+  | "undone"
   | "settings";
 
 export type Route =

@@ -13,5 +13,6 @@ export const TOPICS: Record<Route["page"], string> = {
   agents: "robots.md",
   people: "administrator.md#people",
   audit: "it.md#the-audit-log",
+  undone: "restoring.md#the-list-of-changes",
   settings: "administrator.md",
 };

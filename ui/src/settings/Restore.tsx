@@ -19,8 +19,9 @@ function reload() {
 function Consequences({ file }: { file: string }) {
   return (
     <Text maw={480}>
-      Queues, items and processes go back to how they were in <b className="user-text">{fileName(file)}</b>.
-      All queues come up paused, because work finished since the backup will look unworked.
+      Queues, items, processes, schedules, watched folders, saved views, working hours and holidays go back to
+      how they were in <b className="user-text">{fileName(file)}</b>. Worktray comes up on hold, and lists
+      what happened since if the present store can be read.
     </Text>
   );
 }
@@ -41,8 +42,8 @@ export function RestoreDialog({ file }: { file: string }) {
       <Stack gap="sm">
         <Consequences file={file} />
         <Text>
-          Settings stay as they are. So do people and agents, unless the backup is from another installation.
-          The present store is kept in the data folder.
+          People, agents, notifiers and the other settings stay as they are, unless the backup is from another
+          installation. The present store is kept in the data folder.
         </Text>
         {action.busy && (
           <Text role="status" fw={600}>

@@ -22,7 +22,7 @@ import { decisionOf, Standing, standingOf, whereNow } from "../components/Standi
 import { exactTime } from "../components/Time";
 import { CaseNotices, useControls } from "../data/controls";
 import { Facts, Values } from "../data/Values";
-import { waitsFor } from "./columns";
+import { WITHHELD, waitsFor } from "./columns";
 import { useItemCommands } from "./commands";
 import { EraseCase } from "./EraseCase";
 import { headline, isTraceback } from "./reasons";
@@ -180,6 +180,7 @@ function Outcome({ item }: { item: Item }) {
 function Trouble({ item }: { item: Item }) {
   return (
     <>
+      {item.withheld && <Notice title="Withheld after a restore">{WITHHELD}</Notice>}
       {item.double_work && (
         <Notice color="red" title="Possible double work">
           An agent reported on this try after it had been given up and changed. Check the other system.

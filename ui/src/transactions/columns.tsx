@@ -9,8 +9,12 @@ import { exactTime, Time } from "../components/Time";
 export const waitsFor = ({ blocked_by, lock_key }: Listed & Partial<Pick<Item, "lock_key">>) =>
   `Waits for ${blocked_by ? `item ${blocked_by}` : "another item"}, which holds ${lock_key ? `the lock "${lock_key}"` : "its lock"}`;
 
+export const WITHHELD =
+  "It had changed since the backup that was restored. It waits until an administrator has dealt with it.";
+
 /** Why a waiting item cannot be taken now. */
 export function heldBack(row: Listed, queue?: Queue): string | null {
+  if (row.withheld) return "Withheld after a restore";
   if (row.postpone && Date.parse(row.postpone) > Date.now())
     return `Postponed until ${exactTime(row.postpone)}`;
   if (row.blocked) return waitsFor(row);
@@ -40,6 +44,11 @@ export const COLUMNS = {
       <span className="with-icon">
         <Standing of={item} />
         {item.blocked && <IconLock size={14} aria-label="Blocked" data-tip={waitsFor(item)} />}
+        {item.withheld && (
+          <span data-tone="warn" data-tip={WITHHELD}>
+            Withheld
+          </span>
+        )}
         {item.double_work && (
           <IconAlertTriangle
             size={14}

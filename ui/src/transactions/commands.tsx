@@ -68,6 +68,7 @@ export function useItemCommands({ onLeave, verb = "Delete" }: { onLeave?: () => 
       ALLOWS.claim(item) &&
       (!item.owner || item.owner === name) &&
       !item.blocked &&
+      !item.withheld &&
       !item.process &&
       !(item.postpone && Date.parse(item.postpone) > Date.now());
     const work = withQueue((queue) => {

@@ -504,7 +504,13 @@ operations! {
     backup(BackupRequest) -> Backup, Admin, Local, engine::backup;
     /// The last good backup, and why a later one failed.
     backup_status(Nothing) -> Backups, Admin, Local, view::backups;
-    /// Dismisses the notice of the last restore, with its lists.
+    /// What a restore undid: item by item, with the values.
+    restore_changes(UndoneQuery) -> UndoneChanges, Admin, Local, read;
+    /// Writes that list to an xlsx or CSV file.
+    restore_export(write::UndoneExport) -> write::Written, Admin, Local, on_files::write::export_undone;
+    /// Deals with rows of that list: puts back, finishes, adds again, lets be worked again, or closes.
+    restore_resolve(Resolve) -> Resolved, Admin, Local, engine::restore_resolve;
+    /// Releases the hold. Items that changed since the backup stay withheld until they are dealt with.
     restore_dismiss(Nothing) -> Nothing, Admin, Local, restore_dismiss;
     /// Names the folder in which the spare is kept, and gives its key.
     spare_set(SetSpare) -> RecoverySheet, Admin, Local, engine::spare_set;

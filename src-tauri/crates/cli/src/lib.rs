@@ -15,6 +15,7 @@ mod serve;
 mod shell;
 mod spare;
 mod table;
+mod undone;
 mod views;
 mod watches;
 #[cfg(windows)]
@@ -125,6 +126,8 @@ enum Command {
     },
     /// Replace the store with a backup, keeping the old one aside
     Restore { file: std::path::PathBuf },
+    /// List what a restore undid, export that list, or deal with its rows
+    Undone(undone::Arguments),
     /// Begin with no data, when the store is missing or cannot be opened
     StartFresh,
     /// Verify the store
@@ -205,6 +208,7 @@ impl Command {
             Self::Person(command) => command.run(shell).await?,
             Self::Backup { file } => maintenance::backup(shell, file).await?,
             Self::Spare(command) => command.run(shell).await?,
+            Self::Undone(arguments) => return arguments.run(shell).await,
             Self::Check => return maintenance::check(shell).await,
             // These need no shell, and are done before this.
             Self::Completions { .. }

@@ -62,33 +62,14 @@ fn kept_in(aside: Option<String>) -> String {
 }
 
 fn consequences(restored: &Restored) -> String {
-    let mut lines = vec![
-        "All queues are paused, because work finished since the backup looks unworked.".to_owned(),
-    ];
-    let missing = &restored.missing;
-    let counts @ [worked, added, passed_on, deleted] =
-        [missing.items_worked, missing.items_added, missing.items_passed_on, missing.items_deleted];
-    if !missing.is_partial || counts != [0; 4] {
-        lines.push(format!(
-            "Items since the backup: {worked} worked on, which look unworked again; {added} added, which are \
-             missing; {passed_on} passed on to later queues, where they would be worked again; {deleted} deleted, \
-             withdrawn or verified, which wait again.\nThe window and `worktray api backup_status` name them, with \
-             what had become of each. When you have dealt with them, run `worktray api restore_dismiss`."
-        ));
-    }
-    if missing.is_partial {
-        lines.push(
-            "Check the other system for work since the backup: the data to compare it with is missing or unreadable."
-                .into(),
-        );
-    }
-    if !restored.accounts_kept {
-        lines.push(
-            "People and agents are the backup's: revoke again what you have revoked since.".into(),
-        );
-    }
-    if !restored.settings_kept {
-        lines.push("Settings are the backup's, with serving the network turned off.".into());
-    }
-    lines.join("\n")
+    let list = match restored.gap {
+        None => {
+            "`worktray undone` and the window list what happened since the backup. Items that changed are \
+                 withheld until you have dealt with them there."
+        }
+        Some(_) => "`worktray undone` and the window list whatever could still be read.",
+    };
+    let hold = "Worktray is on hold: it hands out nothing and runs nothing. Release it with \
+                `worktray api restore_dismiss`.";
+    restored.advice.iter().map(String::as_str).chain([list, hold]).collect::<Vec<_>>().join("\n")
 }

@@ -188,8 +188,10 @@ CREATE TABLE tries (
     -- A deadline that had passed when a person resubmitted the item, so that it no longer stops it.
     waived_deadline INTEGER,
     postpone INTEGER,
-    -- Only a 'ready' row is in the indexes that claims walk. A 'parked' one waits behind a lock.
-    ready_state TEXT NOT NULL CHECK (ready_state = 'ready' OR ready_state = 'postponed' OR ready_state = 'parked'),
+    -- Only a 'ready' row is in the indexes that claims walk. A 'parked' one waits behind a lock, and a
+    -- 'withheld' one for its row of `undone`.
+    ready_state TEXT NOT NULL CHECK (
+        ready_state = 'ready' OR ready_state = 'postponed' OR ready_state = 'parked' OR ready_state = 'withheld'),
     -- The item's reference as a key, for claims and searches.
     reference_folded TEXT,
     retry_number INTEGER NOT NULL DEFAULT 0,
@@ -324,7 +326,7 @@ CREATE INDEX tries_ready ON tries (queue_id, priority, owner_id, arrival)
 CREATE INDEX tries_ready_by_deadline ON tries (queue_id, owner_id, priority, deadline, arrival)
     WHERE status = 'new' AND ready_state = 'ready' AND deadline IS NOT NULL;
 CREATE INDEX tries_ready_by_reference ON tries (queue_id, owner_id, reference_folded)
-    WHERE status = 'new' AND ready_state <> 'postponed' AND reference_folded IS NOT NULL;
+    WHERE status = 'new' AND ready_state <> 'postponed' AND ready_state <> 'withheld' AND reference_folded IS NOT NULL;
 CREATE INDEX tries_by_postponement ON tries (postpone, queue_id) WHERE status = 'new' AND ready_state = 'postponed';
 CREATE INDEX tries_postponed ON tries (queue_id, postpone) WHERE status = 'new' AND ready_state = 'postponed';
 CREATE INDEX tries_parked ON tries (lock_folded, queue_id, owner_id, priority, arrival)
@@ -344,7 +346,7 @@ CREATE INDEX tries_deadlines ON tries (queue_id, deadline)
     WHERE deadline IS NOT NULL AND ((status = 'new' OR status = 'in_progress' OR status = 'failed'
         OR status = 'abandoned') AND revision <> 'verified');
 CREATE INDEX tries_stoppable ON tries (queue_id, deadline)
-    WHERE status = 'new' AND deadline IS NOT NULL AND deadline IS NOT waived_deadline;
+    WHERE status = 'new' AND deadline IS NOT NULL AND deadline IS NOT waived_deadline AND ready_state <> 'withheld';
 CREATE INDEX tries_double_work ON tries (queue_id) WHERE double_work = 1;
 CREATE INDEX tries_later_tries ON tries (item_id) WHERE item_id <> id;
 CREATE INDEX tries_abandoned ON tries (queue_id, ended) WHERE abandoned_reason IS NOT NULL;
@@ -533,11 +535,122 @@ UPDATE store SET believed_time = at, doubted_time = at, latest_time = max(at, co
     (SELECT max(created) FROM tries WHERE status = 'new' AND ready_state = 'postponed'), 0))
 FROM (SELECT at FROM events ORDER BY id DESC LIMIT 1);
 
+-- # What a restore undid
+
+-- An item as the replaced store last had it, or one change there to anything else.
+CREATE TABLE undone (
+    id INTEGER PRIMARY KEY,
+    -- The item's own, which is the same in every store that has it.
+    key TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    -- The replaced store's ids. The list is in the order of its cases.
+    former_case INTEGER NOT NULL DEFAULT 0,
+    former_id INTEGER,
+    former_try_id INTEGER,
+    case_key TEXT,
+    -- The row of the item that passed it on or added it, and which of the two.
+    parent_key TEXT,
+    link TEXT,
+    -- This store's ids, once it has the item or its case.
+    item_id INTEGER,
+    case_id INTEGER,
+    -- Null while the row is open.
+    resolution TEXT,
+    resolved_by TEXT,
+    resolved_at INTEGER,
+    -- The queues that it began and ended in, each as [id, created, name]: an id alone may be another queue's here.
+    first_in TEXT,
+    last_in TEXT,
+    -- The file and line of an uploaded item.
+    source TEXT,
+    reference TEXT,
+    status TEXT,
+    status_before_removal TEXT,
+    stopped TEXT,
+    decision TEXT,
+    decision_reason TEXT,
+    agent TEXT,
+    exception_kind TEXT,
+    trouble TEXT,
+    work_done INTEGER NOT NULL DEFAULT 0,
+    revision TEXT,
+    priority INTEGER,
+    deadline INTEGER,
+    postpone INTEGER,
+    from_history INTEGER NOT NULL DEFAULT 0,
+    lock_key TEXT,
+    process TEXT,
+    run_as TEXT,
+    -- What it was passed on or added with.
+    first_data TEXT,
+    data TEXT,
+    output TEXT
+) STRICT;
+CREATE INDEX undone_in_order ON undone (former_case);
+CREATE INDEX undone_open ON undone (former_case) WHERE resolution IS NULL;
+CREATE INDEX undone_by_parent ON undone (parent_key) WHERE parent_key IS NOT NULL;
+CREATE INDEX undone_by_item ON undone (item_id) WHERE item_id IS NOT NULL;
+CREATE INDEX undone_by_case ON undone (case_id) WHERE case_id IS NOT NULL;
+
+-- The replaced store's events of each row.
+CREATE TABLE undone_events (
+    key TEXT NOT NULL,
+    id INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    queue TEXT,
+    try_id INTEGER,
+    subject TEXT,
+    reason TEXT,
+    before TEXT,
+    after TEXT,
+    UNIQUE (key, id, at)
+) STRICT;
+
+-- Who had a hand in a row's item, or in one that it was made from. They become events once the item is here.
+CREATE TABLE undone_makers (
+    key TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    queue TEXT NOT NULL,
+    is_own INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (key, actor, action, queue, is_own, at)
+) STRICT, WITHOUT ROWID;
+
+-- A notice that was not dismissed keeps the names that it had.
+INSERT OR IGNORE INTO undone (key, kind, former_case, former_id, last_in, reference, status, decision)
+SELECT 'named ' || (work.value ->> 'id'), 'named', work.value ->> 'id', work.value ->> 'id',
+       json_array(NULL, NULL, work.value ->> 'queue'), work.value ->> 'reference', work.value ->> 'status',
+       work.value ->> 'decision'
+FROM store, json_each(restored, '$.missing') list, json_each(iif(list.type = 'array', list.value, '[]')) work
+WHERE list.key IN ('worked', 'added', 'passed_on', 'deleted');
+UPDATE store SET restored = json_set(json_remove(restored, '$.missing', '$.compared_with'),
+    '$.gap', 'earlier_version', '$.accounts_without_queue', json('[]'), '$.notifiers_without_queue', json('[]'),
+    '$.advice', (SELECT json_group_array(value) FROM json_each(json_array(
+        'An earlier version made this restore. It withheld nothing, and kept only the names of up to 1,000 items '
+            || 'of each kind. Deal with each by hand, and close its row.',
+        iif(restored ->> '$.missing.is_partial',
+            'The data to compare with was missing or unreadable. Check the other system for work since the backup.',
+            NULL),
+        iif(json_array_length(restored, '$.missing.worked') + json_array_length(restored, '$.missing.added')
+                + json_array_length(restored, '$.missing.passed_on') + json_array_length(restored, '$.missing.deleted') > 0,
+            format('Since the backup, %d items were worked on, %d added, %d passed on and %d deleted.',
+                   restored ->> '$.missing.items_worked', restored ->> '$.missing.items_added',
+                   restored ->> '$.missing.items_passed_on', restored ->> '$.missing.items_deleted'), NULL),
+        (SELECT 'These queues came since: ' || group_concat(value, ', ') || '.' FROM json_each(restored, '$.missing.queues')),
+        iif(restored ->> 'accounts_kept', NULL,
+            'People and agents are the backup''s: revoke again what you have revoked since.'),
+        iif(restored ->> 'settings_kept', NULL, 'Settings are the backup''s, with serving the network turned off.')))
+        WHERE value NOT NULL) -> '$')
+WHERE restored NOT NULL;
+
 -- # Holds
 
 -- After a restore or a recovery, nothing is handed out until an administrator releases the store.
 ALTER TABLE store ADD COLUMN is_on_hold INTEGER NOT NULL DEFAULT 0;
-UPDATE store SET is_on_hold = 1 WHERE restored NOT NULL
+UPDATE store SET is_on_hold = 1 WHERE EXISTS (SELECT 1 FROM queues WHERE just_restored)
     AND NOT EXISTS (SELECT 1 FROM queues WHERE NOT just_restored AND deleted IS NULL AND NOT standard);
 ALTER TABLE queues DROP COLUMN just_restored;
 -- What the recovery from the spare found, until the store is released.

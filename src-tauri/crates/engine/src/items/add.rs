@@ -87,6 +87,7 @@ impl Tx {
 
     pub async fn item_clone(&mut self, request: CloneItem) -> Result<Item> {
         let original = items::get(self, request.id).await?;
+        original.must_not_be_withheld()?;
         let queue = queues::with_id(self, original.internal.queue_id).await?;
         let inherited = original.reference.clone().filter(|_| !queue.settings.unique_reference);
         // A copy is a new case, which its queue's SLA gives a deadline of its own.

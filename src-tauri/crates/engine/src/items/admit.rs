@@ -6,9 +6,10 @@ use crate::model::case::Link;
 use crate::model::item::{Internal, Priority, Source, SourceKind};
 use crate::model::postponed::Postponed;
 use crate::model::reference;
+use crate::model::undone::Resolution;
 use crate::store::prelude::*;
 use crate::store::tables::notes::{self, Notes};
-use crate::store::tables::references;
+use crate::store::tables::{references, undone};
 
 /// What a caller decides about any item.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
@@ -62,6 +63,8 @@ pub(crate) struct Origin {
     pub progress: Option<String>,
     pub process: Option<(i64, String)>,
     pub run_as: Option<(i64, String)>,
+    /// For an item that a restore undid: the key that it had.
+    pub key: Option<String>,
 }
 
 impl Origin {
@@ -134,8 +137,39 @@ pub(super) async fn add(
             item.deadline = item.deadline.or(by_sla.into_iter().chain(earlier.deadline).min());
         }
     }
-    let item = enter(tx, queue, vec![item], None).await?.remove(0);
+    let item = match tx.has_undone {
+        true => enter_again(tx, queue, item, origin.key).await?,
+        false => enter(tx, queue, vec![item], None).await?.remove(0),
+    };
     notes::keep(tx, &item, &notes);
+    Ok(item)
+}
+
+/// After a restore, a case may come to a queue where it has been before. Its item there is withheld
+/// from the start, unless all that it had done was wait.
+async fn enter_again(
+    tx: &mut Tx,
+    queue: &QueueRow,
+    mut item: Item,
+    key: Option<String>,
+) -> Result<Item> {
+    let known = undone::awaiting(tx, &item, queue.id, key.as_deref()).await?;
+    item.key = key.unwrap_or(item.key);
+    let Some((row, is_untouched)) = known else {
+        return Ok(enter(tx, queue, vec![item], None).await?.remove(0));
+    };
+    let is_afresh = row.parent_resolution == Some(Resolution::WorkAgain);
+    let is_same = row.last.data.as_ref() == Some(&item.data) && row.queue_id == Some(queue.id);
+    (item.key, item.withheld) = (row.key.clone(), !(is_untouched && (is_same || is_afresh)));
+    if is_same && !is_afresh {
+        item.deadline = row.last.deadline;
+    }
+    let item = enter(tx, queue, vec![item], None).await?.remove(0);
+    undone::link(tx, &row, &item).await?;
+    if !item.withheld {
+        let mark = async |tx: &mut Tx| undone::mark_resolved(tx, row.id, Resolution::PutBack).await;
+        tx.acting_as(Actor::worktray(), mark).await?;
+    }
     Ok(item)
 }
 

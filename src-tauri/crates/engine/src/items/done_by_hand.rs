@@ -1,9 +1,12 @@
 //! A person has done an item's work outside any claim.
 
 use crate::base::{schema, text};
+use crate::items::add::{self, Add};
+use crate::items::admit::Origin;
 use crate::items::bulk::{self, Changed, Chosen};
 use crate::items::guard::Guard;
 use crate::items::{pass_on, retry};
+use crate::model::case::Link;
 use crate::model::flow::Choice;
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
@@ -51,19 +54,37 @@ async fn must_be_unchanged(tx: &mut Tx, item: &Item) -> Result<()> {
     )))
 }
 
-/// A try that has ended stays as it ended, so the person's work is a try of its own.
+pub(super) struct Work {
+    pub note: String,
+    pub output: Option<Json>,
+    pub decision: Option<String>,
+    /// Left out, the note stands for it.
+    pub decision_reason: Option<String>,
+    /// The items that its result had added before a restore, each with the key that it had.
+    pub further: Vec<(Add, String)>,
+}
+
 pub(crate) async fn mark(
     tx: &mut Tx,
-    mut item: Item,
+    item: Item,
     note: &str,
     output: Option<Json>,
     decision: Option<String>,
 ) -> Result<()> {
+    let work =
+        Work { note: note.into(), output, decision, decision_reason: None, further: Vec::new() };
+    record(tx, item, work).await
+}
+
+/// A try that has ended stays as it ended, so the person's work is a try of its own.
+pub(super) async fn record(tx: &mut Tx, mut item: Item, work: Work) -> Result<()> {
+    let Work { note, output, decision, decision_reason, further } = work;
     ItemCommand::DoneByHand.must_apply_to(&item)?;
     let queue = queues::with_id(tx, item.internal.queue_id).await?;
     let is_kept = output.is_none();
     let output = output.or(item.output.clone());
-    let choice = Choice { decision, reason: Some(note.to_owned()), in_output: false };
+    let choice =
+        Choice { decision, reason: decision_reason.or(Some(note.clone())), in_output: false };
     let success = pass_on::check(tx, &queue, &item, output.as_ref(), &choice).await;
     let success = success.map_err(|mut error| {
         if is_kept && error.field.as_deref() == Some("output") {
@@ -100,6 +121,11 @@ pub(crate) async fn mark(
     };
     done.internal.by_person = true;
     pass_on::to_next_queue(tx, &queue, &mut done, &success).await?;
-    item_writes::save(tx, &item, done, Action::DoneByHand, Some(note))?;
+    done.passed_on |= !further.is_empty();
+    for (request, key) in further {
+        let origin = Origin { key: Some(key), ..Origin::made_from(&item, Link::Added) };
+        add::as_requested(tx, request, origin).await?;
+    }
+    item_writes::save(tx, &item, done, Action::DoneByHand, Some(&note))?;
     Ok(())
 }

@@ -85,7 +85,7 @@ async fn end_lock_waits(tx: &mut Tx, budget: Budget) -> Result<bool> {
                WHERE q.lock_timeout_minutes > 0 AND NOT q.paused AND q.deleted IS NULL
                  AND h.status = 'in_progress' AND h.lock_folded IS NOT NULL
                  AND max(h.started, q.waits_from) <= ?1 - q.lock_timeout_minutes * 60000
-                 AND w.status = 'new' AND w.lock_folded = h.lock_folded AND w.queue_id = q.id
+                 AND w.status = 'new' AND w.lock_folded = h.lock_folded AND w.queue_id = q.id AND w.ready_state <> 'withheld'
                  AND max(w.changed, coalesce(w.postpone, 0)) <= ?1 - q.lock_timeout_minutes * 60000 LIMIT ?2";
     let with = (tx.now, CHUNK_ROWS);
     let ids: Vec<i64> = tx.values(sql, with).await?;

@@ -34,6 +34,7 @@ mod pass_on;
 pub(crate) mod purge;
 pub(crate) mod remove;
 mod replaced;
+pub(crate) mod replay;
 pub(crate) mod resubmit;
 pub(crate) mod results;
 mod retry;

@@ -22,33 +22,25 @@ impl Engine {
     pub async fn item_move(&self, actor: &Actor, request: Move) -> Result<Changed> {
         let target = queues::named(&mut self.quick_snapshot(actor).await?, &request.queue).await?;
         target.must_be_ordinary()?;
-        bulk::each_item(
-            self,
-            actor,
-            Chosen::of(request.ids, request.versions)?,
-            async move |tx, item| {
-                let target = queues::with_id(tx, target.id).await?;
-                let settings = &target.settings;
-                if target.is_deleted() {
-                    return Err(Error::conflict(format!(
-                        "\"{}\" has been deleted.",
-                        settings.name
-                    )));
-                }
-                ItemCommand::Move.must_apply_to(&item)?;
-                if item.internal.queue_id == target.id {
-                    return Err(Error::conflict(format!(
-                        "Item {} is already in that queue.",
-                        item.id
-                    )));
-                }
-                stop::must_go_on(&item)?;
-                Guard::of(tx, &item).await?.must_allow_move(tx, item.id, &target)?;
-                let Item { reference, data, .. } = item.clone();
-                NewItem { reference, data, ..NewItem::default() }.checked(settings)?;
-                admit::relocate(tx, &item, &target, None).await.map(drop)
-            },
-        )
-        .await
+        let each =
+            async move |tx: &mut Tx, item: Item| move_to(tx, &item, target.id).await.map(drop);
+        bulk::each_item(self, actor, Chosen::of(request.ids, request.versions)?, each).await
     }
+}
+
+pub(super) async fn move_to(tx: &mut Tx, item: &Item, queue_id: i64) -> Result<Item> {
+    let target = queues::with_id(tx, queue_id).await?;
+    let settings = &target.settings;
+    if target.is_deleted() {
+        return Err(Error::conflict(format!("\"{}\" has been deleted.", settings.name)));
+    }
+    ItemCommand::Move.must_apply_to(item)?;
+    if item.internal.queue_id == target.id {
+        return Err(Error::conflict(format!("Item {} is already in that queue.", item.id)));
+    }
+    stop::must_go_on(item)?;
+    Guard::of(tx, item).await?.must_allow_move(tx, item.id, &target)?;
+    let Item { reference, data, .. } = item.clone();
+    NewItem { reference, data, ..NewItem::default() }.checked(settings)?;
+    admit::relocate(tx, item, &target, None).await
 }

@@ -128,6 +128,7 @@ async fn remove(
         return refuse("is already deleted");
     }
     let current = current_try(tx, item).await?;
+    current.must_not_be_withheld()?;
     match current.status {
         Status::InProgress => return refuse("is being worked on, so it cannot be deleted"),
         Status::Successful if !even_successful => {
@@ -163,7 +164,7 @@ async fn stop_further_on(tx: &mut Tx, item: &Item, is_wanted: bool) -> Result<()
 }
 
 /// Also lets a stopped case go on, whether or not its item was deleted.
-async fn restore(tx: &mut Tx, item: &Item) -> Result<()> {
+pub(super) async fn restore(tx: &mut Tx, item: &Item) -> Result<()> {
     if item.stopped == Some(Stop::Erased) {
         return Err(Error::conflict(format!("Item {} is being erased.", item.id)));
     }

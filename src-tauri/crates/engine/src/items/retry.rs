@@ -49,6 +49,7 @@ pub(super) fn next_try(tx: &mut Tx, item: &Item) -> Item {
         id,
         key: item.key.clone(),
         stopped: item.stopped,
+        withheld: item.withheld,
         case: item.case,
         queue: item.queue.clone(),
         reference: item.reference.clone(),

@@ -52,6 +52,7 @@ fn in_words(making: Action) -> &'static str {
         Action::Uploaded => "uploaded",
         Action::Edited => "edited",
         Action::Converted => "converted a value of",
+        Action::UndoneEntry => "added or edited",
         _ => "worked on",
     }
 }

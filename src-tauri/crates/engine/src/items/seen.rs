@@ -7,7 +7,8 @@ use crate::store::prelude::*;
 const EVENTS_TOLD: i64 = 3;
 /// The events that give a try its next version.
 const CHANGES: &str =
-    "action NOT IN ('commented', 'attached', 'detached', 'changed_by_output', 'retry_added')";
+    "action NOT IN ('commented', 'attached', 'detached', 'changed_by_output', 'retry_added',
+                    'undone_entry', 'undone_work', 'undone_resolved')";
 const CHANGES_TOLD: usize = 4;
 const CHANGE_CHARS: usize = 120;
 /// The action's own name says as much.

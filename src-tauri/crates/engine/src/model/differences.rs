@@ -48,6 +48,14 @@ pub(crate) fn of_data(before: Option<&Json>, after: Option<&Json>) -> Vec<Differ
     found.0
 }
 
+/// An item's data and output, field by field.
+pub(crate) fn of_result(data: Option<&Json>, output: Option<&Json>) -> Vec<Difference> {
+    let mut found = Collector::default();
+    found.users_own("", [None, data]);
+    found.users_own("Output ", [None, output]);
+    found.0
+}
+
 /// Before and after.
 type Both<T> = [Option<T>; 2];
 

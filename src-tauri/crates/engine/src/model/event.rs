@@ -43,6 +43,12 @@ pub enum Action {
     /// A stopped case may go on again.
     Continued,
     CaseErased,
+    /// In history that a restore undid, the actor added the item or changed its data.
+    UndoneEntry,
+    /// There, the actor worked on it.
+    UndoneWork,
+    /// Somebody dealt with it from the list of what a restore undid.
+    UndoneResolved,
     Uploaded,
     UploadEnded,
     UploadWithdrawn,

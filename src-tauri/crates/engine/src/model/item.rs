@@ -236,6 +236,10 @@ pub struct Item {
     pub blocked: bool,
     /// That other item, if the caller may see it.
     pub blocked_by: Option<i64>,
+    /// It had changed since the backup that was restored. It is not handed out, and cannot be changed,
+    /// until an administrator has dealt with it.
+    #[serde(default)]
+    pub withheld: bool,
     /// The process of a one-off run.
     pub process: Option<String>,
     pub run_as: Option<String>,
@@ -324,6 +328,17 @@ impl Item {
         self.exception.as_ref().map(|e| e.reason.as_str()).or(self.abandoned_reason.as_deref())
     }
 
+    pub(crate) fn must_not_be_withheld(&self) -> Result<()> {
+        if !self.withheld {
+            return Ok(());
+        }
+        Err(Error::conflict(format!(
+            "Item {} had changed since the backup that was restored. An administrator must first deal \
+             with it, in the list \"Since the backup\".",
+            self.id
+        )))
+    }
+
     pub(crate) fn is_held_by(&self, lease: &str) -> bool {
         self.status == Status::InProgress && self.internal.lease.as_deref() == Some(lease)
     }
@@ -338,6 +353,8 @@ pub(crate) enum ReadyState {
     Postponed,
     /// Behind a lock.
     Parked,
+    /// Until its row of what a restore undid has been dealt with.
+    Withheld,
 }
 
 /// What the engine tracks about a try and callers never see. The schema explains each column.

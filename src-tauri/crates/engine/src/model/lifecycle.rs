@@ -13,6 +13,7 @@
 //! | New lock keys | `set_lock_key` in `store/tables/item_writes.rs`, and `queues/relock.rs` | Follows a change of "Lock by" |
 //! | Double work | `items/late.rs` | Flags a row |
 //! | Removal | `items/purge.rs` | Deletes rows for good |
+//! | Withholding | `upkeep/restore/since.rs` and `store/tables/undone.rs` | Keeps what changed since a backup out of the ready indexes |
 //! | Restore | `upkeep/restore` | Replaces every row with a backup's |
 
 use crate::base::prelude::*;

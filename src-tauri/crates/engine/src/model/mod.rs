@@ -37,4 +37,5 @@ pub(crate) mod routing;
 pub(crate) mod settings;
 pub(crate) mod sla;
 pub(crate) mod timetable;
+pub(crate) mod undone;
 pub(crate) mod value;

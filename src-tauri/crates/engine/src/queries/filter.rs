@@ -267,7 +267,7 @@ async fn push_row_conditions(view: &mut View, sql: &mut Sql, query: &ItemQuery) 
     Ok(())
 }
 
-pub(super) fn typed(text: &Option<String>) -> Option<&str> {
+pub(crate) fn typed(text: &Option<String>) -> Option<&str> {
     text.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
@@ -288,7 +288,7 @@ where
 }
 
 /// The same for the text as it stands inside a stored JSON string.
-pub(super) fn as_in_json(text: &str) -> String {
+pub(crate) fn as_in_json(text: &str) -> String {
     let quoted = Json::of(text);
     ignoring_case(&quoted.text()[1..quoted.text().len() - 1])
 }

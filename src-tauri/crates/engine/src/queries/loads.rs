@@ -87,7 +87,7 @@ impl View {
         let queues = self.rows(sql, (account, &visible)).await?;
         let sql = "SELECT id FROM tries INDEXED BY tries_owned
                    WHERE owner_id = ? AND status = 'new' AND queue_id IN (SELECT value FROM json_each(?))
-                   ORDER BY ready_state = 'postponed', deadline IS NULL, priority, deadline, arrival LIMIT ?";
+                   ORDER BY ready_state IN ('postponed', 'withheld'), deadline IS NULL, priority, deadline, arrival LIMIT ?";
         let assigned = self.values(sql, (account, &visible, ROWS_SHOWN)).await?;
         let sql = concatcp!(
             "SELECT id, count(*) OVER () FROM tries INDEXED BY tries_to_review

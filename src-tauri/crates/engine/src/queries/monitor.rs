@@ -113,11 +113,14 @@ async fn standing(view: &mut View, queues: &Json) -> Result<Standing> {
              (SELECT count(*) FROM tries INDEXED BY tries_wanting_locks
               WHERE status = 'new' AND queue_id IN chosen AND ",
         IS_BLOCKED,
-        " AND ready_state <> 'postponed') AS blocked),
+        " AND ready_state IN ('ready', 'parked')) AS blocked,
+             (SELECT count(*) FROM undone u INDEXED BY undone_open CROSS JOIN items it ON it.id = u.item_id
+              CROSS JOIN tries t ON t.id = it.try_id
+              WHERE u.resolution IS NULL AND t.status = 'new' AND t.queue_id IN chosen) AS withheld),
          oldest AS (SELECT id, created FROM tries WHERE id IN (
              SELECT (SELECT id FROM tries WHERE queue_id = value AND status = 'new' ORDER BY arrival LIMIT 1) FROM chosen)
              ORDER BY created LIMIT 1)
-         SELECT *, waiting - postponed - blocked AS ready, id AS oldest_waiting_id, created AS oldest_waiting_since
+         SELECT *, waiting - postponed - blocked - withheld AS ready, id AS oldest_waiting_id, created AS oldest_waiting_since
          FROM counts LEFT JOIN oldest"
     );
     view.row(sql, [queues]).await

@@ -199,7 +199,7 @@ async fn read_page(
     Ok((items, found.pop().filter(|_| more).map(|(_, cursor)| cursor)))
 }
 
-pub(super) fn page_size(limit: Option<u32>) -> Result<u32> {
+pub(crate) fn page_size(limit: Option<u32>) -> Result<u32> {
     let limit = Some(limit.unwrap_or(DEFAULT_PAGE_ITEMS))
         .filter(|limit| (1..=limits::PAGE_ITEMS).contains(limit));
     limit.ok_or_else(|| Error::invalid("limit", "The limit must be from 1 to 1,000."))
@@ -252,7 +252,7 @@ async fn waiting(view: &mut View, queue: &QueueRow, offset: u32, limit: u32) -> 
         sql.push("status = 'new' AND queue_id = ").push_bind(queue.id);
     }
     sql.push(concatcp!(
-        " ORDER BY iif(ready_state = 'postponed', postpone, ",
+        " ORDER BY ready_state = 'withheld', iif(ready_state = 'postponed', postpone, ",
         IS_BLOCKED,
         "), owner_id IS NULL, "
     ));

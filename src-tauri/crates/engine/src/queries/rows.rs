@@ -57,6 +57,7 @@ pub struct Row {
     pub at_risk: bool,
     pub blocked: bool,
     pub blocked_by: Option<i64>,
+    pub withheld: bool,
     pub process: Option<String>,
     pub version: i64,
     /// The fields that were asked for, as text with the stored digits. Null for a blank.
@@ -150,6 +151,7 @@ impl Row {
             work_done: item.work_done,
             manual: item.manual,
             double_work: item.double_work,
+            withheld: item.withheld,
             late: item.late,
             at_risk: item.at_risk,
             blocked: item.blocked,

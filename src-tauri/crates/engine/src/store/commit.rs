@@ -56,6 +56,7 @@ struct State {
     queues_revision: i64,
     calendar_version: i64,
     is_on_hold: bool,
+    has_undone: bool,
     #[sqlx(flatten)]
     due: Due,
 }
@@ -113,6 +114,7 @@ impl Committer {
             next_number: 0,
             is_behind: false,
             believed_now: Timestamp(0),
+            has_undone: false,
             changed_files: Default::default(),
         };
         tx.pending.merges = self.shared.batching == Batching::On;
@@ -167,7 +169,7 @@ impl Committer {
         };
         let (state, found) = self.begin(tx.db().await?, &wanted).await?;
         (tx.now, tx.next_number) = (tx.shared.clock.now(), state.next_number);
-        tx.is_on_hold = state.is_on_hold;
+        (tx.is_on_hold, tx.has_undone) = (state.is_on_hold, state.has_undone);
         calendar::hand_to(tx, &self.shared, state.calendar_version).await?;
         if std::mem::replace(&mut self.known_queues_revision, state.queues_revision)
             == state.queues_revision

@@ -23,7 +23,7 @@ const INCOMING_FILES: &str = "incoming-attachments";
 pub(crate) struct Stage {
     undecided: TempDir,
     /// The name of the folder that will keep the replaced store.
-    pub aside: String,
+    aside: String,
 }
 
 impl Stage {

@@ -92,6 +92,8 @@ pub struct Tx {
     pub(crate) is_behind: bool,
     /// For whatever destroys data by its age. After a jump of the clock it stays behind for a while.
     pub(crate) believed_now: Timestamp,
+    /// There is a list of what a restore undid.
+    pub(crate) has_undone: bool,
     /// The digests of the attachments that this commit has added or deleted.
     pub(super) changed_files: HashSet<String>,
 }

@@ -44,7 +44,7 @@ pub struct Backups {
     pub last_daily: Option<Backup>,
     /// When and why the last daily one failed, unless the folder has worked or changed since.
     pub failure: Option<(Timestamp, String)>,
-    /// The last restore, until somebody dismisses it.
+    /// The last restore, until the store is released and all that it undid has been dealt with.
     pub restored: Option<Restored>,
 }
 
@@ -111,13 +111,6 @@ impl Engine {
         let Err(error) = add_to_series(self, Series::Daily).await else { return Ok(()) };
         let failure = Some((now, error.message.clone()));
         note_and_commit(self, |backups| backups.failure = failure).await.and(Err(error))
-    }
-}
-
-impl Tx {
-    pub async fn dismiss_restored(&mut self) -> Result<()> {
-        self.end_hold().await?;
-        note(self, |backups| backups.restored = None).await
     }
 }
 

@@ -13,6 +13,7 @@ use crate::model::reference;
 use crate::store::lineage::{self, Stage};
 use crate::store::prelude::*;
 use crate::store::tables::references;
+use crate::store::tables::undone;
 use crate::store::tables::upload_rows::{self, RowId};
 use crate::store::unused_files;
 
@@ -223,6 +224,7 @@ async fn begin(tx: &mut Tx, id: i64, seen: Option<i64>, reason: &str, found: Fou
     let sql = "UPDATE items SET erased = 'under way', stopped = 'erased' WHERE id IN (SELECT value FROM json_each(?))";
     tx.execute(sql, [Json::of(&ids)]).await?;
     upload_rows::blank(tx, &found.rows).await?;
+    undone::erase_case(tx, ids[0]).await?;
     for reference in found.references.iter().take(limits::PAGE_ITEMS as usize) {
         forget_reference(tx, reference).await?;
     }

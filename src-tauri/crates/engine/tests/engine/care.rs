@@ -128,9 +128,8 @@ async fn a_restore_can_be_cancelled_and_counts_an_item_removed_automatically_as_
     let (folder, file) = (store.engine.folder(), backup.file.as_ref());
     let cancelled = restore(folder, file, &store.actor, || true).await;
     assert_eq!(cancelled.unwrap_err().code, Code::Cancelled);
-    let (restored, _) = restore(folder, file, &store.actor, || false).await.unwrap();
-    let worked = restored.missing.worked;
-    assert_eq!(worked.iter().map(|item| item.id).collect::<Vec<_>>(), [finished]);
+    restore(folder, file, &store.actor, || false).await.unwrap();
+    assert_eq!(put_back(&store).await, [(Some(finished), Some(Status::Successful))]);
 }
 
 #[tokio::test]
@@ -146,8 +145,51 @@ async fn a_restore_names_a_failure_that_has_since_succeeded_and_been_removed() {
     store.engine.close().await;
 
     let restored = restore(store.engine.folder(), backup.file.as_ref(), &store.actor, || false);
-    let Missing { worked, added, .. } = restored.await.unwrap().0.missing;
-    assert_eq!((worked[0].id, worked[0].status, added.len()), (failed, Status::Successful, 0));
+    restored.await.unwrap();
+    assert_eq!(put_back(&store).await, [(Some(failed), Some(Status::Successful))]);
+}
+
+#[tokio::test]
+async fn a_case_that_came_since_and_was_removed_keeps_its_reference_and_its_later_item() {
+    let mut store = Store::with(json!({"remove_after_days": 0, "unique_reference": true})).await;
+    write_op!(store, queue_create, {"name": "Pay"}).unwrap();
+    write_op!(store, queue_update, {"queue": "Q", "changes": {"next_queue": "Pay"}}).unwrap();
+    let backup = store.engine.backup(&store.actor, BackupRequest { file: None }).await.unwrap();
+    let (_, lease) = store.started(json!({"reference": "A", "data": {"Sum": 5}})).await;
+    report!(store, complete, {"lease": lease}).unwrap();
+    store.pass(DAY);
+    purge(&store).await;
+    store.engine.close().await;
+
+    restore(store.engine.folder(), backup.file.as_ref(), &store.actor, || false).await.unwrap();
+    assert_eq!(
+        put_back(&store).await,
+        [(None, Some(Status::Successful)), (None, Some(Status::New))]
+    );
+    store.engine = open(store.engine.folder(), &store.world).await;
+    let again = store.try_add(json!({"reference": "A"})).await;
+    assert_eq!(again.unwrap_err().code, Code::DuplicateReference);
+    let (id, _) = store.claim_from("Pay").await.unwrap();
+    assert_eq!(store.item(id).await.data.text(), r#"{"Sum":5}"#);
+}
+
+/// Puts back all that a restore undid, and releases the hold. Gives each row's item and last status.
+async fn put_back(store: &Store) -> Vec<(Option<i64>, Option<Status>)> {
+    let engine = open(store.engine.folder(), &store.world).await;
+    let mut view = engine.read(&store.actor).await.unwrap();
+    let listed = view.restore_changes(UndoneQuery::default()).await.unwrap().changes;
+    drop(view);
+    let all = Resolve {
+        resolution: Resolution::PutBack,
+        ids: None,
+        matching: Some(UndoneQuery::default()),
+    };
+    let resolved = engine.restore_resolve(&store.actor, all).await.unwrap();
+    assert_eq!(resolved.changed as usize, listed.len(), "{resolved:?}");
+    engine.write(&store.actor, async |tx| tx.dismiss_restored().await).await.unwrap();
+    assert_eq!(engine.read(&store.actor).await.unwrap().check().await.unwrap().faults, [""; 0]);
+    engine.close().await;
+    listed.iter().map(|row| (row.item_id, row.last.status)).collect()
 }
 
 #[tokio::test]

@@ -275,7 +275,7 @@ async fn a_restore_brings_back_no_removed_notifier_and_repeats_nothing() {
     let engine = open(store.engine.folder(), &store.world).await;
     let names: Vec<_> = listed(&engine).await.into_iter().map(|it| (it.name, it.queues)).collect();
     assert_eq!(names, [("Kept".into(), None), ("Narrowed".into(), Some(Vec::new()))]);
-    assert_eq!(heard_from(&engine, it).await, ["Q is paused, because a backup was restored"]);
+    assert_eq!(heard_from(&engine, it).await, NOTHING);
     assert_eq!(heard_from(&engine, narrowed).await, NOTHING);
 
     let new_computer = tempfile::tempdir().unwrap();

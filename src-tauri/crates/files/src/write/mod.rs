@@ -5,6 +5,7 @@ mod case_columns;
 pub mod columns;
 mod export;
 mod results;
+mod undone;
 mod values;
 
 use std::io::{BufWriter, Write};
@@ -20,6 +21,7 @@ use worktray_sheets::{Cell, Format, Separator};
 pub use audit::{AuditExport, export_audit};
 pub use export::{Export, ExportFormat, export};
 pub use results::{UploadFile, reference_in, rejects, results};
+pub use undone::{UndoneExport, export_undone};
 pub use values::ValueCells;
 
 use crate::upload::OWN_PREFIX;

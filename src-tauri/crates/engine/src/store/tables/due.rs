@@ -12,7 +12,7 @@ pub(crate) const STOPPING_QUEUES: &str = "FROM queues INDEXED BY queues_stopping
 /// The rows of the queue `q` that their deadline will stop, spelled as in their index.
 pub(crate) const STOPPABLE_ITEMS: &str =
     "FROM tries INDEXED BY tries_stoppable WHERE queue_id = q.id
-           AND status = 'new' AND deadline IS NOT NULL AND deadline IS NOT waived_deadline";
+           AND status = 'new' AND deadline IS NOT NULL AND deadline IS NOT waived_deadline AND ready_state <> 'withheld'";
 
 /// For a row of `trials`.
 pub(crate) const TRIAL_IS_RUNNING: &str =
@@ -28,7 +28,7 @@ pub(crate) const TRIAL_DUE: &str = concatcp!(
 
 /// What every commit begins by reading, with the columns of [`Due`].
 pub(crate) const STORE_STATE: &str = concatcp!("
-    SELECT next_number, queues_revision, calendar_version, is_on_hold,
+    SELECT next_number, queues_revision, calendar_version, is_on_hold, restored NOT NULL AS has_undone,
         latest_time, believed_time, doubted_time, doubted_millis,
         EXISTS (SELECT 1 FROM owners_to_check) AS has_owners_to_check,
         (SELECT min(lease_expires) FROM tries WHERE status = 'in_progress') AS lease_ends,
@@ -37,7 +37,7 @@ pub(crate) const STORE_STATE: &str = concatcp!("
             AS postponement_ends,
         (SELECT min(q.lock_timeout_minutes * 60000 + max(h.started, q.waits_from, (
              SELECT max(changed, coalesce(postpone, 0)) FROM tries w INDEXED BY tries_wanting_locks
-             WHERE w.status = 'new' AND w.lock_folded = h.lock_folded AND w.queue_id = q.id
+             WHERE w.status = 'new' AND w.lock_folded = h.lock_folded AND w.queue_id = q.id AND w.ready_state <> 'withheld'
              ORDER BY max(changed, coalesce(postpone, 0)) LIMIT 1)))
          FROM queues q CROSS JOIN tries h INDEXED BY tries_holding_locks
          WHERE q.lock_timeout_minutes > 0 AND NOT q.paused AND NOT is_on_hold AND q.deleted IS NULL

@@ -68,6 +68,7 @@ packed! {
         agent: Option<String>, abandoned_reason: Option<String>, revision: Revision, reviewer: Option<String>,
         work_done: Flag, manual: Flag, double_work: Flag,
         lock_key: Option<String>, run_as: Option<String>, progress: Option<String>,
+        withheld: Flag = "i.ready_state = 'withheld'",
         case: i64 = "it.case_id",
         key: String = "coalesce(it.key, '')",
         reference: Option<String> = "it.reference",

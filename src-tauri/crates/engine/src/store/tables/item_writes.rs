@@ -81,9 +81,11 @@ fn set_changed<'a>(
 
 /// What follows from the change itself, whichever rule made it.
 fn derive(tx: &Tx, before: Option<&Item>, after: &mut Item) {
-    let is_postponed = after.postpone > Some(tx.now);
-    after.internal.ready_state =
-        if is_postponed { ReadyState::Postponed } else { ReadyState::Ready };
+    after.internal.ready_state = match after.postpone > Some(tx.now) {
+        _ if after.withheld => ReadyState::Withheld,
+        true => ReadyState::Postponed,
+        false => ReadyState::Ready,
+    };
     if after.status != Status::InProgress {
         after.lease_expires = None;
     }
@@ -151,6 +153,19 @@ pub(crate) fn save(
     reason: Option<&str>,
 ) -> Result<Item> {
     lifecycle::check(action, Some(before), &after)?;
+    // A holder's late result, a stop and a leaver's work cannot wait. The try stays withheld after them.
+    let cannot_wait = before.status == Status::InProgress
+        || matches!(
+            action,
+            Action::Resumed
+                | Action::Failed
+                | Action::Removed
+                | Action::Restored
+                | Action::Assigned
+        );
+    if !cannot_wait {
+        before.must_not_be_withheld()?;
+    }
     after.version = before.version + 1;
     derive(tx, Some(before), &mut after);
     let row = update(tx, after.id);

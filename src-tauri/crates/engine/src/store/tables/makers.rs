@@ -8,18 +8,28 @@ use crate::store::connection::Sql;
 use crate::store::lineage::{EVENTS_OF_LINE, WITH_LINE};
 use crate::store::tx::View;
 
-/// Passing an item on is no adding, and in its own queue only a change of data makes one its maker.
-/// A conversion has a reason only if it chose between two readings.
-const IS_MAKING: &str = " WHERE CASE e.action
+/// Of an event `e` of an item `it`. Passing an item on is no adding, and a conversion has a reason only
+/// if it chose between two readings.
+pub(crate) const MAKES_ANYWHERE: &str = "CASE e.action
     WHEN 'uploaded' THEN 1
     WHEN 'added' THEN it.link IS NOT 'passed'
     WHEN 'converted' THEN e.reason IS NOT NULL
-    WHEN 'edited' THEN e.queue_id <> tries.queue_id OR e.after IS NULL OR e.after -> 'data' IS NOT NULL
-    ELSE e.queue_id <> tries.queue_id
-        AND (e.action = 'claimed' OR e.action = 'handed_over' OR e.action = 'completed'
-             OR e.action = 'done_by_hand') END";
+    WHEN 'edited' THEN e.after IS NULL OR e.after -> 'data' IS NOT NULL
+    ELSE e.action = 'undone_entry' END";
+/// These count only in other queues than their own.
+pub(crate) const MAKES_ELSEWHERE: &str =
+    "(e.action = 'claimed' OR e.action = 'handed_over' OR e.action = 'completed'
+    OR e.action = 'done_by_hand' OR e.action = 'edited' OR e.action = 'undone_work')";
+const IS_MAKING: &str = concatcp!(
+    " WHERE (",
+    MAKES_ANYWHERE,
+    " OR e.queue_id <> tries.queue_id AND ",
+    MAKES_ELSEWHERE,
+    ")"
+);
 /// A hand-over is the lead's act, but it is the new holder who gets at the case.
-const MAKER: &str = "iif(e.action = 'handed_over', coalesce(e.after ->> 'agent', ''), e.actor)";
+pub(crate) const MAKER: &str =
+    "iif(e.action = 'handed_over', coalesce(e.after ->> 'agent', ''), e.actor)";
 
 /// Something that somebody did to a case.
 pub(crate) struct Involvement {

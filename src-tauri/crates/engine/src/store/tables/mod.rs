@@ -23,5 +23,6 @@ pub(crate) mod references;
 pub(crate) mod requests;
 pub(crate) mod runs;
 pub(crate) mod sessions;
+pub(crate) mod undone;
 pub(crate) mod unfinished;
 pub(crate) mod upload_rows;

@@ -21,6 +21,9 @@ use crate::store::waiters::WaitKey;
 /// With more matches than this, sorting them would hold up the writer.
 const MATCHES_SORTED: u32 = 300;
 
+/// Ready or parked, spelled as in the index by reference.
+const MAY_BE_TAKEN: &str = "ready_state <> 'postponed' AND ready_state <> 'withheld'";
+
 /// A key with a taker is for that one's own rows. Where a different person must do the work, the
 /// first of the shared line may be refused what another could take, so it is for those rows too.
 const ANSWERABLE: &str = concatcp!(
@@ -35,11 +38,11 @@ const ANSWERABLE: &str = concatcp!(
     " OR (w.value ->> 'taker' IS NULL OR a.id IS NOT NULL) AND CASE
          WHEN w.value ->> '$.filter.ids' IS NOT NULL THEN EXISTS (
              SELECT 1 FROM tries NOT INDEXED WHERE id = w.value ->> '$.filter.ids[0]'
-               AND status = 'new' AND ready_state <> 'postponed' AND owner_id IS a.id AND NOT ",
+               AND status = 'new' AND ", MAY_BE_TAKEN, " AND owner_id IS a.id AND NOT ",
     IS_BLOCKED,
     ") WHEN w.value ->> '$.filter.references' IS NOT NULL THEN EXISTS (
              SELECT 1 FROM tries INDEXED BY tries_ready_by_reference
-             WHERE status = 'new' AND ready_state <> 'postponed' AND queue_id = q.id AND owner_id IS a.id AND reference_folded
+             WHERE status = 'new' AND ", MAY_BE_TAKEN, " AND queue_id = q.id AND owner_id IS a.id AND reference_folded
                  BETWEEN w.value ->> '$.filter.references[0]' AND w.value ->> '$.filter.references[1]'
                AND NOT ",
     IS_BLOCKED,
@@ -112,13 +115,9 @@ impl<'a> ReadyQuery<'a> {
                 sql.push(")");
             }
         } else if self.filter.ids.is_some() {
-            self.push_rows(sql, "NOT INDEXED", "ready_state <> 'postponed'");
+            self.push_rows(sql, "NOT INDEXED", MAY_BE_TAKEN);
         } else {
-            self.push_rows(
-                sql,
-                "INDEXED BY tries_ready_by_reference",
-                "ready_state <> 'postponed'",
-            );
+            self.push_rows(sql, "INDEXED BY tries_ready_by_reference", MAY_BE_TAKEN);
         }
         end_with_first(sql.push(")"), &order_by(self.order));
     }
@@ -196,9 +195,13 @@ pub(crate) async fn is_crowded(
     owner: Option<i64>,
     (least, greatest): &(String, String),
 ) -> Result<bool> {
-    let sql = "SELECT 1 FROM tries INDEXED BY tries_ready_by_reference
-               WHERE status = 'new' AND ready_state <> 'postponed' AND queue_id = ? AND owner_id IS ?
-                 AND reference_folded BETWEEN ? AND ? LIMIT 1 OFFSET ?";
+    let sql = concatcp!(
+        "SELECT 1 FROM tries INDEXED BY tries_ready_by_reference
+               WHERE status = 'new' AND ",
+        MAY_BE_TAKEN,
+        " AND queue_id = ? AND owner_id IS ?
+                 AND reference_folded BETWEEN ? AND ? LIMIT 1 OFFSET ?"
+    );
     view.exists(sql, (queue_id, owner, least, greatest, MATCHES_SORTED)).await
 }
 

@@ -33,6 +33,11 @@ const OF_THE_INSTALLATION: [&str; 9] = [
     "notifier_deleted",
 ];
 
+/// Those whose events do not go back, for `json_each`.
+pub(super) fn actions() -> Json {
+    Json::of(&[&OF_ACCOUNTS[..], &OF_THE_INSTALLATION].concat())
+}
+
 /// Each part is none if the present store cannot give it.
 #[derive(Default)]
 pub(super) struct Kept {
@@ -56,6 +61,11 @@ impl Kept {
             notifiers: kept::read(present).await,
             history: history(present).await.unwrap_or_default(),
         }
+    }
+
+    /// For a store that has nothing to do with the backup. Its settings are no newer version of the backup's.
+    pub fn without_settings(self) -> Self {
+        Self { installation: None, ..self }
     }
 
     /// Says whether the accounts and the settings were kept.
@@ -118,8 +128,7 @@ struct Event {
 
 async fn history(store: &mut SqliteConnection) -> sqlx::Result<Vec<Event>> {
     let sql = "SELECT * FROM events WHERE action IN (SELECT value FROM json_each(?)) ORDER BY id";
-    let actions = Json::of(&[&OF_ACCOUNTS[..], &OF_THE_INSTALLATION].concat());
-    sqlx::query_as(sql).bind(actions).fetch_all(store).await
+    sqlx::query_as(sql).bind(actions()).fetch_all(store).await
 }
 
 /// Going back must not let in again whoever has been shut out since. A backup with an account

@@ -1,8 +1,10 @@
 //! Replacing the store with a backup or an empty one, also when it no longer opens.
 
-mod comparison;
+pub(crate) mod changes;
 mod kept;
 pub(crate) mod notice;
+pub(crate) mod resolve;
+mod since;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -17,9 +19,8 @@ use crate::store::prelude::*;
 use crate::store::swap::{self, Stage};
 use crate::store::tables::sessions;
 use crate::store::{backup_contents, sealing};
-use crate::upkeep::restore::comparison::Comparison;
 use crate::upkeep::restore::kept::Kept;
-use crate::upkeep::restore::notice::{Missing, Restored};
+use crate::upkeep::restore::notice::{Gap, Restored};
 use crate::upkeep::{alerts, backup, hold};
 
 /// Whether a file can be restored, which is worth knowing before work is stopped for it.
@@ -56,29 +57,36 @@ pub(crate) async fn from_backup(
     sealing::unseal(&staged, folder).await?;
     let (last_change, abandoned) = bring_up_to_date(&staged).await?;
     backup_contents::bring_back(&staged, backup, folder).await?;
-    let (kept, mut compared_with) = read_present(folder).await;
-    let missing = compare(folder, &compared_with, &staged).await;
-    compared_with.push(stage.aside.clone());
+    let (mut kept, earlier_gap) = read_present(folder).await;
+    let gap = list_changes(folder, &staged).await?;
+    if matches!(gap, Some(Gap::Unused | Gap::Unrelated)) {
+        kept = kept.without_settings();
+    }
 
     let engine = open(stage.workshop().to_owned()).await?;
     let file = std::path::absolute(backup).map_err(Error::storage)?.display().to_string();
     let restored = engine.write(actor, async move |tx| {
         let (accounts_kept, settings_kept) = kept.put_into(tx).await?;
         hold::end_what_was_running(tx, "It was in progress when the backup was taken.").await?;
+        since::withhold(tx).await?;
         sessions::end_all(tx).await?;
         events::record(tx, Action::StoreRestored, Subject::named(&file), Change::default(), None);
         alerts::review_restored(tx).await?;
-        let at = tx.now;
+        let (accounts_without_queue, notifiers_without_queue) =
+            notice::left_without_queue(tx).await?;
         let restored = Restored {
-            at,
+            at: tx.now,
             file,
             last_change,
             abandoned,
-            compared_with,
-            missing,
+            gap: gap.or(earlier_gap),
             accounts_kept,
             settings_kept,
-        };
+            accounts_without_queue,
+            notifiers_without_queue,
+            advice: Vec::new(),
+        }
+        .with_advice();
         backup::note(tx, |backups| backups.restored = Some(restored.clone())).await?;
         Ok(restored)
     });
@@ -154,48 +162,51 @@ async fn open_to_read(folder: &Path) -> Option<SqliteConnection> {
     SqliteConnection::connect_with(&store).await.ok()
 }
 
-/// As much as can be read of a store that may be damaged or missing: what stays, and which replaced
-/// stores have work that it still lacks.
-async fn read_present(folder: &Path) -> (Kept, Vec<String>) {
+/// As much as can be read of a store that may be damaged or missing: what stays, and what the notice
+/// of an earlier restore could not tell.
+async fn read_present(folder: &Path) -> (Kept, Option<Gap>) {
     let Some(mut present) = open_to_read(folder).await else { return Default::default() };
     let kept = Kept::read(&mut present).await;
-    let notice =
-        sqlx::query_scalar::<_, Json>("SELECT restored FROM store WHERE restored NOT NULL");
-    let notice = notice.fetch_one(&mut present).await.ok();
-    let notice = notice.and_then(|it| it.decode::<Restored>().ok());
+    let gap = sqlx::query_scalar::<_, Json>(
+        "SELECT coalesce(restored -> 'gap', '\"earlier_version\"') FROM store WHERE restored NOT NULL",
+    );
+    let gap = gap.fetch_one(&mut present).await.ok().and_then(|it| it.decode().ok()).flatten();
     let _ = present.close().await;
-    (kept, notice.map(|it| it.compared_with).unwrap_or_default())
+    (kept, gap)
 }
 
-/// A store of an earlier format is compared through an upgraded copy, beside the staged backup.
-async fn open_to_compare(folder: &Path, staged: &Path) -> Option<SqliteConnection> {
+/// The present store's file. One of an earlier format is read through an upgraded copy, beside the
+/// staged backup.
+async fn in_present_format(folder: &Path, staged: &Path) -> Result<PathBuf, Gap> {
     let (file, upgraded) = (folder.join(STORE_FILE), staged.with_file_name("compared.db"));
-    let store = open_to_read(folder).await?;
-    if inspect(&file, false, &MIGRATIONS)
-        .await
-        .ok()
-        .is_none_or(|had| had == MIGRATIONS.iter().count())
-    {
-        return Some(store);
+    if !file.metadata().is_ok_and(|found| found.len() > 0) {
+        return Err(Gap::NoStore);
     }
-    let _ = (store.close().await, std::fs::remove_file(&upgraded));
-    copy(&file, &upgraded).await.ok()?;
-    let mut store = SqliteConnection::connect_with(&options(&upgraded)).await.ok()?;
-    migrate(&mut store, &MIGRATIONS).await.ok().map(|()| store)
+    match inspect(&file, false, &MIGRATIONS).await {
+        Ok(0) => Err(Gap::Unused),
+        Ok(had) if had < MIGRATIONS.iter().count() => {
+            let upgrade = async {
+                copy(&file, &upgraded).await.ok()?;
+                let mut store = SqliteConnection::connect_with(&options(&upgraded)).await.ok()?;
+                let migrated = migrate(&mut store, &MIGRATIONS).await;
+                store.close().await.ok().and(migrated.ok())
+            };
+            upgrade.await.map(|()| upgraded).ok_or(Gap::Damaged)
+        }
+        _ => Ok(file),
+    }
 }
 
-/// With the stores in the folders `earlier`, and the present one.
-async fn compare(folder: &Path, earlier: &[String], staged: &Path) -> Missing {
-    let (mut comparison, mut is_partial) = (Comparison::default(), false);
-    for place in earlier.iter().map(|name| folder.join(name)).chain([folder.to_owned()]) {
-        let Some(mut store) = open_to_compare(&place, staged).await else {
-            is_partial = true;
-            continue;
-        };
-        is_partial |= comparison.add(&mut store, staged).await.is_err();
-        let _ = store.close().await;
-    }
-    comparison.missing(is_partial)
+/// Writes into the staged backup what the present store has done since. Gives why it could not.
+async fn list_changes(folder: &Path, staged: &Path) -> Result<Option<Gap>> {
+    let present = match in_present_format(folder, staged).await {
+        Ok(present) => present,
+        Err(gap) => return Ok(Some(gap)),
+    };
+    let mut connection = SqliteConnection::connect_with(&options(staged)).await?;
+    let gap = since::write_list(&mut connection, &present).await;
+    connection.close().await?;
+    gap
 }
 
 pub(super) fn exchange(folder: &Path, stage: Stage) -> Result<Option<PathBuf>> {

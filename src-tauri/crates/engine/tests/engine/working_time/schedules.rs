@@ -147,7 +147,9 @@ async fn a_restored_backup_repeats_no_run() {
     long_op!(store, backup, {"file": file}).unwrap();
     store.pass(10 * 86_400 - 1);
     restore(&home, &file, &store.actor, || false).await.unwrap();
-    for (engine, is_due) in [(&store.engine, true), (&open(&home, &store.world).await, false)] {
+    let restored = open(&home, &store.world).await;
+    restored.write(&store.actor, async |tx| tx.dismiss_restored().await).await.unwrap();
+    for (engine, is_due) in [(&store.engine, true), (&restored, false)] {
         assert_eq!(
             engine.read(&store.actor).await.unwrap().has_scheduled_runs_due().await,
             Ok(is_due)
