@@ -419,6 +419,8 @@ fn changes_to_the_setup_are_listed_and_a_case_waits_for_its_queue_to_be_made_aga
     home.api("queue_create", json!({"name": "Later"}));
     home.api("add", json!({"queue": "Later", "reference": "A"}));
     home.api("calendar_set", json!({"holidays": [{"date": "2030-12-25", "name": "Christmas"}]}));
+    let target = json!({"kind": "program", "command": "post", "arguments": ["--password=hunter2"]});
+    home.api("process_create", json!({"name": "P", "target": target}));
     home.token("Narrow", "worker", &["--queue", "Later"]);
     home.token("Wide", "worker", &["--queue", "Later", "--queue", "Q"]);
     let target = json!({"kind": "webhook", "url": "https://chat.example/hook"});
@@ -427,7 +429,11 @@ fn changes_to_the_setup_are_listed_and_a_case_waits_for_its_queue_to_be_made_aga
     let left = json!({"accounts_without_queue": ["Narrow"], "notifiers_without_queue": ["Chat"]});
     assert!(holds(&restored, &left), "{restored}");
     let did = |action| json!({"events": [{"action": action}]});
-    assert_open(&home, json!([did("queue_created"), did("calendar_edited"), did("added")]));
+    assert_open(
+        &home,
+        json!(["queue_created", "calendar_edited", "process_created", "added"].map(did)),
+    );
+    assert_eq!(changes(&home, json!({"search": "hunter2"})), [json!(0); 0]);
 
     // It takes the id that Later had.
     home.api("queue_create", json!({"name": "Payroll"}));

@@ -27,7 +27,7 @@ export type AccountKind = "agent" | "person";
 
 export type Accounts = { accounts: Array<Account>, };
 
-export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "superseded" | "done_by_hand" | "edited" | "changed_by_output" | "converted" | "moved" | "assigned" | "handed_over" | "reviewed" | "removed" | "restored" | "stopped" | "continued" | "case_erased" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "trial_opened" | "queue_deleted" | "queue_restored" | "settings_edited" | "calendar_edited" | "purged" | "queue_erased" | "store_restored" | "store_recovered" | "store_released" | "spare_set" | "commented" | "password_changed" | "signed_in" | "sign_in_failed" | "signed_out" | "session_ended" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "notifier_created" | "notifier_edited" | "notifier_deleted" | "process_created" | "process_edited" | "process_deleted" | "run_left_out" | "trigger_edited";
+export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "superseded" | "done_by_hand" | "edited" | "changed_by_output" | "converted" | "moved" | "assigned" | "handed_over" | "reviewed" | "removed" | "restored" | "stopped" | "continued" | "case_erased" | "undone_entry" | "undone_work" | "undone_resolved" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "trial_opened" | "queue_deleted" | "queue_restored" | "settings_edited" | "calendar_edited" | "purged" | "queue_erased" | "store_restored" | "store_recovered" | "store_released" | "spare_set" | "spare_removed" | "commented" | "password_changed" | "signed_in" | "sign_in_failed" | "signed_out" | "session_ended" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "notifier_created" | "notifier_edited" | "notifier_deleted" | "process_created" | "process_edited" | "process_deleted" | "run_left_out" | "trigger_edited";
 
 export type Activities = { activities: Array<Activity>, total: number, };
 
@@ -94,7 +94,7 @@ queue_id: number | null, queue: string | null, kind: AlertKind, message: string,
  */
 cleared: Timestamp | null, seen: boolean, };
 
-export type AlertKind = "at_risk" | "late" | "paused_itself" | "abandoned" | "trigger_trouble" | "nobody_left" | "file_problem" | "rows_rejected" | "folder_unreachable" | "file_overdue" | "backup_failed" | "unclean_stop" | "notifier_failing";
+export type AlertKind = "at_risk" | "late" | "paused_itself" | "abandoned" | "trigger_trouble" | "nobody_left" | "file_problem" | "rows_rejected" | "folder_unreachable" | "file_overdue" | "backup_failed" | "spare_trouble" | "unclean_stop" | "notifier_failing";
 
 export type Alerts = { alerts: Array<Alert>, };
 
@@ -2007,6 +2007,30 @@ version?: number | null, };
 
 export type Queues = { queues: Array<Queue>, };
 
+export type Recovered = {
+/**
+ * The data is exactly as it was at this moment.
+ */
+complete_until: Timestamp,
+/**
+ * The spare had later changes, which are lost with segments that are missing or damaged.
+ */
+has_lost_segments: boolean,
+/**
+ * Attachments that the spare lacks.
+ */
+missing_attachments: number,
+/**
+ * They are Abandoned now, and their holders' results still count.
+ */
+in_progress: Array<WasInProgress>, };
+
+export type RecoverySheet = { key: string,
+/**
+ * The key, the folder and what to do with them, to keep away from the workstation.
+ */
+text: string, };
+
 export type Rejected = {
 /**
  * Its place in `items`, from 0.
@@ -2421,6 +2445,8 @@ days?: Array<Weekday> | null, times: Array<TimeOfDay>,
  */
 data?: Json | null, };
 
+export type SetSpare = { folder: string, };
+
 export type SetTrigger = { queue: string, process: string, how: TriggerKind,
 /**
  * Left out, it starts runs at any time.
@@ -2472,14 +2498,28 @@ backup_folder: string | null, backups_kept: number, };
  */
 export type SettingsChanges = Partial<Settings>;
 
+export type SheetRequest = {
 /**
- * What every page must say about the whole store.
+ * Left out, the sheet is only given back, to be printed.
+ */
+file?: string | null, };
+
+/**
+ * What pages must say about the whole store.
  */
 export type Site = {
 /**
  * It hands out nothing until an administrator releases it.
  */
-is_on_hold: boolean, is_test_copy: boolean, };
+is_on_hold: boolean, is_test_copy: boolean,
+/**
+ * It has real work and no spare on another disk. Only administrators are told.
+ */
+is_on_one_disk: boolean,
+/**
+ * It has no queue, account or process yet, so a spare can be recovered in its place.
+ */
+is_unused: boolean, };
 
 export type SiteCalendar = {
 /**
@@ -2521,6 +2561,46 @@ export type SlaStatus = { late: number, at_risk: number, };
 export type Source = { kind: SourceKind, description: string, };
 
 export type SourceKind = "agent" | "upload" | "item";
+
+export type Spare = { folder: string, is_on_data_disk: boolean,
+/**
+ * Whether the recovery sheet has been saved or printed.
+ */
+has_sheet: boolean,
+/**
+ * Whether the window or `serve` is keeping it up to date.
+ */
+is_running: boolean,
+/**
+ * The time of the newest state that it has whole. Null until the first copy is finished.
+ */
+complete_until: Timestamp | null,
+/**
+ * The age of the oldest change that it lacks, or 0. Null while nothing is running.
+ */
+seconds_behind: number | null,
+/**
+ * While it catches up: how much is still to be compared or copied.
+ */
+bytes_owed: number,
+/**
+ * When it was last restored as a trial, and found sound.
+ */
+proved: Timestamp | null,
+/**
+ * Why it is not in order.
+ */
+problem: string | null, };
+
+export type SpareStatus = {
+/**
+ * Null until one has been set.
+ */
+spare: Spare | null,
+/**
+ * What the recovery on this computer found, until the store is released.
+ */
+recovered: Recovered | null, };
 
 export type Spread = { median_seconds: number, p95_seconds: number, };
 
@@ -3005,6 +3085,8 @@ title?: string | null,
  */
 options?: Array<string> | null, };
 
+export type WasInProgress = { id: number, queue: string, reference: string | null, agent: string | null, };
+
 export type Watch = { queue: string,
 /**
  * Given only at the workstation.
@@ -3233,6 +3315,10 @@ export interface Operations {
   restore_export: { request: UndoneExport; reply: Written };
   restore_resolve: { request: Resolve; reply: Resolved };
   restore_dismiss: { request: Nothing; reply: Nothing };
+  spare_set: { request: SetSpare; reply: RecoverySheet };
+  spare_status: { request: Nothing; reply: SpareStatus };
+  spare_sheet: { request: SheetRequest; reply: RecoverySheet };
+  spare_remove: { request: Nothing; reply: Nothing };
   site_get: { request: Nothing; reply: Site };
   check: { request: Nothing; reply: Checked };
   outage_get: { request: Nothing; reply: Outage | null };
@@ -3390,6 +3476,10 @@ export const RIGHTS = {
   restore_export: "admin",
   restore_resolve: "admin",
   restore_dismiss: "admin",
+  spare_set: "admin",
+  spare_status: "admin",
+  spare_sheet: "admin",
+  spare_remove: "admin",
   site_get: "viewer",
   check: "admin",
   outage_get: "admin",
@@ -3547,6 +3637,10 @@ export const REACH = {
   restore_export: "local",
   restore_resolve: "local",
   restore_dismiss: "local",
+  spare_set: "local",
+  spare_status: "local",
+  spare_sheet: "local",
+  spare_remove: "local",
   site_get: "anywhere",
   check: "local",
   outage_get: "local",

@@ -54,19 +54,22 @@ interface Place {
   cursors?: string[];
 }
 
+const filterOf = ({ search, show = "open", kind = "any", status = "any" }: Place): UndoneQuery => ({
+  search,
+  open: show === "all" ? null : show === "open",
+  kind: kind === "any" ? null : kind,
+  status: status === "any" ? null : status,
+});
+
 /** What a restore undid, case by case. */
 export function UndonePage() {
   const [open, navigate, saveFile] = [useOpen(), useNavigate(), useSaveFile()];
   const [typed, setTyped, place] = useDebouncedAddress<Place>("filter", {});
-  const { search, show = "open", kind = "any", status = "any", cursors = [] } = place;
-  const filter: UndoneQuery = {
-    search,
-    open: show === "all" ? null : show === "open",
-    kind: kind === "any" ? null : kind,
-    status: status === "any" ? null : status,
-  };
+  const { show = "open", cursors = [] } = place;
+  // The list follows the boxes after a pause. An action on all that match must go by what the boxes say.
+  const filter = filterOf(typed);
   const restored = useRead("backup_status", {}).data?.restored;
-  const read = useRead("restore_changes", { ...filter, limit: PAGE_ROWS, cursor: cursors.at(-1) });
+  const read = useRead("restore_changes", { ...filterOf(place), limit: PAGE_ROWS, cursor: cursors.at(-1) });
   const selection = useSelection<UndoneChange>(place);
   const set = (change: Place) => setTyped({ ...typed, cursors: undefined, ...change });
   const [known, left] = [read.data?.changes ?? [], read.data?.open ?? 0];

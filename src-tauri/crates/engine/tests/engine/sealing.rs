@@ -44,7 +44,7 @@ async fn restore_into(folder: &Path, backup: &Path) -> Store {
     let mut store = Store::empty().await;
     restore(folder, backup, &store.actor, || false).await.unwrap();
     store.engine = open(folder, &store.world).await;
-    store.engine.write(&store.actor, async |tx| tx.release().await).await.unwrap();
+    store.engine.write(&store.actor, async |tx| tx.end_hold().await).await.unwrap();
     store
 }
 

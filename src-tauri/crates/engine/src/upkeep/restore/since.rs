@@ -99,8 +99,10 @@ const LIST: &str = concatcp!("
     WHERE id >= ?1 AND item_id IS NULL AND action NOT IN (SELECT value FROM json_each(?2)) AND action <> 'upload_ended';
     INSERT OR IGNORE INTO main.undone (key, kind, last_in)
     SELECT key, 'setup', (SELECT known_as FROM queue_names WHERE id = queue_id) FROM other ORDER BY id;
+    -- A process's command or address may hold a secret, which a backup of this list would not seal.
     INSERT OR IGNORE INTO main.undone_events
-    SELECT key, id, at, actor, action, (SELECT name FROM queue_names WHERE id = queue_id), NULL, subject, reason, before, after
+    SELECT key, id, at, actor, action, (SELECT name FROM queue_names WHERE id = queue_id), NULL, subject, reason,
+           json_remove(before, '$.target'), json_replace(after, '$.target', 'See the replaced store')
     FROM other;");
 
 /// `present` is a store of the present format. Gives why the list may lack something.
