@@ -27,7 +27,7 @@ export type AccountKind = "agent" | "person";
 
 export type Accounts = { accounts: Array<Account>, };
 
-export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "superseded" | "done_by_hand" | "edited" | "changed_by_output" | "converted" | "moved" | "assigned" | "handed_over" | "reviewed" | "removed" | "restored" | "stopped" | "continued" | "case_erased" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "trial_opened" | "queue_deleted" | "queue_restored" | "settings_edited" | "calendar_edited" | "purged" | "queue_erased" | "store_restored" | "store_recovered" | "store_released" | "spare_set" | "commented" | "password_changed" | "signed_in" | "sign_in_failed" | "signed_out" | "session_ended" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "notifier_created" | "notifier_edited" | "notifier_deleted" | "process_created" | "process_edited" | "process_deleted" | "run_left_out" | "trigger_edited";
+export type Action = "added" | "claimed" | "completed" | "failed" | "postponed" | "handed_back" | "abandoned" | "resumed" | "late_report_refused" | "retry_added" | "resubmitted" | "superseded" | "done_by_hand" | "edited" | "changed_by_output" | "converted" | "moved" | "assigned" | "handed_over" | "reviewed" | "removed" | "restored" | "stopped" | "continued" | "case_erased" | "undone_entry" | "undone_work" | "undone_resolved" | "uploaded" | "upload_ended" | "upload_withdrawn" | "queue_created" | "queue_edited" | "queue_paused" | "queue_resumed" | "trial_opened" | "queue_deleted" | "queue_restored" | "settings_edited" | "calendar_edited" | "purged" | "queue_erased" | "store_restored" | "store_recovered" | "store_released" | "spare_set" | "spare_removed" | "commented" | "password_changed" | "signed_in" | "sign_in_failed" | "signed_out" | "session_ended" | "attached" | "detached" | "account_created" | "account_edited" | "account_revoked" | "notifier_created" | "notifier_edited" | "notifier_deleted" | "process_created" | "process_edited" | "process_deleted" | "run_left_out" | "trigger_edited";
 
 export type Activities = { activities: Array<Activity>, total: number, };
 
@@ -94,7 +94,7 @@ queue_id: number | null, queue: string | null, kind: AlertKind, message: string,
  */
 cleared: Timestamp | null, seen: boolean, };
 
-export type AlertKind = "at_risk" | "late" | "paused_itself" | "abandoned" | "trigger_trouble" | "nobody_left" | "file_problem" | "rows_rejected" | "folder_unreachable" | "file_overdue" | "backup_failed" | "unclean_stop" | "notifier_failing";
+export type AlertKind = "at_risk" | "late" | "paused_itself" | "abandoned" | "trigger_trouble" | "nobody_left" | "file_problem" | "rows_rejected" | "folder_unreachable" | "file_overdue" | "backup_failed" | "spare_trouble" | "unclean_stop" | "notifier_failing";
 
 export type Alerts = { alerts: Array<Alert>, };
 
@@ -208,7 +208,7 @@ export type Backups = { last_good: Backup | null, last_daily: Backup | null,
  */
 failure: [Timestamp, string] | null,
 /**
- * The last restore, until somebody dismisses it.
+ * The last restore, until the store is released and all that it undid has been dealt with.
  */
 restored: Restored | null, };
 
@@ -964,6 +964,8 @@ export type FoundItems = {
  */
 items: Array<Item>, total: number, };
 
+export type Gap = "no_store" | "damaged" | "unused" | "unrelated" | "earlier_version";
+
 export type GivenSchema = { schema: Json, };
 
 export type Grant = { name: string, role: Role,
@@ -1129,6 +1131,11 @@ blocked: boolean,
  */
 blocked_by: number | null,
 /**
+ * It had changed since the backup that was restored. It is not handed out, and cannot be changed,
+ * until an administrator has dealt with it.
+ */
+withheld: boolean,
+/**
  * The process of a one-off run.
  */
 process: string | null, run_as: string | null,
@@ -1249,6 +1256,23 @@ cursor?: string | null, offset?: number | null, };
 export type Json = { $json: string };
 
 /**
+ * An item as the replaced store last had it. A row that is about no item has none of this.
+ */
+export type LastState = { reference: string | null, status: Status | null,
+/**
+ * Of a deleted item, the status that it had before.
+ */
+status_before_removal: Status | null, stopped: Stop | null,
+/**
+ * Null if the case was erased or removed automatically.
+ */
+data: Json | null, output: Json | null, decision: string | null, decision_reason: string | null, agent: string | null, exception_kind: ExceptionKind | null,
+/**
+ * Why it failed or was abandoned.
+ */
+trouble: string | null, work_done: boolean, revision: Revision | null, priority: Priority | null, deadline: Timestamp | null, postpone: Timestamp | null, };
+
+/**
  * It is stored with the upload, so those of earlier formats lack some parts.
  */
 export type Layout = { sheet: string | null, encoding: string | null, separator: Separator | null,
@@ -1361,15 +1385,6 @@ export type LockBy = "reference" | { "field": string };
 export type Log = { item_id: number, at: Timestamp, text: string, };
 
 /**
- * An item as the replaced store had it.
- */
-export type LostWork = { id: number, queue: string, reference: string | null,
-/**
- * Of its last try. Successful wherever the work was done.
- */
-status: Status, decision: string | null, };
-
-/**
  * Either way, nothing is sent until the connection is encrypted and the server has proved its name.
  */
 export type MailSecurity = "starttls" | "tls";
@@ -1394,35 +1409,6 @@ export type Misfit = {
 field: string | null, message: string, };
 
 export type Misfits = { misfits: Array<Misfit>, };
-
-/**
- * What the replaced stores had and the backup has not.
- */
-export type Missing = {
-/**
- * One of them was missing or unreadable, so there may be more.
- */
-is_partial: boolean, queues: Array<string>,
-/**
- * New cases.
- */
-items_added: number,
-/**
- * Later stages of cases, which finishing the stage before brings back.
- */
-items_passed_on: number,
-/**
- * Waiting items that were deleted, withdrawn or verified since, and wait again.
- */
-items_deleted: number,
-/**
- * Items that were worked on since, and look as if they had not been.
- */
-items_worked: number,
-/**
- * The first thousand of each.
- */
-added: Array<LostWork>, passed_on: Array<LostWork>, deleted: Array<LostWork>, worked: Array<LostWork>, };
 
 export type Mode = "fifo" | "lifo" | "random";
 
@@ -2021,6 +2007,30 @@ version?: number | null, };
 
 export type Queues = { queues: Array<Queue>, };
 
+export type Recovered = {
+/**
+ * The data is exactly as it was at this moment.
+ */
+complete_until: Timestamp,
+/**
+ * The spare had later changes, which are lost with segments that are missing or damaged.
+ */
+has_lost_segments: boolean,
+/**
+ * Attachments that the spare lacks.
+ */
+missing_attachments: number,
+/**
+ * They are Abandoned now, and their holders' results still count.
+ */
+in_progress: Array<WasInProgress>, };
+
+export type RecoverySheet = { key: string,
+/**
+ * The key, the folder and what to do with them, to keep away from the workstation.
+ */
+text: string, };
+
 export type Rejected = {
 /**
  * Its place in `items`, from 0.
@@ -2110,6 +2120,27 @@ open: number,
  */
 decisions: Array<Decided>, };
 
+export type Resolution = "put_back" | "finish" | "add_again" | "work_again" | "close";
+
+/**
+ * Give either `ids` or `matching`.
+ */
+export type Resolve = { resolution: Resolution,
+/**
+ * Of rows of `restore_changes`.
+ */
+ids?: Array<number> | null,
+/**
+ * Every open row that matches and has this choice. Its paging is ignored.
+ */
+matching?: UndoneQuery | null, };
+
+export type Resolved = { changed: number,
+/**
+ * How many were refused, and the first thousand of them.
+ */
+refused: number, skipped: Array<Skipped>, };
+
 export type RestoreItems = { ids: Array<number>,
 /**
  * One for each id. An item that has another version by now is skipped.
@@ -2126,10 +2157,9 @@ last_change: Timestamp | null,
  */
 abandoned: number,
 /**
- * The folders with the stores that `missing` is about: the one that this restore replaced, and those
- * of earlier restores whose notice had not been dismissed.
+ * Why `restore_changes` cannot tell all that happened since the backup. Null if it does.
  */
-compared_with: Array<string>, missing: Missing,
+gap: Gap | null,
 /**
  * If not, the backup's have come back.
  */
@@ -2137,7 +2167,15 @@ accounts_kept: boolean,
 /**
  * If not, the backup's have come back, with serving the network turned off.
  */
-settings_kept: boolean, };
+settings_kept: boolean,
+/**
+ * Those that were limited to queues which the backup lacks.
+ */
+accounts_without_queue: Array<string>, notifiers_without_queue: Array<string>,
+/**
+ * All of this that needs a person, in sentences.
+ */
+advice: Array<string>, };
 
 export type Resubmit = { ids: Array<number>,
 /**
@@ -2207,7 +2245,7 @@ export type Row = { id: number, queue: string, status: Status, reference: string
 /**
  * Without its details.
  */
-exception: Exception | null, abandoned_reason: string | null, revision: Revision, reviewer: string | null, work_done: boolean, manual: boolean, double_work: boolean, late: boolean, at_risk: boolean, blocked: boolean, blocked_by: number | null, process: string | null, version: number,
+exception: Exception | null, abandoned_reason: string | null, revision: Revision, reviewer: string | null, work_done: boolean, manual: boolean, double_work: boolean, late: boolean, at_risk: boolean, blocked: boolean, blocked_by: number | null, withheld: boolean, process: string | null, version: number,
 /**
  * The fields that were asked for, as text with the stored digits. Null for a blank.
  */
@@ -2407,6 +2445,8 @@ days?: Array<Weekday> | null, times: Array<TimeOfDay>,
  */
 data?: Json | null, };
 
+export type SetSpare = { folder: string, };
+
 export type SetTrigger = { queue: string, process: string, how: TriggerKind,
 /**
  * Left out, it starts runs at any time.
@@ -2458,14 +2498,28 @@ backup_folder: string | null, backups_kept: number, };
  */
 export type SettingsChanges = Partial<Settings>;
 
+export type SheetRequest = {
 /**
- * What every page must say about the whole store.
+ * Left out, the sheet is only given back, to be printed.
+ */
+file?: string | null, };
+
+/**
+ * What pages must say about the whole store.
  */
 export type Site = {
 /**
  * It hands out nothing until an administrator releases it.
  */
-is_on_hold: boolean, is_test_copy: boolean, };
+is_on_hold: boolean, is_test_copy: boolean,
+/**
+ * It has real work and no spare on another disk. Only administrators are told.
+ */
+is_on_one_disk: boolean,
+/**
+ * It has no queue, account or process yet, so a spare can be recovered in its place.
+ */
+is_unused: boolean, };
 
 export type SiteCalendar = {
 /**
@@ -2507,6 +2561,46 @@ export type SlaStatus = { late: number, at_risk: number, };
 export type Source = { kind: SourceKind, description: string, };
 
 export type SourceKind = "agent" | "upload" | "item";
+
+export type Spare = { folder: string, is_on_data_disk: boolean,
+/**
+ * Whether the recovery sheet has been saved or printed.
+ */
+has_sheet: boolean,
+/**
+ * Whether the window or `serve` is keeping it up to date.
+ */
+is_running: boolean,
+/**
+ * The time of the newest state that it has whole. Null until the first copy is finished.
+ */
+complete_until: Timestamp | null,
+/**
+ * The age of the oldest change that it lacks, or 0. Null while nothing is running.
+ */
+seconds_behind: number | null,
+/**
+ * While it catches up: how much is still to be compared or copied.
+ */
+bytes_owed: number,
+/**
+ * When it was last restored as a trial, and found sound.
+ */
+proved: Timestamp | null,
+/**
+ * Why it is not in order.
+ */
+problem: string | null, };
+
+export type SpareStatus = {
+/**
+ * Null until one has been set.
+ */
+spare: Spare | null,
+/**
+ * What the recovery on this computer found, until the store is released.
+ */
+recovered: Recovered | null, };
 
 export type Spread = { median_seconds: number, p95_seconds: number, };
 
@@ -2744,6 +2838,90 @@ export type Unconverted = { reference: string | null, id: number, code: Code, re
  */
 field?: string, };
 
+/**
+ * All that happened to one item since the backup, or one change to anything else.
+ */
+export type UndoneChange = {
+/**
+ * For `restore_resolve`.
+ */
+id: number, kind: UndoneKind,
+/**
+ * As the replaced store numbered the case and the item.
+ */
+case: number | null, former_id: number | null,
+/**
+ * The item in this store.
+ */
+item_id: number | null, queue: string | null, last: LastState,
+/**
+ * Its last data and output in words.
+ */
+values: Array<Difference>,
+/**
+ * The queues of the items that it passed on or added.
+ */
+went_to: Array<string>,
+/**
+ * Oldest first.
+ */
+events: Array<Event>,
+/**
+ * What can be done with it now.
+ */
+choices: Array<Resolution>,
+/**
+ * It comes back when the earlier item of its case is finished.
+ */
+awaits_earlier: boolean,
+/**
+ * Null while it is open.
+ */
+resolution: Resolution | null, resolved_by: string | null, resolved_at: Timestamp | null, };
+
+export type UndoneChanges = {
+/**
+ * First what is about no item, and then case by case.
+ */
+changes: Array<UndoneChange>, next_cursor: string | null,
+/**
+ * The open rows of the whole list, whatever the filter.
+ */
+open: number, };
+
+export type UndoneExport = {
+/**
+ * Its paging is ignored: every match is written.
+ */
+filter: UndoneQuery,
+/**
+ * Written as xlsx if its name ends so, and otherwise as CSV.
+ */
+file: string, };
+
+export type UndoneKind = "changed" | "missing" | "setup" | "named";
+
+/**
+ * All conditions must hold.
+ */
+export type UndoneQuery = {
+/**
+ * Part of a reference, a queue, a name, a value or a reason.
+ */
+search?: string | null,
+/**
+ * True for the rows that nobody has dealt with, and false for the others.
+ */
+open?: boolean | null, kind?: UndoneKind | null,
+/**
+ * The status that the item last had.
+ */
+status?: Status | null, limit?: number | null,
+/**
+ * The `next_cursor` of the page before.
+ */
+cursor?: string | null, };
+
 export type Upload = { id: number, queue: string, file_name: string, actor: string, created: Timestamp, strategy: Strategy, state: UploadState,
 /**
  * The file's rows that are cases.
@@ -2906,6 +3084,8 @@ title?: string | null,
  * For a text: makes it a pick-list, or with none ends that. Left out, it stays as it is.
  */
 options?: Array<string> | null, };
+
+export type WasInProgress = { id: number, queue: string, reference: string | null, agent: string | null, };
 
 export type Watch = { queue: string,
 /**
@@ -3131,7 +3311,14 @@ export interface Operations {
   certificate_replace: { request: ReplaceCertificate; reply: Nothing };
   backup: { request: BackupRequest; reply: Backup };
   backup_status: { request: Nothing; reply: Backups };
+  restore_changes: { request: UndoneQuery; reply: UndoneChanges };
+  restore_export: { request: UndoneExport; reply: Written };
+  restore_resolve: { request: Resolve; reply: Resolved };
   restore_dismiss: { request: Nothing; reply: Nothing };
+  spare_set: { request: SetSpare; reply: RecoverySheet };
+  spare_status: { request: Nothing; reply: SpareStatus };
+  spare_sheet: { request: SheetRequest; reply: RecoverySheet };
+  spare_remove: { request: Nothing; reply: Nothing };
   site_get: { request: Nothing; reply: Site };
   check: { request: Nothing; reply: Checked };
   outage_get: { request: Nothing; reply: Outage | null };
@@ -3285,7 +3472,14 @@ export const RIGHTS = {
   certificate_replace: "admin",
   backup: "admin",
   backup_status: "admin",
+  restore_changes: "admin",
+  restore_export: "admin",
+  restore_resolve: "admin",
   restore_dismiss: "admin",
+  spare_set: "admin",
+  spare_status: "admin",
+  spare_sheet: "admin",
+  spare_remove: "admin",
   site_get: "viewer",
   check: "admin",
   outage_get: "admin",
@@ -3439,7 +3633,14 @@ export const REACH = {
   certificate_replace: "local",
   backup: "local",
   backup_status: "local",
+  restore_changes: "local",
+  restore_export: "local",
+  restore_resolve: "local",
   restore_dismiss: "local",
+  spare_set: "local",
+  spare_status: "local",
+  spare_sheet: "local",
+  spare_remove: "local",
   site_get: "anywhere",
   check: "local",
   outage_get: "local",
