@@ -506,3 +506,18 @@ fn the_notice_of_the_second_format_keeps_its_names() {
     resolved(&home, "A", "close");
     assert_eq!(home.api("backup_status", json!({}))["restored"], json!(null));
 }
+
+#[test]
+fn a_case_that_came_since_cannot_come_in_a_second_time_while_its_row_is_open() {
+    let home = Home::with(json!({"unique_reference": true}));
+    back_up(&home, "copy.db");
+    add(&home, "INV-1", json!({}));
+    finish(&home, "Ben", "Q", json!({}));
+    restore(&home, "copy.db");
+    let again = json!({"queue": "Q", "reference": "inv-1"}).to_string();
+    let refusal = || home.run(&["api", "add", &again]).failed().json()["error"].take();
+    assert!(refusal()["message"].as_str().unwrap().contains("Since the backup"));
+    resolved(&home, "INV-1", "add_again");
+    assert_eq!(refusal()["code"], "duplicate_reference");
+    assert_eq!(home.column("/status"), ["successful"]);
+}

@@ -19,7 +19,7 @@ const TABLE: [(Role, &str); 5] = [
          schema_fields schema_check number_read process_list run_list activity_list audit_list \
          chart monitor forecast report alert_list +chart_save +report_save \
          +export +audit_export +attachment_save +upload_rejects +upload_results *hosting_get \
-         +password_change",
+         +password_change site_get",
     ),
     (
         Role::Worker,
@@ -47,7 +47,7 @@ const TABLE: [(Role, &str); 5] = [
          *schedule_set *schedule_remove calendar_set \
          *notifier_add *notifier_list *notifier_update *notifier_remove *notifier_test \
          queue_erase case_erase case_erase_preview *backup *backup_status *restore_dismiss *check *outage_get *outage_dismiss \
-         *restore_changes *restore_export *restore_resolve \
+         *restore_changes *restore_export *restore_resolve *spare_set *spare_status *spare_sheet *spare_remove \
          *desk_guide_save *certificate_replace *settings_get *settings_update",
     ),
 ];

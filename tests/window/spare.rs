@@ -27,6 +27,7 @@ fn a_spare_is_set_up_in_one_window_and_recovered_in_another_which_stops_the_firs
     second.click("Release");
     until("the hold is over", || !second.shows("Worktray is on hold."));
     first.sees("This workstation has been replaced.").look("retired");
+    first.click("Recover…").sees("are on your recovery sheet");
 }
 
 also_in_a_browser!(a_test_copy_says_so_on_every_page);

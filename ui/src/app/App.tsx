@@ -36,7 +36,11 @@ export function App() {
   useEffect(followHand, []);
   useEffect(() => void (inBrowser() || stopInterceptingClosing()), []);
   if (started.error) {
-    return <CannotOpen message={asFailure(started.error).message} tryAgain={() => void started.refetch()} />;
+    return (
+      <Dialogs>
+        <CannotOpen message={asFailure(started.error).message} tryAgain={() => void started.refetch()} />
+      </Dialogs>
+    );
   }
   if (!started.data) return !inBrowser() && <Upgrading />;
   return <AuthGate started={started.data} />;

@@ -30,6 +30,7 @@ export const CONTENTS = {
     "orchestrator",
     "spare",
     "backups",
+    "restoring",
     "limits",
     "performance",
     "architecture",

@@ -4,17 +4,12 @@ import { useEffect, useState } from "react";
 import { asFailure, cancelRestore, pickPath, restore, startFresh } from "../api/backend";
 import { notifySuccess, useAction } from "../api/hooks";
 import { fileName } from "../base/words";
-import { Dialog, Footer, useClose } from "../components/dialogs";
+import { Dialog, Footer, useClose, useOpen } from "../components/dialogs";
 import { Empty, Problem } from "../components/feedback";
+import { RecoverDialog, reload } from "./Recover";
 
 export const pickBackup = (beside?: string) =>
   pickPath({ title: "Choose a backup", kind: "Backups", extensions: ["db"], beside });
-
-/** Nothing on screen holds for another store, so the page starts afresh. */
-function reload() {
-  history.replaceState(history.state, "", "#/queues");
-  location.reload();
-}
 
 function Consequences({ file }: { file: string }) {
   return (
@@ -67,7 +62,7 @@ type Remedy = { backup: string } | "fresh start";
 
 export function CannotOpen({ message, tryAgain }: { message: string; tryAgain: () => void }) {
   const [remedy, setRemedy] = useState<Remedy | null>(null);
-  const action = useAction();
+  const [action, open] = [useAction(), useOpen()];
   const choose = (remedy: Remedy | null) => {
     action.clear();
     setRemedy(remedy);
@@ -79,16 +74,26 @@ export function CannotOpen({ message, tryAgain }: { message: string; tryAgain: (
   const apply = () => (remedy === "fresh start" ? startFresh() : restore(remedy?.backup ?? "")).then(reload);
   // The last sentence names the commands that do what the buttons do.
   const [cause, commands] = message.split(" `worktray restore");
+  // Only the spare has what such a data folder lacks.
+  const isRetired = message.includes("does no more work here");
+  const title = isRetired ? "Worktray has stopped on this computer" : "Worktray cannot open its data";
   return (
-    <Empty icon={IconDatabaseOff} title="Worktray cannot open its data" about={cause}>
+    <Empty icon={IconDatabaseOff} title={title} about={cause}>
       <Stack align="center">
-        <Group gap="xs">
-          <Button variant="default" disabled={action.busy} onClick={tryAgain}>
-            Try again
+        <Group gap="xs" justify="center">
+          {!isRetired && (
+            <Button variant="default" disabled={action.busy} onClick={tryAgain}>
+              Try again
+            </Button>
+          )}
+          <Button variant="default" disabled={action.busy} onClick={() => open(<RecoverDialog />)}>
+            Recover…
           </Button>
-          <Button variant="default" disabled={action.busy} onClick={chooseBackup}>
-            Choose a backup…
-          </Button>
+          {!isRetired && (
+            <Button variant="default" disabled={action.busy} onClick={chooseBackup}>
+              Choose a backup…
+            </Button>
+          )}
           {commands && (
             <Button variant="default" disabled={action.busy} onClick={() => choose("fresh start")}>
               Start fresh…

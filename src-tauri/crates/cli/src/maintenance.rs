@@ -4,14 +4,21 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use worktray_api::op;
-use worktray_engine::{Checked, Code, Error, Json, Restored, Result};
+use worktray_engine::{Backup, Checked, Code, Error, Json, Restored, Result};
 
 use crate::remote::Remote;
 use crate::shell::{Shell, print, printable, request};
 
 pub async fn backup(shell: &Shell, file: Option<PathBuf>) -> Result<()> {
     let request = request! { file: file.as_deref().map(Path::to_string_lossy) };
-    shell.run(op::backup, request, |it| format!("Backed up and verified: {}", it.file)).await
+    let render = |backup: &Backup| match backup.missing_files {
+        0 => format!("Backed up and verified: {}", backup.file),
+        missing => format!(
+            "Backed up: {}\nAttachments whose files are missing from the data folder: {missing}. `worktray check` names them.",
+            backup.file
+        ),
+    };
+    shell.run(op::backup, request, render).await
 }
 
 pub async fn check(shell: &Shell) -> Result<ExitCode> {

@@ -564,6 +564,8 @@ CREATE TABLE undone (
     -- The file and line of an uploaded item.
     source TEXT,
     reference TEXT,
+    -- Of a missing item, which keeps it from any other meanwhile.
+    reference_folded TEXT,
     status TEXT,
     status_before_removal TEXT,
     stopped TEXT,
@@ -590,6 +592,7 @@ CREATE INDEX undone_in_order ON undone (former_case);
 CREATE INDEX undone_open ON undone (former_case) WHERE resolution IS NULL;
 CREATE INDEX undone_by_parent ON undone (parent_key) WHERE parent_key IS NOT NULL;
 CREATE INDEX undone_by_item ON undone (item_id) WHERE item_id IS NOT NULL;
+CREATE INDEX undone_by_reference ON undone (reference_folded) WHERE reference_folded IS NOT NULL;
 CREATE INDEX undone_by_case ON undone (case_id) WHERE case_id IS NOT NULL;
 
 -- The replaced store's events of each row.

@@ -100,6 +100,11 @@ pub(crate) async fn enter(
             item.deadline = item.deadline.or(sla_deadline);
         }
     }
+    if tx.has_undone && settings.unique_reference && moved_from.is_none() {
+        for item in &items {
+            undone::must_not_repeat(tx, queue.id, item).await?;
+        }
+    }
     references::take(tx, queue, &items).await?;
     let written = items.into_iter().map(|item| match moved_from {
         Some((before, why)) => item_writes::save(tx, before, item, Action::Moved, why),

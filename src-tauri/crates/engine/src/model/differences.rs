@@ -13,8 +13,8 @@ use crate::model::flow;
 use crate::model::item::{Revision, Status};
 use crate::model::process::Pair;
 
-const TIMES: [&str; 7] =
-    ["deadline", "postpone", "until", "started", "ended", "deleted", "revoked"];
+const TIMES: [&str; 8] =
+    ["complete_until", "deadline", "postpone", "until", "started", "ended", "deleted", "revoked"];
 /// Not worth a line when a thing is created with them.
 const UNSET: [&str; 5] = ["null", "false", "0", "\"\"", "[]"];
 const USUAL: [(&str, &str); 3] = [("status", "new"), ("priority", "normal"), ("revision", "none")];

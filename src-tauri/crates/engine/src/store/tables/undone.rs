@@ -3,6 +3,7 @@
 use crate::base::prelude::*;
 use crate::model::case::Link;
 use crate::model::item::Item;
+use crate::model::reference;
 use crate::model::undone::{Resolution, UndoneRow};
 use crate::store::tx::{Tx, View};
 
@@ -56,6 +57,27 @@ pub(crate) async fn rows(view: &mut View, ids: &[i64]) -> Result<Vec<UndoneRow>>
 pub(crate) async fn row(view: &mut View, id: i64) -> Result<UndoneRow> {
     let row = rows(view, &[id]).await?.pop();
     row.ok_or_else(|| Error::not_found(format!("The list of the restore has no row {id}.")))
+}
+
+/// A case that came since the backup may have been worked, so no new case may have its unique reference.
+pub(crate) async fn must_not_repeat(view: &mut View, queue_id: i64, item: &Item) -> Result<()> {
+    let sql = concatcp!(
+        "SELECT 1 FROM undone u INDEXED BY undone_by_reference WHERE reference_folded = ?1 AND key <> ?2
+         AND kind = 'missing' AND resolution IS NULL AND ?3 IN (",
+        queue_id!("u.first_in"), ", ", queue_id!("u.last_in"), ")"
+    );
+    let Some(reference) = item.reference.as_deref().filter(|_| item.case == item.internal.item_id)
+    else {
+        return Ok(());
+    };
+    if !view.exists(sql, (reference::key(reference), &item.key, queue_id)).await? {
+        return Ok(());
+    }
+    let message = format!(
+        "A case with the reference \"{reference}\" came in after the backup that was restored, and may have \
+         been worked. An administrator must deal with it in \"Since the backup\" first."
+    );
+    Err(Error::new(Code::DuplicateReference, message).at("reference"))
 }
 
 /// The items that its result had added, unless they are back or their data is gone.
@@ -152,7 +174,7 @@ pub(crate) async fn clear_if_done(tx: &mut Tx) -> Result<()> {
 pub(crate) const BLANK_ERASED: &str = "
     UPDATE undone_events SET reason = iif(action = 'case_erased', reason, NULL), before = NULL, after = NULL
     WHERE key IN (SELECT key FROM undone WHERE stopped = 'erased');
-    UPDATE undone SET reference = NULL, data = NULL, first_data = NULL, output = NULL, decision_reason = NULL,
+    UPDATE undone SET reference = NULL, reference_folded = NULL, data = NULL, first_data = NULL, output = NULL, decision_reason = NULL,
         trouble = NULL, lock_key = NULL
     WHERE stopped = 'erased';";
 

@@ -21,7 +21,8 @@ use crate::store::tables::sessions;
 use crate::store::{backup_contents, sealing};
 use crate::upkeep::restore::kept::Kept;
 use crate::upkeep::restore::notice::{Gap, Restored};
-use crate::upkeep::{alerts, backup, hold};
+use crate::upkeep::spare::setup;
+use crate::upkeep::{alerts, backup, check, hold};
 
 /// Whether a file can be restored, which is worth knowing before work is stopped for it.
 pub async fn check_backup(folder: &Path, backup: &Path) -> Result<()> {
@@ -74,6 +75,10 @@ pub(crate) async fn from_backup(
         alerts::review_restored(tx).await?;
         let (accounts_without_queue, notifiers_without_queue) =
             notice::left_without_queue(tx).await?;
+        let secrets = tx.secrets_to_type_again().await?.into_iter();
+        let secrets = secrets
+            .map(|what| format!("Type these secrets again, since their key is not here. {what}"));
+        let lacking = secrets.chain(check::missing_attachments(tx).await?).collect();
         let restored = Restored {
             at: tx.now,
             file,
@@ -86,7 +91,7 @@ pub(crate) async fn from_backup(
             notifiers_without_queue,
             advice: Vec::new(),
         }
-        .with_advice();
+        .with_advice(lacking);
         backup::note(tx, |backups| backups.restored = Some(restored.clone())).await?;
         Ok(restored)
     });
@@ -97,6 +102,11 @@ pub(crate) async fn from_backup(
     copy(&staged, &stage.incoming()).await?;
     if is_cancelled() {
         return Err(Error::new(Code::Cancelled, "Cancelled. Nothing was changed."));
+    }
+    match gap {
+        // The spare has later work, which no list would tell of.
+        Some(Gap::NoStore | Gap::Damaged) => setup::forget(folder)?,
+        _ => setup::note_restore(folder)?,
     }
     Ok((restored, exchange(folder, stage)?))
 }
@@ -118,7 +128,7 @@ pub(crate) async fn from_nothing(
     open(stage.workshop().to_owned()).await?.close().await;
     copy(&stage.workshop().join(STORE_FILE), &stage.incoming()).await?;
     // The spare may be all that is left of the old store.
-    crate::upkeep::spare::setup::forget(folder)?;
+    setup::forget(folder)?;
     exchange(folder, stage)
 }
 

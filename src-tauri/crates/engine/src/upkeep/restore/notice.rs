@@ -55,7 +55,8 @@ impl Gap {
 }
 
 impl Restored {
-    pub(super) fn with_advice(self) -> Self {
+    /// `lacking` says what the backup could not bring back.
+    pub(super) fn with_advice(self, lacking: Vec<String>) -> Self {
         let naming = |what: &str, names: &[String]| {
             (!names.is_empty()).then(|| format!("{what}: {}.", names.join(", ")))
         };
@@ -77,7 +78,7 @@ impl Restored {
             (!self.settings_kept)
                 .then(|| "Settings are the backup's, with serving the network turned off.".into()),
         ];
-        Self { advice: advice.into_iter().flatten().collect(), ..self }
+        Self { advice: advice.into_iter().flatten().chain(lacking).collect(), ..self }
     }
 }
 

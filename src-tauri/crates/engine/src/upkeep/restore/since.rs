@@ -169,6 +169,7 @@ const WITHHOLD: &str = concatcp!("
         WHERE (e.id, e.at, e.actor, e.action) = (undone_events.id, undone_events.at, undone_events.actor, undone_events.action));
     DELETE FROM undone WHERE (item_id NOT NULL OR kind = 'setup') AND key NOT IN (SELECT key FROM undone_events);
     UPDATE undone SET kind = iif(item_id IS NULL, 'missing', 'changed') WHERE kind IN ('missing', 'changed');
+    UPDATE undone SET reference_folded = reference_key(reference) WHERE kind = 'missing' AND status <> 'deleted';
     UPDATE undone SET (former_case, case_id) = (whole.former_case, whole.case_id)
     FROM (SELECT case_key, min(former_case) AS former_case, min(it.case_id) AS case_id
           FROM undone LEFT JOIN items it ON it.id = item_id GROUP BY case_key) whole
