@@ -154,7 +154,7 @@ fn a_test_copy_touches_nothing_outside_and_a_recovered_store_nothing_until_it_is
     let untouched = files_in(&real.path("share"));
     let copy = Home::new();
     assert!(copy.recover(&real, &key, &["--as-test"]).succeeded().out.contains("test copy"));
-    let _copy_serving = copy.serve();
+    let copy_serving = copy.serve();
     let site = copy.api("site_get", json!({}));
     assert_eq!([&site["is_test_copy"], &site["is_on_hold"]], [true, false]);
     assert_eq!(copy.api("claim", json!({"queue": "Q"}))["item"]["reference"], "R0");
@@ -169,6 +169,10 @@ fn a_test_copy_touches_nothing_outside_and_a_recovered_store_nothing_until_it_is
         assert!(copy.run(refused).failed().err.contains("A test copy"), "{refused:?}");
     }
     assert_eq!(copy.api("settings_get", json!({}))["api_port"], 8652);
+    drop(copy_serving);
+    assert!(copy.recover(&real, &key, &[]).failed().err.contains("give --as-test"));
+    copy.recover(&real, &key, &["--as-test"]).succeeded();
+    assert!(!copy.names("data").iter().any(|name| name.starts_with("replaced-")));
     assert!(files_in(&real.path("share")) == untouched);
 
     let new = Home::new();
@@ -221,7 +225,17 @@ fn an_old_copy_of_the_data_folder_stops_but_a_restore_is_followed() {
     keep_up();
     std::fs::remove_dir_all(home.path("data")).unwrap();
     std::fs::rename(home.path("image"), home.path("data")).unwrap();
-    assert!(home.run(&["serve", "--port", "0"]).failed().err.contains("its spare has later work"));
+    // While it cannot ask, it does more work than the spare has.
+    let moved = |from, to| std::fs::rename(home.path(from), home.path(to)).unwrap();
+    moved("share", "away");
+    (0..6).for_each(|_| drop(home.api("add", json!({"queue": "Q"}))));
+    moved("away", "share");
+    assert!(
+        home.run(&["serve", "--port", "0"])
+            .failed()
+            .err
+            .contains("its spare has work that it lacks")
+    );
     home.recover(&home, &key, &[]).succeeded();
     assert_eq!(home.items().len(), 2);
 
@@ -231,4 +245,35 @@ fn an_old_copy_of_the_data_folder_stops_but_a_restore_is_followed() {
     let copy = Home::new();
     copy.recover(&home, &key, &["--as-test"]).succeeded();
     assert_eq!(copy.queue()["remaining"], 0);
+}
+
+#[test]
+fn a_report_on_a_claim_that_the_spare_never_got_keeps_its_item_from_being_worked_again() {
+    let old = Home::with(json!({}));
+    old.fill(2);
+    let key = old.set_spare();
+    let lease = old.api("claim", json!({"queue": "Q"}))["lease"].take();
+    let new = Home::new();
+    new.recover(&old, &key, &[]).succeeded();
+    let report = json!({"lease": lease, "output": {"paid": "yes"}}).to_string();
+    assert!(new.run(&["api", "complete", &report]).failed().err.contains("waits in Review"));
+    new.run(&["api", "complete", &report]).failed();
+    assert_eq!(new.column("/status"), ["abandoned", "new"]);
+    assert!(new.api("item_history", json!({"id": 1})).to_string().contains("paid"));
+    new.run(&["check"]).succeeded();
+}
+
+#[test]
+fn a_worker_keeps_the_spare_and_stops_with_it_and_a_folder_that_was_left_says_so() {
+    let old = Home::with(json!({}));
+    let key = old.run(&["spare", "set", "first"]).succeeded().out;
+    assert_eq!(old.set_spare(), key);
+    let mut worker = Running::quietly(&mut old.command(&["work", "Q", "--", "true"]));
+    old.wait_for_spare();
+    let new = Home::new();
+    let mut from_first = new.command(&["recover", old.path("first").to_str().unwrap()]);
+    from_first.stdin(std::fs::File::open(new.file("key", &key)).unwrap());
+    assert!(Ran::from(from_first.output().unwrap()).failed().err.contains("it was moved to"));
+    new.recover(&old, &key, &[]).succeeded();
+    assert_eq!(worker.ended(), Some(1));
 }

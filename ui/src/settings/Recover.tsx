@@ -42,10 +42,11 @@ export function SpareFolderInput({ value, onChange, error }: FolderProps) {
   );
 }
 
-export function RecoverDialog() {
+/** A test copy can only be made one again. */
+export function RecoverDialog({ isTestCopy = false }: { isTestCopy?: boolean }) {
   const [folder, setFolder] = useState("");
   const [key, setKey] = useState("");
-  const [asTest, setAsTest] = useState(false);
+  const [asTest, setAsTest] = useState(isTestCopy);
   const [busy, setBusy] = useState(false);
   const submit = () => {
     setBusy(true);
@@ -80,6 +81,7 @@ export function RecoverDialog() {
             label="Only make a test copy"
             description="It leaves the real workstation alone. It runs no processes, watches no folders and sends nothing."
             checked={asTest}
+            disabled={isTestCopy}
             onChange={(event) => setAsTest(event.target.checked)}
           />
           <Text role="status" fw={600}>

@@ -32,7 +32,7 @@ export function SpareSettings() {
   const [spare, site] = [useSpare(), useRead("site_get", {}).data];
   if (spare === undefined || !site) return null;
   const recover = (site.is_unused || site.is_test_copy) && (
-    <Button variant="default" onClick={() => open(<RecoverDialog />)}>
+    <Button variant="default" onClick={() => open(<RecoverDialog isTestCopy={site.is_test_copy} />)}>
       Recover…
     </Button>
   );
@@ -99,7 +99,7 @@ function ChooseFolder({ present }: { present?: string }) {
         <>
           <Text>
             Choose a folder on another disk or a share, which a new computer could reach too.
-            {present && " The key stays the same, and the present folder is left as it is."}
+            {present && " The key stays the same, but the recovery sheet must be replaced."}
           </Text>
           <SpareFolderInput value={folder} onChange={setFolder} error={errorAt("folder")} />
         </>

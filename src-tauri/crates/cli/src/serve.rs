@@ -87,7 +87,12 @@ impl Serve {
         tokio::spawn(stop_on_interrupts(interrupts, host.stop.clone()));
         tokio::spawn(stop_when_asked(stopping, host.stop.clone()));
         host.finished().await;
-        engine.must_not_be_retired()
+        engine.must_not_be_retired()?;
+        let spare = engine.read(&worktray_host::local_user()).await?.spare().await?;
+        spare
+            .and_then(|it| it.problem)
+            .inspect(|why| say(&format!("The spare is not in order. {why}")));
+        Ok(())
     }
 }
 

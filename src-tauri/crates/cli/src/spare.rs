@@ -60,7 +60,7 @@ async fn make_first_copy(call: &Call) -> Result<()> {
         outcome = loop {
             tokio::time::sleep(POLL).await;
             match call.run::<op::spare_status>(Nothing {}).await.map(|status| status.spare) {
-                Ok(Some(Spare { problem: Some(why), .. })) => {
+                Ok(Some(Spare { problem: Some(why), is_running: true, .. })) => {
                     break Err(Error::new(Code::Storage, format!("The spare is set. {why}")));
                 }
                 Ok(Some(spare)) if spare.complete_until.is_none() => {}
@@ -124,8 +124,9 @@ fn findings(recovered: &Recovered, as_test: bool) -> String {
     let mut lines =
         vec![format!("Recovered. The data is complete up to {}.", to_the_second(*complete_until))];
     if *has_lost_segments {
-        lines
-            .push("The spare had later changes, but their segments are missing or damaged.".into());
+        lines.push(
+            "The spare had later changes, but data that they need is missing or damaged.".into(),
+        );
     }
     if *missing_attachments > 0 {
         lines.push(format!("Attachments that are missing or damaged: {missing_attachments}."));

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Args;
+use worktray_api::Call;
 use worktray_engine::{Condition, Json, Result};
 use worktray_runner::{Program, Stop, Work, Worked, stopped_ending};
 
@@ -70,13 +71,19 @@ impl Arguments {
             notify: say,
         };
         let mut counts = BTreeMap::new();
-        work.run(|worked| {
+        let working = work.run(|worked| {
             say(&describe(worked));
             let ending =
                 worked.as_ref().map_or("refused".into(), |item| Json::of(&item.status).plain());
             *counts.entry(ending).or_insert(0_u64) += 1;
-        })
-        .await?;
+        });
+        match shell.local("work") {
+            Ok(Call { engine, .. }) => {
+                let worked = worktray_host::keeping_spare(engine, &stop, working).await;
+                engine.must_not_be_retired().and(worked)?
+            }
+            Err(_) => working.await?,
+        }
         shell.show(&Json::of(&counts).into(), |counts: &BTreeMap<String, u64>| {
             let parts: Vec<_> =
                 counts.iter().map(|(ending, count)| format!("{count} {ending}")).collect();

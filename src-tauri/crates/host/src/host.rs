@@ -13,6 +13,7 @@ use worktray_runner::{Stop, run_triggers};
 use worktray_server::Server;
 
 use crate::awake::stay_awake_for_work;
+use crate::spare::keeping_spare;
 
 const TICK: Duration = Duration::from_secs(2);
 const DEBOUNCE: Duration = Duration::from_millis(250);
@@ -42,11 +43,9 @@ impl Host {
             is_acting: false,
             published: Hosting::default(),
         };
-        // The spare outlasts the rest, so that it gets the last changes too.
-        let task = tokio::spawn(async move {
-            let hosting = tokio::spawn(host_loop.run());
-            engine.keep_spare(async { drop(hosting.await) }).await
-        });
+        let stopper = stop.clone();
+        let task =
+            tokio::spawn(async move { keeping_spare(&engine, &stopper, host_loop.run()).await });
         Self { stop, task }
     }
 
@@ -97,10 +96,6 @@ impl HostLoop {
     }
 
     async fn tick(&mut self) -> Result<()> {
-        self.engine.must_not_be_retired().inspect_err(|_| {
-            self.stop.gently.cancel();
-            self.stop.now.cancel();
-        })?;
         if self.lock.is_none()
             && let Some(lock) = self.engine.try_become_host()?
         {

@@ -3,6 +3,7 @@
 mod awake;
 mod host;
 mod logs;
+mod spare;
 mod timers;
 
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ use worktray_engine::{Actor, Engine, Error, Result};
 pub use awake::stay_awake_for_work;
 pub use host::Host;
 pub use logs::log_to_file;
+pub use spare::keeping_spare;
 pub use worktray_runner::Stop;
 pub use worktray_server::Server;
 

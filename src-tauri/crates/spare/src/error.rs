@@ -15,6 +15,8 @@ pub enum Error {
     /// With the new owner, if its record can be read.
     #[error("the spare has been recovered on another computer")]
     TakenOver(Option<Owner>),
+    #[error("it was moved to {to}, which has later work. If that is lost, delete {} and try again", note.display())]
+    Moved { to: String, note: std::path::PathBuf },
     #[error("the spare has later data")]
     Ahead,
     #[error("{0}")]

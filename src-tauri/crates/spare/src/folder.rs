@@ -17,6 +17,9 @@ pub const FOLDER_NAME: &str = "worktray-spare";
 const OWNERS: &str = "owners";
 const SEGMENTS: &str = "segments";
 const FILES: &str = "files";
+const KEEP: &str = "keep.txt";
+const MOVED: &str = "moved.txt";
+const SEGMENTS_TRIED: usize = 10;
 const UNFINISHED: &str = "unfinished";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -48,22 +51,32 @@ impl Folder {
 
     /// The newest term, once the key has been found to fit.
     pub fn term(&self) -> Result<u64> {
-        let term = numbers_in(&self.root.join(OWNERS))?.pop().ok_or(Error::Absent)?;
-        // Damage to one small file must not make the right key look wrong.
-        let opens_a_segment = || {
-            let newest = self.segments(term).ok().and_then(|mut numbers| numbers.pop());
-            newest.is_some_and(|number| self.segment(term, number).is_ok())
+        let (owned, written) = (numbers_in(&self.root.join(OWNERS))?, self.terms()?);
+        let term = *owned.last().max(written.last()).ok_or(Error::Absent)?;
+        // No one small file decides, since it may be lost or damaged.
+        let mut is_anothers = false;
+        let mut opens = |read: Result<()>| {
+            is_anothers |= matches!(read, Err(Error::WrongKey));
+            unless_damaged(read).map(|read| read.is_some())
         };
-        match self.owner(term) {
-            Err(Error::WrongKey) if !opens_a_segment() => Err(Error::WrongKey),
-            _ => Ok(term),
+        if opens(self.owner(term).map(drop))? {
+            return Ok(term);
         }
+        for earlier in written.into_iter().rev() {
+            for number in self.segments(earlier)?.into_iter().rev().take(SEGMENTS_TRIED) {
+                if opens(self.segment(earlier, number).map(drop))? {
+                    return Ok(term);
+                }
+            }
+        }
+        if is_anothers { Err(Error::WrongKey) } else { Ok(term) }
     }
 
     /// Of two computers that begin the same term, one fails.
     pub fn begin_term(&self, term: u64, computer: &str) -> Result<()> {
         let owner = Owner { computer: computer.into(), since: crate::now() };
         let owner = serde_json::to_vec(&owner).map_err(io::Error::other)?;
+        let _ = fs::create_dir(self.root.join(OWNERS));
         let file = File::create_new(self.owner_file(term)).map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => Error::TakenOver(self.owner(term).ok()),
             _ => error.into(),
@@ -74,10 +87,13 @@ impl Folder {
 
     /// Whether this term is still the newest. An unmounted disk looks like an empty folder.
     pub fn must_be_owned_in(&self, term: u64) -> Result<()> {
-        if self.owner_file(term + 1).try_exists()? {
+        let has_begun = |term| -> io::Result<bool> {
+            Ok(self.owner_file(term).try_exists()? || self.term_folder(term).try_exists()?)
+        };
+        if has_begun(term + 1)? {
             return Err(Error::TakenOver(self.owner(self.term()?).ok()));
         }
-        self.owner_file(term).try_exists()?.then_some(()).ok_or(Error::Absent)
+        has_begun(term)?.then_some(()).ok_or(Error::Absent)
     }
 
     fn owner_file(&self, term: u64) -> PathBuf {
@@ -107,13 +123,13 @@ impl Folder {
     }
 
     /// That of the newest segment that can be read.
-    pub fn position(&self, term: u64) -> Result<Position> {
+    pub fn position(&self, term: u64) -> Result<Option<Position>> {
         for number in self.segments(term)?.into_iter().rev() {
             if let Some(newest) = unless_damaged(self.segment(term, number))? {
-                return Ok(newest.head.position);
+                return Ok(Some(newest.head.position));
             }
         }
-        Ok(Position::default())
+        Ok(None)
     }
 
     /// Its term and number.
@@ -128,6 +144,9 @@ impl Folder {
 
     pub(crate) fn add_segment(&self, term: u64, head: &Head, pages: &[u8]) -> io::Result<()> {
         let path = self.segment_file(term, head.number);
+        if path.try_exists()? {
+            return Err(io::Error::other("a copy of this data folder is writing to it too"));
+        }
         write_whole(&path, |file| segment::write(&self.key, head, pages, file))
     }
 
@@ -136,7 +155,30 @@ impl Folder {
         let older = self.segments(term)?.into_iter().take_while(|older| *older < number);
         older.map(|older| self.segment_file(term, older)).try_for_each(fs::remove_file)?;
         let earlier = self.terms()?.into_iter().take_while(|earlier| *earlier < term);
-        earlier.map(|earlier| self.term_folder(earlier)).try_for_each(fs::remove_dir_all)
+        let earlier = earlier.map(|earlier| self.term_folder(earlier));
+        earlier.filter(|folder| !folder.join(KEEP).exists()).try_for_each(fs::remove_dir_all)
+    }
+
+    /// For a recovery that could not use all segments: the missing ones may yet turn up.
+    pub fn keep_segments(&self) -> Result<()> {
+        let note = "These segments have changes that a recovery could not use. Delete this folder once they are given up.";
+        Ok(self
+            .terms()?
+            .into_iter()
+            .try_for_each(|it| fs::write(self.term_folder(it).join(KEEP), note))?)
+    }
+
+    /// Says in a spare that is no longer kept where its successor is, or takes that back.
+    pub fn note_move(&self, to: Option<&Path>) -> io::Result<()> {
+        match to {
+            Some(to) => fs::write(self.root.join(MOVED), to.to_string_lossy().as_bytes()),
+            None => fs::remove_file(self.root.join(MOVED)).or_else(|it| unless_missing(it, ())),
+        }
+    }
+
+    pub fn must_not_have_moved(&self) -> Result<()> {
+        let note = self.root.join(MOVED);
+        fs::read_to_string(&note).map_or(Ok(()), |to| Err(Error::Moved { to, note }))
     }
 
     /// What the spare calls a file.

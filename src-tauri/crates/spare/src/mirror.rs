@@ -19,6 +19,7 @@ const TICK: Duration = Duration::from_millis(50);
 const BETWEEN_SEGMENTS: Duration = Duration::from_secs(1);
 /// Each new start compares pages, which a share that stays full must not cause without a break.
 const AFTER_FAILED_ROUND: Duration = Duration::from_secs(3);
+const LONGEST_ROUND: Duration = Duration::from_secs(30);
 /// Proofs take at most this share of the time, within the two bounds.
 const PROVING_SHARE: Millis = 2_000;
 const BETWEEN_PROOFS: [Millis; 2] = [600_000, 86_400_000];
@@ -60,6 +61,7 @@ struct State {
     damage: Option<Damage>,
     /// The shipper's last round left nothing owed.
     is_caught_up: bool,
+    last_round: Option<Instant>,
     refusal: Option<Error>,
 }
 
@@ -103,6 +105,7 @@ impl Shared {
 pub struct Mirror {
     shared: Arc<Shared>,
     shipping: JoinHandle<()>,
+    started: Instant,
 }
 
 impl Mirror {
@@ -123,11 +126,14 @@ impl Mirror {
             thread::spawn(move || work(&shared))
         };
         let [_, _, shipping] = [follow, keep_proving, keep_shipping].map(spawn);
-        Self { shared, shipping }
+        Self { shared, shipping, started: Instant::now() }
     }
 
     pub fn status(&self) -> Status {
-        locked(&self.shared.state).status.clone()
+        let state = locked(&self.shared.state);
+        let is_silent = state.last_round.unwrap_or(self.started).elapsed() > LONGEST_ROUND;
+        let silence = is_silent.then(|| "its disk or share does not answer".into());
+        Status { problem: silence.or(state.status.problem.clone()), ..state.status.clone() }
     }
 
     /// Some, once, if the spare is not this database's to write. Nothing more is then written to it.
@@ -171,7 +177,9 @@ fn keep_shipping(shared: &Shared) {
     loop {
         let (started, is_last, mut pause) =
             (Instant::now(), shared.is_stopping(), BETWEEN_SEGMENTS);
-        match ship(shared, &mut shipper) {
+        let shipped = ship(shared, &mut shipper);
+        locked(&shared.state).last_round = Some(Instant::now());
+        match shipped {
             Ok(false) => continue,
             Ok(true) => {}
             Err(error) => {

@@ -6,7 +6,8 @@ use rand::seq::SliceRandom;
 use rusqlite::Connection;
 
 use crate::mirror::Shared;
-use crate::{Error, Result, rebuild};
+use crate::rebuild::{fault_in, latest};
+use crate::{Error, Result};
 
 /// Every file must be there. This much of them, chosen at random, is read as well.
 const FILE_BYTES_READ: usize = 256 << 20;
@@ -29,16 +30,13 @@ pub(crate) fn prove(shared: &Shared) -> Result<Option<Damage>> {
 
 fn examine(shared: &Shared, file: &Path) -> Result<Option<Damage>> {
     let Shared { folder, term, source, .. } = shared;
-    let rebuilt = match rebuild(folder, file, &|| !shared.is_stopping()) {
+    let rebuilt = match latest(folder, file, None, &|| !shared.is_stopping()) {
         Ok(rebuilt) if rebuilt.term == *term && !rebuilt.has_met_damage => rebuilt,
         Ok(_) | Err(Error::Damaged(_)) => return Ok(Some(Damage::Pages)),
         Err(error) => return Err(error),
     };
+    fault_in(file)?.map_or(Ok(()), |fault| Err(Error::Damaged(fault)))?;
     let database = Connection::open(file)?;
-    let verdict: String = database.query_row("PRAGMA quick_check(1)", (), |row| row.get(0))?;
-    if verdict != "ok" {
-        return Err(Error::Damaged(format!("the database in it is damaged ({verdict})")));
-    }
     let mut select = database.prepare(source.files_query())?;
     let mut names: Vec<String> =
         select.query_map([0], |row| row.get(1))?.collect::<Result<_, _>>()?;

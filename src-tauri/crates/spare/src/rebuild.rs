@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 
+use rusqlite::Connection;
+
 use crate::folder::unless_damaged;
 use crate::segment::{self, Head, NO_PAGE};
 use crate::{Error, Extras, Folder, Millis, Position, Result};
@@ -11,7 +13,7 @@ use crate::{Error, Extras, Folder, Millis, Position, Result};
 pub struct Rebuilt {
     /// The database is exactly as it was at this moment.
     pub complete_until: Millis,
-    /// Segments were missing or damaged, and later changes are lost with them.
+    /// The spare has later changes, which damage keeps it from giving.
     pub has_fallen_back: bool,
     pub extras: Extras,
     pub position: Position,
@@ -22,11 +24,54 @@ pub struct Rebuilt {
     pub(crate) has_met_damage: bool,
 }
 
-/// Writes the latest state that the spare can give whole. `goes_on` is asked before each segment.
-pub fn rebuild(folder: &Folder, database: &Path, goes_on: &dyn Fn() -> bool) -> Result<Rebuilt> {
+/// Writes the latest state that the spare can give whole, and that SQLite finds sound. Damage to the
+/// database's own disk is copied like any change, so it may have to look for the last state before that.
+pub fn rebuild(folder: &Folder, database: &Path) -> Result<Rebuilt> {
+    let up_to = |last| latest(folder, database, last, &|| true);
+    let newest = up_to(None)?;
+    let Some(fault) = fault_in(database)? else { return Ok(newest) };
+    let mut places = Vec::new();
+    for term in folder.terms()? {
+        places.extend(folder.segments(term)?.into_iter().map(|number| (term, number)));
+    }
+    let (mut low, mut high, mut sound) = (0, places.len(), None);
+    while low < high {
+        let middle = low.midpoint(high);
+        match up_to(Some(places[middle])) {
+            Ok(_) if fault_in(database)?.is_some() => high = middle,
+            Ok(_) => (low, sound) = (middle + 1, Some(places[middle])),
+            Err(Error::Damaged(_)) => low = middle + 1,
+            Err(error) => return Err(error),
+        }
+    }
+    let sound = sound.ok_or(Error::Damaged(fault))?;
+    Ok(Rebuilt { has_fallen_back: true, ..up_to(Some(sound))? })
+}
+
+pub(crate) fn fault_in(database: &Path) -> Result<Option<String>> {
+    use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+    let check = |it: Connection| it.query_row("PRAGMA quick_check(1)", (), |row| row.get(0));
+    let verdict: String = match Connection::open(database).and_then(check) {
+        Err(it) if matches!(it.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)) => {
+            it.to_string()
+        }
+        verdict => verdict?,
+    };
+    let fault = format!("the data in it is damaged ({})", verdict.replace('\n', " "));
+    Ok((verdict != "ok").then_some(fault))
+}
+
+/// The latest whole state, up to the segment `last` of a term. `goes_on` is asked before each segment.
+pub(crate) fn latest(
+    folder: &Folder,
+    database: &Path,
+    last: Option<(u64, u64)>,
+    goes_on: &dyn Fn() -> bool,
+) -> Result<Rebuilt> {
     let (newest_term, mut has_fallen_back) = (folder.term()?, false);
     for term in folder.terms()?.into_iter().rev() {
         let mut numbers = folder.segments(term)?;
+        numbers.retain(|number| last.is_none_or(|last| (term, *number) <= last));
         while let Some(&number) = numbers.last() {
             let mut tried = Attempt { folder, term, goes_on, damaged: None };
             let rebuilt = tried.up_to(&numbers, database)?;

@@ -58,7 +58,9 @@ impl<'a> Shipper<'a> {
     pub fn connect(shared: &'a Shared) -> Result<(Self, bool)> {
         let Shared { folder, term, source, .. } = shared;
         folder.must_be_owned_in(*term).and_then(|()| folder.term())?;
-        if folder.position(*term)? > shared.with_log(|log| Ok(source.position(&log.connection)?))? {
+        if let Some(position) = folder.position(*term)?
+            && !shared.with_log(|log| Ok(source.has_passed(&log.connection, position)?))?
+        {
             return Err(Error::Ahead);
         }
         let numbers = folder.segments(*term)?;

@@ -28,7 +28,11 @@ impl Source for Local {
         self.0.join(name)
     }
     fn position(&self, database: &Connection) -> rusqlite::Result<Position> {
-        database.query_row("SELECT coalesce(max(id), 0) FROM rows", (), |row| Ok((0, row.get(0)?)))
+        database
+            .query_row("SELECT coalesce(max(id), 0) FROM rows", (), |row| Ok([row.get(0)?, 0, 0]))
+    }
+    fn has_passed(&self, database: &Connection, spare: Position) -> rusqlite::Result<bool> {
+        Ok(self.position(database)? >= spare)
     }
     fn extras(&self) -> std::io::Result<Extras> {
         Ok([("note".into(), b"kept".to_vec())].into())
@@ -116,7 +120,7 @@ impl Site {
     /// Its rows, and whether it had to fall back.
     fn recovered(&self) -> Result<(Rows, bool), Error> {
         let scratch = tempfile::tempdir().unwrap();
-        let rebuilt = rebuild(&self.folder, &scratch.path().join("db"), &|| true)?;
+        let rebuilt = rebuild(&self.folder, &scratch.path().join("db"))?;
         assert_eq!(rebuilt.extras["note"], b"kept");
         Ok((
             rows_of(&Connection::open(scratch.path().join("db")).unwrap()),
@@ -264,4 +268,42 @@ fn a_database_that_has_gone_back_is_not_written_over_its_spare() {
     site.db.execute_batch("DELETE FROM rows WHERE id > 4").unwrap();
     assert!(matches!(refusal_of(&site.start()), Error::Ahead));
     assert_eq!(site.recovered().unwrap().0.len(), 10);
+}
+
+#[test]
+fn damage_on_the_live_disk_fails_the_proof_and_gives_the_last_sound_state() {
+    let site = Site::new();
+    for step in 0..3 {
+        site.write(step * 100..step * 100 + 100);
+        site.ship();
+    }
+    let sound = rows_of(&site.db);
+    site.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
+    let mut file =
+        std::fs::File::options().write(true).open(site.home.path().join("live.db")).unwrap();
+    std::io::Seek::seek(&mut file, std::io::SeekFrom::Start(50 * 4_096)).unwrap();
+    std::io::Write::write_all(&mut file, &[0; 4_096]).unwrap();
+    for step in 3..6 {
+        site.write(step * 100..step * 100 + 100);
+        site.ship();
+    }
+    let mirror = site.start();
+    until("the proof fails", || mirror.status().proof_problem.is_some());
+    assert!(site.recovered().unwrap() == (sound, true));
+}
+
+#[test]
+fn a_lost_owner_file_neither_hides_a_spare_nor_gives_it_to_another_key() {
+    let site = Site::new();
+    site.write(0..10);
+    site.ship();
+    let anothers = Folder::within(&site.home.path().join("share"), Key::generate());
+    let owner = &site.part("owners")[0];
+    std::fs::write(owner, "").unwrap();
+    assert!(matches!(anothers.term(), Err(Error::WrongKey)));
+    std::fs::remove_file(owner).unwrap();
+    assert!(matches!(anothers.term(), Err(Error::WrongKey)));
+    site.write(10..20);
+    site.ship();
+    site.assert_whole();
 }

@@ -1,8 +1,8 @@
 //! A report that comes after its lease has ended: whether it still counts, and what if it does not.
 
 use crate::items::outcome::Report;
-use crate::items::retry;
-use crate::model::item::{ExceptionKind, Revision};
+use crate::items::{retry, tries};
+use crate::model::item::{self, ExceptionKind, Revision};
 use crate::store::prelude::*;
 use crate::store::tables::references;
 use crate::store::tables::{leases, locks};
@@ -81,6 +81,40 @@ pub(super) async fn refuse(
     let (subject, change) = (item.as_subject(), Change::to(report));
     events::record(tx, Action::LateReportRefused, subject, change, Some(reason));
     Ok(())
+}
+
+/// After a recovery, a claim of the last moments is lost and its item waits again. A report on it
+/// proves nothing, but keeps the item from being handed out. Gives the refusal, if it is such a one.
+pub(super) async fn of_lost_claim(
+    tx: &mut Tx,
+    lease: &str,
+    report: &Report,
+) -> Result<Option<Error>> {
+    let sql = "SELECT recovered -> 'complete_until' FROM store WHERE recovered NOT NULL";
+    let Some(until) = tx.optional_value::<Json>(sql, ()).await? else { return Ok(None) };
+    let until: Timestamp = until.decode()?;
+    // The id of an item that was lost too may be another's by now.
+    let is_lost = |it: &Item| it.status == Status::New && it.created <= until;
+    let found = items::leased(tx, item::leased_id(lease)).await?;
+    let Some(item) = found.filter(|it| is_lost(it) && tx.actor.may_see(it.queue_id())) else {
+        return Ok(None);
+    };
+    let queue = queues::with_id(tx, item.queue_id()).await?;
+    let started = tries::start_even_on_hold(tx, &queue, &item).await?.item.unwrap_or(item);
+    let why = "It was taken just before the old workstation was lost. What its holder reported is in its history.";
+    let ended = tries::end_unknown(tx, &started, why, false).await?;
+    events::record(
+        tx,
+        Action::LateReportRefused,
+        ended.as_subject(),
+        Change::to(report),
+        Some(why),
+    );
+    let message = format!(
+        "The claim of item {} was lost with the old workstation. Your report is on record, and the item waits in Review.",
+        ended.id
+    );
+    Ok(Some(Error::new(Code::LeaseLost, message)))
 }
 
 pub(super) async fn resume(tx: &mut Tx, item: &Item) -> Result<Item> {

@@ -157,10 +157,15 @@ impl Tx {
 
 /// A report counts once. Sent again it gets the same answer, and after its lease it is late.
 async fn receive(tx: &mut Tx, lease: &str, report: Report) -> Answer {
-    let (mut item, Reported { digest: first_digest, refused_digest, taken_back_by }) = match report
-    {
-        Report::Heartbeat { .. } => lease::look_up(tx, lease).await?,
-        _ => lease::look_up_for_result(tx, lease).await?,
+    let found = match report {
+        Report::Heartbeat { .. } => lease::look_up(tx, lease).await,
+        _ => lease::look_up_for_result(tx, lease).await,
+    };
+    let (mut item, Reported { digest: first_digest, refused_digest, taken_back_by }) = match found {
+        Err(unknown) if unknown.code == Code::LeaseLost && tx.is_on_hold => {
+            return late::of_lost_claim(tx, lease, &report).await?.map(Err).ok_or(unknown);
+        }
+        found => found?,
     };
     let digest = match &report {
         Report::Heartbeat { .. } => "heartbeat".to_owned(),

@@ -35,6 +35,14 @@ pub(crate) async fn start(tx: &mut Tx, queue: &QueueRow, item: &Item) -> Result<
     if tx.is_on_hold {
         return Err(Error::conflict(ON_HOLD));
     }
+    start_even_on_hold(tx, queue, item).await
+}
+
+pub(super) async fn start_even_on_hold(
+    tx: &mut Tx,
+    queue: &QueueRow,
+    item: &Item,
+) -> Result<Claimed> {
     if item.status == Status::New && queue.settings.stops(item, tx.now) {
         let message = format!("\"{}\" stops at the deadline, and this one has passed.", item.queue);
         return Err(Error::conflict(message).at("deadline"));

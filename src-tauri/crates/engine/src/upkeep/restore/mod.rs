@@ -18,7 +18,7 @@ use crate::store::opening::{MIGRATIONS, Unusable, examine, inspect, migrate};
 use crate::store::prelude::*;
 use crate::store::swap::{self, Stage};
 use crate::store::tables::sessions;
-use crate::store::{backup_contents, sealing};
+use crate::store::{backup_contents, retirement, sealing};
 use crate::upkeep::restore::kept::Kept;
 use crate::upkeep::restore::notice::{Gap, Restored};
 use crate::upkeep::spare::setup;
@@ -26,6 +26,7 @@ use crate::upkeep::{alerts, backup, check, hold};
 
 /// Whether a file can be restored, which is worth knowing before work is stopped for it.
 pub async fn check_backup(folder: &Path, backup: &Path) -> Result<()> {
+    retirement::must_not_be_retired(folder)?;
     let is_the_store =
         |path: &Path| folder.join(STORE_FILE).canonicalize().is_ok_and(|own| own == path);
     let why = match backup.canonicalize() {
@@ -106,7 +107,7 @@ pub(crate) async fn from_backup(
     match gap {
         // The spare has later work, which no list would tell of.
         Some(Gap::NoStore | Gap::Damaged) => setup::forget(folder)?,
-        _ => setup::note_restore(folder)?,
+        _ => setup::note_restore(folder, last_event(folder).await)?,
     }
     Ok((restored, exchange(folder, stage)?))
 }
@@ -170,6 +171,13 @@ async fn open_to_read(folder: &Path) -> Option<SqliteConnection> {
     // Beside an empty file, SQLite would delete the WAL, which may be all that is left.
     store.get_filename().metadata().ok().filter(|found| found.len() > 0)?;
     SqliteConnection::connect_with(&store).await.ok()
+}
+
+async fn last_event(folder: &Path) -> i64 {
+    let Some(mut present) = open_to_read(folder).await else { return 0 };
+    let last = sqlx::query_scalar("SELECT max(id) FROM events").fetch_one(&mut present).await;
+    let _ = present.close().await;
+    last.unwrap_or(0)
 }
 
 /// As much as can be read of a store that may be damaged or missing: what stays, and what the notice

@@ -15,18 +15,24 @@ use crate::store::prelude::*;
 use crate::store::sealing::SECRETS_KEY;
 use crate::store::shared::Shared;
 use crate::upkeep::certificates::{AUTHORITIES_FOLDER, TRUSTED_CERTIFICATES};
-use crate::upkeep::spare::setup::WORKSHOP;
+use crate::upkeep::spare::setup::{Setup, WORKSHOP};
 
-pub(super) const LAST_EVENT: &str = "SELECT coalesce(max(id), 0) FROM events";
 /// The team's own certificate and key lie wherever IT has put them.
 const TEAMS: [&str; 2] = ["team-certificate.pem", "team-key.pem"];
 /// Not a file: the name by which desks know the workstation.
 const COMPUTER: &str = "computer";
 
 pub(super) struct DataFolder {
-    pub shared: Arc<Shared>,
-    pub restores: u64,
+    shared: Arc<Shared>,
+    restored_over: Vec<i64>,
     pub settings: Mutex<Settings>,
+}
+
+impl DataFolder {
+    pub fn of(engine: &Engine, setup: &Setup, settings: Settings) -> Self {
+        let (shared, restored_over) = (engine.shared.clone(), setup.restored_over.clone());
+        Self { shared, restored_over, settings: Mutex::new(settings) }
+    }
 }
 
 impl Source for DataFolder {
@@ -46,8 +52,21 @@ impl Source for DataFolder {
         attachment_files::path(&self.shared.folder, digest)
     }
 
+    /// How often a backup has been restored, and the id and time of the last event.
     fn position(&self, store: &rusqlite::Connection) -> rusqlite::Result<Position> {
-        store.query_row(LAST_EVENT, (), |row| Ok((self.restores, row.get(0)?)))
+        let restores = self.restored_over.len() as i64;
+        let sql = "SELECT coalesce(max(id), 0), coalesce(at, 0) FROM events";
+        store.query_row(sql, (), |row| Ok([restores, row.get(0)?, row.get(1)?]))
+    }
+
+    fn has_passed(&self, store: &rusqlite::Connection, spare: Position) -> rusqlite::Result<bool> {
+        let [restores, id, at] = spare;
+        if let Some(last) = self.restored_over.get(restores as usize) {
+            return Ok(id <= *last);
+        }
+        let sql = "SELECT ?1 = 0 OR EXISTS (SELECT 1 FROM events WHERE id = ?1 AND at = ?2)";
+        Ok(restores as usize == self.restored_over.len()
+            && store.query_row(sql, (id, at), |row| row.get(0))?)
     }
 
     fn extras(&self) -> io::Result<Extras> {

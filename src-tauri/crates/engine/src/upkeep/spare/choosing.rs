@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use worktray_spare::{Folder, Key};
 
+use crate::base::time::{Clock, SystemClock};
 use crate::base::workstation::computer_name;
 use crate::store::folder::wait_for_lock;
 use crate::store::prelude::*;
 use crate::upkeep::spare::setup::{self, Setup, share_a_disk, within};
 
 const PATIENCE: Duration = Duration::from_secs(20);
+const BRIEFLY: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -39,8 +41,13 @@ impl Engine {
         // A command shows the key as it answers.
         setup.has_sheet |= !is_interactive;
         setup.save(self.folder())?;
-        if before.is_none_or(|before| before.folder != setup.folder) {
+        if before.as_ref().is_none_or(|before| before.folder != setup.folder) {
             record(self, actor, true).await?;
+            let (left, to) = (before.map(|it| it.spare()).transpose()?, setup.folder.clone());
+            let now = setup.spare()?;
+            // An old sheet still names the folder that is left, if that is not this one by another name.
+            let note = move || left.map(|it| it.note_move(Some(&to)).and(now.note_move(None)));
+            within(BRIEFLY, note).await;
         }
         Ok(sheet_of(&setup))
     }
@@ -76,7 +83,9 @@ impl Engine {
 
     /// The folder is left as it is.
     pub async fn spare_remove(&self, actor: &Actor) -> Result<()> {
-        Setup::read(self.folder())?.ok_or_else(no_spare)?;
+        if !Setup::is_damaged(self.folder()) {
+            Setup::read(self.folder())?.ok_or_else(no_spare)?;
+        }
         setup::forget(self.folder())?;
         record(self, actor, false).await
     }
@@ -112,14 +121,14 @@ fn choose(given: &Path, data: &Path, present: Option<Setup>) -> Result<Setup> {
     }
     let key = present.as_ref().and_then(|it| Key::parse(&it.key)).unwrap_or_else(Key::generate);
     let spare = Folder::within(&folder, key.clone());
-    let term = match (spare.term(), &present) {
+    let begun = match (spare.term(), &present) {
         (Err(worktray_spare::Error::Absent), _) => {
             let term = present.as_ref().map_or(1, |it| it.term);
             spare.create().map_err(|error| unusable(&error))?;
-            spare.begin_term(term, &computer_name()).map(|()| term)
+            spare.begin_term(term, &computer_name()).map(|()| (term, SystemClock.now()))
         }
         // Its own, perhaps moved, or left for another folder some time ago.
-        (Ok(term), Some(present)) if term <= present.term => Ok(term),
+        (Ok(term), Some(present)) if term <= present.term => Ok((term, present.since)),
         (Ok(_) | Err(worktray_spare::Error::WrongKey), _) => {
             return Err(refused(
                 "The folder holds another spare, which is never written over. To take over its \
@@ -128,10 +137,13 @@ fn choose(given: &Path, data: &Path, present: Option<Setup>) -> Result<Setup> {
         }
         (Err(error), _) => Err(error),
     };
+    let (term, since) = begun.map_err(|error| unusable(&error))?;
+    spare.note_move(None).map_err(|error| unusable(&error))?;
     Ok(Setup {
-        term: term.map_err(|error| unusable(&error))?,
+        term,
+        since,
         key: key.text(),
-        restores: present.as_ref().map_or(0, |it| it.restores),
+        restored_over: present.as_ref().map(|it| it.restored_over.clone()).unwrap_or_default(),
         is_on_data_disk: share_a_disk(&folder, data),
         has_sheet: present.is_some_and(|it| it.has_sheet && it.folder == folder),
         folder,
@@ -158,7 +170,8 @@ If the workstation dies:
    Without a window, run: worktray recover FOLDER
 3. Read up to which second the data is complete, and what was in progress.
    Check in your other systems what was done after that.
-4. Give the computer the old one's name or address, so that desks find it.
+4. Give the computer the old one's name or address, so that desks and robots
+   find it. Without a window, start: worktray serve
 5. Choose Release. Without a window, run: worktray api restore_dismiss
 ",
         computer_name(),

@@ -2,14 +2,14 @@
 
 use std::fs::File;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
-use worktray_spare::{Error as Refusal, Mirror, Owner};
+use worktray_spare::{Error as Refusal, Mirror, Owner, Source};
 
 use crate::store::prelude::*;
 use crate::store::retirement;
-use crate::upkeep::spare::carried::{DataFolder, LAST_EVENT};
+use crate::upkeep::spare::carried::DataFolder;
 use crate::upkeep::spare::setup::{Setup, within};
 use crate::upkeep::spare::status::{Published, try_become_keeper};
 
@@ -59,11 +59,7 @@ async fn follow(engine: &Engine, keeper: &mut Option<Keeper>) -> Result<()> {
     let settings = engine.quick_snapshot(&Actor::worktray()).await?.settings().await?;
     let Some(Keeper { mirror, source, published, .. }) = keeper else {
         let Some(_lock) = try_become_keeper(data)? else { return Ok(()) };
-        let source = Arc::new(DataFolder {
-            shared: engine.shared.clone(),
-            restores: setup.restores,
-            settings: Mutex::new(settings),
-        });
+        let source = Arc::new(DataFolder::of(engine, &setup, settings));
         let status = Published::read(data, &setup);
         let mirror = Mirror::start(setup.spare()?, setup.term, source.clone(), status);
         let published = Published { place: setup.place(), status: mirror.status() };
@@ -89,6 +85,9 @@ async fn follow(engine: &Engine, keeper: &mut Option<Keeper>) -> Result<()> {
 async fn finish(engine: &Engine, keeper: Option<Keeper>, patience: Duration) {
     let Some(Keeper { mirror, mut published, _lock, .. }) = keeper else { return };
     if let Ok(status) = tokio::task::spawn_blocking(move || mirror.stop(patience)).await {
+        if status.behind_since.is_some() && !patience.is_zero() {
+            tracing::warn!("The spare lacks the last changes, and gets them at the next start.");
+        }
         published.status = status;
         let _ = published.save(engine.folder());
     }
@@ -105,9 +104,10 @@ pub(crate) async fn ask_whether_replaced(engine: &Engine) -> Result<()> {
     let ask = move || spare.must_be_owned_in(term).and_then(|()| spare.position(term));
     match within(TIME_TO_ASK, ask).await {
         Some(Err(refusal @ Refusal::TakenOver(_))) => retire(data, refusal)?,
-        Some(Ok(position)) => {
-            let mut view = engine.quick_snapshot(&Actor::worktray()).await?;
-            if position > (setup.restores, view.value(LAST_EVENT, ()).await?) {
+        Some(Ok(Some(position))) => {
+            let source = DataFolder::of(engine, &setup, Default::default());
+            let store = rusqlite::Connection::open(source.database());
+            if !store.and_then(|it| source.has_passed(&it, position)).map_err(Error::storage)? {
                 retire(data, Refusal::Ahead)?;
             }
         }
@@ -127,7 +127,7 @@ fn retire(data: &Path, refusal: Refusal) -> Result<()> {
             )
         }
         Refusal::Ahead => {
-            "This data folder is an old copy, such as from a disk image: its spare has later work."
+            "This data folder is an old or second copy, such as from a disk image: its spare has work that it lacks."
                 .into()
         }
         _ => "This workstation has been replaced. Its spare was recovered on another computer."

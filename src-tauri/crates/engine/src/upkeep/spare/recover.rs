@@ -6,6 +6,7 @@ use std::time::Duration;
 use sqlx::{Connection, SqliteConnection};
 use worktray_spare::{Folder, Key, Rebuilt, rebuild};
 
+use crate::base::time::{Clock, SystemClock};
 use crate::base::workstation::computer_name;
 use crate::model::settings::Settings;
 use crate::store::connection::options;
@@ -37,7 +38,7 @@ pub struct Recover {
 pub struct Recovered {
     /// The data is exactly as it was at this moment.
     pub complete_until: Timestamp,
-    /// The spare had later changes, which are lost with segments that are missing or damaged.
+    /// The spare had later changes, which missing or damaged data keeps it from giving.
     pub has_lost_segments: bool,
     /// Attachments that the spare lacks.
     pub missing_attachments: u32,
@@ -76,13 +77,14 @@ pub(crate) async fn from_spare(
         std::path::absolute(folder).map_err(|it| Error::invalid("folder", it.to_string()))?;
     let spare = Folder::within(&folder, key.clone());
     let term = on_spare(&spare, Folder::term).await? + 1;
+    on_spare(&spare, Folder::must_not_have_moved).await?;
     let _alone = have_alone(data)?;
     must_have_nothing_to_lose(data, as_test).await?;
 
     let stage = Stage::within(data).map_err(Error::storage)?;
     let staged = stage.workshop().join(STORE_FILE);
     let rebuilt = fetch(&spare, &staged, (!as_test).then_some(term)).await?;
-    let (restores, _) = rebuilt.position;
+    let restored_over = vec![i64::MAX; rebuilt.position[0] as usize];
     bring_up_to_date(&staged).await?;
     let engine = open(stage.workshop().to_owned()).await?;
     let recovered = set_up(&engine, &spare, rebuilt, data, actor, as_test).await;
@@ -91,6 +93,7 @@ pub(crate) async fn from_spare(
     move_whole(&staged, &stage.incoming()).await?;
 
     // In this order, a kill leaves no other store keeping the spare, and no test copy unmarked.
+    let was_test_copy = test_copy::is_in(data);
     setup::forget(data)?;
     if as_test {
         write_private(
@@ -99,14 +102,16 @@ pub(crate) async fn from_spare(
         )
         .map_err(Error::storage)?;
     }
-    exchange(data, stage)?;
+    if let Some(replaced) = exchange(data, stage)?.filter(|_| was_test_copy) {
+        // It is real data, which no erasing would reach.
+        let _ = std::fs::remove_dir_all(replaced);
+    }
     if !as_test {
+        let (key, since) = (key.text(), SystemClock.now());
         let is_on_data_disk = share_a_disk(&folder, data);
-        Setup { folder, key: key.text(), term, restores, is_on_data_disk, has_sheet: true }
+        Setup { folder, key, term, since, restored_over, is_on_data_disk, has_sheet: true }
             .save(data)?;
-        for note in [TEST_COPY_NOTE, retirement::NOTE] {
-            let _ = std::fs::remove_file(data.join(note));
-        }
+        let _ = std::fs::remove_file(data.join(retirement::NOTE));
     }
     Ok(recovered)
 }
@@ -123,14 +128,22 @@ async fn on_spare<T: Send + 'static>(
     })
 }
 
-/// A store that is unusable, retired or a test copy is kept aside, as after a restore.
+/// A store that is damaged or retired is kept aside, as after a restore.
 async fn must_have_nothing_to_lose(data: &Path, as_test: bool) -> Result<()> {
     let is_free = match examine(data, &MIGRATIONS).await {
         Err(Unusable::ForNow(cause)) => return Err(Error::storage(cause)),
+        // A slip while bringing it up to date would stop the real workstation.
+        _ if test_copy::is_in(data) && !as_test => {
+            return Err(Error::conflict(
+                "This data folder is a test copy, and can only be made one again: give --as-test. To \
+                 take the workstation's place, use an empty data folder.",
+            ));
+        }
         _ if test_copy::is_in(data) => true,
         _ if data.join(retirement::NOTE).exists() => !as_test,
         Err(Unusable::File(_)) => !as_test,
         Ok(0) => true,
+        Ok(_) if !as_test && is_damaged(&data.join(STORE_FILE)).await => true,
         Ok(_) => {
             let mut store =
                 SqliteConnection::connect_with(&options(&data.join(STORE_FILE))).await?;
@@ -148,11 +161,15 @@ async fn must_have_nothing_to_lose(data: &Path, as_test: bool) -> Result<()> {
     })
 }
 
+async fn is_damaged(store: &Path) -> bool {
+    matches!(inspect(store, true, &MIGRATIONS).await, Err(Unusable::File(_)))
+}
+
 /// With a `term`, it takes the spare over, but only once that is known to be of use.
 async fn fetch(spare: &Folder, staged: &Path, term: Option<u64>) -> Result<Rebuilt> {
     let rebuild = || {
         let staged = staged.to_owned();
-        on_spare(spare, move |spare| rebuild(spare, &staged, &|| true))
+        on_spare(spare, move |spare| rebuild(spare, &staged))
     };
     let newest = on_spare(spare, Folder::newest_segment).await?;
     let rebuilt = rebuild().await?;
@@ -162,6 +179,9 @@ async fn fetch(spare: &Folder, staged: &Path, term: Option<u64>) -> Result<Rebui
         return Err(Error::invalid("folder", format!("The spare cannot be recovered: {why}.")));
     }
     let Some(term) = term else { return Ok(rebuilt) };
+    if rebuilt.has_fallen_back {
+        on_spare(spare, Folder::keep_segments).await?;
+    }
     on_spare(spare, move |spare| spare.begin_term(term, &computer_name())).await?;
     if newest == on_spare(spare, Folder::newest_segment).await? {
         return Ok(rebuilt);

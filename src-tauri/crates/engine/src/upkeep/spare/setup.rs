@@ -18,19 +18,26 @@ pub(super) struct Setup {
     pub folder: PathBuf,
     pub key: String,
     pub term: u64,
-    /// How many backups have been restored over the store.
-    pub restores: u64,
+    /// When the folder was last begun afresh, so that no earlier status is taken for this spare's.
+    pub since: Timestamp,
+    /// The last event of each store that a backup was restored over.
+    pub restored_over: Vec<i64>,
     pub is_on_data_disk: bool,
     /// The key has been saved or printed.
     pub has_sheet: bool,
 }
 
 impl Setup {
+    /// A damaged file counts as none, and must not stop work.
     pub fn read(data: &Path) -> Result<Option<Self>> {
         match std::fs::read(data.join(WORKSHOP).join(FILE)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            text => serde_json::from_slice(&text.map_err(Error::storage)?).map_err(Error::storage),
+            text => Ok(serde_json::from_slice(&text.map_err(Error::storage)?).ok()),
         }
+    }
+
+    pub fn is_damaged(data: &Path) -> bool {
+        !Self::read(data).is_ok_and(|it| it.is_some()) && data.join(WORKSHOP).join(FILE).exists()
     }
 
     pub fn save(&self, data: &Path) -> Result<()> {
@@ -45,14 +52,18 @@ impl Setup {
         Ok(Folder::within(&self.folder, key))
     }
 
-    pub fn place(&self) -> (PathBuf, u64) {
-        (self.folder.clone(), self.term)
+    pub fn place(&self) -> Place {
+        (self.folder.clone(), self.term, self.since)
     }
 }
 
+pub(super) type Place = (PathBuf, u64, Timestamp);
+
 /// Before a restore, so that the earlier state may be written over the spare.
-pub(crate) fn note_restore(data: &Path) -> Result<()> {
-    Setup::read(data)?.map_or(Ok(()), |it| Setup { restores: it.restores + 1, ..it }.save(data))
+pub(crate) fn note_restore(data: &Path, last_event: i64) -> Result<()> {
+    let Some(mut setup) = Setup::read(data)? else { return Ok(()) };
+    setup.restored_over.push(last_event);
+    setup.save(data)
 }
 
 /// The spare stays as it is, and is no longer written to.

@@ -1,14 +1,14 @@
 //! How the spare stands. Its keeper says so in a file: each write to the store would be one more to copy.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::base::time::{Clock, SystemClock};
 use crate::model::alert::{AlertKind, Trouble};
 use crate::store::folder::try_lock;
 use crate::store::prelude::*;
 use crate::upkeep::sample;
-use crate::upkeep::spare::setup::{Setup, WORKSHOP};
+use crate::upkeep::spare::setup::{Place, Setup, WORKSHOP};
 
 const FILE: &str = "status.json";
 const KEEPER_LOCK: &str = "keeper.lock";
@@ -36,7 +36,7 @@ pub struct Spare {
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Published {
-    pub place: (PathBuf, u64),
+    pub place: Place,
     pub status: worktray_spare::Status,
 }
 
@@ -74,7 +74,10 @@ impl View {
             status.complete_until.is_some() && seconds_behind > Some(SECONDS_BEFORE_ALERT);
         let problem = (status.problem.map(|why| format!("It cannot be written to: {why}.")))
             .or(status.proof_problem.map(|why| format!("Its last trial restore failed: {why}.")))
-            .or(is_late.then(|| "Its disk or share is slow, or does not answer.".into()));
+            .or(is_late.then(|| "Its disk or share is slow, or does not answer.".into()))
+            .or((!is_running && status.behind_since.is_some()).then(|| {
+                "It lacks the last changes, and gets them when Worktray next runs.".into()
+            }));
         Ok(Some(Spare {
             folder: setup.folder.display().to_string(),
             is_on_data_disk: setup.is_on_data_disk,
@@ -97,6 +100,7 @@ pub(crate) async fn is_on_one_disk(view: &mut View) -> Result<bool> {
 }
 
 pub(crate) async fn troubles(view: &mut View) -> Result<Vec<Trouble>> {
-    let has_problem = view.spare().await?.is_some_and(|spare| spare.problem.is_some());
+    let has_problem = view.spare().await?.is_some_and(|it| it.is_running && it.problem.is_some())
+        || Setup::is_damaged(&view.shared.folder);
     Ok(Trouble::of_installation(AlertKind::SpareTrouble, has_problem))
 }
