@@ -26,6 +26,7 @@ mod overload;
 mod own_files;
 mod processes;
 mod restore_notice;
+mod restore_replay;
 mod restoring;
 mod rights;
 #[cfg(unix)]

@@ -5,24 +5,24 @@ use serde_json::{Value, json};
 use crate::backups::{STORE, holds, tamper};
 use crate::support::*;
 
-fn by(home: &Home, name: &str, operation: &str, request: Value) -> Value {
+pub fn by(home: &Home, name: &str, operation: &str, request: Value) -> Value {
     home.run(&["--as", name, "api", operation, &request.to_string()]).succeeded().json()
 }
 
-fn claim(home: &Home, name: &str, queue: &str) -> Value {
+pub fn claim(home: &Home, name: &str, queue: &str) -> Value {
     by(home, name, "claim", json!({"queue": queue}))
 }
 
-fn finish(home: &Home, name: &str, queue: &str, mut result: Value) {
+pub fn finish(home: &Home, name: &str, queue: &str, mut result: Value) {
     result["lease"] = claim(home, name, queue)["lease"].take();
     assert_eq!(by(home, name, "complete", result)["status"], "successful");
 }
 
-fn add(home: &Home, reference: &str, data: Value) -> Value {
+pub fn add(home: &Home, reference: &str, data: Value) -> Value {
     by(home, "Ada", "add", json!({"queue": "Q", "reference": reference, "data": data}))
 }
 
-fn edit(home: &Home, name: &str, id: &Value, data: Value) {
+pub fn edit(home: &Home, name: &str, id: &Value, data: Value) {
     let version = &home.api("item_get", json!({"id": id}))["version"];
     by(
         home,
@@ -32,23 +32,23 @@ fn edit(home: &Home, name: &str, id: &Value, data: Value) {
     );
 }
 
-fn back_up(home: &Home, file: &str) {
+pub fn back_up(home: &Home, file: &str) {
     home.run(&["backup", file]).succeeded();
 }
 
 /// Also releases the hold. Gives the notice.
-fn restore(home: &Home, file: &str) -> Value {
+pub fn restore(home: &Home, file: &str) -> Value {
     let restored = home.run(&["restore", file, "--json"]).succeeded().json()["restored"].take();
     home.api("restore_dismiss", json!({}));
     restored
 }
 
-fn changes(home: &Home, filter: Value) -> Vec<Value> {
+pub fn changes(home: &Home, filter: Value) -> Vec<Value> {
     serde_json::from_value(home.api("restore_changes", filter)["changes"].take()).unwrap()
 }
 
 #[track_caller]
-fn assert_open(home: &Home, expected: Value) {
+pub fn assert_open(home: &Home, expected: Value) {
     let open = json!(changes(home, json!({"open": true})));
     assert!(holds(&open, &expected), "{open}");
 }
@@ -66,7 +66,7 @@ fn resolved(home: &Home, search: &str, resolution: &str) {
 }
 
 #[track_caller]
-fn put_all_back(home: &Home) {
+pub fn put_all_back(home: &Home) {
     let outcome =
         by(home, "Admin", "restore_resolve", json!({"matching": {}, "resolution": "put_back"}));
     assert_eq!(outcome["refused"], 0, "{outcome}");
@@ -74,7 +74,7 @@ fn put_all_back(home: &Home) {
 }
 
 /// Every item's current try, by what a person would know it by.
-fn standing(home: &Home) -> Vec<String> {
+pub fn standing(home: &Home) -> Vec<String> {
     let items = home.api("item_list", json!({"limit": 1000}))["items"].take();
     let current = items.as_array().unwrap().iter().filter(|it| it["status"] != "retried");
     let parts = "key queue reference status data output decision decision_reason priority postpone \
@@ -200,10 +200,7 @@ fn a_payment_that_was_made_is_withheld_however_its_case_comes_to_it_again() {
         finish(&home, "Cy", "Approval", json!({"decision": "Approve"}));
         finish(&home, "Robot", "Pay", json!({}));
         restore(&home, "copy.db");
-        assert_open(
-            &home,
-            json!([{"went_to": ["Pay"]}, {"awaits_earlier": true, "choices": ["close"]}]),
-        );
+        assert_open(&home, json!([{"went_to": ["Pay"]}, {"awaits_earlier": true, "choices": []}]));
 
         let row = changes(&home, json!({}))[0]["id"].clone();
         let again = || home.api("restore_resolve", json!({"ids": [row], "resolution": resolution}));

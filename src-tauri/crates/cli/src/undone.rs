@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use worktray_api::op;
 use worktray_engine::{
-    Json, Resolution, Resolved, Result, Status, UndoneChange, UndoneChanges, UndoneQuery,
+    Json, Resolution, Resolved, Result, Status, UndoneChange, UndoneChanges, UndoneKind,
+    UndoneQuery,
 };
 
 use worktray_files::write::Written;
@@ -27,6 +28,9 @@ pub struct Arguments {
     /// Part of a reference, a queue, a name, a value or a reason
     #[arg(long, conflicts_with = "rows")]
     search: Option<String>,
+    /// changed, missing or setup
+    #[arg(long, conflicts_with = "rows", value_parser = named::<UndoneKind>)]
+    kind: Option<UndoneKind>,
     /// The status that the item last had
     #[arg(long, conflicts_with = "rows", value_parser = named::<Status>)]
     status: Option<Status>,
@@ -43,9 +47,10 @@ pub struct Arguments {
 
 impl Arguments {
     pub async fn run(self, shell: &Shell) -> Result<ExitCode> {
-        let Self { rows, resolve, matching, search, status, open, export, cursor } = self;
+        let Self { rows, resolve, matching, search, kind, status, open, export, cursor } = self;
         let filter = UndoneQuery {
             search,
+            kind,
             status,
             cursor,
             open: open.then_some(true),

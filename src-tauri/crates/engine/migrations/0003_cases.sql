@@ -564,7 +564,7 @@ CREATE TABLE undone (
     -- The file and line of an uploaded item.
     source TEXT,
     reference TEXT,
-    -- Of a missing item, which keeps it from any other meanwhile.
+    -- An open row keeps it from any other case.
     reference_folded TEXT,
     status TEXT,
     status_before_removal TEXT,
@@ -585,6 +585,7 @@ CREATE TABLE undone (
     run_as TEXT,
     -- What it was passed on or added with.
     first_data TEXT,
+    notes TEXT,
     data TEXT,
     output TEXT
 ) STRICT;

@@ -100,10 +100,8 @@ pub(crate) async fn enter(
             item.deadline = item.deadline.or(sla_deadline);
         }
     }
-    if tx.has_undone && settings.unique_reference && moved_from.is_none() {
-        for item in &items {
-            undone::must_not_repeat(tx, queue.id, item).await?;
-        }
+    if tx.has_undone && settings.unique_reference {
+        undone::must_not_repeat(tx, queue.id, &items).await?;
     }
     references::take(tx, queue, &items).await?;
     let written = items.into_iter().map(|item| match moved_from {
@@ -158,14 +156,31 @@ async fn enter_again(
     mut item: Item,
     key: Option<String>,
 ) -> Result<Item> {
-    let known = undone::awaiting(tx, &item, queue.id, key.as_deref()).await?;
-    item.key = key.unwrap_or(item.key);
-    let Some((row, is_untouched)) = known else {
+    // One that is added again from its own row is being dealt with.
+    let is_brought = match item.internal.parent {
+        Some((_, Link::Added)) => true,
+        Some((_, Link::Passed)) => key.is_none(),
+        _ => false,
+    };
+    if !is_brought {
+        item.key = key.unwrap_or(item.key);
         return Ok(enter(tx, queue, vec![item], None).await?.remove(0));
+    }
+    let Some(row) = undone::awaiting(tx, &item, queue.id, key.as_deref()).await? else {
+        let lookalike = undone::lookalike(tx, &item, queue.id).await?;
+        item.withheld = lookalike.is_some();
+        let item = enter(tx, queue, vec![item], None).await?.remove(0);
+        if let Some(lookalike) = lookalike {
+            undone::list_beside(tx, lookalike, &item).await?;
+        }
+        return Ok(item);
     };
     let is_afresh = row.parent_resolution == Some(Resolution::WorkAgain);
     let is_same = row.last.data.as_ref() == Some(&item.data) && row.queue_id == Some(queue.id);
-    (item.key, item.withheld) = (row.key.clone(), !(is_untouched && (is_same || is_afresh)));
+    let may_wait = row.is_untouched
+        && row.former_try_id.is_some()
+        && (is_same || is_afresh && undone::lookalike(tx, &item, queue.id).await?.is_none());
+    (item.key, item.withheld) = (row.key.clone(), !may_wait);
     if is_same && !is_afresh {
         item.deadline = row.last.deadline;
     }

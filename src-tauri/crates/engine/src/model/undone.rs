@@ -2,6 +2,7 @@
 
 use crate::base::prelude::*;
 use crate::model::case::Stop;
+use crate::model::event::Action;
 use crate::model::item::{ExceptionKind, Priority, Revision, Status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, sqlx::Type, TS, JsonSchema)]
@@ -90,6 +91,7 @@ pub(crate) struct UndoneRow {
     pub kind: UndoneKind,
     pub former_case: i64,
     pub former_id: Option<i64>,
+    /// None for an item that came after the restore, and is withheld because it may repeat another.
     pub former_try_id: Option<i64>,
     #[sqlx(flatten)]
     pub last: LastState,
@@ -98,6 +100,7 @@ pub(crate) struct UndoneRow {
     pub process: Option<String>,
     pub run_as: Option<String>,
     pub first_data: Option<Json>,
+    pub notes: Option<Json>,
     /// The queue that it was last in, and the one that it began in. No id if this store lacks it.
     pub queue: Option<String>,
     pub queue_id: Option<i64>,
@@ -109,10 +112,28 @@ pub(crate) struct UndoneRow {
     pub is_done_here: bool,
     /// It comes back by itself when the item that it was made from is finished.
     pub awaits_parent: bool,
+    /// Its case has gone on from that item by another way, and may still come to it.
+    pub is_on_its_way: bool,
+    /// That item was not put back, so what it has passed on here may be newer than this row.
+    pub is_afresh: bool,
+    /// All that it had done was wait.
+    pub is_untouched: bool,
+    /// This store's id of the item that had passed it on.
+    pub passed_from: Option<i64>,
     pub parent_resolution: Option<Resolution>,
     pub resolution: Option<Resolution>,
     pub resolved_by: Option<String>,
     pub resolved_at: Option<Timestamp>,
+}
+
+/// An edit or a conversion of a row's item, with the parts of the item that it changed.
+#[derive(Debug, sqlx::FromRow)]
+pub(crate) struct UndoneEdit {
+    pub actor: String,
+    pub action: Action,
+    pub reason: Option<String>,
+    pub before: Json,
+    pub after: Json,
 }
 
 impl UndoneRow {
@@ -121,8 +142,13 @@ impl UndoneRow {
         let is_erased = self.last.stopped == Some(Stop::Erased);
         match (self.kind, resolution) {
             _ if self.resolution.is_some() => false,
+            // Only the open row has the item withheld when its case brings it again.
+            (UndoneKind::Missing, Close) if !self.is_untouched && !is_erased => {
+                !self.awaits_parent && !self.is_on_its_way
+            }
             (_, Close) => true,
             _ if is_erased => false,
+            (_, PutBack) if self.former_try_id.is_none() => false,
             (UndoneKind::Changed, PutBack) => true,
             (UndoneKind::Changed, Finish) => self.last.status != Some(Status::New),
             (UndoneKind::Changed, WorkAgain) => !self.is_done_here,

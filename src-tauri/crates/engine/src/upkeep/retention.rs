@@ -6,6 +6,7 @@ use crate::items::purge::{self, ITEMS_PER_STEP, Notes};
 use crate::model::queue::QueueId;
 use crate::queries::queue_list::{self, Queue};
 use crate::store::prelude::*;
+use crate::store::tables::undone;
 use crate::store::tables::upload_rows;
 use crate::store::unused_files;
 
@@ -61,6 +62,7 @@ async fn begin_erasing(tx: &mut Tx, id: i64) -> Result<Queue> {
         return Err(Error::conflict("Only a deleted queue can be erased, and only once."));
     }
     queues::change(tx, "UPDATE queues SET erased = 'under way' WHERE id = ?", [id]).await?;
+    undone::erase_queue(tx, id).await?;
     events::record(tx, Action::QueueErased, Subject::queue(id), Change::default(), None);
     queue_list::with_figures(tx, queue).await
 }

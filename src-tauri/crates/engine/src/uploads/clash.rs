@@ -7,6 +7,7 @@ use crate::store::lineage::{self, MOST_STAGES, Stage};
 use crate::store::prelude::*;
 use crate::store::tables::accounts;
 use crate::store::tables::references;
+use crate::store::tables::undone;
 use crate::store::tables::upload_rows::AND_THEIR_VERSIONS;
 use crate::uploads::check::{CheckedRow, Holder, Problem, Verdict};
 use crate::uploads::record::Fingerprints;
@@ -184,7 +185,16 @@ async fn mark_taken_references(
             }
         };
     }
-    Ok(!clashes.is_empty())
+    let wanted =
+        rows.iter().map(|row| (row.verdict.item().and_then(|it| it.reference.as_deref()), None));
+    let kept = undone::keeping(view, queue.id, Vec::from_iter(wanted)).await?;
+    for place in &kept {
+        let CheckedRow(row) = &mut rows[*place as usize];
+        let cause = undone::kept(row.verdict.item().and_then(|it| it.reference.as_deref())).message;
+        let problem = Problem { line: row.line, column: None, cause };
+        row.verdict = Verdict::AlreadyHere { problem, failed: false };
+    }
+    Ok(!clashes.is_empty() || !kept.is_empty())
 }
 
 async fn reject_fixed_before(

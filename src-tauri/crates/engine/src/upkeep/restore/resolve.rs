@@ -123,6 +123,12 @@ fn why_not(row: &UndoneRow, resolution: Resolution) -> String {
         (UndoneKind::Missing, _) if row.awaits_parent => {
             "It comes back when the earlier item of its case is finished."
         }
+        (UndoneKind::Missing, Resolution::Close) => {
+            "Its case is under way, and may come to it again. Close it once that has ended."
+        }
+        (_, Resolution::PutBack) if row.former_try_id.is_none() => {
+            "It came after the restore, and may repeat another item of its case. Work it or close it."
+        }
         (UndoneKind::Missing, Resolution::WorkAgain) => {
             "It was removed automatically, so its data is gone."
         }

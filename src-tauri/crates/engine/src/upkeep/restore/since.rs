@@ -66,7 +66,7 @@ const LIST: &str = concatcp!("
     INSERT INTO main.undone (key, kind, former_case, former_id, former_try_id, case_key, parent_key, link, source,
         first_in, last_in, reference, status, status_before_removal, stopped, decision, decision_reason, agent,
         exception_kind, trouble, work_done, revision, priority, deadline, postpone, from_history, lock_key, process,
-        run_as, first_data, data, output)
+        run_as, first_data, notes, data, output)
     SELECT c.key, 'missing', it.case_id, it.id, it.try_id,
         coalesce((SELECT key FROM changed WHERE id = it.case_id), (SELECT key FROM old.items WHERE id = it.case_id), c.key),
         iif(link = 'cloned', NULL, (SELECT key FROM changed WHERE id = it.parent_id)), link,
@@ -79,7 +79,7 @@ const LIST: &str = concatcp!("
         exception_kind, coalesce(exception_reason, abandoned_reason), coalesce(work_done, 0), revision, priority,
         deadline, postpone, coalesce(from_history, 0), iif(lock_is_own, lock_key, NULL),
         (SELECT name FROM old.processes WHERE id = process_id), run_as,
-        iif(link = 'added' OR link = 'passed', first.after -> 'data', NULL), data, output
+        iif(link = 'added' OR link = 'passed', first.after -> 'data', NULL), it.notes, data, output
     FROM changed c CROSS JOIN old.items it ON it.id = c.id LEFT JOIN old.tries t ON t.id = it.try_id
     LEFT JOIN old.events first ON first.id = (SELECT min(id) FROM old.events WHERE item_id = it.id AND action = 'added')
     WHERE 1 ORDER BY c.id
@@ -169,7 +169,8 @@ const WITHHOLD: &str = concatcp!("
         WHERE (e.id, e.at, e.actor, e.action) = (undone_events.id, undone_events.at, undone_events.actor, undone_events.action));
     DELETE FROM undone WHERE (item_id NOT NULL OR kind = 'setup') AND key NOT IN (SELECT key FROM undone_events);
     UPDATE undone SET kind = iif(item_id IS NULL, 'missing', 'changed') WHERE kind IN ('missing', 'changed');
-    UPDATE undone SET reference_folded = reference_key(reference) WHERE kind = 'missing' AND status <> 'deleted';
+    UPDATE undone SET reference_folded = reference_key(reference)
+    WHERE kind IN ('missing', 'changed') AND (status <> 'deleted' OR status_before_removal = 'successful' OR work_done);
     UPDATE undone SET (former_case, case_id) = (whole.former_case, whole.case_id)
     FROM (SELECT case_key, min(former_case) AS former_case, min(it.case_id) AS case_id
           FROM undone LEFT JOIN items it ON it.id = item_id GROUP BY case_key) whole
