@@ -137,7 +137,7 @@ fn a_corrected_value_is_listed_and_its_item_is_withheld_until_it_is_worked_with_
     assert_eq!(claim(&home, "Robot", "Q")["item"]["data"], json!({"IBAN": "NEW"}));
     assert!(home.api("item_history", json!({"id": id})).to_string().contains("Confirmed by phone"));
     assert_eq!(home.api("backup_status", json!({}))["restored"], json!(null));
-    assert_eq!(changes(&home, json!({})), [json!(0); 0]);
+    assert_eq!(changes(&home, json!({})), Vec::<Value>::new());
 }
 
 #[test]
@@ -430,7 +430,7 @@ fn changes_to_the_setup_are_listed_and_a_case_waits_for_its_queue_to_be_made_aga
         &home,
         json!(["queue_created", "calendar_edited", "process_created", "added"].map(did)),
     );
-    assert_eq!(changes(&home, json!({"search": "hunter2"})), [json!(0); 0]);
+    assert_eq!(changes(&home, json!({"search": "hunter2"})), Vec::<Value>::new());
 
     // It takes the id that Later had.
     home.api("queue_create", json!({"name": "Payroll"}));

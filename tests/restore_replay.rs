@@ -266,7 +266,7 @@ fn erasing_a_queue_takes_its_values_out_of_the_list() {
     let id = home.queue()["id"].take();
     home.api("queue_delete", json!({"queue": "Q"}));
     home.api("queue_erase", json!({"id": id}));
-    assert_eq!(changes(&home, json!({"search": "secret"})), [json!(0); 0]);
+    assert_eq!(changes(&home, json!({"search": "secret"})), Vec::<Value>::new());
     assert_open(&home, json!([{"last": {"data": {"Who": "kept"}}}]));
 }
 
@@ -283,4 +283,17 @@ fn an_upload_skips_the_lines_that_open_rows_keep_and_setup_rows_close_in_bulk() 
     assert_eq!(home.column("/reference"), ["R2"]);
     home.run(&["undone", "--kind", "setup", "--resolve", "close", "--matching"]).succeeded();
     assert_open(&home, json!([{"kind": "missing"}, {"kind": "missing"}]));
+}
+
+#[test]
+fn an_item_that_is_worked_again_cannot_be_moved_to_where_its_case_was_paid() {
+    let home = invoices(json!({}), json!({"direct_adds": true}));
+    let id = add(&home, "A", json!({"Amount": 80}))["id"].take();
+    back_up(&home, "copy.db");
+    work(&home, &["Q", "Pay"]);
+    restore(&home, "copy.db");
+    assert_eq!(deal(&home, "Q", "work_again"), None);
+    let moved = home.api("item_move", json!({"ids": [id], "queue": "Pay"}));
+    assert!(moved["skipped"][0]["reason"].as_str().unwrap().contains("Since the backup"));
+    assert_none_is_handed_out(&home, "Pay");
 }

@@ -6,6 +6,7 @@ use crate::items::guard::Guard;
 use crate::items::stop;
 use crate::model::lifecycle::ItemCommand;
 use crate::store::prelude::*;
+use crate::store::tables::undone;
 
 #[derive(Debug, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -22,8 +23,15 @@ impl Engine {
     pub async fn item_move(&self, actor: &Actor, request: Move) -> Result<Changed> {
         let target = queues::named(&mut self.quick_snapshot(actor).await?, &request.queue).await?;
         target.must_be_ordinary()?;
-        let each =
-            async move |tx: &mut Tx, item: Item| move_to(tx, &item, target.id).await.map(drop);
+        let each = async move |tx: &mut Tx, item: Item| {
+            if tx.has_undone && undone::lookalike(tx, &item, target.id).await?.is_some() {
+                return Err(Error::conflict(
+                    "Its case was worked in that queue after the backup that was restored. An \
+                     administrator must deal with it in \"Since the backup\" first.",
+                ));
+            }
+            move_to(tx, &item, target.id).await.map(drop)
+        };
         bulk::each_item(self, actor, Chosen::of(request.ids, request.versions)?, each).await
     }
 }
