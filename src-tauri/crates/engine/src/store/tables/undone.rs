@@ -179,7 +179,7 @@ pub(crate) async fn awaiting(
 /// queue, that had done more than wait and is not settled here.
 pub(crate) async fn lookalike(view: &mut View, item: &Item, queue_id: i64) -> Result<Option<i64>> {
     let sql = concatcp!(
-        "SELECT u.id FROM undone u WHERE u.case_id = ?1 AND u.parent_key NOT NULL AND u.item_id IS NOT ?2
+        "SELECT u.id FROM undone u WHERE u.case_id = ?1 AND u.parent_key NOT NULL AND u.item_id IS NOT coalesce(?2, 0)
            AND (u.resolution IS NULL OR u.kind = 'missing') AND NOT ",
         IS_UNTOUCHED,
         " AND ?3 IN ",
