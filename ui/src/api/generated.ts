@@ -2013,7 +2013,7 @@ export type Recovered = {
  */
 complete_until: Timestamp,
 /**
- * The spare had later changes, which are lost with segments that are missing or damaged.
+ * The spare had later changes, which missing or damaged data keeps it from giving.
  */
 has_lost_segments: boolean,
 /**
