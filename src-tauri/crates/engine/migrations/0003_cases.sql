@@ -448,6 +448,29 @@ ALTER TABLE uploads ADD COLUMN withdrawn_items INTEGER NOT NULL DEFAULT 0;
 UPDATE uploads SET (withdrawn_by, withdrawn_items) = (w.actor, w.removed) FROM withdrawals w WHERE w.upload_id = uploads.id;
 DROP TABLE withdrawals;
 
+-- Rows that a unique queue had already, just as they are.
+ALTER TABLE uploads ADD COLUMN unchanged INTEGER NOT NULL DEFAULT 0;
+-- The upload that ended its alert, which comes back if that is withdrawn.
+ALTER TABLE watched_files ADD COLUMN fixed_by INTEGER;
+CREATE INDEX watched_files_fixed ON watched_files (fixed_by) WHERE fixed_by IS NOT NULL;
+
+-- A digest of each of an upload's rows, with its line. `names` is a digest of its columns' names.
+CREATE TABLE row_digests (
+    id INTEGER PRIMARY KEY,
+    queue_id INTEGER NOT NULL,
+    upload_id INTEGER NOT NULL,
+    names INTEGER NOT NULL,
+    entries BLOB NOT NULL
+) STRICT;
+CREATE INDEX row_digests_by_queue ON row_digests (queue_id, upload_id);
+-- Those of earlier uploads are made from their cells, when their queue next gets a file.
+ALTER TABLE uploads ADD COLUMN has_digests INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX uploads_without_digests ON uploads (queue_id) WHERE NOT has_digests;
+DROP TABLE upload_samples;
+ALTER TABLE uploads DROP COLUMN sample_bound;
+ALTER TABLE uploads DROP COLUMN rows_fingerprint;
+ALTER TABLE uploads DROP COLUMN lines_fingerprint;
+
 -- The row as it first came, however many rejects files it has been through. Null on that row itself.
 ALTER TABLE upload_rows ADD COLUMN original_upload INTEGER;
 ALTER TABLE upload_rows ADD COLUMN original_line INTEGER;

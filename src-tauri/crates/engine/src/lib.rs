@@ -110,7 +110,7 @@ pub use queries::columns::{ColumnSpec, ListColumn, PlainValue, SystemColumn};
 pub use queries::criteria::{
     Criterion, Find, FoundEvents, FoundItems, Ordering, Property, Scalar, Test,
 };
-pub use queries::fields::{FieldList, is_currency_code};
+pub use queries::fields::{FieldList, is_currency_code, names_a_currency};
 pub use queries::figures::{Figures, SlaState, SlaStatus};
 pub use queries::filter::{FieldFilter, ItemQuery, Urgency};
 pub use queries::fit::{Fit, FitQuery};
@@ -158,19 +158,18 @@ pub use upkeep::spare::choosing::{RecoverySheet, SetSpare};
 pub use upkeep::spare::recover::{Recover, Recovered, WasInProgress};
 pub use upkeep::spare::status::Spare;
 pub use uploads::check::{
-    CheckedRow, Corrected, FileRow, Holder, Past, Problem, RowChecker, Verdict,
+    CheckedRow, Corrected, FileRow, Holder, Past, Problem, RowChecker, UNCHANGED, Verdict,
 };
 pub use uploads::clash::OnClash;
+pub use uploads::digests::{KnownRows, RowDigest, RowDigests};
 pub use uploads::endings::{CaseEnding, LastStage};
 pub use uploads::layouts::{LayoutName, SavedLayout, SavedLayouts};
-pub use uploads::overlap::ROWS_SAMPLED;
+pub use uploads::repeats::{Earlier, FileContent};
 pub use uploads::watched_files::{
     NewWatchedFile, Tray, WatchedFile, WatchedFileState, WatchedFileStep,
 };
 
-pub use uploads::record::{
-    Earlier, Fingerprints, Outcomes, Strategy, Upload, UploadId, UploadState, Uploads,
-};
+pub use uploads::record::{Outcomes, Strategy, Upload, UploadId, UploadState, Uploads};
 pub use uploads::results::{Purged, RowResult};
 pub use uploads::run::{NewUpload, RunningUpload};
 pub use uploads::watch_state::{ProblemFile, ProblemId, Watch, WatchQuery, Watches};

@@ -1,18 +1,18 @@
 //! From a complete file to its items, or to the reason why there are none.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use worktray_engine::{
     Actor, Code, Error, NewWatchedFile, UploadState, WatchedFile, WatchedFileState, WatchedFileStep,
 };
-use worktray_files::upload::{UploadOptions, UploadRequest, upload_screened};
+use worktray_files::upload::{UploadOptions, UploadRequest, upload_unseen};
 
 use crate::context::{Context, Failure, Found, Outcome, UNREAD, failed, wait};
 use crate::inbox::{self, ListedFile};
-use crate::{filing, validation};
+use crate::{filing, names};
 
 /// As uploads and history name it.
 const ACTOR: &str = "Watched folder";
@@ -99,7 +99,7 @@ fn has_added(context: &Context, watched: &WatchedFile) -> Outcome<bool> {
 
 /// The watched file is still being added afterwards only if a later try may do better.
 fn decide(context: &Context, watched: &WatchedFile, copy: &Path) -> Outcome<WatchedFile> {
-    if let Some(why) = refusal_reason(context, watched, copy)? {
+    if let Some(why) = refusal_reason(context, watched)? {
         return refuse(context, watched, why);
     }
     // The queue's name may pass to another queue at any moment.
@@ -114,9 +114,10 @@ fn decide(context: &Context, watched: &WatchedFile, copy: &Path) -> Outcome<Watc
         save_layout: None,
         previewed: None,
     };
-    let screen = |references: &[String]| validation::screen(context, watched, references);
     let uploaded = context.job(&actor, |job| {
-        catch_unwind(AssertUnwindSafe(|| upload_screened(job, request, Some(&screen))))
+        catch_unwind(AssertUnwindSafe(|| {
+            upload_unseen(job, request, names::is_sheet(&watched.name))
+        }))
     });
     match uploaded {
         Ok(Ok(_)) => Ok(context.reload(watched)?),
@@ -138,43 +139,20 @@ fn is_transient(error: &Error) -> bool {
 }
 
 /// What stops a file before its rows are read.
-fn refusal_reason(
-    context: &Context,
-    watched: &WatchedFile,
-    copy: &Path,
-) -> Outcome<Option<String>> {
+fn refusal_reason(context: &Context, watched: &WatchedFile) -> Outcome<Option<String>> {
     let begun = wait(context.view()?.watched_file_upload(watched))?;
     let why = match begun.map(|upload| upload.state) {
         _ if watched.queue_id != context.watch.queue_id => {
             "The folder has passed to another queue."
         }
         Some(UploadState::Withdrawing | UploadState::Withdrawn) => "Its upload was withdrawn.",
-        Some(_) => return Ok(None),
         None if watched.bytes as u64 > worktray_sheets::MAX_BYTES => {
             "The file is larger than 1 GB."
         }
         None if watched.digest == UNREAD => "Worktray is not allowed to read the file.",
-        None => return continues_earlier(context, watched, copy),
+        _ => return Ok(None),
     };
     Ok(Some(why.into()))
-}
-
-fn continues_earlier(
-    context: &Context,
-    watched: &WatchedFile,
-    copy: &Path,
-) -> Outcome<Option<String>> {
-    let earlier = wait(context.view()?.watched_file_before(watched))?;
-    let Some(earlier) = earlier.filter(|it| it.bytes < watched.bytes) else { return Ok(None) };
-    let start =
-        File::open(copy).and_then(|it| context.copy(it.take(earlier.bytes as u64), io::sink()));
-    let upload = earlier.upload_id.unwrap_or_default();
-    Ok((start.map_err(Error::storage)? == earlier.digest).then(|| {
-        format!(
-            "It starts with the whole of the file that was added as upload {upload}, so those cases \
-             could be worked twice. Keep only the header and the new rows."
-        )
-    }))
 }
 
 fn refuse(context: &Context, watched: &WatchedFile, mut why: String) -> Outcome<WatchedFile> {

@@ -3,7 +3,9 @@
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use worktray_engine::TRAYS;
@@ -86,26 +88,44 @@ impl Inbox {
 }
 
 /// Tells whether a file is complete. It asks the system for writers once, and only if it must.
-pub fn readiness(context: &Context, quiet: Duration) -> impl Fn(&ListedFile) -> Readiness + use<> {
+pub fn readiness(
+    context: &Context,
+    quiet: Duration,
+    quiet_if_unended: Duration,
+) -> impl Fn(&ListedFile) -> Readiness + use<> {
     let folder = context.folder().to_owned();
     let being_written = LazyCell::new(move || disk::being_written(&folder));
     // Not the time of each judgement, at which the listing may be long out of date.
     let listed = Instant::now();
     move |file: &ListedFile| {
+        let unchanged = listed.saturating_duration_since(file.unchanged_since);
         if !file.stamp.is_plain {
             Readiness::Held("is a link, not a file")
         } else if file.stamp.bytes == 0 {
             Readiness::Held("is empty")
         } else if file.has_owner {
             Readiness::Held("is open in a program, or one has left its lock file beside it")
-        } else if listed.saturating_duration_since(file.unchanged_since) < quiet {
+        } else if unchanged < quiet {
             Readiness::Fresh
         } else if being_written.contains(&file.path) || disk::is_locked(&file.path) {
             Readiness::Held("is in use by another program")
+        } else if unchanged < quiet_if_unended && ends_inside_a_line(&file.path).unwrap_or(false) {
+            Readiness::Fresh
         } else {
             Readiness::Complete
         }
     }
+}
+
+/// False for a workbook, whose reader notices a missing end. A file that cannot be read is reported when it is taken.
+fn ends_inside_a_line(path: &Path) -> io::Result<bool> {
+    let (mut file, mut start, mut end) = (File::open(path)?, Vec::new(), Vec::new());
+    (&file).take(8).read_to_end(&mut start)?;
+    file.seek(SeekFrom::End(-(start.len().min(2) as i64)))?;
+    file.take(2).read_to_end(&mut end)?;
+    // UTF-16 may have a zero after it, and programs of the DOS era end with a mark of their own.
+    let is_ended = matches!(end[..], [.., b'\n' | b'\r' | 0x1A] | [b'\n' | b'\r', 0]);
+    Ok(!is_ended && !worktray_sheets::is_workbook(&start))
 }
 
 /// Makes the trays that are missing, unless the folder looks like a mount point without its share.

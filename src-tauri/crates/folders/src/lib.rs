@@ -12,7 +12,6 @@ mod names;
 mod results;
 mod setting;
 mod supervisor;
-mod validation;
 mod watcher;
 
 pub use setting::{problem_file, set};

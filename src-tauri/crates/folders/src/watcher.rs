@@ -22,6 +22,8 @@ const OWN_FAILURE: &str = "Its files cannot be dealt with just now. Worktray's l
 pub struct Timings {
     /// For so long a file must be unchanged to be complete, and a trouble last to be reported.
     pub quiet: Duration,
+    /// The same for a text file that ends without a line end, as a stalled copy does.
+    pub quiet_if_unended: Duration,
     /// Between checks of the trays, and for result sheets that are due.
     pub tray_interval: Duration,
     /// A file that is left alone for longer is reported.
@@ -30,8 +32,9 @@ pub struct Timings {
 
 impl Default for Timings {
     fn default() -> Self {
-        let [quiet, tray_interval, report_held_after] = [7, 3, 600].map(Duration::from_secs);
-        Self { quiet, tray_interval, report_held_after }
+        let [quiet, quiet_if_unended, tray_interval, report_held_after] =
+            [7, 120, 3, 600].map(Duration::from_secs);
+        Self { quiet, quiet_if_unended, tray_interval, report_held_after }
     }
 }
 
@@ -123,7 +126,8 @@ impl PollState {
         let Some(files) = findings.absorb(self.inbox.list(context))? else {
             return Ok(PollFindings::only(context, findings.trouble));
         };
-        let readiness = inbox::readiness(context, self.timings.quiet);
+        let readiness =
+            inbox::readiness(context, self.timings.quiet, self.timings.quiet_if_unended);
         let unfiled = wait(context.view()?.watched_files_unfiled(&context.watch.folder))?;
         for watched in &unfiled {
             findings.absorb(adding::resume(context, watched.clone(), &files))?;

@@ -84,12 +84,15 @@ pub struct Row {
     pub cut_short: bool,
     /// The columns whose value it has from a merged cell that starts in a row above.
     pub merged_from_above: Vec<usize>,
+    /// Its workbook declares it to be a table's totals row, and it holds nothing beside the table.
+    pub declared_total: bool,
 }
 
 impl Row {
     pub fn new(line: u32, cells: Vec<Cell>) -> Self {
-        let (order, merged_from_above) = Default::default();
-        Self { line, cells, flaw: None, order, hidden: false, cut_short: false, merged_from_above }
+        let (flaw, order, hidden, cut_short, merged_from_above, declared_total) =
+            Default::default();
+        Self { line, cells, flaw, order, hidden, cut_short, merged_from_above, declared_total }
     }
 
     /// Whether it is more than an empty line.

@@ -12,7 +12,7 @@ mod write;
 pub use cell::{Cell, Row};
 pub use error::{Error, Result};
 pub use formula_guard::unguard;
-pub use read::{FileKind, Reading, Separator, Source};
+pub use read::{FileKind, Reading, Separator, Source, is_workbook};
 pub use write::{Format, Writer};
 
 pub const MAX_ROWS: u32 = 2_000_000;

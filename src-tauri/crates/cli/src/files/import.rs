@@ -127,8 +127,10 @@ fn correction(text: &str) -> Result<Correction, String> {
 fn flags_for(error: &Error) -> Option<&'static str> {
     Some(match error.field.as_deref()? {
         "layout" if error.code == worktray_engine::Code::Invalid => {
-            "--column or --rename to say what takes its place, or import the file without --layout"
+            "--rename NEW=OLD for a column's new name, --column OLD=leave-out for one that has gone, \
+             or --column COLUMN=ROLE"
         }
+        "roles" if error.message.contains("needs a reference") => "--column COLUMN=reference",
         "sheet" => "--sheet NAME",
         "encoding" => "--encoding NAME (Excel's plain CSV is usually windows-1252)",
         "header_row" => "--header-row LINE or --no-header",

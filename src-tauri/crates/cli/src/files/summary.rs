@@ -1,7 +1,9 @@
 //! What `worktray import` says to people.
 
 use worktray_engine::{Earlier, Problem, Upload, UploadState};
-use worktray_files::upload::{ColumnSum, Layout, LeftOut, Preview, Suggestion, Uploaded};
+use worktray_files::upload::{
+    ColumnSum, Layout, LeftOut, Preview, Suggestion, Uploaded, lacking_in_words,
+};
 
 use crate::table;
 
@@ -20,17 +22,19 @@ pub fn preview(preview: &Preview, all_or_nothing: bool, again: bool) -> String {
             ]
         }),
     );
-    let rejected = preview.wrong + preview.already_here;
+    let rejected = preview.wrong + preview.already_here - preview.unchanged;
     let mut text = format!("{}\n\n{items}\n\n{}", reading(&preview.layout), preview.summary);
     text += &problems(&preview.problems, rejected.into());
     text += &left_out(&preview.left_out_lines, preview.left_out.into());
     text.extend(preview.sums.iter().map(sum));
-    text += &suggestions(&preview.layout.suggestions);
+    text += &lacking(&preview.layout.lacking, &preview.layout.suggestions);
     if preview.already_failed > 0 {
         text += RESUBMITTING;
     }
     for name in &preview.layouts_offered {
-        text += &format!("\nThe layout \"{name}\" is for these columns. --layout would use it.");
+        text += &format!(
+            "\nThe layout \"{name}\" is the nearest to these columns. --layout would use it."
+        );
     }
     if all_or_nothing && rejected > 0 {
         text += "\nWith --all-or-nothing, no row would be added.";
@@ -43,7 +47,7 @@ pub fn preview(preview: &Preview, all_or_nothing: bool, again: bool) -> String {
         None => String::new(),
         Some(Earlier::Resumable(upload)) => format!("\nThis would resume upload {}.", upload.id),
         Some(Earlier::NeedsConfirmation(Upload { id, .. })) => {
-            format!("\nAll or most of these rows are in upload {id}. Importing them needs --again.")
+            format!("\nMany of these rows are in upload {id}. Importing them needs --again.")
         }
     }
 }
@@ -85,8 +89,9 @@ fn reading(layout: &Layout) -> String {
     format!("{file}\n\n{columns}")
 }
 
-fn sum(ColumnSum { column, sum, added, unread, stated }: &ColumnSum) -> String {
+fn sum(ColumnSum { column, currency, sum, added, unread, stated }: &ColumnSum) -> String {
     let mut text = format!("\nSum of {column}: {sum}");
+    text.extend(currency.iter().map(|currency| format!(" {currency}")));
     if *unread > 0 {
         text += &format!(", without {unread} that cannot be read as numbers");
     }
@@ -120,22 +125,29 @@ fn left_out(listed: &[LeftOut], all: i64) -> String {
     lines.collect::<String>() + &and_more(listed.len(), all)
 }
 
-fn suggestions(suggestions: &[Suggestion]) -> String {
-    let lines = suggestions.iter().map(|Suggestion { column, field }| {
-        format!(
-            "\nThe file has no column \"{field}\", which is required. If \"{column}\" is its new \
-             name, use --rename \"{column}={field}\"."
-        )
+fn lacking(lacking: &[String], suggestions: &[Suggestion]) -> String {
+    let first = (!lacking.is_empty()).then(|| format!("\n{}", lacking_in_words(lacking)));
+    let hints = suggestions.iter().map(|Suggestion { column, field }| match field.as_str() {
+        "Reference" => {
+            format!("\nIf \"{column}\" is the reference, use --column \"{column}=reference\".")
+        }
+        _ => format!(
+            "\nIf \"{column}\" is the new name of \"{field}\", use --rename \"{column}={field}\"."
+        ),
     });
-    lines.collect()
+    first.into_iter().chain(hints).collect()
 }
 
 const RESUBMITTING: &str =
     "\nWith --resubmit-failed, a row whose item failed corrects and resubmits that item.";
 
 pub fn uploaded(uploaded: &Uploaded) -> String {
-    let Upload { id, rows, added, rejected, resubmitted, outcomes, .. } = &uploaded.upload;
+    let Upload { id, rows, added, rejected, resubmitted, unchanged, outcomes, .. } =
+        &uploaded.upload;
     let mut text = format!("Upload {id}: {added} added and {rejected} rejected, of {rows}.");
+    if *unchanged > 0 {
+        text += &format!(" Here already, and unchanged: {unchanged}.");
+    }
     if *resubmitted > 0 {
         text += &format!(" Failed items corrected and resubmitted: {resubmitted}.");
     }
@@ -157,5 +169,5 @@ pub fn uploaded(uploaded: &Uploaded) -> String {
         text += RESUBMITTING;
         text += if *added > 0 { " For this file it needs --again too." } else { "" };
     }
-    text + &suggestions(&uploaded.suggestions)
+    text + &lacking(&uploaded.lacking, &uploaded.suggestions)
 }

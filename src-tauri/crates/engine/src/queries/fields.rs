@@ -29,6 +29,12 @@ pub fn is_currency_code(text: &str) -> bool {
     CURRENCY_CODES.split(' ').any(|code| code.eq_ignore_ascii_case(text))
 }
 
+pub fn names_a_currency(name: &str) -> bool {
+    let name = fold(name);
+    let mut words = name.split(|letter: char| !letter.is_alphabetic());
+    words.any(|word| CURRENCY_WORDS.split(' ').any(|known| known == word))
+}
+
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct FieldList {
     /// The schema's, and then the other names in the queue's oldest and newest items.
@@ -103,6 +109,17 @@ impl View {
             used: used_columns(self, queue.id).await?,
             currency,
         })
+    }
+
+    /// The fields of the queue's oldest and newest items, after "Reference" if the newest have one.
+    pub async fn columns_held(&mut self, queue: &str) -> Result<Vec<String>> {
+        let queue = queues::named(self, queue).await?;
+        let sql = "SELECT 1 FROM (SELECT reference_folded FROM tries WHERE queue_id = ? ORDER BY arrival DESC LIMIT ?)
+                   WHERE reference_folded IS NOT NULL";
+        let reference = self.exists(sql, (queue.id, ITEMS_READ)).await?.then(|| "Reference".into());
+        let fields = seen(self, Some(queue.id)).await?.into_values();
+        let filled = fields.filter(|field| field.all_numbers.is_some()).map(|field| field.name);
+        Ok(reference.into_iter().chain(filled).collect())
     }
 
     /// Whether any item of the queue has the field.
@@ -237,14 +254,10 @@ impl Finder {
         let seen = || self.seen.iter().flat_map(IndexMap::values);
         let declared = self.fields.declared.iter().map(|it| (&it.name, it.kind == FieldKind::Text));
         let all = declared.chain(seen().map(|it| (&it.name, it.all_numbers != Some(true))));
-        let says_so = |name: &str| {
-            let name = fold(name);
-            let mut words = name.split(|letter: char| !letter.is_alphabetic());
-            words.any(|word| CURRENCY_WORDS.split(' ').any(|known| known == word))
-        };
         let all: Vec<_> = all.collect();
         let by_name = all.iter().find(|(name, _)| fold(name) == "currency");
-        let by_name = by_name.or(all.iter().find(|(name, is_text)| *is_text && says_so(name)));
+        let by_name =
+            by_name.or(all.iter().find(|(name, is_text)| *is_text && names_a_currency(name)));
         let by_values = seen().find(|it| it.has_currency_code && it.all_three_letters);
         Ok(by_name.map(|(name, _)| *name).or(by_values.map(|it| &it.name)).cloned())
     }

@@ -142,7 +142,7 @@ async fn erase_step(tx: &mut Tx, queue_id: i64) -> Result<bool> {
                DELETE FROM runs WHERE queue_id = ?1;
                DELETE FROM layouts WHERE queue_id = ?1; DELETE FROM views WHERE queue_id = ?1;
                DELETE FROM watches WHERE queue_id = ?1; DELETE FROM watched_files WHERE queue_id = ?1;
-               DELETE FROM upload_samples WHERE queue_id = ?1; DELETE FROM paces WHERE queue_id = ?1;
+               DELETE FROM row_digests WHERE queue_id = ?1; DELETE FROM paces WHERE queue_id = ?1;
                UPDATE queues SET erased = 'done' WHERE id = ?1";
     queues::change(tx, sql, [queue_id]).await.map(|()| false)
 }

@@ -3,7 +3,7 @@
 use crate::items::resubmit;
 use crate::store::prelude::*;
 use crate::uploads::check::FileRow;
-use crate::uploads::check::{CheckedRow, Problem, Verdict};
+use crate::uploads::check::{CheckedRow, Problem, UNCHANGED, Verdict};
 use crate::uploads::clash::{self, OnClash};
 use crate::uploads::record::{Strategy, Upload};
 use crate::uploads::release::{self, UploadedItem};
@@ -94,7 +94,8 @@ async fn keep_rows(
     // finds each row by its key, where an update from JSON may walk the whole upload.
     let notes = rows.iter().filter_map(|row| {
         let (left_out, resubmitted) = match &row.verdict {
-            Verdict::LeftOut(reason) => (Some(reason), None),
+            Verdict::LeftOut(reason) => (Some(*reason), None),
+            Verdict::Unchanged { .. } => (Some(UNCHANGED), None),
             Verdict::Resubmits { failed, .. } => (None, Some(failed.item_id)),
             _ => (None, None),
         };
@@ -112,7 +113,8 @@ async fn keep_rows(
                       iif(?3, value ->> 3, NULL), iif(?3, value ->> 4, NULL)
                FROM jsonb_each(?4);
                UPDATE uploads SET last_line = max(last_line, ?5), rejected = rejected + ?3,
-                   duplicates = duplicates + ?6, left_out = left_out + ?7, resubmitted = resubmitted + ?8
+                   duplicates = duplicates + ?6, left_out = left_out + ?7, resubmitted = resubmitted + ?8,
+                   unchanged = unchanged + ?9
                WHERE id = ?1";
     let with = (
         upload.id,
@@ -123,6 +125,7 @@ async fn keep_rows(
         count(|verdict| matches!(verdict, Verdict::AlreadyHere { .. })),
         count(|verdict| matches!(verdict, Verdict::LeftOut(_))),
         count(|verdict| matches!(verdict, Verdict::Resubmits { .. })),
+        count(|verdict| matches!(verdict, Verdict::Unchanged { .. })),
     );
     tx.execute(sql, with).await?;
     let sql = "INSERT INTO upload_rows (upload_id, line, cells, left_out, resubmitted_id, fixes_upload, fixes_line,

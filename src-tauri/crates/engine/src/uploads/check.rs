@@ -10,6 +10,9 @@ use crate::model::item::{Exception, Revision};
 use crate::model::reference;
 use crate::store::prelude::*;
 
+/// In place of the reason why a line was left out, for a row that is [`Verdict::Unchanged`].
+pub const UNCHANGED: &str = "The queue has this row already, unchanged.";
+
 /// Why a row is not added.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, sqlx::FromRow, TS, JsonSchema)]
 pub struct Problem {
@@ -35,6 +38,10 @@ pub enum Verdict {
     /// The queue has this case already. `failed` if this row could correct and resubmit it.
     AlreadyHere {
         problem: Problem,
+        failed: bool,
+    },
+    /// A unique queue has this very row already, as when a daily list repeats it.
+    Unchanged {
         failed: bool,
     },
     /// It is no case, for this reason.
@@ -79,6 +86,8 @@ pub struct FileRow {
     pub corrected: Option<Box<Corrected>>,
     /// The upload and line of the rejected row that this is a second go at.
     pub fixes: Option<(i64, u32)>,
+    /// It is one of the [`crate::KnownRows`].
+    pub is_known: bool,
 }
 
 /// A row that has passed through a [`RowChecker`].

@@ -10,7 +10,6 @@ use crate::store::tables::references;
 use crate::store::tables::undone;
 use crate::store::tables::upload_rows::AND_THEIR_VERSIONS;
 use crate::uploads::check::{CheckedRow, Holder, Problem, Verdict};
-use crate::uploads::record::Fingerprints;
 use std::collections::HashMap;
 
 /// What to do about a row whose case is there already.
@@ -18,7 +17,7 @@ use std::collections::HashMap;
 pub struct OnClash {
     /// Gives a failed item with the row's reference a new try, with the row's data.
     pub resubmit_failed: bool,
-    /// Adds a fixed row although an earlier fix of it was added.
+    /// Adds a row although it, or another fix of it, was added before.
     pub again: bool,
 }
 
@@ -40,25 +39,6 @@ impl OnClash {
 }
 
 impl View {
-    /// The lines of this very file that were rejected before, in order, each with the first upload
-    /// that did so. Such a line is a second go, as it would be in a rejects file.
-    pub async fn lines_rejected_before(
-        &mut self,
-        queue: &str,
-        fingerprints: &Fingerprints,
-    ) -> Result<Vec<(u32, i64)>> {
-        let queue = queues::named(self, queue).await?;
-        if queue.settings.unique_reference {
-            return Ok(Vec::new());
-        }
-        let sql =
-            "SELECT line, min(u.id) FROM uploads u CROSS JOIN upload_rows r ON r.upload_id = u.id
-             WHERE u.queue_id = ? AND (lines_fingerprint = ? OR fingerprint = ?) AND rejected > 0
-               AND problem IS NOT NULL
-             GROUP BY line ORDER BY line";
-        self.rows(sql, (queue.id, &fingerprints.lines, &fingerprints.bytes)).await
-    }
-
     /// Gives the rows whose case the queue has already another verdict.
     pub async fn find_clashes(
         &mut self,
@@ -80,7 +60,7 @@ pub(super) async fn mark_clashes(
     on_clash: OnClash,
 ) -> Result<bool> {
     let taken = queue.settings.unique_reference
-        && mark_taken_references(view, queue, rows, on_clash.resubmit_failed).await?;
+        && mark_taken_references(view, queue, rows, on_clash).await?;
     let fixed = !on_clash.again
         && rows.iter().any(|row| row.fixes.is_some())
         && reject_fixed_before(view, queue, rows).await?;
@@ -165,7 +145,7 @@ async fn mark_taken_references(
     view: &mut View,
     queue: &QueueRow,
     rows: &mut [CheckedRow],
-    resubmit_failed: bool,
+    OnClash { resubmit_failed, again }: OnClash,
 ) -> Result<bool> {
     let wanted =
         rows.iter().map(|row| (row.verdict.item().and_then(|it| it.reference.as_deref()), 0));
@@ -177,6 +157,7 @@ async fn mark_taken_references(
         let failed = clash.failed(queue.id).filter(|_| matches!(row.verdict, Verdict::New(_)));
         row.verdict = match failed {
             Some(failed) if resubmit_failed => Verdict::Resubmits { item: item.clone(), failed },
+            _ if row.is_known => Verdict::Unchanged { failed: failed.is_some() },
             _ => {
                 let reference = item.reference.as_deref().unwrap_or_default();
                 let cause = reference::taken(reference, clash.item_id, &clash.fate).message;
@@ -194,7 +175,15 @@ async fn mark_taken_references(
         let problem = Problem { line: row.line, column: None, cause };
         row.verdict = Verdict::AlreadyHere { problem, failed: false };
     }
-    Ok(!clashes.is_empty() || !kept.is_empty())
+    let mut is_marked = !clashes.is_empty() || !kept.is_empty();
+    for CheckedRow(row) in rows.iter_mut().filter(|row| row.is_known && !again) {
+        if row.verdict.item().is_some() {
+            let cause = "This row was added before, and its item has another reference.".into();
+            let problem = Problem { line: row.line, column: None, cause };
+            (row.verdict, is_marked) = (Verdict::AlreadyHere { problem, failed: false }, true);
+        }
+    }
+    Ok(is_marked)
 }
 
 async fn reject_fixed_before(

@@ -4,15 +4,16 @@ mod batch;
 pub(crate) mod check;
 pub(crate) mod clash;
 mod copies;
+pub(crate) mod digests;
 pub(crate) mod endings;
 pub(crate) mod watched_files;
 
 mod fixes;
 pub(crate) mod layouts;
-pub(crate) mod overlap;
 pub(crate) mod places;
 pub(crate) mod record;
 mod release;
+pub(crate) mod repeats;
 pub(crate) mod results;
 pub(crate) mod run;
 pub(crate) mod watch_state;

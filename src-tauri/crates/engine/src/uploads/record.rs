@@ -1,9 +1,8 @@
-//! What is known of an upload, and of earlier ones of the same rows.
+//! What is known of an upload.
 
 use crate::model::item::Place;
 use crate::store::lineage;
 use crate::store::prelude::*;
-use crate::uploads::overlap;
 use crate::uploads::places;
 
 const UPLOADS_LISTED: u32 = 500;
@@ -59,6 +58,8 @@ pub struct Upload {
     pub rejected: i64,
     /// Those of the rejected rows whose reference was already in the queue.
     pub duplicates: i64,
+    /// Rows that a unique queue has already, just as they are. They are not rejected.
+    pub unchanged: i64,
     /// Rows whose data corrected and resubmitted a failed item.
     pub resubmitted: i64,
     /// Lines that are no cases, such as titles and sums. `rows` does not count them.
@@ -76,8 +77,6 @@ pub struct Upload {
     pub(super) queue_id: i64,
     #[serde(skip)]
     pub fingerprint: String,
-    #[serde(skip)]
-    pub(super) lines_fingerprint: String,
     /// The last line that has been dealt with.
     #[serde(skip)]
     pub last_line: i64,
@@ -115,36 +114,6 @@ pub struct UploadId {
     pub id: i64,
 }
 
-/// What an upload of the same file is known by.
-#[derive(Debug, Default, Clone)]
-pub struct Fingerprints {
-    /// Equal for the same rows, in any order and however they were saved.
-    pub rows: String,
-    /// Equal only if each of those rows is on the same line, as resuming needs.
-    pub lines: String,
-    /// Equal for the same file and sheet, however they were read.
-    pub bytes: String,
-    /// The least digests of single rows, in order, each with its line.
-    pub sample: Vec<(i64, u32)>,
-    /// Each of its rows names the row that it fixes, and so is never added twice.
-    pub is_rejects: bool,
-}
-
-impl Fingerprints {
-    pub fn have_the_lines_of(&self, upload: &Upload) -> bool {
-        upload.fingerprint == self.bytes || upload.lines_fingerprint == self.lines
-    }
-}
-
-/// An earlier upload of the same rows to the same queue, and what it means for this one.
-#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
-#[serde(tag = "kind", content = "upload", rename_all = "snake_case")]
-pub enum Earlier {
-    Running(Upload),
-    Resumable(Upload),
-    NeedsConfirmation(Upload),
-}
-
 impl View {
     pub async fn upload_get(&mut self, UploadId { id }: UploadId) -> Result<Upload> {
         let sql = concatcp!(SELECT_UPLOADS, "WHERE u.id = ? AND q.deleted IS NULL");
@@ -161,37 +130,18 @@ impl View {
         let found = self.rows(sql, (queue.id, UPLOADS_LISTED)).await?;
         Ok(Uploads { uploads: each_with_places(self, found).await? })
     }
+}
 
-    pub async fn earlier_upload(
-        &mut self,
-        queue: &str,
-        fingerprints: &Fingerprints,
-    ) -> Result<Option<Earlier>> {
-        let queue = queues::named(self, queue).await?;
-        let sql = concatcp!(
-            SELECT_UPLOADS,
-            "WHERE queue_id = ? AND (rows_fingerprint = ? OR fingerprint = ?) ORDER BY u.id DESC"
-        );
-        let uploads: Vec<Upload> =
-            self.rows(sql, (queue.id, &fingerprints.rows, &fingerprints.bytes)).await?;
-        let uploads = each_with_places(self, uploads).await?;
-        let same = uploads.into_iter().find_map(|upload| match upload.state {
-            UploadState::Running => Some(Earlier::Running(upload)),
-            _ if upload.added + upload.resubmitted == 0 && !upload.releasing => None,
-            UploadState::Interrupted if fingerprints.have_the_lines_of(&upload) => {
-                Some(Earlier::Resumable(upload))
-            }
-            UploadState::Withdrawn if upload.outcomes.deleted == upload.added => None,
-            _ => Some(Earlier::NeedsConfirmation(upload)),
-        });
-        if same.is_some() || queue.settings.unique_reference || fingerprints.is_rejects {
-            return Ok(same);
-        }
-        match overlap::upload_with_most_of(self, queue.id, &fingerprints.sample).await? {
-            Some(id) => Ok(Some(Earlier::NeedsConfirmation(upload_in_any_queue(self, id).await?))),
-            None => Ok(None),
-        }
-    }
+/// Newest first.
+pub(super) async fn with_fingerprint(
+    view: &mut View,
+    queue_id: i64,
+    fingerprint: &str,
+) -> Result<Vec<Upload>> {
+    let sql =
+        concatcp!(SELECT_UPLOADS, "WHERE queue_id = ? AND fingerprint = ? ORDER BY u.id DESC");
+    let uploads = view.rows(sql, (queue_id, fingerprint)).await?;
+    each_with_places(view, uploads).await
 }
 
 /// Also finds an upload to a deleted queue, which must still be brought to an end.

@@ -6,7 +6,7 @@ use crate::model::differences::{self, Difference};
 use crate::store::lineage::{self, LaterChange, Stage};
 use crate::store::prelude::*;
 use crate::store::tables::references;
-use crate::uploads::check::Problem;
+use crate::uploads::check::{Problem, UNCHANGED};
 use crate::uploads::endings::{self, CaseEnding};
 use crate::uploads::fixes;
 use crate::uploads::record::Upload;
@@ -74,8 +74,8 @@ impl View {
     /// The first lines that were left out.
     pub async fn upload_left_out(&mut self, upload: &Upload, limit: u32) -> Result<Vec<RowResult>> {
         let sql = "SELECT * FROM upload_rows INDEXED BY upload_rows_left_out
-                   WHERE upload_id = ? AND left_out IS NOT NULL ORDER BY line LIMIT ?";
-        self.rows(sql, (upload.id, limit)).await
+                   WHERE upload_id = ? AND left_out IS NOT NULL AND left_out <> ? ORDER BY line LIMIT ?";
+        self.rows(sql, (upload.id, UNCHANGED, upload.left_out.min(limit.into()))).await
     }
 
     /// The next rows after a line, in the file's order, without their items. Large ones come fewer

@@ -14,8 +14,10 @@ use crate::store::prelude::*;
 use crate::uploads::batch::{self, Batch};
 use crate::uploads::check::CheckedRow;
 use crate::uploads::clash::OnClash;
-use crate::uploads::record::{self, Earlier, Fingerprints, Strategy, Upload, UploadState};
-use crate::uploads::{layouts, overlap, release, watched_files};
+use crate::uploads::digests::KnownRows;
+use crate::uploads::record::{self, Strategy, Upload, UploadState};
+use crate::uploads::repeats::{self, Earlier, FileContent};
+use crate::uploads::{layouts, release, watched_files};
 
 /// SQLite's lock has no queue, so other processes get in only while we stand back.
 const PAUSE_BETWEEN_BATCHES: Duration = Duration::from_millis(3);
@@ -23,7 +25,7 @@ const PAUSE_BETWEEN_BATCHES: Duration = Duration::from_millis(3);
 pub struct NewUpload {
     pub queue: String,
     pub file_name: String,
-    pub fingerprints: Fingerprints,
+    pub content: FileContent,
     pub strategy: Strategy,
     pub rows: u32,
     /// Kept with the upload.
@@ -39,7 +41,7 @@ pub struct RunningUpload {
     engine: Engine,
     actor: Actor,
     upload: Upload,
-
+    known: KnownRows,
     on_clash: OnClash,
     writing: Option<futures_util::future::BoxFuture<'static, Result<()>>>,
     _alive: File,
@@ -49,6 +51,10 @@ impl RunningUpload {
     /// As it stood when this run began.
     pub fn upload(&self) -> &Upload {
         &self.upload
+    }
+
+    pub fn known_rows(&self) -> &KnownRows {
+        &self.known
     }
 
     /// Starts writing the next rows of the file, once the rows before are on disk. The caller reads
@@ -81,17 +87,32 @@ impl RunningUpload {
 
 impl Engine {
     /// Starts an upload, or resumes an interrupted one of the same file.
-    pub async fn begin_upload(&self, actor: &Actor, new: NewUpload) -> Result<RunningUpload> {
+    pub async fn begin_upload(&self, actor: &Actor, mut new: NewUpload) -> Result<RunningUpload> {
         let on_clash = new.on_clash;
         if on_clash.resubmit_failed && new.strategy == Strategy::AllOrNothing {
             let message = "An All or Nothing upload cannot resubmit items: that cannot be undone.";
             return Err(Error::invalid("resubmit_failed", message));
         }
-        let (upload, alive) = self.write(actor, async |tx| begin_or_resume(tx, new).await).await?;
+        // The whole history is compared away from the writer, which then looks only at what came since.
+        let mut view = self.read(actor).await?;
+        let compared = view.value("SELECT coalesce(max(id), 0) FROM uploads", ()).await?;
+        let (earlier, known) = view.earlier_upload(&new.queue, &new.content).await?;
+        let is_unique = queues::named(&mut view, &new.queue).await?.settings.unique_reference;
+        drop(view);
+        if !on_clash.again {
+            if let Some(Earlier::NeedsConfirmation(upload)) = earlier {
+                return Err(repeat_of(&upload));
+            }
+            // A unique queue will not add these, so a daily list leaves each digest once.
+            new.content.digests.retain_lines(|line| !(is_unique && known.has(line)));
+        }
+        let begin = async move |tx: &mut Tx| begin_or_resume(tx, new, compared).await;
+        let (upload, alive) = self.write(actor, begin).await?;
         Ok(RunningUpload {
             engine: self.clone(),
             actor: actor.clone(),
             upload,
+            known,
             on_clash,
             writing: None,
             _alive: alive,
@@ -135,12 +156,22 @@ fn lock_path(folder: &Path, id: i64) -> PathBuf {
     folder.join(format!("upload-{id}.lock"))
 }
 
-async fn begin_or_resume(tx: &mut Tx, mut new: NewUpload) -> Result<(Upload, File)> {
+fn repeat_of(upload: &Upload) -> Error {
+    let when = upload.created.utc().with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M");
+    let message = format!(
+        "{} uploaded many of these rows to this queue on {when} (upload {}, {} added), and the \
+         cases could be worked twice.",
+        upload.actor, upload.id, upload.added
+    );
+    Error::conflict(message).at("again")
+}
+
+async fn begin_or_resume(tx: &mut Tx, mut new: NewUpload, compared: i64) -> Result<(Upload, File)> {
     let busy = || Error::conflict("This file is being uploaded to this queue right now.");
     let queue = queues::named(tx, &new.queue).await?;
     new.on_clash.refusal_of_new_rows(tx, &queue).await?;
     let layout = new.save_layout.take();
-    let upload = match tx.earlier_upload(&new.queue, &new.fingerprints).await? {
+    let upload = match repeats::earlier_since(tx, &new.queue, &new.content, compared).await?.0 {
         Some(Earlier::Running(_)) => return Err(busy()),
         Some(Earlier::Resumable(upload))
             if !new.on_clash.again && new.strategy == upload.strategy =>
@@ -155,18 +186,12 @@ async fn begin_or_resume(tx: &mut Tx, mut new: NewUpload) -> Result<(Upload, Fil
         Some(Earlier::Resumable(upload) | Earlier::NeedsConfirmation(upload))
             if !new.on_clash.again =>
         {
-            let when = upload.created.utc().with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M");
-            let message = format!(
-                "{} uploaded all or most of these rows to this queue on {when} (upload {}, {} \
-                 added), and the cases could be worked twice.",
-                upload.actor, upload.id, upload.added
-            );
-            return Err(Error::conflict(message).at("again"));
+            return Err(repeat_of(&upload));
         }
         _ => match watched_files::stopped_early(
             tx,
             &new.queue,
-            &new.fingerprints.bytes,
+            &new.content.fingerprint,
             &new.reading,
         )
         .await?
@@ -190,15 +215,12 @@ async fn insert_upload(tx: &mut Tx, new: NewUpload) -> Result<Upload> {
     let queue = queues::named(tx, &new.queue).await?;
     queue.must_be_ordinary()?;
     let sql = "INSERT INTO uploads
-                   (queue_id, file_name, fingerprint, rows_fingerprint, lines_fingerprint, actor, created,
-                    strategy, state, rows, reading)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'running', ?, ?) RETURNING id";
+                   (queue_id, file_name, fingerprint, actor, created, strategy, state, rows, reading)
+               VALUES (?, ?, ?, ?, ?, ?, 'running', ?, ?) RETURNING id";
     let with = (
         queue.id,
         &new.file_name,
-        new.fingerprints.bytes,
-        new.fingerprints.rows,
-        new.fingerprints.lines,
+        new.content.fingerprint,
         tx.actor.name.clone(),
         tx.now,
         new.strategy,
@@ -206,7 +228,7 @@ async fn insert_upload(tx: &mut Tx, new: NewUpload) -> Result<Upload> {
         new.reading,
     );
     let id = tx.value(sql, with).await?;
-    overlap::keep_sample(tx, queue.id, id, &new.fingerprints.sample).await?;
+    tx.keep_digests(id, new.content.digests).await?;
     let upload = record::upload_in_any_queue(tx, id).await?;
     let change = Change::to(&json!({ "file": new.file_name, "rows": new.rows }));
     events::record(tx, Action::Uploaded, upload.as_subject(), change, None);

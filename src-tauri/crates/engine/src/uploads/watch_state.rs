@@ -110,7 +110,7 @@ impl View {
         };
         let sql = "SELECT max(at) FROM (
                    SELECT max(arrived) AS at FROM watched_files WHERE queue_id = ?1
-                   UNION ALL SELECT max(created) FROM uploads WHERE queue_id = ?1 AND added > 0)";
+                   UNION ALL SELECT max(created) FROM uploads WHERE queue_id = ?1 AND added + unchanged > 0)";
         let last = self.value::<Option<Timestamp>>(sql, [watch.queue_id]).await?;
         let (calendar, now) = (calendar::of(self).await?, self.now);
         let day = |moment| date_of(moment, &Local);

@@ -1,9 +1,6 @@
 //! The record of each file that came to a watched folder, by which it is added and moved once.
 
-use std::collections::HashSet;
-
 use crate::model::alert::AlertKind;
-use crate::model::reference;
 use crate::store::prelude::*;
 use crate::uploads::fixes;
 use crate::uploads::record::{self, Upload, UploadState};
@@ -14,9 +11,6 @@ const AFTERCARE_SECONDS: i64 = 3_600;
 const AFTERCARE_FILES: u32 = 100;
 /// Bad files that come within this time of an alert belong to it.
 const ONE_EPISODE_SECONDS: i64 = 3_600;
-/// Tomorrow's file may rightly name the same references, once today's cases have ended.
-const SAME_DAY_SECONDS: i64 = 12 * 3_600;
-const REFERENCES_COMPARED: usize = 500;
 const FOLLOWED: &str =
     " A later file of this name has been added. If that was its correction, dismiss this one.";
 
@@ -145,60 +139,6 @@ impl View {
         }
         Ok(due)
     }
-
-    /// The last file of this name whose rows a longer one could add again: nothing else stops that
-    /// in a queue without unique references, if they are under half of its rows.
-    pub async fn watched_file_before(
-        &mut self,
-        watched: &WatchedFile,
-    ) -> Result<Option<WatchedFile>> {
-        let sql = "SELECT a.* FROM watched_files a JOIN uploads u ON u.id = a.upload_id JOIN queues q ON q.id = a.queue_id
-                   WHERE a.queue_id = ? AND a.name = ? AND a.id < ? AND u.added > 0 AND u.state <> 'withdrawn'
-                     AND q.settings ->> 'unique_reference' IS NOT 1
-                   ORDER BY a.arrived DESC LIMIT 1";
-        self.optional_row(sql, (watched.queue_id, &watched.name, watched.id)).await
-    }
-
-    /// The upload whose cases have most of a file's first references, and are recent or unfinished,
-    /// where no unique reference would stop them. One or two count only under the same file name.
-    pub async fn upload_sent_again(
-        &mut self,
-        watched: &WatchedFile,
-        references: &[String],
-    ) -> Result<Option<i64>> {
-        let first = references.iter().take(REFERENCES_COMPARED);
-        let wanted: HashSet<String> = first.map(|reference| reference::key(reference)).collect();
-        let queue = queues::with_id(self, watched.queue_id).await?;
-        if wanted.is_empty() || queue.settings.unique_reference {
-            return Ok(None);
-        }
-        let sql = "SELECT u.id, u.created > ?3 FROM (SELECT id, file_name, created FROM uploads
-                                                     WHERE queue_id = ?1 AND added > 0 ORDER BY id DESC LIMIT 20) u
-                   CROSS JOIN upload_rows r ON r.upload_id = u.id AND r.line <= 2000
-                   CROSS JOIN tries i ON i.id = r.item_id
-                   WHERE +i.reference_folded IN (SELECT value FROM json_each(?2)) AND i.status <> 'deleted'
-                   GROUP BY u.id
-                   HAVING count(DISTINCT i.reference_folded) >= max(?4, iif(u.file_name = ?5, 1, 3))
-                   ORDER BY u.id DESC";
-        for (id, is_recent) in self
-            .rows::<(i64, bool)>(
-                sql,
-                (
-                    watched.queue_id,
-                    Json::of(&wanted),
-                    self.now.plus_seconds(-SAME_DAY_SECONDS),
-                    wanted.len() as u32 / 2 + 1,
-                    &watched.name,
-                ),
-            )
-            .await?
-        {
-            if is_recent || !record::has_ended(self, id).await? {
-                return Ok(Some(id));
-            }
-        }
-        Ok(None)
-    }
 }
 
 impl Tx {
@@ -315,8 +255,8 @@ pub(super) async fn stopped_early(
 pub(super) async fn upload_completes(tx: &mut Tx, upload: &Upload) -> Result<()> {
     let sql = "UPDATE watched_files SET state = 'added', has_rejects = ? WHERE upload_id = ? AND state = 'adding'";
     let accepted = tx.execute_counting(sql, (upload.rejected > 0, upload.id)).await?;
-    let sql = "UPDATE watched_files INDEXED BY watched_files_unresolved SET state = 'added', upload_id = ?, problem = NULL
-               WHERE queue_id = ? AND (problem IS NOT NULL OR has_rejects) AND problem IS NOT NULL AND digest = ?";
+    let sql = "UPDATE watched_files INDEXED BY watched_files_unresolved SET state = 'added', upload_id = ?1, fixed_by = ?1, problem = NULL
+               WHERE queue_id = ?2 AND (problem IS NOT NULL OR has_rejects) AND problem IS NOT NULL AND digest = ?3";
     tx.execute(sql, (upload.id, upload.queue_id, digest_in(upload))).await?;
     resolve_rejects(tx, upload).await?;
     // Not resolved, as a sender may give every day's file the same name.
@@ -337,10 +277,38 @@ async fn resolve_rejects(tx: &mut Tx, upload: &Upload) -> Result<()> {
                    SELECT 1 FROM upload_rows INDEXED BY upload_rows_fixing WHERE fixes_upload < ?2 AND +upload_id = ?2)";
     let open: Vec<i64> = tx.values(sql, (upload.queue_id, upload.id)).await?;
     for upload_id in open {
-        let sql = "UPDATE watched_files SET has_rejects = 0
-                   WHERE upload_id = ?1 AND (SELECT rejected FROM uploads WHERE id = ?1) <= ?2";
-        let fixed = fixes::count(tx, upload_id).await? as i64;
-        tx.execute(sql, (upload_id, fixed)).await?;
+        if are_rejects_fixed(tx, upload_id).await? {
+            let sql = "UPDATE watched_files SET has_rejects = 0, fixed_by = ? WHERE upload_id = ? AND has_rejects";
+            tx.execute(sql, (upload.id, upload_id)).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn are_rejects_fixed(view: &mut View, upload_id: i64) -> Result<bool> {
+    let rejected: i64 =
+        view.value("SELECT rejected FROM uploads WHERE id = ?", [upload_id]).await?;
+    Ok(fixes::count(view, upload_id).await? as i64 >= rejected)
+}
+
+/// Brings back the alerts that the upload had ended, alone or with later ones.
+pub(super) async fn upload_withdrawn(tx: &mut Tx, id: i64) -> Result<()> {
+    let sql = "SELECT id, upload_id, fixed_by FROM watched_files WHERE fixed_by >= ?1
+               AND queue_id = (SELECT queue_id FROM uploads WHERE id = ?1 AND state = 'withdrawn')";
+    for (file, upload_id, fixed_by) in tx.rows::<(i64, i64, i64)>(sql, [id]).await? {
+        // A problem file is fixed by its own upload, and rejected rows by a later one.
+        let sql = match upload_id == fixed_by {
+            true if fixed_by == id => {
+                "UPDATE watched_files SET state = 'refused', fixed_by = NULL,
+                     problem = 'It was added as upload ' || upload_id || ', which has been withdrawn.'
+                 WHERE id = ?"
+            }
+            false if !are_rejects_fixed(tx, upload_id).await? => {
+                "UPDATE watched_files SET has_rejects = 1, fixed_by = NULL WHERE id = ?"
+            }
+            _ => continue,
+        };
+        tx.execute(sql, [file]).await?;
     }
     Ok(())
 }

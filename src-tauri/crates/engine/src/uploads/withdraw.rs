@@ -6,6 +6,7 @@ use crate::store::lineage;
 use crate::store::prelude::*;
 use crate::store::tables::upload_rows;
 use crate::uploads::record::{Upload, UploadId, UploadState};
+use crate::uploads::watched_files;
 
 /// Held while a withdrawal is being carried out, so that other processes leave it to that one.
 const LOCK_FILE: &str = "withdrawing.lock";
@@ -62,7 +63,14 @@ impl Engine {
 
 async fn withdrawal_step(engine: &Engine, id: i64) -> Result<bool> {
     let actor = Actor::worktray_doing("withdrawing an upload");
-    engine.step_through(&actor, async move |tx| withdrawal::stop_some(tx, id).await).await
+    let step = async move |tx: &mut Tx| {
+        let goes_on = withdrawal::stop_some(tx, id).await?;
+        if !goes_on {
+            watched_files::upload_withdrawn(tx, id).await?;
+        }
+        Ok(goes_on)
+    };
+    engine.step_through(&actor, step).await
 }
 
 async fn begin(tx: &mut Tx, request: UploadId) -> Result<Upload> {

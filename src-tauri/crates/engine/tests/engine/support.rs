@@ -138,12 +138,7 @@ impl Store {
         let new = NewUpload {
             queue: queue.into(),
             file_name: "cases.csv".into(),
-            fingerprints: Fingerprints {
-                rows: references.join(","),
-                lines: references.join(","),
-                bytes: references.join(","),
-                ..Fingerprints::default()
-            },
+            content: FileContent { fingerprint: references.join(","), ..FileContent::default() },
             strategy: Strategy::Independent,
             rows: references.len() as u32,
             reading: Json::default(),
@@ -160,6 +155,7 @@ impl Store {
                 verdict: Verdict::New(item),
                 corrected: None,
                 fixes: None,
+                is_known: false,
             })
         });
         let mut running = self.engine.begin_upload(&self.actor, new).await.unwrap();

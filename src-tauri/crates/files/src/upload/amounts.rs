@@ -1,8 +1,5 @@
-//! Adding up a column exactly, before its decimal mark is known.
+//! A first, quick look at a cell as a number or a date, before its column's notation is known.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 use worktray_sheets::Cell;
 use worktray_sheets::numbers::MARKS;
 use worktray_sheets::numbers::{DecimalMark, Written};
@@ -39,13 +36,15 @@ impl Amount {
     }
 
     pub fn of(cell: &Cell) -> Readings {
-        let marks = match cell {
-            Cell::Text(_) => MARKS,
-            Cell::Number(_) | Cell::Json(_) => [DecimalMark::Point; 2],
-            _ => return [None; 2],
-        };
-        Written::of(cell.text())
-            .map_or([None; 2], |number| marks.map(|mark| Self::read(&number, mark)))
+        match cell {
+            Cell::Text(text) => Self::of_text(text),
+            Cell::Number(text) | Cell::Json(text) => [Self::of_text(text)[0]; 2],
+            _ => [None; 2],
+        }
+    }
+
+    pub fn of_text(text: &str) -> Readings {
+        Written::of(text).map_or([None; 2], |number| MARKS.map(|mark| Self::read(&number, mark)))
     }
 
     pub fn is_zero(self) -> bool {
@@ -57,23 +56,28 @@ impl Amount {
         (self.units - other.units).abs() < ONE / 1_000_000
     }
 
-    pub fn follows(self, other: Self) -> bool {
-        self.units == other.units + ONE
-    }
-
     /// Not a round number such as 30 or 3500, which two others add up to by mere chance.
     pub fn is_distinctive(self) -> bool {
         self.units.abs().to_string().trim_end_matches('0').len() >= 3
     }
 
-    pub fn is_large(self) -> bool {
-        self.units.abs() >= 100 * ONE
+    /// A whole number under 100.
+    pub fn is_count(self) -> bool {
+        self.decimals == 0 && self.units.abs() < 100 * ONE
     }
 
-    /// With as many decimals as the sum that it is a part of.
-    pub fn written_like(self, whole: &str) -> String {
-        let decimals = whole.split_once('.').map_or(0, |(_, fraction)| fraction.len() as u32);
-        Self { decimals: decimals.max(self.decimals), ..self }.to_string()
+    /// Whichever is further from zero.
+    pub fn larger(self, other: Self) -> Self {
+        if other.units.abs() > self.units.abs() { other } else { self }
+    }
+
+    pub fn has_cents(self) -> bool {
+        self.decimals == 2
+    }
+
+    /// Otherwise zero, with as many decimals.
+    pub fn only_if(self, counts: bool) -> Self {
+        Self { units: self.units * i128::from(counts), ..self }
     }
 
     /// Equal for 100.5 and 100.50.
@@ -96,6 +100,14 @@ impl std::ops::Add for Amount {
     }
 }
 
+impl std::ops::Sub for Amount {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self + Self { units: -other.units, ..other }
+    }
+}
+
 impl std::fmt::Display for Amount {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let (sign, units) = (if self.units < 0 { "-" } else { "" }, self.units.abs());
@@ -105,31 +117,42 @@ impl std::fmt::Display for Amount {
     }
 }
 
-/// Adds a cell to a sum under each mark.
-pub(super) fn add_to(sums: &mut [Amount; 2], readings: Readings) {
-    for (sum, amount) in sums.iter_mut().zip(readings) {
-        *sum = *sum + amount.unwrap_or_default();
+/// The currency that a number is written or shown with.
+pub(super) fn currency_of(cell: &Cell) -> Option<String> {
+    let Cell::Text(text) = cell else { return None };
+    let is_bare = text.bytes().all(|byte| matches!(byte, b','..=b'9'));
+    if is_bare { None } else { Written::of(text)?.currency.map(String::from) }
+}
+
+const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
+/// The three numbers of a text that is shaped like a date, without the century, and what follows
+/// them. It is asked of most cells of a file, so it takes no pattern and no calendar.
+pub(super) fn date_parts(text: &str) -> Option<([u8; 3], &str)> {
+    text.as_bytes().first().filter(|byte| byte.is_ascii_digit())?;
+    let (mut parts, mut rest) = ([0; 3], text);
+    for (place, part) in parts.iter_mut().enumerate() {
+        if place > 0 {
+            let [b'-' | b'/' | b'.' | b' ', ..] = rest.as_bytes() else { return None };
+            rest = &rest[1..];
+        }
+        let (value, length) = match *rest.as_bytes() {
+            [b'1', b'9', tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..]
+            | [b'2', b'0', tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..] => {
+                ((tens - b'0') * 10 + (ones - b'0'), 4)
+            }
+            [tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..] => ((tens - b'0') * 10 + (ones - b'0'), 2),
+            [ones @ b'0'..=b'9', ..] => (ones - b'0', 1),
+            _ if place == 1 => {
+                let start = rest.get(..3)?;
+                let month = MONTHS.iter().position(|name| name.eq_ignore_ascii_case(start))?;
+                (month as u8 + 1, rest.bytes().take_while(u8::is_ascii_alphabetic).count())
+            }
+            _ => return None,
+        };
+        (*part, rest) = (value, &rest[length..]);
     }
-}
-
-/// The sum of a column, to check against the sender's. Each figure is an exact decimal.
-#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
-pub struct ColumnSum {
-    /// By its name.
-    pub column: String,
-    /// Over all the file's cases, the rejected ones too.
-    pub sum: String,
-    /// Over those that would be added or resubmitted.
-    pub added: String,
-    /// How many cells are not in it, as they are no numbers.
-    pub unread: u32,
-    /// What the file's own totals line says.
-    pub stated: Option<StatedSum>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
-pub struct StatedSum {
-    pub line: u32,
-    pub sum: String,
-    pub agrees: bool,
+    let time = if rest.is_empty() { rest } else { rest.strip_prefix(['T', ' '])? };
+    Some((parts, time))
 }

@@ -5,49 +5,23 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_engine::ComparedField;
-use worktray_engine::{Error, Field, FieldKind, Json, Result, fold};
+use worktray_engine::{Error, Field, FieldKind, Json, Result, fold, is_currency_code};
 use worktray_sheets::dates::DateOrder;
 use worktray_sheets::numbers::DecimalMark;
-use worktray_sheets::{Cell, Row, dates, numbers};
+use worktray_sheets::{Cell, Row};
 
-use super::options::{DateCells, EVERY_COLUMN, choice_for, same_name};
+use super::options::{ColumnRole, DateCells, EVERY_COLUMN, ITEM_FIELDS, choice_for, same_name};
 
 /// Starts the name of each column that Worktray adds to a file. Uploads drop those columns.
-pub(crate) const OWN_PREFIX: &str = "Worktray: ";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ColumnRole {
-    Data,
-    Reference,
-    Priority,
-    Deadline,
-    Postpone,
-    LeaveOut,
-    /// In an export of Orchestrator's, a part of the transaction's own record.
-    Record,
-}
-
-/// In order of precedence, for a file that has two names for one field.
-const ITEM_FIELDS: [(&str, ColumnRole); 6] = [
-    ("Reference", ColumnRole::Reference),
-    ("Priority", ColumnRole::Priority),
-    ("Deadline", ColumnRole::Deadline),
-    ("Postpone", ColumnRole::Postpone),
-    ("DueDate", ColumnRole::Deadline),
-    ("DeferDate", ColumnRole::Postpone),
-];
-
-impl ColumnRole {
-    pub(super) fn by_name(name: &str) -> Self {
-        let found = ITEM_FIELDS.iter().find(|(field, _)| same_name(field, name));
-        found.map_or(Self::Data, |(_, role)| *role)
-    }
-
-    pub(super) fn is_item_field(self) -> bool {
-        !matches!(self, Self::Data | Self::LeaveOut | Self::Record)
-    }
-}
+const OWN_PREFIX: &str = "Worktray: ";
+/// A column of whole numbers whose name ends so is not for counting with.
+const CODE_WORDS: &str =
+    "id no nr number nummer ref reference key code zip postcode plz account konto phone year jahr";
+/// A column is of amounts if its name has one of these, also as the end of a word such as Rechnungsbetrag.
+const AMOUNT_WORDS: &str = "amount betrag summe saldo preis montant importe importo bedrag kwota";
+/// These count only as its last word, since a cost center or a tax office is a code.
+const LAST_AMOUNT_WORDS: &str = "amt total sum price cost costs balance fee tax gross net value debit \
+    credit netto brutto wert prix precio valor";
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Column {
@@ -78,13 +52,6 @@ pub struct Column {
     /// Set if it has its type because it is compared, and not from the schema.
     #[serde(skip)]
     pub(super) compared: Option<ComparedField>,
-}
-
-/// A column that is likely to be a required field under a new name.
-#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
-pub struct Suggestion {
-    pub column: String,
-    pub field: String,
 }
 
 impl Column {
@@ -146,6 +113,29 @@ impl Column {
         self.is_data() && matches!(self.kind, Some(FieldKind::Integer | FieldKind::Number))
     }
 
+    pub(super) fn is_named_as_code(&self) -> bool {
+        ends_in(&words_of(&self.name), CODE_WORDS)
+    }
+
+    pub(super) fn is_named_as_amount(&self) -> bool {
+        let words = words_of(&self.name);
+        ends_in(&words, LAST_AMOUNT_WORDS)
+            || words.iter().any(|word| AMOUNT_WORDS.split(' ').any(|known| word.ends_with(known)))
+    }
+
+    pub(super) fn is_named_as_quantity(&self) -> bool {
+        ends_in(&words_of(&self.name), "quantity qty menge")
+    }
+
+    /// Whether it is this column of an export of Orchestrator's. "Specific Data (JSON)" is "Specific Data".
+    pub(super) fn is_orchestrators(&self, name: &str) -> bool {
+        let parts = self.heading.trim().split_at_checked(name.len());
+        parts.is_some_and(|(start, rest)| {
+            start.eq_ignore_ascii_case(name)
+                && (rest.is_empty() || rest.trim_start().eq_ignore_ascii_case("(JSON)"))
+        })
+    }
+
     /// Text that something will compare or add up is read as a number or date now, while its sender's
     /// notation is known.
     pub(super) fn read_as_compared(&mut self, compared: &[ComparedField]) {
@@ -165,6 +155,14 @@ impl Column {
         self.kind = field.map(|field| field.kind);
         self.blank = field.map_or(Some(Json::of("")), |field| field.blank.clone());
     }
+}
+
+fn ends_in(words: &[String], known: &str) -> bool {
+    known.split(' ').any(|it| words.last().is_some_and(|last| last == it))
+}
+
+pub(crate) fn own_heading(name: &str) -> String {
+    format!("{OWN_PREFIX}{name}")
 }
 
 pub(super) fn is_own(heading: &str) -> bool {
@@ -297,67 +295,26 @@ pub(super) fn assign_roles(
     Ok((parts, old))
 }
 
-pub(super) fn missing<'a>(columns: &[Column], fields: &'a [Field]) -> Vec<&'a Field> {
-    let is_given = |field: &Field| columns.iter().any(|it| it.is_data() && it.name == field.name);
-    fields.iter().filter(|field| field.required && !is_given(field)).collect()
+pub(super) fn similarity(one: &str, other: &str) -> f64 {
+    strsim::sorensen_dice(&joined(one), &joined(other))
 }
 
-/// For each missing field, the likeliest of the columns that neither the schema nor the queue's
-/// last file has.
-pub(super) fn suggest(
-    columns: &[Column],
-    missing: &[&Field],
-    before: &[Column],
-    sample: &[Row],
-) -> Vec<Suggestion> {
-    const MIN_SIMILARITY: f64 = 0.3;
-    let mut pairs = Vec::new();
-    for field in missing {
-        let could_be = |column: &&Column| {
-            let cells = || sample.iter().map(|row| column.cell_in(row)).filter(|it| !it.is_blank());
-            let fitting = cells().filter(|cell| has_kind(cell, field.kind)).count();
-            column.role == ColumnRole::Data
-                && column.kind.is_none()
-                && fitting * 2 > cells().count()
-        };
-        let is_new = |column: &Column| !before.iter().any(|it| it.name == column.name);
-        let has_decimals = |column: &Column| {
-            field.kind == FieldKind::Number
-                && sample.iter().any(|row| column.cell_in(row).text().contains(['.', ',']))
-        };
-        let mut candidates: Vec<_> =
-            columns.iter().filter(could_be).filter(|it| is_new(it)).collect();
-        if candidates.iter().any(|column| has_decimals(column)) {
-            candidates.retain(|column| {
-                has_decimals(column) || similarity(column, field) >= MIN_SIMILARITY
-            });
-        }
-        for column in &candidates {
-            let score = similarity(column, field);
-            if score >= MIN_SIMILARITY || candidates.len() == 1 {
-                pairs.push((score, column.label(), &field.name));
-            }
-        }
-    }
-    pairs.sort_by(|one, other| other.0.total_cmp(&one.0));
-    let mut suggestions: Vec<Suggestion> = Vec::new();
-    for (_, column, field) in pairs {
-        if suggestions.iter().all(|made| made.column != column && made.field != *field) {
-            suggestions.push(Suggestion { column: column.to_owned(), field: field.clone() });
-        }
-    }
-    suggestions
+/// The same date cell with day and month changed over, if that gives another day.
+pub(super) fn swapped(cell: &Cell) -> Option<Cell> {
+    let Cell::Date(date) = cell else { return None };
+    let (year, month, day, time) =
+        (date.get(..4)?, date.get(5..7)?, date.get(8..10)?, date.get(10..)?);
+    (day <= "12" && day != month).then(|| Cell::Date(format!("{year}-{day}-{month}{time}")))
 }
 
-fn similarity(column: &Column, field: &Field) -> f64 {
-    strsim::sorensen_dice(&joined(&column.name), &joined(&field.name))
-}
-
-fn has_kind(cell: &Cell, kind: FieldKind) -> bool {
-    match kind {
-        FieldKind::Integer | FieldKind::Number => numbers::Written::of(cell.text()).is_some(),
-        FieldKind::Date | FieldKind::DateTime => dates::Written::of_date(cell.text()).is_ok(),
-        FieldKind::Boolean => super::convert::boolean(cell.text()).is_some(),
-        FieldKind::Text | FieldKind::Link | FieldKind::Json => true,
+/// Folded, and without a currency or a remark in brackets: `NetAmountEUR (2027)` has net and amount.
+fn words_of(name: &str) -> Vec<String> {
+    let (mut spaced, mut before) = (String::new(), ' ');
+    for letter in name.chars().take_while(|letter| *letter != '(') {
+        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.push(letter);
+        before = letter;
     }
+    let words = spaced.split(|letter: char| !letter.is_alphabetic());
+    words.filter(|word| !word.is_empty() && !is_currency_code(word)).map(fold).collect()
 }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_sheets::{Cell, FileKind, Row, Separator};
 
-use super::columns::{Column, ColumnRole, Suggestion};
-use super::options::{DoubtfulRows, Topic, UploadOptions, choice_for, same_name};
+use super::columns::Column;
+use super::options::{ColumnRole, DoubtfulRows, Topic, UploadOptions, same_name};
 
 /// It is stored with the upload, so those of earlier formats lack some parts.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
@@ -28,6 +28,11 @@ pub struct Layout {
     pub keep_totals: bool,
     pub doubtful_rows: Option<DoubtfulRows>,
     pub add_lines: Vec<u32>,
+    /// What the saved layout answers for doubtful lines, by their shape.
+    #[ts(skip)]
+    #[schemars(skip)]
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub shapes: IndexMap<String, DoubtfulRows>,
     /// So that resuming misses none. Their values are data, which is not kept as long as this is.
     #[ts(skip)]
     #[schemars(skip)]
@@ -37,6 +42,8 @@ pub struct Layout {
     pub width: usize,
     /// The file is an export of Orchestrator's transactions.
     pub orchestrator: bool,
+    /// The columns that the queue's items have had or that it requires, and that the file does not have.
+    pub lacking: Vec<String>,
     pub suggestions: Vec<Suggestion>,
     /// The saved layout that it is read with.
     pub saved_as: Option<String>,
@@ -53,6 +60,13 @@ pub struct TakenOver {
     pub column: Option<String>,
 }
 
+/// A column that is likely to be one that the file lacks, under a new name.
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
+pub struct Suggestion {
+    pub column: String,
+    pub field: String,
+}
+
 /// What a saved layout holds.
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 #[serde(default)]
@@ -62,6 +76,7 @@ pub(super) struct Answers {
     pub columns: Vec<String>,
     /// All the sheets that the workbook had.
     pub sheets: Vec<String>,
+    pub shapes: IndexMap<String, DoubtfulRows>,
 }
 
 impl Layout {
@@ -95,7 +110,7 @@ impl Layout {
         }
     }
 
-    /// What holds for the sender's other files too. Which rows are cases is this file's own affair.
+    /// What holds for the sender's other files too.
     pub(super) fn answers(&self, sheets: &[String]) -> Answers {
         let all = self.as_options();
         let mut roles = all.roles;
@@ -114,8 +129,21 @@ impl Layout {
             decimal_mark: all.decimal_mark,
             ..UploadOptions::default()
         };
-        let columns = self.columns.iter().map(|column| column.label().to_owned());
-        Answers { options, columns: columns.collect(), sheets: sheets.to_vec() }
+        // A column without a heading is there only on the days when it has a value.
+        let is_lasting = |it: &&Column| {
+            self.header_row == 0
+                || !it.heading.trim().is_empty()
+                || it.role != ColumnRole::Data
+                || it.renamed_from.is_some()
+        };
+        let columns =
+            self.columns.iter().filter(is_lasting).map(|column| column.label().to_owned());
+        Answers {
+            options,
+            columns: columns.collect(),
+            sheets: sheets.to_vec(),
+            shapes: self.shapes.clone(),
+        }
     }
 
     pub(super) fn took_over(&mut self, topic: Topic, column: Option<&str>) {
@@ -158,35 +186,26 @@ impl Answers {
         self.columns.iter().any(|label| same_name(label, heading))
     }
 
-    /// Whether the file has just the columns that these were given for.
-    pub fn fit(&self, columns: &[Column]) -> bool {
-        let has = |label: &String| columns.iter().any(|column| same_name(column.label(), label));
-        let named = |column: &&Column| !column.heading.trim().is_empty();
-        self.columns.iter().all(has) && columns.iter().filter(named).all(|c| self.names(c.label()))
+    /// In how many columns a file differs from the one that these were given for. None if it lacks over half.
+    pub fn distance(&self, columns: &[Column]) -> Option<usize> {
+        let shared = columns.iter().filter(|column| self.names(column.label())).count();
+        let is_new =
+            |column: &&Column| !column.heading.trim().is_empty() && !self.names(column.label());
+        let missing = self.columns.len().saturating_sub(shared);
+        (missing <= shared).then(|| missing + columns.iter().filter(is_new).count())
     }
+}
 
-    /// Why they cannot be meant for a file with these columns, unless `chosen` makes up for it.
-    pub fn misfit(&self, columns: &[Column], chosen: &UploadOptions) -> Option<String> {
-        let has = |label: &str| columns.iter().any(|column| same_name(column.label(), label));
-        let missing: Vec<_> = self.columns.iter().filter(|label| !has(label)).collect();
-        let is_missed = |label: &&&String| {
-            let role = choice_for(&self.options.roles, label).copied();
-            let field = choice_for(&self.options.renames, label);
-            let replaced = role.is_some_and(|role| chosen.roles.values().any(|it| *it == role))
-                || chosen.renames.values().any(|it| same_name(it, field.unwrap_or(label)));
-            let mattered = field.is_some() || role.is_some_and(ColumnRole::is_item_field);
-            !replaced && (mattered || missing.len() * 2 >= self.columns.len())
-        };
-        if let Some(label) = missing.iter().find(is_missed) {
-            return Some(format!("it has no column \"{label}\""));
+/// The start of what a line holds, for a message.
+pub(super) fn text_of_line(cells: &[Cell]) -> String {
+    const CHARS_QUOTED: usize = 100;
+    let mut text = String::new();
+    for cell in cells.iter().filter(|cell| !cell.is_blank()) {
+        text.extend([if text.is_empty() { "" } else { " | " }]);
+        text.extend(cell.text().trim().chars().take(CHARS_QUOTED));
+        if let Some((end, _)) = text.char_indices().nth(CHARS_QUOTED) {
+            return format!("{}…", &text[..end]);
         }
-        columns.iter().filter(|column| !self.names(column.label())).find_map(|column| {
-            let (label, role) = (column.label(), ColumnRole::by_name(column.label()));
-            let (other, _) =
-                self.options.roles.iter().find(|(other, it)| **it == role && has(other))?;
-            (role.is_item_field() && choice_for(&chosen.roles, label).is_none()).then(|| {
-                format!("it has a column \"{label}\", where the layout uses \"{other}\" for that")
-            })
-        })
     }
+    text
 }

@@ -1,48 +1,58 @@
-//! From a file to items. The preview and the upload read the file by the same plan.
+//! From a file to items, in stages that run one way. Each module uses only those listed before it.
 //!
-//! `plan` and `table` find the columns. `survey` reads every row once, for `classify` to tell the
-//! cases from the other lines and for `evidence` on dates and numbers, which `resolve` turns into
-//! answers or questions. `prepared` reads the rows again, and `convert` makes items of them.
+//! The preview and the upload go through the same stages. A stage that cannot tell something from
+//! the file asks a question, and no row is judged until all are answered.
+
+// What the stages speak of.
+mod options;
 
 mod amounts;
-mod census;
-mod classify;
-mod columns;
-mod convert;
-mod currency;
-mod digest;
-mod draft;
-mod evidence;
-mod layout;
-mod lines;
-mod options;
-mod orchestrator;
-mod plan;
-mod prepared;
-mod preview;
-mod resolve;
-mod resume;
-mod retype;
-mod reupload;
-mod run;
-mod subtotals;
-mod survey;
-mod table;
-mod typed;
 
-pub use amounts::{ColumnSum, StatedSum};
-pub(crate) use columns::OWN_PREFIX;
-pub use columns::{Column, ColumnRole, Suggestion};
+mod columns;
+
+mod layout;
+
+/// Opens the file and chooses its sheet.
+mod read;
+
+/// Finds the header and the columns, and hands out the lines.
+mod table;
+
+/// Tells the cases from the other lines.
+mod sort;
+
+/// Finds how dates and numbers are written, and makes items of rows.
+mod convert;
+
+mod digest;
+
+/// Runs the stages so far, in one pass over the file.
+mod plan;
+
+/// Holds the items against the queue's rules and what it has had.
+mod check;
+
+mod sums;
+
+mod preview;
+
+mod add;
+
+/// Makes fields from a sheet, and converts stored values as an upload would.
+mod fields;
+
+pub use add::{UploadRequest, Uploaded, get, lacking_in_words, upload, upload_unseen};
+pub(crate) use check::each_unreached;
+pub use columns::Column;
+pub(crate) use columns::own_heading;
+pub use convert::time_cell;
 pub(crate) use convert::{joined_reference, typed_cell};
-pub use draft::{Draft, DraftField, DraftRequest, draft};
-pub use layout::Layout;
-pub use lines::LeftOut;
+pub use fields::*;
+pub use layout::{Layout, Suggestion};
 pub use options::{
-    Correction, DateCells, DoubtfulRows, EVERY_COLUMN, Question, Topic, UploadOptions,
+    ColumnRole, Correction, DateCells, DoubtfulRows, EVERY_COLUMN, Question, Topic, UploadOptions,
 };
-pub(crate) use prepared::each_unreached;
 pub use preview::{Preview, PreviewRequest, preview};
-pub use retype::{ConvertedValue, FieldConverted, FieldsConvert, Unconverted, fields_convert};
-pub(crate) use reupload::{REJECTS_COLUMNS, as_in_csv, heading_for, place_in};
-pub use run::{Screen, UploadRequest, Uploaded, get, upload, upload_screened};
-pub use typed::{NumberReadings, NumberTexts, number_readings};
+pub use sort::LeftOut;
+pub use sums::{ColumnSum, StatedSum};
+pub(crate) use table::{REJECTS_COLUMNS, as_in_csv, heading_for, place_in};

@@ -9,8 +9,6 @@ use worktray_sheets::Separator;
 use worktray_sheets::dates::DateOrder;
 use worktray_sheets::numbers::DecimalMark;
 
-use super::ColumnRole;
-
 /// In place of a column's name, for a choice that holds for all of them.
 pub const EVERY_COLUMN: &str = "*";
 
@@ -26,10 +24,11 @@ pub struct UploadOptions {
     pub separator: Option<Separator>,
     /// The line with the columns' names, or 0 if there is none.
     pub header_row: Option<u32>,
-    /// Several references are joined by "/", in this order.
+    /// Several references are joined by "/", in this order. To leave out a column of the layout says
+    /// that the file does not have it.
     #[ts(optional, as = "Option<std::collections::HashMap<String, ColumnRole>>")]
     pub roles: IndexMap<String, ColumnRole>,
-    /// The field that a column is stored as.
+    /// The field that a column is stored as, or the column of the layout that it stands for.
     #[ts(optional, as = "Option<std::collections::HashMap<String, String>>")]
     pub renames: IndexMap<String, String>,
     #[ts(optional, as = "Option<std::collections::HashMap<String, DateOrder>>")]
@@ -38,6 +37,7 @@ pub struct UploadOptions {
     pub date_cells: IndexMap<String, DateCells>,
     #[ts(optional, as = "Option<std::collections::HashMap<String, DecimalMark>>")]
     pub decimal_mark: IndexMap<String, DecimalMark>,
+    /// For those that the layout has no answer for.
     pub doubtful_rows: Option<DoubtfulRows>,
     /// Adds rows that look like totals as items too.
     pub keep_totals: Option<bool>,
@@ -46,6 +46,40 @@ pub struct UploadOptions {
     pub add_lines: Vec<u32>,
     #[ts(optional, as = "Option<Vec<Correction>>")]
     pub corrections: Vec<Correction>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ColumnRole {
+    Data,
+    Reference,
+    Priority,
+    Deadline,
+    Postpone,
+    LeaveOut,
+    /// In an export of Orchestrator's, a part of the transaction's own record.
+    Record,
+}
+
+/// In order of precedence, for a file that has two names for one field.
+pub(super) const ITEM_FIELDS: [(&str, ColumnRole); 6] = [
+    ("Reference", ColumnRole::Reference),
+    ("Priority", ColumnRole::Priority),
+    ("Deadline", ColumnRole::Deadline),
+    ("Postpone", ColumnRole::Postpone),
+    ("DueDate", ColumnRole::Deadline),
+    ("DeferDate", ColumnRole::Postpone),
+];
+
+impl ColumnRole {
+    pub(super) fn by_name(name: &str) -> Self {
+        let found = ITEM_FIELDS.iter().find(|(field, _)| same_name(field, name));
+        found.map_or(Self::Data, |(_, role)| *role)
+    }
+
+    pub(super) fn is_item_field(self) -> bool {
+        !matches!(self, Self::Data | Self::LeaveOut | Self::Record)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
@@ -116,18 +150,25 @@ pub struct Question {
     pub lines: Vec<u32>,
     /// For one about dates, the orders to choose from.
     pub orders: Vec<DateOrder>,
+    /// The columns to choose from, likeliest first: for this role, or else to stand for `column`.
+    pub columns: Vec<String>,
+    pub role: Option<ColumnRole>,
 }
 
 impl Question {
     pub(super) fn new(topic: Topic, message: String) -> Self {
-        let (sheets, lines, orders) = Default::default();
-        Self { topic, column: None, message, sheets, lines, orders }
+        let (sheets, lines, orders, columns) = Default::default();
+        Self { topic, column: None, message, sheets, lines, orders, columns, role: None }
+    }
+
+    pub(super) fn offering<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<String> {
+        labels.take(5).map(str::to_owned).collect()
     }
 
     pub fn as_error(&self, layouts_offered: &[String]) -> Error {
         let offers = layouts_offered
             .iter()
-            .map(|name| format!(" The layout \"{name}\" is for these columns."));
+            .map(|name| format!(" The layout \"{name}\" is the nearest to these columns."));
         Error::invalid(
             &Json::of(&self.topic).plain(),
             self.message.clone() + &offers.collect::<String>(),

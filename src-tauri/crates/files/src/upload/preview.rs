@@ -8,11 +8,12 @@ use ts_rs::TS;
 use worktray_engine::{CheckedRow, Earlier, NewItem, OnClash, Problem, Result, Status, Verdict};
 use worktray_sheets::{FileKind, Row};
 
-use super::Layout;
-use super::amounts::{Amount, ColumnSum};
-use super::lines::{LINES_LISTED, LeftOut, text_of_line};
+use super::check::Prepared;
+use super::layout::{Layout, text_of_line};
 use super::options::{Question, UploadOptions};
-use super::prepared::Prepared;
+use super::plan::Plan;
+use super::sort::{LINES_LISTED, LeftOut};
+use super::sums::{ColumnSum, Sums};
 use crate::job::wait;
 use crate::{Job, Stage};
 
@@ -38,7 +39,7 @@ pub struct Preview {
     pub kind: FileKind,
     pub sheets: Vec<String>,
     pub layout: Layout,
-    /// The queue's saved layouts that are for just these columns. None is used unasked.
+    /// The queue's saved layouts whose columns are nearest to the file's. None is used unasked.
     pub layouts_offered: Vec<String>,
     /// The schema's fields, which a column can be stored as.
     pub fields: Vec<String>,
@@ -55,6 +56,8 @@ pub struct Preview {
     /// With `resubmit_failed`, the rows that would correct a failed item.
     pub resubmitted: u32,
     pub already_here: u32,
+    /// Those of them that the queue has just as they are. They are not rejected.
+    pub unchanged: u32,
     /// Those of them whose item failed, which `resubmit_failed` would correct.
     pub already_failed: u32,
     pub wrong: u32,
@@ -89,52 +92,53 @@ pub fn preview(job: &Job, request: PreviewRequest) -> Result<Preview> {
     let on_clash =
         OnClash { again: again == Some(true), resubmit_failed: resubmit_failed == Some(true) };
     let prepared = Prepared::new(job, queue, &file, options.unwrap_or_default(), on_clash)?;
-    let plan = &prepared.plan;
+    let Plan { table, sorted, content, .. } = &prepared.plan;
+    let (earlier, known) = wait(job.view()?.earlier_upload(&prepared.queue.name, content))?;
     let mut preview = Preview {
-        file_name: plan.file_name.clone(),
-        digest: plan.source.digest().to_owned(),
-        kind: plan.source.kind(),
-        sheets: plan.sheets.clone(),
-        layout: plan.layout.clone(),
+        file_name: table.input.name.clone(),
+        digest: table.input.source.digest().to_owned(),
+        kind: table.input.source.kind(),
+        sheets: table.input.sheets.clone(),
+        layout: table.layout.clone(),
         layouts_offered: prepared.layouts_offered(),
-        fields: prepared.fields.iter().map(|field| field.name.clone()).collect(),
-        questions: plan.questions.clone(),
-        earlier: prepared.earlier.clone(),
+        fields: prepared.types.fields.iter().map(|field| field.name.clone()).collect(),
+        questions: table.questions.clone(),
+        earlier,
         summary: String::new(),
-        rows: plan.survey.rows,
+        rows: sorted.cases,
         new: 0,
         finished: 0,
         resubmitted: 0,
         already_here: 0,
+        unchanged: 0,
         already_failed: 0,
         wrong: 0,
         left_out: 0,
         first_items: Vec::new(),
         problems: Vec::new(),
-        left_out_lines: Vec::new(),
+        left_out_lines: sorted.lines_in_doubt(job, table)?,
         cells: Vec::new(),
         sums: Vec::new(),
     };
-    if !plan.questions.is_empty() {
-        return Ok(Preview { left_out_lines: plan.rows_in_doubt(), ..preview });
+    if !table.questions.is_empty() {
+        return Ok(preview);
     }
-    let mut sums: Vec<_> = plan.sums().into_iter().map(|sum| (sum, Amount::default())).collect();
-    prepared.each_batch(job, Stage::Checking, |mut checked, rows| {
+    let mut sums = Sums::new(&prepared.plan, &prepared.all_fields);
+    prepared.each_batch(job, Stage::Checking, &known, |mut checked, rows| {
         wait(job.view()?.find_clashes(&prepared.queue.name, &mut checked, on_clash))?;
         for (checked, row) in checked.iter().zip(&rows) {
             preview.count(checked, row);
-            let is_added = checked.verdict.item().is_some()
-                || matches!(checked.verdict, Verdict::Resubmits { .. });
-            for (((column, mark), _), added) in sums.iter_mut().filter(|_| is_added) {
-                *added = *added + Amount::of(column.cell_in(row))[*mark].unwrap_or_default();
+            match &checked.verdict {
+                Verdict::LeftOut(_) => {}
+                Verdict::Resubmits { .. } => sums.add(row, true),
+                verdict => sums.add(row, verdict.item().is_some()),
             }
         }
         Ok(())
     })?;
-    let sums = sums
-        .into_iter()
-        .map(|((_, sum), added)| ColumnSum { added: added.written_like(&sum.sum), ..sum });
-    Ok(Preview { sums: sums.collect(), summary: preview.summarise(), ..preview })
+    // The rows that a stopped upload has dealt with would be missing from them.
+    let sums = if prepared.resume_after == 0 { sums.finish() } else { Vec::new() };
+    Ok(Preview { sums, summary: preview.summarise(), ..preview })
 }
 
 impl Preview {
@@ -145,15 +149,21 @@ impl Preview {
             Verdict::Finished(..) => &mut self.finished,
             Verdict::Resubmits { .. } => &mut self.resubmitted,
             Verdict::Wrong(_) => &mut self.wrong,
-            Verdict::AlreadyHere { .. } => &mut self.already_here,
+            Verdict::AlreadyHere { .. } | Verdict::Unchanged { .. } => &mut self.already_here,
             Verdict::LeftOut(_) => &mut self.left_out,
         };
         *count += 1;
+        let count = *count;
         // Each kind has its share, so that many duplicates do not hide a few wrong rows.
-        let mut is_listed = *count as usize <= LINES_LISTED;
-        self.already_failed +=
-            u32::from(matches!(verdict, Verdict::AlreadyHere { failed: true, .. }));
+        let unlisted =
+            if matches!(verdict, Verdict::AlreadyHere { .. }) { self.unchanged } else { 0 };
+        let mut is_listed = (count - unlisted) as usize <= LINES_LISTED;
+        self.already_failed += u32::from(matches!(
+            verdict,
+            Verdict::AlreadyHere { failed: true, .. } | Verdict::Unchanged { failed: true }
+        ));
         match verdict {
+            Verdict::Unchanged { .. } => (self.unchanged, is_listed) = (self.unchanged + 1, false),
             Verdict::LeftOut(reason) => {
                 let listed =
                     || LeftOut { line, reason: reason.to_string(), text: text_of_line(&row.cells) };
@@ -185,8 +195,14 @@ impl Preview {
     fn summarise(&self) -> String {
         let Self { rows, new, finished, resubmitted, already_here, wrong, left_out, .. } = *self;
         let noun = if rows == 1 { "row" } else { "rows" };
-        let mut summary =
-            format!("{rows} {noun}: {new} new, {already_here} already here, {wrong} wrong");
+        let unchanged = match self.unchanged {
+            0 => String::new(),
+            all if all == already_here => " and unchanged".into(),
+            some => format!(" ({some} of them unchanged)"),
+        };
+        let mut summary = format!(
+            "{rows} {noun}: {new} new, {already_here} already here{unchanged}, {wrong} wrong"
+        );
         let done = rows - new - finished - resubmitted - already_here - wrong;
         let others = [
             (finished, "finished, as history"),

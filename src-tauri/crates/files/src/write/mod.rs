@@ -11,11 +11,10 @@ mod values;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use chrono::Local;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
-use worktray_engine::{Code, Error, Result, Timestamp};
+use worktray_engine::{Code, Error, Result};
 use worktray_sheets::{Cell, Format, Separator};
 
 pub use audit::{AuditExport, export_audit};
@@ -24,7 +23,8 @@ pub use results::{UploadFile, reference_in, rejects, results};
 pub use undone::{UndoneExport, export_undone};
 pub use values::ValueCells;
 
-use crate::upload::OWN_PREFIX;
+pub(crate) use crate::upload::own_heading;
+pub use crate::upload::time_cell;
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Written {
@@ -33,10 +33,6 @@ pub struct Written {
 
 pub fn name_of(file: &Path) -> String {
     file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into_owned()
-}
-
-pub(crate) fn own_heading(name: &str) -> String {
-    format!("{OWN_PREFIX}{name}")
 }
 
 /// xlsx if the file's name says so, and otherwise CSV.
@@ -122,12 +118,6 @@ fn must_be_free(file: &Path) -> Result<(), Unwritten> {
         _ => return Ok(()),
     };
     Err(Unwritten::File(cause.into()))
-}
-
-/// In the workstation's zone, as an upload reads a time without one.
-pub fn time_cell(time: Option<Timestamp>) -> Cell {
-    let local = |time: Timestamp| time.utc().with_timezone(&Local).format("%Y-%m-%d %H:%M:%S");
-    time.map_or(Cell::BLANK, |time| Cell::Date(local(time).to_string()))
 }
 
 pub(crate) fn text_cell(text: Option<&str>) -> Cell {

@@ -3,7 +3,7 @@
 use super::values::{FieldColumns, ValueCells};
 use std::collections::HashMap;
 use std::path::PathBuf;
-use worktray_engine::{Code, Difference, Purged, ReferenceReader};
+use worktray_engine::{Code, Difference, Purged, ReferenceReader, UNCHANGED};
 use worktray_engine::{FieldKind, FieldTypes, ItemQuery};
 
 use schemars::JsonSchema;
@@ -136,9 +136,9 @@ impl<'a> Rows<'a> {
         mut write: impl FnMut(Vec<Cell>, [Cell; 2]) -> Result<(), Unwritten>,
     ) -> Result<u32, Unwritten> {
         const WHY: &str = "The upload had not come this far.";
-        let Upload { rows, added, rejected, resubmitted, .. } = self.upload;
+        let Upload { rows, added, rejected, resubmitted, unchanged, .. } = self.upload;
         if matches!(self.upload.state, UploadState::Complete | UploadState::Refused)
-            || added + rejected + resubmitted == rows
+            || added + rejected + resubmitted + unchanged == rows
         {
             return Ok(0);
         }
@@ -291,8 +291,11 @@ fn origin_note(row: &RowResult) -> Option<String> {
 }
 
 fn outcome(row: &RowResult) -> (&'static str, Option<String>) {
-    if row.left_out.is_some() {
-        return ("Left out", row.left_out.clone());
+    if let Some(reason) = &row.left_out {
+        return (
+            if reason == UNCHANGED { "Already here" } else { "Left out" },
+            Some(reason.clone()),
+        );
     }
     if let Some(Purged { status, reference, is_erased }) = &row.purged {
         let reference = reference

@@ -179,6 +179,11 @@ impl Source {
     }
 }
 
+/// By the first bytes of a file.
+pub fn is_workbook(start: &[u8]) -> bool {
+    Workbook::starts(start)
+}
+
 fn rewound(mut file: &File) -> io::Result<&File> {
     file.rewind()?;
     Ok(file)

@@ -20,6 +20,7 @@ use crate::support::*;
 
 const AT_ONCE: Timings = Timings {
     quiet: Duration::ZERO,
+    quiet_if_unended: Duration::ZERO,
     tray_interval: Duration::ZERO,
     report_held_after: Duration::ZERO,
 };

@@ -4,9 +4,9 @@
 use worktray_engine::{Problem, is_currency_code, same_name};
 use worktray_sheets::Row;
 
-use super::columns::Column;
-use super::convert::problem_with;
-use super::evidence::currency_of;
+use super::values::problem_with;
+use crate::upload::amounts::currency_of;
+use crate::upload::columns::Column;
 
 /// The currencies that each sign is used for.
 const SIGNS: [(&str, &str); 7] = [
@@ -22,6 +22,11 @@ const SIGNS: [(&str, &str); 7] = [
 fn codes(written: &str) -> Vec<&str> {
     let known = SIGNS.iter().find(|(sign, _)| *sign == written);
     known.map_or(written, |(_, codes)| codes).split(' ').collect()
+}
+
+/// `€` is EUR, and `$` stays as it is.
+pub(in crate::upload) fn currency_code(written: String) -> String {
+    if let [only] = codes(&written)[..] { only.into() } else { written }
 }
 
 pub(super) struct Currencies<'a> {
@@ -46,8 +51,7 @@ impl<'a> Currencies<'a> {
         for column in &self.amounts {
             let Some(written) = currency_of(column.cell_in(row)) else { continue };
             let meant = codes(&written);
-            let known = currency
-                .get_or_insert_with(|| if meant.len() == 1 { meant[0] } else { &written }.into());
+            let known = currency.get_or_insert_with(|| currency_code(written.clone()));
             // Words such as Euro are taken on trust.
             let can_tell =
                 known.is_empty() || codes(known).iter().all(|code| is_currency_code(code));

@@ -1,9 +1,10 @@
 //! The type that a person would give a column, by what its cells are and what it is called.
 
-use worktray_engine::{FieldKind, fold, is_currency_code};
+use worktray_engine::FieldKind;
 use worktray_sheets::{Cell, dates};
 
-use super::convert::{boolean, written_number};
+use crate::upload::columns::Column;
+use crate::upload::convert::{boolean, is_placeholder, written_number};
 
 /// Few quantities are this long, and many account numbers are.
 const CODE_DIGITS: usize = 9;
@@ -11,16 +12,6 @@ const CODE_DIGITS: usize = 9;
 const EVEN_DIGITS: usize = 4;
 /// Spreadsheets keep this many digits, so a longer number is an id.
 const QUANTITY_DIGITS: usize = 15;
-/// A column of whole numbers whose name ends so is not for counting with.
-const CODE_WORDS: &str =
-    "id no nr number nummer code zip postcode plz account konto phone year jahr";
-/// A column is of amounts if its name has one of these, also as the end of a word such as Rechnungsbetrag.
-const AMOUNT_WORDS: &str =
-    "amount betrag summe saldo preis menge montant importe importo bedrag kwota";
-/// These count only as its last word, since a cost center or a tax office is a code.
-const LAST_AMOUNT_WORDS: &str = "amt total sum price cost costs balance fee tax gross net value debit \
-    credit quantity qty netto brutto wert prix precio valor";
-
 /// How many of a column's cells are of each sort.
 #[derive(Default, Clone)]
 pub(super) struct Census {
@@ -53,7 +44,7 @@ impl Census {
         // A damaged cell is no reason to make its field optional.
         if matches!(cell, Cell::Broken { .. }) {
             return;
-        } else if text.is_empty() || is_json && text == "null" {
+        } else if text.is_empty() || is_placeholder(text) || is_json && text == "null" {
             self.has_blank = true;
             return;
         }
@@ -87,9 +78,9 @@ impl Census {
         }
     }
 
-    pub fn kind(&self, name: &str) -> FieldKind {
+    pub fn kind(&self, column: &Column) -> FieldKind {
         let all = |count: u32| count > 0 && count == self.cells;
-        if self.is_of_numbers(name) {
+        if self.is_of_numbers(column) {
             // The next file's amounts may have cents.
             FieldKind::Number
         } else if self.are_all_but_placeholders(self.dates) {
@@ -111,13 +102,7 @@ impl Census {
         count > 0 && count + self.words == self.cells && self.words * 10 <= self.cells
     }
 
-    fn is_of_numbers(&self, name: &str) -> bool {
-        let words = words_of(name);
-        let ends_in =
-            |known: &str| known.split(' ').any(|it| words.last().is_some_and(|last| last == it));
-        let is_named_code = ends_in(CODE_WORDS);
-        let is_named_amount = ends_in(LAST_AMOUNT_WORDS)
-            || words.iter().any(|word| AMOUNT_WORDS.split(' ').any(|known| word.ends_with(known)));
+    fn is_of_numbers(&self, column: &Column) -> bool {
         let (least, most) = self.lengths.unwrap_or_default();
         let looks_like_code = most >= CODE_DIGITS
             || least == most && least >= EVEN_DIGITS && self.numbers > 1
@@ -126,9 +111,9 @@ impl Census {
             false
         } else if self.is_typed {
             self.are_all_but_placeholders(self.numbers)
-        } else if is_named_code {
+        } else if column.is_named_as_code() {
             false
-        } else if is_named_amount {
+        } else if column.is_named_as_amount() || column.is_named_as_quantity() {
             self.numbers * 2 > self.cells
         } else if self.moneylike > 0 {
             self.numbers * 10 >= self.cells * 9
@@ -136,18 +121,6 @@ impl Census {
             !looks_like_code && self.are_all_but_placeholders(self.numbers)
         }
     }
-}
-
-/// Folded, and without a currency or a remark in brackets: `NetAmountEUR (2027)` has net and amount.
-fn words_of(name: &str) -> Vec<String> {
-    let (mut spaced, mut before) = (String::new(), ' ');
-    for letter in name.chars().take_while(|letter| *letter != '(') {
-        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
-        spaced.push(letter);
-        before = letter;
-    }
-    let words = spaced.split(|letter: char| !letter.is_alphabetic());
-    words.filter(|word| !word.is_empty() && !is_currency_code(word)).map(fold).collect()
 }
 
 /// A web address that needs no escaping, as the format `uri` asks.

@@ -1,34 +1,22 @@
-//! A row's cells to an item. Text stays text unless the column has a role or a type.
+//! A cell to a value. Text stays text unless the column has a role or a type.
 
-use super::currency::Currencies;
-use crate::write::time_cell;
 use chrono::{DateTime, FixedOffset, Local, NaiveDate, NaiveTime, SecondsFormat, TimeZone};
 use worktray_engine::{
-    FieldKind, Json, NewItem, Priority, Problem, Timestamp, Verdict, fold, text_of,
+    FieldKind, Json, Problem, Timestamp, fold, is_ambiguous, is_currency_code, text_of,
 };
-use worktray_engine::{is_ambiguous, is_currency_code};
 use worktray_sheets::dates::{self, DateOrder};
-use worktray_sheets::numbers;
-use worktray_sheets::{Cell, Row};
+use worktray_sheets::{Cell, Row, numbers};
 
-use super::columns::{Column, ColumnRole};
-use super::plan::Plan;
+use super::evidence::is_placeholder;
+use crate::upload::columns::Column;
 
 /// The error continues a sentence that starts with the cell's text.
-pub(super) type Converted<T> = Result<T, String>;
+pub(in crate::upload) type Converted<T> = Result<T, String>;
 
-pub(super) const TWO_WAYS: &str = "can be read in two ways";
+pub(in crate::upload) const TWO_WAYS: &str = "can be read in two ways";
 
 const TRUE: [&str; 9] = ["true", "yes", "y", "1", "wahr", "ja", "vrai", "oui", "verdadero"];
 const FALSE: [&str; 9] = ["false", "no", "n", "0", "falsch", "nein", "faux", "non", "falso"];
-
-pub(super) struct Converter<'a> {
-    plan: &'a Plan,
-    /// The columns that are read, each with the start of its field in JSON if it is data.
-    columns: Vec<(&'a Column, Option<String>)>,
-    reference: Vec<(usize, &'a Column)>,
-    currencies: Currencies<'a>,
-}
 
 pub(super) fn problem_with(row: &Row, column: &Column, cause: &str) -> Problem {
     let shown: String = column.cell_in(row).text().trim().chars().take(60).collect();
@@ -36,81 +24,8 @@ pub(super) fn problem_with(row: &Row, column: &Column, cause: &str) -> Problem {
     Problem { line: row.line, column: Some(column.name.clone()), cause }
 }
 
-fn is_null(cell: &Cell) -> bool {
-    cell.is_blank() || matches!(cell, Cell::Json(text) if text == "null")
-}
-
-impl<'a> Converter<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
-        let read = plan.layout.columns.iter().filter(|it| it.is_data() || it.role.is_item_field());
-        let columns = read.map(|it| (it, it.is_data().then(|| text_of(&it.name) + ":"))).collect();
-        let currencies = Currencies::new(&plan.layout.columns, &plan.currency_field);
-        Self { plan, columns, reference: plan.layout.reference_parts(), currencies }
-    }
-
-    pub fn verdict(&self, row: &Row) -> Verdict {
-        let verdict = self.item(row).and_then(|item| match self.plan.layout.orchestrator {
-            true => self.plan.transaction(row, item),
-            false => Ok(Verdict::New(item)),
-        });
-        verdict.unwrap_or_else(Verdict::Wrong)
-    }
-
-    fn item(&self, row: &Row) -> Result<NewItem, Problem> {
-        let whole_row = |cause: String| Problem { line: row.line, column: None, cause };
-        if let Some(cause) = self.plan.shape_problem(row) {
-            return Err(whole_row(cause));
-        }
-        let mut columns: Vec<_> = self.columns.iter().collect();
-        if !row.order.is_empty() {
-            let place = |column: &Column| row.order.iter().position(|index| *index == column.index);
-            columns.sort_by_cached_key(|(column, _)| place(column).unwrap_or(usize::MAX));
-        }
-        let (mut fields, mut data) = (ItemFields::default(), String::with_capacity(128));
-        for (column, start) in columns {
-            let cell = column.cell_in(row);
-            let mut take = || {
-                if let Cell::Broken { cause, .. } = cell {
-                    return Err(cause.clone());
-                }
-                if let Some(start) = start
-                    && let Some(value) = value(column, cell)?
-                {
-                    data.extend([if data.is_empty() { "{" } else { "," }, start, &value]);
-                }
-                fields.set(column, cell)
-            };
-            take().map_err(|cause| problem_with(row, column, &cause))?;
-        }
-        if let Some(currency) = self.currencies.to_add(row)? {
-            data.extend([",", &text_of(self.currencies.field), ":", &text_of(&currency)]);
-        }
-        data.push_str(if data.is_empty() { "{}" } else { "}" });
-        let data = Json::verbatim(data).map_err(|error| whole_row(format!("{error}.")))?;
-        let ItemFields { priority, deadline, postpone } = fields;
-        Ok(NewItem { reference: self.reference(row)?, priority, deadline, postpone, data })
-    }
-
-    pub fn reference(&self, row: &Row) -> Result<Option<String>, Problem> {
-        let parts = || self.reference.iter().map(|(_, column)| (column, column.cell_in(row)));
-        match parts().find(|(_, cell)| is_null(cell)) {
-            _ if parts().all(|(_, cell)| is_null(cell)) => Ok(None),
-            Some((column, _)) => Err(Problem {
-                line: row.line,
-                column: Some(column.name.clone()),
-                cause: "It is empty, and is a part of the reference.".into(),
-            }),
-            None => Ok(Some(joined_reference(parts().map(|(_, cell)| cell)))),
-        }
-    }
-}
-
-pub(crate) fn joined_reference<'a>(parts: impl Iterator<Item = &'a Cell>) -> String {
-    parts.map(|cell| cell.text().trim()).collect::<Vec<_>>().join("/")
-}
-
 /// As JSON text. None leaves the field out.
-pub(super) fn value(column: &Column, cell: &Cell) -> Converted<Option<String>> {
+pub(in crate::upload) fn value(column: &Column, cell: &Cell) -> Converted<Option<String>> {
     let kind = column.kind.unwrap_or(FieldKind::Text);
     let json = |text: &str| match Json::parse(text) {
         Ok(json) => Ok(json.text().to_owned()),
@@ -125,6 +40,11 @@ pub(super) fn value(column: &Column, cell: &Cell) -> Converted<Option<String>> {
             text_of(cell.text())
         }
         (cell, _) if cell.is_blank() => return Ok(blank.map(str::to_owned)),
+        (cell, FieldKind::Integer | FieldKind::Number | FieldKind::Date | FieldKind::DateTime)
+            if is_placeholder(cell.text()) =>
+        {
+            return Ok(blank.map(str::to_owned));
+        }
         (cell, FieldKind::Integer | FieldKind::Number) => match number(column, cell, kind)? {
             number if !column.compared.as_ref().is_some_and(|it| it.stays_text) => json(&number)?,
             number if is_ambiguous(&number) => format!("\"{number}0\""),
@@ -149,45 +69,12 @@ pub(super) fn value(column: &Column, cell: &Cell) -> Converted<Option<String>> {
     Ok(Some(value))
 }
 
-#[derive(Default)]
-struct ItemFields {
-    priority: Priority,
-    deadline: Option<Timestamp>,
-    postpone: Option<Timestamp>,
-}
-
-impl ItemFields {
-    fn set(&mut self, column: &Column, cell: &Cell) -> Converted<()> {
-        match column.role {
-            ColumnRole::Priority if !is_null(cell) => {
-                self.priority = match fold(cell.text().trim()).as_str() {
-                    "low" | "1" => Priority::Low,
-                    "normal" | "2" => Priority::Normal,
-                    "high" | "3" => Priority::High,
-                    _ => {
-                        return Err(
-                            "is not a priority. Use Low, Normal or High, or 1, 2 or 3".into()
-                        );
-                    }
-                }
-            }
-            ColumnRole::Deadline if !is_null(cell) => {
-                let end_of_day = NaiveTime::from_hms_opt(23, 59, 59).unwrap_or_default();
-                self.deadline = Some(Timestamp::from(moment(column, cell, end_of_day)?));
-            }
-            ColumnRole::Postpone if !is_null(cell) => self.postpone = Some(instant(column, cell)?),
-            _ => {}
-        }
-        Ok(())
-    }
-}
-
 /// A date alone is the start of its day.
 pub(super) fn instant(column: &Column, cell: &Cell) -> Converted<Timestamp> {
     Ok(moment(column, cell, NaiveTime::MIN)?.into())
 }
 
-pub(super) fn boolean(text: &str) -> Option<bool> {
+pub(in crate::upload) fn boolean(text: &str) -> Option<bool> {
     let text = fold(text.trim());
     TRUE.contains(&text.as_str())
         .then_some(true)
@@ -257,7 +144,7 @@ fn only<T: PartialEq>(mut readings: Vec<T>) -> Converted<T> {
 }
 
 /// "2 MIO" is not 2.
-pub(super) fn written_number(text: &str) -> Option<numbers::Written<'_>> {
+pub(in crate::upload) fn written_number(text: &str) -> Option<numbers::Written<'_>> {
     numbers::Written::of(text).filter(|number| number.code().is_none_or(is_currency_code))
 }
 
@@ -285,7 +172,11 @@ fn date_time(column: &Column, cell: &Cell) -> Converted<String> {
 }
 
 /// In the workstation's zone unless the cell names one. `if_no_time` completes a bare date.
-fn moment(column: &Column, cell: &Cell, if_no_time: NaiveTime) -> Converted<DateTime<FixedOffset>> {
+pub(super) fn moment(
+    column: &Column,
+    cell: &Cell,
+    if_no_time: NaiveTime,
+) -> Converted<DateTime<FixedOffset>> {
     let (day, written) = written_date(column, cell)?;
     let clock = day.and_time(written.time.unwrap_or(if_no_time));
     let local = |clock| Local.from_local_datetime(&clock).map(|time| time.fixed_offset());
@@ -300,4 +191,10 @@ fn moment(column: &Column, cell: &Cell, if_no_time: NaiveTime) -> Converted<Date
     };
     Ok(moment
         .ok_or("is skipped or repeated when the clocks change. Add its zone, such as +01:00")?)
+}
+
+/// In the workstation's zone, as an upload reads a time without one.
+pub fn time_cell(time: Option<Timestamp>) -> Cell {
+    let local = |time: Timestamp| time.utc().with_timezone(&Local).format("%Y-%m-%d %H:%M:%S");
+    time.map_or(Cell::BLANK, |time| Cell::Date(local(time).to_string()))
 }

@@ -1,20 +1,97 @@
 //! Finding a file's header, and with it the columns.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use worktray_engine::{Error, Field, Result};
 use worktray_sheets::layout::{
     Header, find_header, find_separator, joined_names, looks_like_data, spans_two_rows,
 };
-use worktray_sheets::{Cell, FileKind, Row, Separator, unguard};
+use worktray_sheets::{Cell, FileKind, MAX_COLUMNS, Reading, Row, Separator, unguard};
 
-use super::columns;
-use super::lines::text_of_line;
-use super::options::{Question, Topic};
-use super::plan::Plan;
+use super::origin::Origin;
+use crate::upload::columns::{self, Column};
+use crate::upload::layout::{Answers, Layout, text_of_line};
+use crate::upload::options::{Correction, Question, Topic, UploadOptions};
+use crate::upload::read::Input;
 
-impl Plan {
-    pub(super) fn find_table(&mut self, fields: &[Field]) -> Result<()> {
-        let empty = Error::invalid("file", format!("{} is empty.", self.file_name));
-        let kind = self.source.kind();
+/// Answers that nobody gave for this file, and the name of the layout that holds them.
+pub(in crate::upload) type Saved = (Option<String>, Answers);
+
+#[derive(Clone)]
+pub(in crate::upload) struct Table {
+    pub input: Rc<Input>,
+    pub reading: Reading,
+    pub layout: Layout,
+    pub questions: Vec<Question>,
+    /// What was decided for this file.
+    pub chosen: UploadOptions,
+    /// What a saved layout, or the upload behind a rejects file, decides besides.
+    pub answers: Answers,
+    /// Its one or two rows, and the first rows below it.
+    pub(super) header: Vec<Row>,
+    pub sample: Vec<Row>,
+    /// How many lines it has apart from the header, once they have been counted.
+    pub lines: Option<u32>,
+    /// How many fields a line may have, with the empty ones that end every line.
+    pub(super) most_fields: usize,
+    /// A CSV file that Worktray wrote, in which formulas were guarded.
+    guarded: bool,
+    /// The header has a space after every separator.
+    spaced: bool,
+    pub origin: Origin,
+    pub corrections: HashMap<u32, Vec<(Column, Correction)>>,
+}
+
+impl Table {
+    pub fn unread(input: Rc<Input>, chosen: UploadOptions, saved: Option<Saved>) -> Self {
+        let (saved_as, answers) = saved.unwrap_or_default();
+        // An answer may name a column without a heading whose first value is far down.
+        let labels = [&chosen, &answers.options]
+            .into_iter()
+            .flat_map(|it| it.roles.keys().chain(it.renames.keys()));
+        let labels = labels.chain(chosen.corrections.iter().map(|it| &it.column));
+        let numbers = labels.filter_map(|label| label.strip_prefix("Column ")?.parse().ok());
+        let layout = Layout {
+            saved_as,
+            keep_totals: chosen.keep_totals == Some(true),
+            doubtful_rows: chosen.doubtful_rows,
+            add_lines: chosen.add_lines.clone(),
+            shapes: answers.shapes.clone(),
+            corrected_lines: chosen.corrections.iter().map(|it| it.line).collect(),
+            width: numbers.filter(|number| *number <= MAX_COLUMNS).max().unwrap_or(0),
+            ..Layout::default()
+        };
+        let (reading, questions, header, sample, origin, corrections) = Default::default();
+        let (lines, most_fields, guarded, spaced) = (None, usize::MAX, false, false);
+        Self {
+            input,
+            reading,
+            layout,
+            questions,
+            chosen,
+            answers,
+            header,
+            sample,
+            lines,
+            most_fields,
+            guarded,
+            spaced,
+            origin,
+            corrections,
+        }
+    }
+
+    /// A workbook's table is at least as wide as the layout says.
+    pub fn find(&mut self, fields: &[Field]) -> Result<()> {
+        let question =
+            self.input.choose_sheet(&mut self.layout, self.chosen.sheet.as_ref(), &self.answers);
+        if let Some(question) = question {
+            self.questions.push(question);
+            return Ok(());
+        }
+        let empty = Error::invalid("file", format!("{} is empty.", self.input.name));
+        let kind = self.input.source.kind();
         if kind == FileKind::Workbook && self.layout.sheet.is_none() {
             return Err(empty);
         }
@@ -23,7 +100,8 @@ impl Plan {
         let is_known = |heading: &str| is_field(heading) || saved.names(heading);
         self.reading.sheet = self.layout.sheet.clone();
         self.reading.encoding = self.chosen.encoding.clone().or(saved.options.encoding.clone());
-        let encoding = self.source.encoding(&self.reading).map_err(|e| self.unreadable(e))?;
+        let encoding =
+            self.input.source.encoding(&self.reading).map_err(|e| self.input.unreadable(e))?;
         self.layout.encoding = encoding.map(str::to_owned);
         if encoding.is_some() && self.reading.encoding != self.chosen.encoding {
             self.layout.took_over(Topic::Encoding, None);
@@ -31,12 +109,13 @@ impl Plan {
         if kind == FileKind::Delimited {
             // A saved header shows the separator by itself.
             let headless = saved.options.separator.filter(|_| saved.options.header_row == Some(0));
-            let find = || find_separator(&self.source, &self.reading, &is_known);
+            let find = || find_separator(&self.input.source, &self.reading, &is_known);
             self.reading.separator = self.chosen.separator.or(headless).unwrap_or_else(find);
             self.layout.separator = Some(self.reading.separator);
         }
 
-        let mut rows = self.source.first_rows(&self.reading).map_err(|e| self.unreadable(e))?;
+        let mut rows =
+            self.input.source.first_rows(&self.reading).map_err(|e| self.input.unreadable(e))?;
         let alone = find_header(&rows, &is_field).ok_or(empty)?;
         let line = match self.chosen.header_row {
             _ if kind == FileKind::Json => Some(0),
@@ -61,6 +140,13 @@ impl Plan {
             Some(line) => self.take_header(line, &mut rows, &is_field)?,
         };
         self.origin.find_columns(&mut headings);
+        // Columns without a heading count too. The empty ones are dropped once all rows have been seen.
+        let width = match kind {
+            _ if self.origin.is_ours() => 0,
+            FileKind::Workbook => rows.iter().map(Row::extent).fold(self.layout.width, usize::max),
+            _ => self.header.first().map_or(0, |header| header.cells.len()),
+        };
+        headings.resize(headings.len().max(width), String::new());
         self.layout.width = headings.len();
         self.layout.columns = columns::name_columns(&headings, fields);
         rows.iter_mut().for_each(|row| self.tidy(row));
@@ -70,7 +156,7 @@ impl Plan {
     }
 
     fn ask_for_header(&mut self, Header { in_doubt, .. }: &Header, rows: &[Row]) {
-        let file = &self.file_name;
+        let file = &self.input.name;
         let quoted = rows.iter().filter(|row| in_doubt.contains(&row.line));
         let quoted: Vec<_> =
             quoted.map(|row| format!("line {} ({})", row.line, text_of_line(&row.cells))).collect();
@@ -100,7 +186,7 @@ impl Plan {
         let (source, line) = (self.layout.source_of_answers(), found.row.line);
         let message = format!(
             "Line {line} of {} looks like a header, but {source} is for files without one.",
-            self.file_name
+            self.input.name
         );
         self.questions
             .push(Question { lines: vec![line], ..Question::new(Topic::HeaderRow, message) });
@@ -116,14 +202,18 @@ impl Plan {
     ) -> Result<Vec<String>> {
         self.layout.title_lines = rows.iter().map(|row| row.line).filter(|it| *it < line).collect();
         if !self.layout.title_lines.is_empty() {
-            *rows = self.source.rows_from(&self.reading, line).map_err(|e| self.unreadable(e))?;
+            *rows = self
+                .input
+                .source
+                .rows_from(&self.reading, line)
+                .map_err(|e| self.input.unreadable(e))?;
         }
         let Some(header) = rows.first().filter(|row| row.line == line).cloned() else {
-            let file = &self.file_name;
+            let file = &self.input.name;
             let message = format!("Line {line} of {file} is empty, so it cannot be the header.");
             return Err(Error::invalid("header_row", message));
         };
-        let delimited = self.source.kind() == FileKind::Delimited;
+        let delimited = self.input.source.kind() == FileKind::Delimited;
         let texts = header.cells[..header.extent()].iter().map(Cell::text);
         let is_ours = texts.clone().any(columns::is_own);
         self.layout.header_row = line;
@@ -136,14 +226,29 @@ impl Plan {
                 .map(|text| if self.guarded { unguard(text) } else { text }.to_owned())
                 .collect(),
         };
-        rows.retain(|row| row.line > self.layout.header_end());
-        self.header = Some(header);
+        self.header = rows.drain(..=usize::from(self.layout.two_row_header)).collect();
         Ok(headings)
+    }
+
+    pub(super) fn tidy(&self, row: &mut Row) {
+        if self.spaced && row.is_spaced() {
+            row.drop_spacing();
+        }
+        for cell in
+            row.cells.iter_mut().filter(|cell| self.guarded && matches!(cell, Cell::Text(_)))
+        {
+            *cell = unguard(cell.text()).into();
+        }
+    }
+
+    /// Up to the last column that has a heading.
+    pub fn header_fields(&self) -> usize {
+        self.header.iter().map(Row::extent).max().unwrap_or(MAX_COLUMNS).min(self.layout.width)
     }
 
     /// Some programs end each line but the header with a separator.
     fn most_fields(&self) -> usize {
-        let Some(header) = &self.header else { return usize::MAX };
+        let Some(header) = self.header.first() else { return usize::MAX };
         let named = header.cells.len().max(self.layout.width);
         let rows: Vec<_> = self.sample.iter().filter(|row| row.filled().nth(1).is_some()).collect();
         let padded =

@@ -5,14 +5,15 @@ use worktray_sheets::dates::{self, DateOrder};
 use worktray_sheets::numbers::MARKS;
 use worktray_sheets::numbers::{DecimalMark, Written};
 
-use super::amounts::{Amount, Readings, add_to};
-use super::columns::Column;
+use crate::upload::amounts::{Readings, currency_of};
+use crate::upload::columns::{Column, swapped};
+use worktray_engine::is_currency_code;
 
 const ORDERS: [DateOrder; 2] = [DateOrder::DayFirst, DateOrder::MonthFirst];
 
 /// How many values are of one kind, and the first of them.
 #[derive(Default, Clone)]
-pub(super) struct Tally {
+pub(in crate::upload) struct Tally {
     pub count: u32,
     text: String,
     line: u32,
@@ -43,7 +44,7 @@ impl std::fmt::Display for Tally {
 
 /// What values show about two notations.
 #[derive(Clone)]
-pub(super) struct Evidence<T> {
+pub(in crate::upload) struct Evidence<T> {
     notations: [T; 2],
     /// Values that only the first notation can read, and only the second.
     only: [Tally; 2],
@@ -114,7 +115,7 @@ struct ShortYears {
 }
 
 #[derive(Clone)]
-pub(super) struct ColumnStats {
+pub(in crate::upload) struct ColumnStats {
     pub filled: bool,
     pub dates: Evidence<DateOrder>,
     pub numbers: Evidence<DecimalMark>,
@@ -124,7 +125,8 @@ pub(super) struct ColumnStats {
     text_dates: Tally,
     pub currency: Option<String>,
     pub mixed_currencies: bool,
-    pub sums: [Amount; 2],
+    pub has_cents: bool,
+    currency_codes: u32,
     /// Cells that are numbers under each mark, and all that are not blank.
     pub read: [u32; 2],
     pub cells: u32,
@@ -142,7 +144,8 @@ impl Default for ColumnStats {
             text_dates: Tally::default(),
             currency: None,
             mixed_currencies: false,
-            sums: Default::default(),
+            has_cents: false,
+            currency_codes: 0,
             read: [0; 2],
             cells: 0,
             has_codes: false,
@@ -150,19 +153,18 @@ impl Default for ColumnStats {
     }
 }
 
-/// The currency that a number is written or shown with.
-pub(super) fn currency_of(cell: &Cell) -> Option<String> {
-    let Cell::Text(text) = cell else { return None };
-    let is_bare = text.bytes().all(|byte| matches!(byte, b','..=b'9'));
-    if is_bare { None } else { Written::of(text)?.currency.map(String::from) }
-}
-
-/// The same date cell with day and month changed over, if that gives another day.
-pub(super) fn swapped(cell: &Cell) -> Option<Cell> {
-    let Cell::Date(date) = cell else { return None };
-    let (year, month, day, time) =
-        (date.get(..4)?, date.get(5..7)?, date.get(8..10)?, date.get(10..)?);
-    (day <= "12" && day != month).then(|| Cell::Date(format!("{year}-{day}-{month}{time}")))
+/// What programs write for no number or no date: a dash, perhaps with a currency, or a date of zeros.
+pub(in crate::upload) fn is_placeholder(text: &str) -> bool {
+    let text = text.trim();
+    match text.as_bytes() {
+        [b'0', b'0', ..] => {
+            text.bytes().filter(|byte| *byte == b'0').count() >= 6
+                && text.contains(['-', '.', '/'])
+                && text.bytes().all(|byte| b"0-./: T".contains(&byte))
+        }
+        [b'1'..=b'9' | b'A'..=b'z', ..] => false,
+        _ => matches!(text.trim_matches([' ', '$', '€', '£']), "-" | "--" | "–" | "—"),
+    }
 }
 
 impl ColumnStats {
@@ -174,11 +176,12 @@ impl ColumnStats {
         line: u32,
         in_workbook: bool,
     ) {
-        if cell.is_blank() {
+        if cell.is_blank() || is_placeholder(cell.text()) {
             return;
         }
         let text = cell.text();
         self.cells += 1;
+        self.currency_codes += u32::from(text.len() == 3 && is_currency_code(text));
         if amount != [None; 2] {
             self.see_number(cell, amount, line);
         } else if column.holds_numbers()
@@ -193,7 +196,7 @@ impl ColumnStats {
             && text.starts_with(|c: char| c.is_ascii_digit());
         match cell {
             Cell::Text(_) if column.holds_dates() || may_be_half_converted => {
-                self.see_date(column, text, line)
+                self.see_date(column, text, line, in_workbook)
             }
             Cell::Date(_) if swapped(cell).is_some() => self.swappable.see(text, line),
             _ => {}
@@ -202,7 +205,7 @@ impl ColumnStats {
 
     fn see_number(&mut self, cell: &Cell, amount: Readings, line: u32) {
         self.numbers.see(cell.text(), line, amount);
-        add_to(&mut self.sums, amount);
+        self.has_cents |= amount.iter().flatten().any(|it| it.has_cents());
         self.read = [0, 1].map(|mark| self.read[mark] + u32::from(amount[mark].is_some()));
         self.has_codes |= matches!(cell.text().as_bytes(), [b'0', b'0'..=b'9', ..]);
         if let Some(currency) = currency_of(cell) {
@@ -210,9 +213,9 @@ impl ColumnStats {
         }
     }
 
-    fn see_date(&mut self, column: &Column, text: &str, line: u32) {
+    fn see_date(&mut self, column: &Column, text: &str, line: u32, in_workbook: bool) {
         let Ok(date) = dates::Written::of_date(text) else { return };
-        if date.needs_order {
+        if date.needs_order && in_workbook {
             self.text_dates.see(text, line);
         }
         if !column.holds_dates() {
@@ -239,6 +242,10 @@ impl ColumnStats {
     /// Though a few of its cells may be mistyped.
     pub fn is_of_numbers(&self) -> bool {
         self.read[0].max(self.read[1]) * 4 >= self.cells * 3
+    }
+
+    pub fn is_of_currencies(&self) -> bool {
+        self.currency_codes * 2 > self.cells
     }
 
     pub fn has_short_years(&self) -> bool {

@@ -8,10 +8,12 @@ use ts_rs::TS;
 use worktray_engine::{Error, FieldKind, Result};
 
 use super::census::Census;
-use super::layout::Layout;
-use super::lines::LeftOut;
-use super::options::{Question, Topic, UploadOptions};
-use super::plan::Plan;
+use crate::upload::layout::Layout;
+use crate::upload::options::{Question, Topic, UploadOptions};
+use crate::upload::plan::{Plan, Types};
+use crate::upload::read::Input;
+use crate::upload::sort::LeftOut;
+use crate::upload::table::Line;
 use crate::{Job, Stage};
 use worktray_sheets::FileKind;
 
@@ -44,8 +46,15 @@ pub struct DraftField {
 }
 
 pub fn draft(job: &Job, DraftRequest { file, options }: DraftRequest) -> Result<Draft> {
-    let plan = Plan::open(&file)?.read_as(job, &[], options.unwrap_or_default(), None)?;
-    if plan.layout.orchestrator {
+    let plan = Plan::of(
+        job,
+        &Input::open(&file)?.into(),
+        &Types::default(),
+        options.unwrap_or_default(),
+        None,
+    )?;
+    let table = &plan.table;
+    if table.layout.orchestrator {
         let message = "An export of Orchestrator's has no column for each field. Choose the \
                        queue's schema file from Orchestrator instead.";
         return Err(Error::invalid("file", message));
@@ -53,32 +62,30 @@ pub fn draft(job: &Job, DraftRequest { file, options }: DraftRequest) -> Result<
     // Which day a date is makes no difference to its type.
     let matters =
         |question: &&Question| !matches!(question.topic, Topic::DateOrder | Topic::DateCells);
-    let question = plan.questions.iter().find(matters).cloned();
+    let question = table.questions.iter().find(matters).cloned();
     Ok(Draft {
-        fields: if question.is_none() { plan.draft_fields(job)? } else { Vec::new() },
-        in_doubt: if question.is_some() { plan.rows_in_doubt() } else { Vec::new() },
+        fields: if question.is_none() { draft_fields(job, &plan)? } else { Vec::new() },
+        in_doubt: plan.sorted.lines_in_doubt(job, table)?,
         question,
-        kind: plan.source.kind(),
-        sheets: plan.sheets,
-        layout: plan.layout,
+        kind: table.input.source.kind(),
+        sheets: table.input.sheets.clone(),
+        layout: table.layout.clone(),
     })
 }
 
-impl Plan {
-    fn draft_fields(&self, job: &Job) -> Result<Vec<DraftField>> {
-        let columns = self.layout.columns.iter().filter(|column| column.is_data());
-        let mut columns: Vec<_> = columns.map(|column| (column, Census::default())).collect();
-        self.each_row(job, Stage::Checking, |row, _| {
-            if self.shape_problem(&row).is_none() && self.survey.skip_reason(row.line).is_none() {
-                columns.iter_mut().for_each(|(column, census)| census.see(column.cell_in(&row)));
-            }
-            Ok(())
-        })?;
-        let fields = columns.iter().map(|(column, census)| DraftField {
-            name: column.name.clone(),
-            kind: census.kind(&column.name),
-            required: !census.has_blank,
-        });
-        Ok(fields.collect())
-    }
+fn draft_fields(job: &Job, Plan { table, sorted, .. }: &Plan) -> Result<Vec<DraftField>> {
+    let columns = table.layout.columns.iter().filter(|column| column.is_data());
+    let mut columns: Vec<_> = columns.map(|column| (column, Census::default())).collect();
+    table.each_row(job, Stage::Checking, |Line { row, .. }| {
+        if table.misalignment(&row).is_none() && sorted.skip_reason(row.line).is_none() {
+            columns.iter_mut().for_each(|(column, census)| census.see(column.cell_in(&row)));
+        }
+        Ok(true)
+    })?;
+    let fields = columns.iter().map(|(column, census)| DraftField {
+        name: column.name.clone(),
+        kind: census.kind(column),
+        required: !census.has_blank,
+    });
+    Ok(fields.collect())
 }

@@ -6,17 +6,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use worktray_engine::{
-    Code, Error, Json, NewUpload, OnClash, Problem, Result, Strategy, Upload, UploadId, UploadState,
+    Code, Error, FileContent, Json, NewUpload, OnClash, Problem, Result, Strategy, Upload,
+    UploadId, UploadState,
 };
 use worktray_sheets::Cell;
 
-use super::columns::Suggestion;
-use super::layout::Layout;
-use super::lines::{LINES_LISTED, LeftOut, text_of_line};
-use super::options::{EVERY_COLUMN, UploadOptions};
+use super::check::{Prepared, keep_corrections};
+use super::layout::{Layout, Suggestion, text_of_line};
+use super::options::UploadOptions;
 use super::plan::Plan;
-use super::prepared::Prepared;
-use super::resume::keep_corrections;
+use super::sort::{LINES_LISTED, LeftOut};
 use crate::job::wait;
 use crate::{Job, Stage};
 
@@ -48,23 +47,49 @@ pub struct Uploaded {
     pub left_out_lines: Vec<LeftOut>,
     /// Those above the header.
     pub title_lines: Vec<u32>,
+    pub lacking: Vec<String>,
     pub suggestions: Vec<Suggestion>,
     /// Its finished rows came in as history.
     pub from_orchestrator: bool,
 }
 
-/// Is given the first references of a file that is new to the queue, and may refuse the file.
-pub type Screen<'a> = &'a dyn Fn(&[String]) -> Result<()>;
-
 pub fn upload(job: &Job, request: UploadRequest) -> Result<Uploaded> {
-    upload_screened(job, request, None)
+    upload_if(job, request, |_| Ok(()))
 }
 
-/// For a file whose preview nobody has seen.
-pub fn upload_screened(
+/// For a file whose preview nobody sees. It stops where the preview would only have said something.
+pub fn upload_unseen(
     job: &Job,
     request: UploadRequest,
-    screen: Option<Screen>,
+    is_named_as_sheet: bool,
+) -> Result<Uploaded> {
+    upload_if(job, request, |prepared| {
+        let Plan { table, content, .. } = &prepared.plan;
+        let Layout { reference, saved_as, lacking, orchestrator, .. } = &table.layout;
+        // Any text reads as a table, also a note that was left for a folder's users.
+        if reference.is_empty()
+            && saved_as.is_none()
+            && !orchestrator
+            && !is_named_as_sheet
+            && prepared.resume_after == 0
+        {
+            let why = "It is not named as a spreadsheet and has no references, so its lines may not be \
+                       cases. If they are, give the folder a layout for such files.";
+            return Err(Error::invalid("file", why));
+        }
+        if lacking.is_empty()
+            || wait(job.view()?.has_had_columns(&prepared.queue.name, &content.digests))?
+        {
+            return Ok(());
+        }
+        Err(Error::invalid("file", lacking_in_words(lacking)))
+    })
+}
+
+fn upload_if(
+    job: &Job,
+    request: UploadRequest,
+    allows: impl Fn(&Prepared) -> Result<()>,
 ) -> Result<Uploaded> {
     let UploadRequest {
         queue,
@@ -79,37 +104,38 @@ pub fn upload_screened(
     let on_clash =
         OnClash { again: again == Some(true), resubmit_failed: resubmit_failed == Some(true) };
     let mut prepared = Prepared::new(job, queue, &file, options.unwrap_or_default(), on_clash)?;
-    let plan = &prepared.plan;
-    if previewed.is_some_and(|digest| digest != plan.source.digest()) {
+    let table = &prepared.plan.table;
+    if previewed.is_some_and(|digest| digest != table.input.source.digest()) {
         let message =
-            format!("{} has changed since its preview, so nothing was uploaded.", plan.file_name);
+            format!("{} has changed since its preview, so nothing was uploaded.", table.input.name);
         return Err(Error::conflict(message).at("previewed"));
     }
-    if let Some(question) = plan.questions.first() {
+    if let Some(question) = table.questions.first() {
         return Err(question.as_error(&prepared.layouts_offered()));
     }
-    let is_new = prepared.earlier.is_none() && plan.layout.rejects_of.is_none();
-    if let Some(screen) = screen.filter(|_| is_new) {
-        screen(&prepared.first_references(job)?)?;
-    }
-    let (rows, strategy) = (plan.survey.rows, strategy.unwrap_or_default());
+    allows(&prepared)?;
+    let plan = &mut prepared.plan;
+    let (rows, strategy) = (plan.sorted.cases, strategy.unwrap_or_default());
+    let digests = std::mem::take(&mut plan.content.digests);
     let new = NewUpload {
         queue: prepared.queue.name.clone(),
-        file_name: plan.file_name.clone(),
-        fingerprints: plan.fingerprints(),
+        file_name: plan.table.input.name.clone(),
+        content: FileContent { digests, ..plan.content.clone() },
         strategy,
         rows,
-        reading: Json::of(&plan.layout),
+        reading: Json::of(&plan.table.layout),
         save_layout: save_layout.map(|name| (name, plan.answers_to_save())),
         on_clash,
     };
     let mut running = wait(job.engine.begin_upload(job.actor, new))?;
     let id = running.upload().id;
     keep_copy(&file, &job.engine.upload_copy(running.upload()));
-    keep_corrections(job, running.upload(), &plan.chosen.corrections);
+    keep_corrections(job, running.upload(), &plan.table.chosen.corrections);
     // Another process may have resumed it further since the file was prepared.
     prepared.resume_after = running.upload().last_line as u32;
-    let written = prepared.each_batch(job, Stage::Adding, |rows, _| wait(running.push(rows)));
+    let known = running.known_rows().clone();
+    let written =
+        prepared.each_batch(job, Stage::Adding, &known, |rows, _| wait(running.push(rows)));
     let written = wait(running.flush()).and(written);
     let last_chance = || job.progress(Stage::Finishing, rows, Some(rows));
     let read_to_end =
@@ -119,6 +145,14 @@ pub fn upload_screened(
         Some(error) => Err(with_what_happened(job, id, error)),
         None => get(job, UploadId { id }),
     }
+}
+
+pub fn lacking_in_words(lacking: &[String]) -> String {
+    let columns = if lacking.len() == 1 { "column" } else { "columns" };
+    format!(
+        "The file lacks the {columns} \"{}\", which the queue's items have had or need.",
+        lacking.join("\", \"")
+    )
 }
 
 /// Without it, only the list of rows that a stopped upload never reached is lost.
@@ -163,39 +197,6 @@ fn with_what_happened(job: &Job, id: i64, error: Error) -> Error {
     Error { message: format!("{cause}. {happened}"), ..error }
 }
 
-impl Plan {
-    fn answers_to_save(&self) -> Json {
-        let mut answers = self.layout.answers(&self.sheets);
-        // These hold although no value of this file needed them.
-        for options in [&self.answers.options, &self.chosen] {
-            let UploadOptions { date_order, decimal_mark, .. } = &mut answers.options;
-            let is_given = |name: &String| {
-                name == EVERY_COLUMN || self.layout.columns.iter().any(|it| it.label() == name)
-            };
-            let unneeded = |name: &String| {
-                !self.layout.columns.iter().any(|it| {
-                    it.label() == name && (it.date_order.is_some() || it.decimal_mark.is_some())
-                })
-            };
-            date_order.extend(
-                options
-                    .date_order
-                    .clone()
-                    .into_iter()
-                    .filter(|(name, _)| is_given(name) && unneeded(name)),
-            );
-            decimal_mark.extend(
-                options
-                    .decimal_mark
-                    .clone()
-                    .into_iter()
-                    .filter(|(name, _)| is_given(name) && unneeded(name)),
-            );
-        }
-        Json::of(&answers)
-    }
-}
-
 pub fn get(job: &Job, request: UploadId) -> Result<Uploaded> {
     let mut view = job.view()?;
     let upload = wait(view.upload_get(request))?;
@@ -209,12 +210,13 @@ pub fn get(job: &Job, request: UploadId) -> Result<Uploaded> {
             text,
         });
     }
-    let Layout { title_lines, suggestions, orchestrator, .. } = upload.reading.decode()?;
+    let Layout { title_lines, lacking, suggestions, orchestrator, .. } = upload.reading.decode()?;
     Ok(Uploaded {
         upload,
         problems,
         left_out_lines,
         title_lines,
+        lacking,
         suggestions,
         from_orchestrator: orchestrator,
     })

@@ -15,13 +15,12 @@ use worktray_sheets::Cell;
 use worktray_sheets::dates::{self, DateOrder};
 use worktray_sheets::numbers::DecimalMark;
 
-use super::amounts::Amount;
-use super::columns::Column;
-use super::convert::{self, TWO_WAYS};
-use super::evidence::{ColumnStats, currency_of};
-use super::layout::Layout;
-use super::options::{Question, Topic};
 use crate::job::{Job, Stage, wait};
+use crate::upload::amounts::{Amount, currency_of};
+use crate::upload::columns::Column;
+use crate::upload::convert::{self, ColumnStats, TWO_WAYS};
+use crate::upload::layout::Layout;
+use crate::upload::options::{Question, Topic};
 
 const ROWS_PER_PAGE: usize = 500;
 const EXAMPLES: usize = 10;

@@ -7,13 +7,11 @@ use worktray_engine::{Code, Result, RowResult, Upload, UploadId};
 use worktray_sheets::numbers::DecimalMark;
 use worktray_sheets::{Cell, Row};
 
-use super::columns::Column;
-use super::layout::Layout;
-use super::options::same_name;
-use super::plan::Plan;
 use crate::Job;
 use crate::job::wait;
-use crate::write::own_heading;
+use crate::upload::columns::{Column, own_heading};
+use crate::upload::layout::{Answers, Layout};
+use crate::upload::options::same_name;
 
 /// Worktray's own first columns in a rejects file.
 pub(crate) const REJECTS_COLUMNS: [&str; 2] = ["Line", "Problem"];
@@ -34,8 +32,8 @@ pub(crate) fn as_in_csv(cell: &Cell, column: &Column) -> Cell {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Origin {
+#[derive(Default, Clone)]
+pub(in crate::upload) struct Origin {
     /// The places of the file's own Line and Problem columns.
     own: [Option<usize>; 2],
     /// That of the Outcome column, in a result sheet.
@@ -59,15 +57,18 @@ impl Origin {
         headings.pop_if(|last| names_upload(last));
     }
 
-    pub fn original_rows<'a>(&'a self, job: &'a Job<'a>) -> OriginalRows<'a> {
+    pub(super) fn original_rows<'a>(&'a self, job: &'a Job<'a>) -> OriginalRows<'a> {
         OriginalRows { origin: self, job, page: BTreeMap::new(), furthest: 0 }
     }
-}
 
-impl Plan {
     /// A rejects file from another store, or from a queue that is gone, is read as any file is.
-    pub(super) fn find_origin(&mut self, job: &Job) -> Result<()> {
-        let Some(heading) = &self.origin.heading else { return Ok(()) };
+    pub(super) fn find_upload(
+        &mut self,
+        job: &Job,
+        own: &mut Layout,
+        answers: &mut Answers,
+    ) -> Result<()> {
+        let Some(heading) = &self.heading else { return Ok(()) };
         let id = heading[own_heading(UPLOAD).len()..].split('-').next();
         let id = id.and_then(|id| id.parse().ok()).unwrap_or(0);
         let upload = match wait(job.view()?.upload_get(UploadId { id })) {
@@ -76,27 +77,32 @@ impl Plan {
             _ => return Ok(()),
         };
         let layout: Layout = upload.reading.decode()?;
-        if self.layout.saved_as.is_none() {
-            self.answers = layout.answers(&[]);
+        if own.saved_as.is_none() {
+            *answers = layout.answers(&[]);
         }
-        for column in &mut self.layout.columns {
+        for column in &mut own.columns {
             let first = place_in(&layout, column).map(|place| &layout.columns[place]);
             column.currency = first.and_then(|first| first.currency.clone());
         }
-        self.layout.rejects_of = Some(upload.id);
-        self.origin.upload = Some((upload, layout));
+        own.rejects_of = Some(upload.id);
+        self.upload = Some((upload, layout));
         Ok(())
     }
 
-    /// For a row of a result sheet, whether it is a case that never became an item.
-    pub(super) fn is_open_in_result_sheet(&self, row: &Row) -> Option<bool> {
-        let outcome = own_cell(row, self.origin.outcome)?;
-        Some(["Rejected", "Not added", "Not reached"].contains(&outcome))
+    /// In a file that Worktray wrote, values beyond the header are those that a row had too many.
+    pub fn is_ours(&self) -> bool {
+        self.own[0].or(self.outcome).is_some()
+    }
+
+    /// For a row of a result sheet, false if it is a case that never became an item.
+    pub fn has_outcome(&self, row: &Row) -> Option<bool> {
+        let outcome = own_cell(row, self.outcome)?;
+        Some(!["Rejected", "Not added", "Not reached"].contains(&outcome))
     }
 
     /// It has been found to be a case once already.
-    pub(super) fn is_rejected_row(&self, row: &Row) -> bool {
-        own_cell(row, self.origin.own[0]).is_some_and(|line| line.parse::<u32>().is_ok())
+    pub fn is_rejected_row(&self, row: &Row) -> bool {
+        own_cell(row, self.own[0]).is_some_and(|line| line.parse::<u32>().is_ok())
     }
 }
 

@@ -1,0 +1,91 @@
+//! What earlier uploads mean for a file: it goes on with one, repeats one, or is new.
+
+use crate::store::prelude::*;
+use crate::uploads::digests::{self, KnownRows, RowDigests};
+use crate::uploads::record::{self, Upload, UploadState};
+
+/// A file, as it is compared with earlier ones.
+#[derive(Debug, Default, Clone)]
+pub struct FileContent {
+    /// Of its bytes and its sheet, by which a stopped upload of it is found.
+    pub fingerprint: String,
+    pub digests: RowDigests,
+    /// Each of its rows names the row that it fixes, and so is never added twice.
+    pub is_rejects: bool,
+}
+
+/// An earlier upload of the same rows to the same queue, and what it means for this one.
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[serde(tag = "kind", content = "upload", rename_all = "snake_case")]
+pub enum Earlier {
+    Running(Upload),
+    Resumable(Upload),
+    NeedsConfirmation(Upload),
+}
+
+impl View {
+    /// An upload of this very file.
+    pub async fn same_file(&mut self, queue: &str, fingerprint: &str) -> Result<Option<Earlier>> {
+        let queue = queues::named(self, queue).await?;
+        let uploads = record::with_fingerprint(self, queue.id, fingerprint).await?;
+        Ok(uploads.into_iter().find_map(|upload| match upload.state {
+            UploadState::Running => Some(Earlier::Running(upload)),
+            _ if upload.added + upload.resubmitted == 0 && !upload.releasing => None,
+            UploadState::Interrupted => Some(Earlier::Resumable(upload)),
+            UploadState::Withdrawn if upload.outcomes.deleted == upload.added => None,
+            _ if queue.settings.unique_reference && !upload.releasing => None,
+            // Whatever its rows come to under other answers.
+            _ => Some(Earlier::NeedsConfirmation(upload)),
+        }))
+    }
+
+    pub async fn earlier_upload(
+        &mut self,
+        queue: &str,
+        file: &FileContent,
+    ) -> Result<(Option<Earlier>, KnownRows)> {
+        earlier_since(self, queue, file, 0).await
+    }
+
+    /// The lines of this very file that were rejected before, in order, each with the first upload
+    /// that did so. Such a line is a fix, as it would be in a rejects file.
+    pub async fn lines_rejected_before(
+        &mut self,
+        queue: &str,
+        fingerprint: &str,
+    ) -> Result<Vec<(u32, i64)>> {
+        let queue = queues::named(self, queue).await?;
+        if queue.settings.unique_reference {
+            return Ok(Vec::new());
+        }
+        let sql =
+            "SELECT line, min(u.id) FROM uploads u CROSS JOIN upload_rows r ON r.upload_id = u.id
+             WHERE u.queue_id = ? AND fingerprint = ? AND rejected > 0 AND problem IS NOT NULL
+             GROUP BY line ORDER BY line";
+        self.rows(sql, (queue.id, fingerprint)).await
+    }
+}
+
+/// Compares rows only with the uploads after this one.
+pub(super) async fn earlier_since(
+    view: &mut View,
+    queue: &str,
+    file: &FileContent,
+    after_upload: i64,
+) -> Result<(Option<Earlier>, KnownRows)> {
+    let same = view.same_file(queue, &file.fingerprint).await?;
+    let queue = queues::named(view, queue).await?;
+    let (after_upload, after_line) = match &same {
+        _ if queue.settings.unique_reference => (after_upload, 0),
+        // Whoever began it has answered for the uploads before it.
+        Some(Earlier::Resumable(upload)) => (after_upload.max(upload.id), upload.last_line as u32),
+        None if !file.is_rejects => (after_upload, 0),
+        _ => return Ok((same, KnownRows::default())),
+    };
+    let fixes = view.lines_rejected_before(&queue.settings.name, &file.fingerprint).await?;
+    let counts =
+        |line| line > after_line && fixes.binary_search_by_key(&line, |(line, _)| *line).is_err();
+    let known = digests::compare(view, &queue, &file.digests, after_upload, counts).await?;
+    let Some(id) = known.repeats else { return Ok((same, known)) };
+    Ok((Some(Earlier::NeedsConfirmation(record::upload_in_any_queue(view, id).await?)), known))
+}

@@ -1,0 +1,112 @@
+//! The columns that a queue expects and a file lacks, and which of the file's may stand for them.
+
+use std::collections::HashSet;
+
+use worktray_engine::{Field, FieldKind, same_name};
+use worktray_sheets::{Cell, Row, dates, numbers};
+
+use crate::upload::columns::{Column, similarity};
+use crate::upload::convert::boolean;
+use crate::upload::layout::Suggestion;
+use crate::upload::options::{ColumnRole, Question, Topic};
+use crate::upload::table::Table;
+
+const REFERENCE: &str = "Reference";
+const MIN_SIMILARITY: f64 = 0.3;
+
+/// `held` are the columns that the queue's items have had, and `known` all its fields.
+pub(super) fn note(
+    table: &mut Table,
+    held: Vec<String>,
+    known: &[Field],
+    currency_field: &str,
+    is_unique: bool,
+) {
+    let Table { layout, sample, input, questions, .. } = table;
+    let has_currency =
+        layout.columns.iter().any(|it| it.compared.is_some() && it.currency.is_some());
+    let is_given = |name: &String| match name.as_str() {
+        REFERENCE => !layout.reference.is_empty(),
+        _ if has_currency && same_name(name, currency_field) => true,
+        _ => layout.columns.iter().any(|it| same_name(&it.name, name)),
+    };
+    let required = known.iter().filter(|field| field.required).map(|field| field.name.clone());
+    let mut named = HashSet::new();
+    let expected = held.into_iter().chain(required).filter(|name| named.insert(name.clone()));
+    layout.lacking = expected.filter(|name| !is_given(name)).collect();
+
+    let is_new = |column: &&Column| !known.iter().any(|field| same_name(&field.name, &column.name));
+    let data = || layout.columns.iter().filter(|column| column.role == ColumnRole::Data);
+    let mut keys = Vec::from_iter(data().filter(|column| names_each_row(column, sample)));
+    keys.sort_by_key(|column| (!is_new(column), !column.is_named_as_code()));
+    if is_unique && layout.reference.is_empty() {
+        let columns = Question::offering(keys.iter().copied().map(Column::label));
+        let hint = columns
+            .first()
+            .map_or("No column differs in every row, so it may take two.".into(), |first| {
+                format!("It may be \"{first}\", which differs in each of the first rows.")
+            });
+        let message = format!(
+            "This queue needs a reference for each item, and {} has no such column. {hint}",
+            input.name
+        );
+        questions.push(Question {
+            role: Some(ColumnRole::Reference),
+            columns,
+            ..Question::new(Topic::Roles, message)
+        });
+        return;
+    }
+    let key = keys.first().filter(|_| layout.lacking.iter().any(|name| name == REFERENCE));
+    let mut pairs = Vec::from_iter(key.map(|column| (f64::MAX, column.label(), REFERENCE)));
+    for field in known.iter().filter(|field| layout.lacking.contains(&field.name)) {
+        let could_be = |column: &&Column| {
+            let cells = || sample.iter().map(|row| column.cell_in(row)).filter(|it| !it.is_blank());
+            is_new(column)
+                && key.is_none_or(|key| key.index != column.index)
+                && cells().filter(|cell| has_kind(cell, field.kind)).count() * 2 > cells().count()
+        };
+        let has_decimals = |column: &Column| {
+            field.kind == FieldKind::Number
+                && sample.iter().any(|row| column.cell_in(row).text().contains(['.', ',']))
+        };
+        let score = |column: &Column| similarity(&column.name, &field.name);
+        let mut candidates = Vec::from_iter(data().filter(could_be));
+        if candidates.iter().any(|column| has_decimals(column)) {
+            candidates.retain(|column| has_decimals(column) || score(column) >= MIN_SIMILARITY);
+        }
+        let likely =
+            candidates.iter().filter(|it| score(it) >= MIN_SIMILARITY || candidates.len() == 1);
+        pairs.extend(likely.map(|column| (score(column), column.label(), &*field.name)));
+    }
+    pairs.sort_by(|one, other| other.0.total_cmp(&one.0));
+    for (_, column, field) in pairs {
+        if layout.suggestions.iter().all(|made| made.column != column && made.field != field) {
+            layout.suggestions.push(Suggestion { column: column.into(), field: field.into() });
+        }
+    }
+}
+
+/// Amounts and dates differ in every row too, but name none. The last rows may be totals.
+fn names_each_row(column: &Column, sample: &[Row]) -> bool {
+    let texts =
+        || sample.iter().map(|row| column.cell_in(row).text().trim()).filter(|it| !it.is_empty());
+    let is_figure = |text: &str| {
+        dates::Written::of(text).is_ok()
+            || text.contains(['.', ',']) && numbers::Written::of(text).is_some()
+    };
+    let count = texts().count();
+    count * 2 > sample.len()
+        && HashSet::<&str>::from_iter(texts()).len() == count
+        && !column.is_named_as_amount()
+        && !texts().any(is_figure)
+}
+
+fn has_kind(cell: &Cell, kind: FieldKind) -> bool {
+    match kind {
+        FieldKind::Integer | FieldKind::Number => numbers::Written::of(cell.text()).is_some(),
+        FieldKind::Date | FieldKind::DateTime => dates::Written::of_date(cell.text()).is_ok(),
+        FieldKind::Boolean => boolean(cell.text()).is_some(),
+        FieldKind::Text | FieldKind::Link | FieldKind::Json => true,
+    }
+}

@@ -1,0 +1,11 @@
+mod census;
+
+mod draft;
+
+mod retype;
+
+mod typed;
+
+pub use draft::{Draft, DraftField, DraftRequest, draft};
+pub use retype::{ConvertedValue, FieldConverted, FieldsConvert, Unconverted, fields_convert};
+pub use typed::{NumberReadings, NumberTexts, number_readings};

@@ -1,0 +1,14 @@
+mod origin;
+
+mod saved;
+
+mod header;
+
+mod columns;
+
+mod lines;
+
+pub(super) use columns::TIMES;
+pub(super) use header::{Saved, Table};
+pub(super) use lines::{HeaderLine, Line};
+pub(crate) use origin::{REJECTS_COLUMNS, as_in_csv, heading_for, place_in};
