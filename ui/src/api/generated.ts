@@ -419,6 +419,10 @@ export type ColumnSum = {
  */
 column: string,
 /**
+ * A column in several currencies has a sum for each.
+ */
+currency: string | null,
+/**
  * Over all the file's cases, the rejected ones too.
  */
 sum: string,
@@ -1299,7 +1303,11 @@ width: number,
 /**
  * The file is an export of Orchestrator's transactions.
  */
-orchestrator: boolean, suggestions: Array<Suggestion>,
+orchestrator: boolean,
+/**
+ * Columns that the queue's items have had, or that it requires, and that the file lacks.
+ */
+lacking: Array<string>, suggestions: Array<Suggestion>,
 /**
  * The saved layout that it is read with.
  */
@@ -1638,7 +1646,7 @@ export type Preview = { file_name: string,
  */
 digest: string, kind: FileKind, sheets: Array<string>, layout: Layout,
 /**
- * The queue's saved layouts that are for just these columns. None is used unasked.
+ * The queue's saved layouts that are nearest to these columns. None is used unasked.
  */
 layouts_offered: Array<string>,
 /**
@@ -1665,6 +1673,10 @@ finished: number,
  * With `resubmit_failed`, the rows that would correct a failed item.
  */
 resubmitted: number, already_here: number,
+/**
+ * Those of them that are unchanged, and so are not rejected.
+ */
+unchanged: number,
 /**
  * Those of them whose item failed, which `resubmit_failed` would correct.
  */
@@ -1780,7 +1792,15 @@ lines: Array<number>,
 /**
  * For one about dates, the orders to choose from.
  */
-orders: Array<DateOrder>, };
+orders: Array<DateOrder>,
+/**
+ * The labels of the file's columns to choose from, the likeliest first.
+ */
+columns: Array<string>,
+/**
+ * The role that the chosen column gets.
+ */
+role: ColumnRole | null, };
 
 export type Queue = { id: number, paused: boolean,
 /**
@@ -2932,6 +2952,10 @@ rows: number, added: number, rejected: number,
  */
 duplicates: number,
 /**
+ * Rows that were here already, unchanged. They are not rejected.
+ */
+unchanged: number,
+/**
  * Rows whose data corrected and resubmitted a failed item.
  */
 resubmitted: number,
@@ -3025,7 +3049,11 @@ left_out_lines: Array<LeftOut>,
 /**
  * Those above the header.
  */
-title_lines: Array<number>, suggestions: Array<Suggestion>,
+title_lines: Array<number>,
+/**
+ * Columns that the queue's items have had, or that it requires, and that the file lacks.
+ */
+lacking: Array<string>, suggestions: Array<Suggestion>,
 /**
  * Its finished rows came in as history.
  */
@@ -3038,6 +3066,10 @@ rows: number, added: number, rejected: number,
  * Those of the rejected rows whose reference was already in the queue.
  */
 duplicates: number,
+/**
+ * Rows that were here already, unchanged. They are not rejected.
+ */
+unchanged: number,
 /**
  * Rows whose data corrected and resubmitted a failed item.
  */

@@ -8,7 +8,16 @@ import { FieldsDialog } from "./FieldsDialog";
 const SCHEMA = { $json: "{}" };
 const AMOUNT = aField("Amount", "number");
 const QUESTION: Question = {
-  ...{ topic: "decimal_mark", column: null, message: "What is 12.500?", sheets: [], lines: [], orders: [] },
+  ...{
+    topic: "decimal_mark",
+    column: null,
+    message: "What is 12.500?",
+    sheets: [],
+    lines: [],
+    orders: [],
+    columns: [],
+    role: null,
+  },
 };
 
 test("saving a later queue's amount gives it no fields of its own", async () => {
