@@ -55,7 +55,7 @@ impl Backend {
         engine.window_actor(signed_in, worktray_host::local_user()).await
     }
 
-    async fn files(&self) -> Option<Arc<PickedFiles>> {
+    pub async fn files(&self) -> Option<Arc<PickedFiles>> {
         self.opened.lock().await.as_ref().map(|opened| opened.files.clone())
     }
 

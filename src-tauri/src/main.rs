@@ -9,6 +9,7 @@ mod crash_reload;
 mod links;
 mod login;
 mod pages;
+mod pasted;
 mod pickers;
 mod presence;
 mod restoring;
@@ -36,6 +37,8 @@ fn main() -> Result<(), tauri::Error> {
             closing::close,
             closing::quit,
             links::open_link,
+            pasted::discard_text,
+            pasted::keep_text,
             pickers::pick_file,
             pickers::pick_folder,
             pickers::pick_path,

@@ -43,6 +43,10 @@ fn files_come_and_go_by_id_and_belong_to_one_person() {
     ada.call("export", export(&id));
     assert_eq!(bo.download(&id).status(), 404);
     assert_eq!(ada.download(&sent).status(), 404);
+    let discard = |who: &Session| {
+        who.request(reqwest::Method::DELETE, &format!("/app/files/{sent}")).send().unwrap().status()
+    };
+    assert_eq!([&bo, &ada, &ada].map(discard), [404, 200, 404]);
     let download = ada.download(&id);
     let header = |name| download.headers()[name].to_str().unwrap();
     assert_eq!(header("content-type"), "application/octet-stream");

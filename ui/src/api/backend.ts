@@ -46,6 +46,8 @@ export const onStoreChanged: Platform["onStoreChanged"] = (...given) => platform
 export const every: Platform["every"] = (...given) => platform().every(...given);
 export const pickFile: Platform["pickFile"] = (...given) => platform().pickFile(...given);
 export const onFileDrag: Platform["onFileDrag"] = (...given) => platform().onFileDrag(...given);
+export const keepText: Platform["keepText"] = (...given) => platform().keepText(...given);
+export const discardText: Platform["discardText"] = (...given) => platform().discardText(...given);
 export const pickSave: Platform["pickSave"] = (...given) => platform().pickSave(...given);
 export const deliver: Platform["deliver"] = (...given) => platform().deliver(...given);
 export const openLink: Platform["openLink"] = (...given) => platform().openLink(...given);

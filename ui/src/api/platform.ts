@@ -36,6 +36,10 @@ export interface Platform {
   every: (milliseconds: number, tick: () => void) => Stop;
   pickFile: (picker: Picker) => Promise<PickedFile | null>;
   onFileDrag: (onHover: (over: boolean) => void, onDrop: (file: PickedFile) => void) => Stop;
+  /** Makes a UTF-8 file of the text. Null if that failed and the person has been told. */
+  keepText: (name: string, text: string) => Promise<PickedFile | null>;
+  /** Removes what `keepText` made. */
+  discardText: (file: PickedFile) => Promise<unknown>;
   pickSave: (picker: Picker, name: string) => Promise<PickedFile | null>;
   /** Gets a file that has been written to the person, and says how. */
   deliver: (file: PickedFile, signal: AbortSignal) => Promise<"Saved" | "Downloaded">;

@@ -46,6 +46,8 @@ export const desktop: Platform = {
       for (const stop of stops) stop();
     };
   },
+  keepText: (name, text) => invoke("keep_text", { name, text }),
+  discardText: ({ id }) => invoke("discard_text", { id }),
   pickSave: (picker, name) => invoke("pick_save", { picker, name }),
   deliver: async () => "Saved",
   openLink: (link) => invoke("open_link", { link }),

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use ts_rs::TS;
 use worktray_engine::{Code, Error, Result, try_lock};
 
-/// In the data folder, for what browsers send and fetch. Whoever has files there shares the lock.
+/// In the data folder, for pasted rows and what browsers send and fetch. Its users share the lock.
 const FOLDER: &str = "transfers";
 const LOCK: &str = "transfers.lock";
 /// As long as a session that is not used.
@@ -84,7 +84,7 @@ impl PickedFiles {
         self.insert(owner, access, Located { path, name, _folder: None })
     }
 
-    /// Gives an id to a new place, for a file that a browser is about to send or will fetch.
+    /// Gives an id to a new place, for pasted rows or a file that a browser will send or fetch.
     pub fn reserve(&self, owner: Option<i64>, access: Access, name: &str) -> Result<PickedFile> {
         let folder = self.new_folder().map_err(|error| unkept(&error))?;
         let name = plain_name(name);

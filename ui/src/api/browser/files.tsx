@@ -79,6 +79,10 @@ export const onFileDrag: Platform["onFileDrag"] = (onHover, onDrop) => {
   return () => stop.abort();
 };
 
+export const keepText: Platform["keepText"] = (name, text) => sendFile(new File([text], name));
+
+export const discardText: Platform["discardText"] = ({ id }) => send(`files/${id}`, { method: "DELETE" });
+
 export const pickSave: Platform["pickSave"] = async (_, name) =>
   JSON.parse(await (await send("downloads", { body: JSON.stringify({ name }) })).text());
 

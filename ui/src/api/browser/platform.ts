@@ -4,13 +4,13 @@ import type { Platform } from "../platform";
 import { call } from "./calls";
 import { noteUse, send } from "./connection";
 import { follow } from "./events";
-import { acceptDrops, deliver, onFileDrag, pickFile, pickSave } from "./files";
+import { acceptDrops, deliver, discardText, keepText, onFileDrag, pickFile, pickSave } from "./files";
 
 /** A browser's tabs share one session, so each tells the others when it begins or ends one. */
 let otherTabs: BroadcastChannel | undefined;
 
 export const browser: Platform = {
-  ...{ call, pickFile, onFileDrag, pickSave, deliver },
+  ...{ call, pickFile, onFileDrag, keepText, discardText, pickSave, deliver },
   async start() {
     for (const type of ["keydown", "pointerdown", "wheel"])
       addEventListener(type, noteUse, { capture: true, passive: true });

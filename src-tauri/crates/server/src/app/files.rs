@@ -62,6 +62,18 @@ async fn keep(files: &PickedFiles, owner: Option<i64>, id: &str, body: Body) -> 
     file.flush().await.map_err(|error| unkept(&error))
 }
 
+/// Removes a file that was sent, without waiting for it to expire.
+pub(super) async fn discard(
+    State(shared): State<Arc<Shared>>,
+    Path(id): Path<String>,
+    headers: HeaderMap,
+) -> Answer {
+    let (owner, files) = (owner(&shared, &headers, SENDING).await?, &shared.desks.files);
+    files.locate(owner, Access::Read, &id)?;
+    files.discard(&id);
+    Ok(reply(&serde_json::json!({})))
+}
+
 fn must_fit(bytes: u64) -> Result<()> {
     if bytes > FILE_BYTES {
         return Err(Error::new(Code::TooLarge, "The file is larger than 1 GB.").at("file"));

@@ -75,7 +75,7 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
         .route("/app/cancel", post(calls::cancel))
         .route("/app/events", get(events::stream))
         .route("/app/files", post(files::receive))
-        .route("/app/files/{id}", get(files::download))
+        .route("/app/files/{id}", get(files::download).delete(files::discard))
         .route("/app/downloads", post(files::reserve))
         .route("/app/{*rest}", any(nothing))
         .route_layer(middleware::from_fn(guard_request))
