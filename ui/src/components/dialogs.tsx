@@ -46,6 +46,9 @@ export function useInterrupted(): boolean {
 
 export const useClose = () => use(DialogContext).close;
 
+/** Whether nothing lies over the dialog that asks. */
+export const useOnTop = () => use(DialogContext).onTop;
+
 let lastId = 0;
 
 export function Dialogs({ children }: { children: ReactNode }) {
