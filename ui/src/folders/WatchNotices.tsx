@@ -85,7 +85,7 @@ function ProblemRow({ queue, layout, file }: { queue: Queue; layout: string | nu
   const { run, failure } = useAction();
   const preview = async () => {
     const picked = await call("watch_problem_open", { id });
-    const dialog = (queue: Queue) => <UploadDialog queue={queue} dropped={picked} layout={layout} />;
+    const dialog = (queue: Queue) => <UploadDialog queue={queue} source={{ file: picked }} layout={layout} />;
     open(<WithQueue id={queue.id} dialog={dialog} />);
   };
   const button = (label: string, onClick: () => void, tip?: string) => (

@@ -82,7 +82,7 @@ export function Transactions({ queue }: { queue: Queue }) {
               title="No items yet"
               about={
                 queue.takes_adds
-                  ? "Use Upload Items to bring in a spreadsheet, or add one item by hand."
+                  ? "Upload a spreadsheet, paste rows from one, or add one item by hand."
                   : "Cases come here from the earlier queues."
               }
             />

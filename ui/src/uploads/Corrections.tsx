@@ -4,7 +4,7 @@ import { useState } from "react";
 import type { Correction, Preview } from "../api/generated";
 import { DataTable, RowButton } from "../components/DataTable";
 import { FormDialog, useOpen } from "../components/dialogs";
-import { labelOf, type UploadOptionsProps } from "./ReadingChoices";
+import { labelOf, type UploadOptionsProps } from "./options";
 
 /** Returns a function that edits the cells of one of a preview's lines. */
 export function useRowCorrection(preview: Preview, optionsProps: UploadOptionsProps) {

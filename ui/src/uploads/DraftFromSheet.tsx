@@ -7,7 +7,8 @@ import { DataTable } from "../components/DataTable";
 import { Dialog, Footer, useClose } from "../components/dialogs";
 import { Loaded } from "../components/feedback";
 import { SchemaEditor } from "../schemas/SchemaEditor";
-import { QuestionBox, ReadingChoices } from "./ReadingChoices";
+import { QuestionBox } from "./QuestionBox";
+import { ReadingChoices } from "./ReadingChoices";
 import { LeftOutList } from "./RowLists";
 
 /** Reads a sheet with an upload's own questions and choices, and hands its fields to the editor. */

@@ -1,5 +1,5 @@
-import { Alert, Autocomplete, Button, Group, Stack, Text } from "@mantine/core";
-import { IconBulb, IconPencil } from "@tabler/icons-react";
+import { Autocomplete, Group, Stack, Text } from "@mantine/core";
+import { IconPencil } from "@tabler/icons-react";
 import { useState } from "react";
 import type {
   Column,
@@ -19,7 +19,8 @@ import { FormDialog, useOpen } from "../components/dialogs";
 import { Choice } from "../components/inputs";
 import { exactTime } from "../components/Time";
 import { useRowCorrection } from "./Corrections";
-import { DATE_CELLS, InheritedMark, labelOf, type UploadOptionsProps } from "./ReadingChoices";
+import { labelOf, type UploadOptionsProps, withRename } from "./options";
+import { DATE_CELLS, InheritedMark } from "./ReadingChoices";
 
 type Role = Exclude<ColumnRole, "record"> | "part";
 
@@ -45,9 +46,9 @@ const rawOf = ({ item }: Pick<PreviewedItem, "item">, name: string) =>
 function decimalsIn({ first_items, sums }: Preview, { name, kind, decimal_mark }: Column) {
   // Without decimals, 12.500 would look the same whichever mark is chosen.
   if (kind === "number" && decimal_mark) return 2;
-  const sum = sums.find(({ column }) => column === name)?.sum;
-  if (kind !== "number" && !sum?.includes(".")) return undefined;
-  return decimalsAmong([sum ?? "", ...first_items.map((row) => rawOf(row, name)).filter(isJsonNumber)]);
+  const totals = sums.filter(({ column }) => column === name).map(({ sum }) => sum);
+  if (kind !== "number" && decimalsAmong(totals) === 0) return undefined;
+  return decimalsAmong([...totals, ...first_items.map((row) => rawOf(row, name)).filter(isJsonNumber)]);
 }
 
 function stored({ item, status }: PreviewedItem, { role, name }: Column, joined: boolean): string | null {
@@ -69,14 +70,20 @@ function stored({ item, status }: PreviewedItem, { role, name }: Column, joined:
   }
 }
 
+const roleOf = (column: Column, { roles = {} }: UploadOptions) =>
+  Object.entries(roles).find(([label]) => label === labelOf(column))?.[1] ?? column.role;
+
 /** The roles after one column is given another. A reference's parts keep their order. */
-function withRole({ columns, reference }: Layout, options: UploadOptions, label: string, role: Role) {
+function reassigned({ columns, reference }: Layout, options: UploadOptions, label: string, role: Role) {
   const roles = new Map(Object.entries(options.roles ?? {}));
-  const others = reference.filter((part) => part !== label);
+  // An open question may have stopped the reading before the chosen roles were given out.
+  const chosenParts = [...roles.keys()].filter((part) => roles.get(part) === "reference");
+  const others = (reference.length > 0 ? reference : chosenParts).filter((part) => part !== label);
   const parts = role === "part" ? [...others, label] : role === "reference" ? [label] : others;
   // Only one column can be the priority, and so on: the one that was becomes data.
   const exclusive = role !== "data" && role !== "leave_out";
-  for (const column of columns) if (exclusive && column.role === role) roles.set(labelOf(column), "data");
+  for (const column of columns)
+    if (exclusive && roleOf(column, options) === role) roles.set(labelOf(column), "data");
   if (role !== "part") roles.set(label, role);
   for (const part of parts) roles.delete(part);
   for (const part of parts) roles.set(part, "reference");
@@ -159,7 +166,7 @@ function Heading({
 }: UploadOptionsProps & { preview: Preview; column: Column }) {
   const open = useOpen();
   const { layout } = preview;
-  const { name, role, kind, renamed_from, date_order, date_cells, decimal_mark } = column;
+  const { name, kind, renamed_from, date_order, date_cells, decimal_mark } = column;
   const label = labelOf(column);
   const marked = (topic: Topic) => ({
     size: "xs" as const,
@@ -202,8 +209,8 @@ function Heading({
           {...marked("roles")}
           aria-label={`${label} becomes`}
           labels={{ ...ROLES, ...joined }}
-          value={role}
-          onChange={(role) => onChange(withRole(layout, options, label, role as Role))}
+          value={roleOf(column, options)}
+          onChange={(role) => onChange(reassigned(layout, options, label, role as Role))}
         />
       )}
       {date_order && (
@@ -251,8 +258,7 @@ function Rename({
   const free = preview.fields.filter(
     (field) => !preview.layout.columns.some((other) => other.name === field),
   );
-  const rename = async () =>
-    onChange({ ...options, renames: { ...options.renames, [label]: name.trim() || label } });
+  const rename = async () => onChange(withRename(options, label, name.trim() || label));
   return (
     <FormDialog title={`Store "${label}" as`} confirm="Use this name" onSubmit={rename}>
       <Autocomplete
@@ -266,22 +272,4 @@ function Rename({
       />
     </FormDialog>
   );
-}
-
-export function Suggestions({ layout, options, onChange }: UploadOptionsProps & { layout: Layout }) {
-  return layout.suggestions.map(({ column, field }) => (
-    <Alert key={field} color="orange" icon={<IconBulb size={18} />} p="xs">
-      <Group gap="xs">
-        <Text className="user-text">
-          The file has no column "{field}", which is required. Is "{column}" its new name?
-        </Text>
-        <Button
-          size="compact-sm"
-          onClick={() => onChange({ ...options, renames: { ...options.renames, [column]: field } })}
-        >
-          {`Store it as ${field}`}
-        </Button>
-      </Group>
-    </Alert>
-  ));
 }

@@ -1,9 +1,11 @@
-import { Alert, Button, Group, NativeSelect, Text } from "@mantine/core";
-import { IconBookmark, IconHelp } from "@tabler/icons-react";
+import { Group, NativeSelect, Text } from "@mantine/core";
+import { IconBookmark } from "@tabler/icons-react";
+import type { ReactNode } from "react";
 import type { Picker } from "../api/backend";
-import type { Column, DateCells, Layout, Preview, Question, Topic, UploadOptions } from "../api/generated";
-import { DATE_ORDERS, DECIMAL_MARKS, SEPARATORS } from "../base/words";
+import type { DateCells, Layout, Preview, Topic, UploadOptions } from "../api/generated";
+import { SEPARATORS } from "../base/words";
 import { Choice } from "../components/inputs";
+import { forAnotherTable, type UploadOptionsProps } from "./options";
 
 export const SHEET_PICKER: Picker = {
   title: "Choose a spreadsheet",
@@ -15,7 +17,7 @@ export const DATE_CELLS: Record<DateCells, string> = {
   swapped: "Swap day and month back",
 };
 
-const ENCODINGS: Record<string, string> = {
+export const ENCODINGS: Record<string, string> = {
   "UTF-8": "UTF-8",
   "windows-1252": "Western European (Windows)",
   "windows-1250": "Central European (Windows)",
@@ -35,22 +37,6 @@ const ENCODINGS: Record<string, string> = {
 };
 
 const HEADER_LINES_OFFERED = 30;
-
-/** What options and questions call a column. */
-export const labelOf = (column: Column) => column.renamed_from ?? column.name;
-
-export interface UploadOptionsProps {
-  options: UploadOptions;
-  onChange: (options: UploadOptions) => void;
-}
-
-/** Choices about columns belong to the table that they were made for. */
-function forAnotherTable(
-  { layout, sheet, encoding, separator }: UploadOptions,
-  change: UploadOptions,
-): UploadOptions {
-  return { layout, sheet, encoding, separator, ...change };
-}
 
 /** Marks an answer that comes from a saved layout, or from the upload behind a rejects file. */
 export function InheritedMark({
@@ -79,71 +65,21 @@ export function InheritedMark({
   );
 }
 
-type Answer = [label: string, options: UploadOptions];
-
-export function QuestionBox({
-  question: { topic, column, message, sheets, lines, orders },
-  options,
-  onChange,
-}: UploadOptionsProps & { question: Question }) {
-  const forColumn = (choice: "date_order" | "date_cells" | "decimal_mark", labels: [string, string][]) =>
-    labels.map(
-      ([value, label]): Answer => [
-        label,
-        { ...options, [choice]: { ...options[choice], [column ?? "*"]: value } },
-      ],
-    );
-  const answers: Partial<Record<Topic, Answer[]>> = {
-    layout: [["Read it without the layout", { ...options, layout: null }]],
-    sheet: sheets.map((sheet) => [sheet, forAnotherTable(options, { sheet })]),
-    encoding: options.layout && !options.encoding ? [["It is UTF-8", { ...options, encoding: "UTF-8" }]] : [],
-    header_row: [
-      ...lines.map(
-        (line): Answer => [`Line ${line} is the header`, forAnotherTable(options, { header_row: line })],
-      ),
-      ["There is no header", forAnotherTable(options, { header_row: 0 })],
-    ],
-    date_order: forColumn(
-      "date_order",
-      orders.map((order) => [order, DATE_ORDERS[order]]),
-    ),
-    date_cells: forColumn("date_cells", Object.entries(DATE_CELLS)),
-    decimal_mark: forColumn("decimal_mark", Object.entries(DECIMAL_MARKS)),
-    doubtful_rows: [
-      ["Leave out", { ...options, doubtful_rows: "leave_out" }],
-      ["Add as items", { ...options, doubtful_rows: "add" }],
-    ],
-  };
-  return (
-    <Alert color="orange" icon={<IconHelp size={18} />} p="xs">
-      <Text className="user-text">{message}</Text>
-      <Group gap="xs" mt={6}>
-        {answers[topic]?.map(([label, answer]) => (
-          <Button key={label} variant="default" onClick={() => onChange(answer)}>
-            {label}
-          </Button>
-        ))}
-        {topic === "encoding" && (
-          <>
-            <Choice
-              aria-label="Saved in"
-              labels={ENCODINGS}
-              value={options.encoding ?? "UTF-8"}
-              onChange={(encoding) => onChange({ ...options, encoding })}
-            />
-            <Text c="dimmed">Excel's plain CSV is usually Western European (Windows).</Text>
-          </>
-        )}
-      </Group>
-    </Alert>
-  );
+interface Props extends UploadOptionsProps {
+  preview: Pick<Preview, "kind" | "sheets" | "layout">;
+  /** Pasted rows have no encoding to choose. */
+  pasted?: boolean;
+  /** Further choices, which come first. */
+  children?: ReactNode;
 }
 
 export function ReadingChoices({
   preview: { kind, sheets, layout },
+  pasted,
+  children,
   options,
   onChange,
-}: UploadOptionsProps & { preview: Pick<Preview, "kind" | "sheets" | "layout"> }) {
+}: Props) {
   const change = (change: UploadOptions) => onChange(forAnotherTable(options, change));
   const labelled = (label: string, topic: Topic) => ({
     label,
@@ -158,6 +94,7 @@ export function ReadingChoices({
   );
   return (
     <Group gap="xs" align="flex-end">
+      {children}
       {layout.sheet !== null && (
         <NativeSelect
           {...labelled("Sheet", "sheet")}
@@ -192,12 +129,12 @@ export function ReadingChoices({
           onChange={(separator) => change({ separator })}
         />
       )}
-      {layout.encoding && (
+      {layout.encoding && !pasted && (
         <Choice
           {...labelled("Encoding", "encoding")}
           labels={{ [layout.encoding]: layout.encoding, ...ENCODINGS }}
-          value={layout.encoding}
-          onChange={(encoding) => change({ encoding })}
+          value={options.encoding ?? layout.encoding}
+          onChange={(encoding) => onChange({ ...options, encoding })}
         />
       )}
     </Group>

@@ -1,77 +1,63 @@
 import { Button, Checkbox, Group, Radio, Stack, Text } from "@mantine/core";
-import { IconFileSpreadsheet } from "@tabler/icons-react";
+import { IconClipboardText, IconFileSpreadsheet } from "@tabler/icons-react";
 import { useRef, useState } from "react";
 import { asFailure, call } from "../api/backend";
-import type {
-  Earlier,
-  PickedFile,
-  Preview,
-  PreviewRequest,
-  Progress,
-  Queue,
-  Strategy,
-  Uploaded,
-  UploadOptions,
-} from "../api/generated";
+import type { Progress, Queue, Strategy, Uploaded } from "../api/generated";
 import { useAction } from "../api/hooks";
 import { counted } from "../base/words";
 import { Footer, useClose } from "../components/dialogs";
-import { Notice, Problem, ProgressBar } from "../components/feedback";
-import { exactTime } from "../components/Time";
-import { Corrections, useRowCorrection } from "./Corrections";
+import { Problem, ProgressBar } from "../components/feedback";
+import { useShownFields } from "../data/fields";
+import { Corrections } from "./Corrections";
+import { EarlierNotice } from "./EarlierNotice";
 import { FieldsOffer } from "./FieldsOffer";
-import { LayoutNotice, SaveLayout } from "./Layouts";
-import { PreviewTable, Suggestions } from "./PreviewTable";
-import { QuestionBox, ReadingChoices, type UploadOptionsProps } from "./ReadingChoices";
-import { LeftOutList, ProblemList, Sums } from "./RowLists";
+import { LackingColumns } from "./Lacking";
+import { LayoutChoice, LayoutNotice, SaveLayout } from "./Layouts";
+import { PreviewFailure } from "./PreviewFailure";
+import { PreviewSummary, rejectedIn } from "./PreviewSummary";
+import { PreviewTable } from "./PreviewTable";
+import { AS_PASTED, headerQuestion, type Source } from "./paste";
+import { QuestionBox } from "./QuestionBox";
+import { ReadingChoices } from "./ReadingChoices";
+import { LeftOutList } from "./RowLists";
+import { TakenBack } from "./TakenBack";
 import { usePreview } from "./usePreview";
 
 interface Props {
   queue: Queue;
-  file: PickedFile;
+  source: Source;
   layout?: string | null;
   onPick: () => void;
+  /** Asks for the same file under a new id. */
+  onRenew: () => void;
   onBusy: (busy: boolean) => void;
   onDone: (uploaded: Uploaded) => void;
 }
 
 /** The preview of a file, and its upload. */
-export function Review({ queue: target, file: { id: file, name }, layout, onPick, onBusy, onDone }: Props) {
+export function Review({ queue: target, source, layout, onPick, onRenew, onBusy, onDone }: Props) {
   const queue = target.name;
+  const { id: file, name } = source.file;
+  const pasted = source.pasted !== undefined;
   const close = useClose();
   const action = useAction();
-  const [request, setRequest] = useState<PreviewRequest>({ queue, file, options: { layout } });
   const [strategy, setStrategy] = useState<Strategy>("independent");
   const [layoutName, setLayoutName] = useState<string | null>(null);
   const [progress, setProgress] = useState<Progress | null>(null);
-  const [changed, setChanged] = useState(false);
   const stop = useRef(new AbortController());
-  const { preview, loading, failure, progress: reading } = usePreview(request);
-  const options = request.options ?? {};
-  const optionsProps = { options, onChange: (options: UploadOptions) => setRequest({ ...request, options }) };
+  const reading = usePreview({ queue, file, options: { layout, ...(pasted && AS_PASTED) } });
+  const { request, setRequest, options, preview, loading, failure } = reading;
+  const optionsProps = { options, onChange: reading.setOptions };
   const resuming = preview?.earlier?.kind === "resumable" && !request.again;
+  const fields = useShownFields(queue)?.fields.map(({ name }) => name) ?? [];
 
-  // What was decided about single rows belongs to the content that was shown.
-  const readAfresh = () => {
-    setChanged(true);
-    setRequest({
-      queue,
-      file,
-      options: { ...options, corrections: [], add_lines: [], doubtful_rows: null, date_cells: {} },
-    });
-  };
-  // The queue's name and its fields may change while the preview is open.
-  const settings = JSON.stringify([queue, target.version]);
+  // The queue's name and its fields may change while the preview is open, and so may the file's id.
+  const settings = JSON.stringify([queue, target.version, file]);
   const [previewedWith, setPreviewedWith] = useState(settings);
   if (settings !== previewedWith) {
     setPreviewedWith(settings);
-    setRequest({ ...request, queue });
+    setRequest({ ...request, queue, file });
   }
-  const [shown, setShown] = useState<string>();
-  if (preview && preview.digest !== shown) {
-    setShown(preview.digest);
-    if (shown) readAfresh();
-  } else if (failure?.field === "corrections" && failure.code === "conflict") readAfresh();
 
   const upload = async () => {
     stop.current = new AbortController();
@@ -81,14 +67,14 @@ export function Review({ queue: target, file: { id: file, name }, layout, onPick
       ...request,
       strategy: resuming ? null : strategy,
       save_layout: layoutName,
-      previewed: shown,
+      previewed: preview?.digest,
     };
     await action.run(async () => {
       try {
         onDone(await call("upload", whole, { onProgress: setProgress, signal: stop.current.signal }));
       } catch (thrown) {
         const { field } = asFailure(thrown);
-        if (field === "previewed" || field === "corrections") return readAfresh();
+        if (field === "previewed" || field === "corrections") return reading.readAfresh();
         // It may have added some rows, or somebody else may have.
         setRequest({ ...request, again: false });
         throw thrown;
@@ -114,54 +100,70 @@ export function Review({ queue: target, file: { id: file, name }, layout, onPick
     );
   }
 
-  const judged = preview && !failure && preview.questions.length === 0 ? preview : null;
-  const rejected = judged ? judged.wrong + judged.already_here : 0;
+  const isRead = preview ? !resuming : failure?.code === "invalid" && failure.field === "file";
+  const aboutHeader =
+    source.pasted && isRead ? headerQuestion(source.pasted, preview, options, fields) : null;
+  const questions = aboutHeader ? [aboutHeader] : (preview?.questions ?? []);
+  const judged = preview && !failure && questions.length === 0 ? preview : null;
+  const rejected = judged ? rejectedIn(judged) : 0;
   const refused = strategy === "all_or_nothing" && rejected > 0 && !resuming;
   const added = judged && !refused ? judged.new + judged.finished + judged.resubmitted : 0;
   const failed = judged ? judged.already_failed + judged.resubmitted : 0;
   const unconfirmed = judged?.earlier && (judged.earlier.kind === "running" || (!resuming && !request.again));
+  const layoutChoice = <LayoutChoice queue={queue} {...optionsProps} />;
+  // Beside the button that it disables, however long the preview is.
+  const trouble = (
+    <>
+      <Problem failure={action.failure} />
+      {failure && !(aboutHeader && !preview) && (
+        <PreviewFailure failure={failure} pasted={pasted} onRetry={reading.retry} onRenew={onRenew} />
+      )}
+    </>
+  );
   return (
     <>
       <Stack gap="sm">
         <Group gap="xs">
-          <IconFileSpreadsheet size={18} />
-          <Text fw={600}>{name}</Text>
+          {pasted ? <IconClipboardText size={18} /> : <IconFileSpreadsheet size={18} />}
+          <Text fw={600}>{pasted ? "Pasted rows" : name}</Text>
           <Button variant="subtle" size="compact-sm" onClick={onPick}>
-            Choose another…
+            {pasted ? "Choose a file instead…" : "Choose another…"}
           </Button>
         </Group>
-        {changed && (
-          <Notice>
-            The file has changed since it was first previewed. Check it again before you upload it.
-          </Notice>
-        )}
+        <TakenBack fileChanged={reading.changed} lost={reading.lost} onDismiss={reading.dismissLost} />
         {preview?.earlier && (
           <EarlierNotice
             earlier={preview.earlier}
             again={Boolean(request.again)}
             onAgain={(again) => setRequest({ ...request, again })}
+            onRetry={reading.retry}
           />
         )}
         <FieldsOffer queue={target} file={file} options={options} ready={judged !== null} />
         {preview && <LayoutNotice preview={preview} {...optionsProps} />}
-        {preview?.questions.map((question) => (
+        {questions.map((question) => (
           <QuestionBox key={question.message} question={question} {...optionsProps} />
         ))}
         {preview && !judged && (
           <LeftOutList
             label="Rows in doubt"
-            lines={preview.left_out_lines.filter(() => preview.questions[0]?.topic === "doubtful_rows")}
+            lines={preview.left_out_lines.filter(() => questions[0]?.topic === "doubtful_rows")}
           />
         )}
-        {preview && !resuming && <Suggestions layout={preview.layout} {...optionsProps} />}
-        <Problem failure={failure} />
-        {preview && preview.layout.columns.length > 0 && (
+        {preview && questions[0]?.topic !== "header_row" && (
+          <LackingColumns preview={preview} settled={resuming} {...optionsProps} />
+        )}
+        {preview?.layout.columns.length ? (
           <fieldset disabled={resuming} className="plain-fieldset">
-            <ReadingChoices preview={preview} {...optionsProps} />
+            <ReadingChoices preview={preview} pasted={pasted} {...optionsProps}>
+              {layoutChoice}
+            </ReadingChoices>
             <PreviewTable preview={preview} {...optionsProps} />
           </fieldset>
+        ) : (
+          (preview || !loading) && layoutChoice
         )}
-        {loading && (!preview || preview.rows > 5_000) && <ProgressBar progress={reading} />}
+        {loading && (!preview || preview.rows > 5_000) && <ProgressBar progress={reading.progress} />}
         <Corrections {...optionsProps} />
         {judged && (
           <>
@@ -200,6 +202,7 @@ export function Review({ queue: target, file: { id: file, name }, layout, onPick
               <SaveLayout
                 queue={queue}
                 inUse={judged.layout.saved_as}
+                options={options}
                 name={layoutName}
                 onChange={setLayoutName}
               />
@@ -207,7 +210,7 @@ export function Review({ queue: target, file: { id: file, name }, layout, onPick
           </>
         )}
       </Stack>
-      <Footer failure={action.failure}>
+      <Footer notes={trouble}>
         {refused && (
           <Text data-tone="warn" mr="auto">
             With {counted(rejected, "row")} rejected, All or Nothing would add no item.
@@ -224,87 +227,5 @@ export function Review({ queue: target, file: { id: file, name }, layout, onPick
         </Button>
       </Footer>
     </>
-  );
-}
-
-/** What would become of each line. */
-function PreviewSummary({
-  preview,
-  resuming,
-  ...optionsProps
-}: UploadOptionsProps & { preview: Preview; resuming: boolean }) {
-  const { options, onChange } = optionsProps;
-  const correct = useRowCorrection(preview, optionsProps);
-  const added = options.add_lines ?? [];
-  const add = (line: number) => onChange({ ...options, add_lines: [...added, line] });
-  const decided = !resuming && (options.doubtful_rows || added.length > 0);
-  return (
-    <>
-      <div>
-        <Text fw={600} role="status">
-          {preview.summary}
-        </Text>
-        {preview.layout.orchestrator && (
-          <Text c="dimmed">
-            This is an export from Orchestrator. Its New rows become work. The others come in as history, and
-            those that were in progress as Abandoned, for somebody to check.
-          </Text>
-        )}
-        <Sums sums={preview.sums} />
-      </div>
-      <ProblemList
-        problems={preview.problems}
-        total={preview.wrong + preview.already_here}
-        onCorrect={correct}
-      />
-      <LeftOutList
-        lines={preview.left_out_lines}
-        total={preview.left_out}
-        addAfter={resuming || preview.layout.orchestrator ? undefined : preview.layout.header_row}
-        onAdd={add}
-      />
-      {decided && (
-        <Group gap="xs">
-          <Text c="dimmed">
-            {options.doubtful_rows === "add" && "The rows in doubt are added. "}
-            {options.doubtful_rows === "leave_out" && "The rows in doubt are left out. "}
-            {added.length > 0 && `Added by hand: line ${added.join(", ")}.`}
-          </Text>
-          <Button
-            variant="subtle"
-            size="compact-sm"
-            onClick={() => onChange({ ...options, doubtful_rows: null, add_lines: [] })}
-          >
-            Decide again
-          </Button>
-        </Group>
-      )}
-    </>
-  );
-}
-
-function EarlierNotice({
-  earlier: { kind, upload },
-  again,
-  onAgain,
-}: {
-  earlier: Earlier;
-  again: boolean;
-  onAgain: (again: boolean) => void;
-}) {
-  const past = `${upload.actor} uploaded all or most of these rows on ${exactTime(upload.created)}`;
-  if (kind === "running") return <Notice>{past}, and that upload is still running.</Notice>;
-  return (
-    <Notice>
-      {kind === "resumable"
-        ? `${past}, and stopped after ${counted(upload.added, "item")}. This upload goes on from there.`
-        : `${past}, adding ${counted(upload.added, "item")}. Uploading them again could have the same cases worked twice.`}
-      <Checkbox
-        mt={6}
-        label="Upload the whole file again"
-        checked={again}
-        onChange={(event) => onAgain(event.target.checked)}
-      />
-    </Notice>
   );
 }

@@ -1,10 +1,8 @@
 import { Stack, Text } from "@mantine/core";
 import { IconPencil, IconPlus } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import type { ColumnSum, LeftOut, Problem } from "../api/generated";
-import { decimalsAmong } from "../base/numbers";
-import { counted, number } from "../base/words";
-import { Amount } from "../components/Amount";
+import type { LeftOut, Problem } from "../api/generated";
+import { number } from "../base/words";
 import { DataTable, RowButton } from "../components/DataTable";
 
 function FirstOf({ shown, total = shown, children }: { shown: number; total?: number; children: ReactNode }) {
@@ -77,28 +75,4 @@ export function LeftOutList({ label = "Left out", lines, total, addAfter = Infin
       />
     </FirstOf>
   );
-}
-
-export function Sums({ sums }: { sums: ColumnSum[] }) {
-  return sums.map(({ column, sum, added, unread, stated }) => {
-    const decimals = decimalsAmong([sum, added, stated?.sum ?? ""]);
-    const shown = (stored: string) => <Amount stored={stored} decimals={decimals} />;
-    return (
-      <Text key={column} className="user-text">
-        <span data-tone="quiet">Sum of {column}:</span> {shown(sum)}
-        <span data-tone="quiet">
-          {unread > 0 &&
-            `, without ${counted(unread, "cell that is no number", "cells that are no numbers")}`}
-          .{stated?.agrees && ` Line ${stated.line} says the same.`}
-        </span>
-        {stated && !stated.agrees && (
-          <span data-tone="warn">
-            {" "}
-            But line {stated.line} says {shown(stated.sum)}.
-          </span>
-        )}
-        {added !== sum && <span data-tone="quiet"> The rows to be added make up {shown(added)}.</span>}
-      </Text>
-    );
-  });
 }

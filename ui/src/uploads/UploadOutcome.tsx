@@ -5,6 +5,7 @@ import type { Upload, Uploaded } from "../api/generated";
 import { counted } from "../base/words";
 import { Footer, useClose } from "../components/dialogs";
 import { useSaveFile } from "../components/SaveFile";
+import { LackingNotice } from "./Lacking";
 import { LeftOutList, ProblemList } from "./RowLists";
 
 export function useUploadFiles() {
@@ -22,10 +23,11 @@ export function useUploadFiles() {
   };
 }
 
-function sentence({ state, added, rejected, resubmitted, left_out, releasing }: Upload): string {
+function sentence({ state, added, rejected, resubmitted, unchanged, left_out, releasing }: Upload): string {
   const done = [
     `Added ${counted(added, "item")}.`,
     resubmitted > 0 && `Corrected and resubmitted ${counted(resubmitted, "item")}.`,
+    unchanged > 0 && `${counted(unchanged, "was", "were")} here already, unchanged.`,
     rejected > 0 && `Rejected ${counted(rejected, "row")}.`,
     left_out > 0 && `Left out ${counted(left_out, "line")}.`,
   ]
@@ -64,6 +66,7 @@ export function UploadOutcome({ uploaded }: { uploaded: Uploaded }) {
             uploaded.state !== "cancelled" &&
             "Save the rejected rows, fix them, and upload that file."}
         </Alert>
+        <LackingNotice columns={uploaded.lacking} />
         <ProblemList problems={uploaded.problems} total={uploaded.rejected} />
         <LeftOutList lines={uploaded.left_out_lines} total={uploaded.left_out} />
       </Stack>

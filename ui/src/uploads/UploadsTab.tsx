@@ -43,6 +43,13 @@ const OUTCOMES: (keyof Outcomes)[] = ["new", "in_progress", "successful", "faile
 
 const count = (value: number) => (value ? number(value) : <span data-tone="quiet">0</span>);
 
+const UNCHANGED: Column<Upload> = {
+  title: "Unchanged",
+  tip: "Rows that were here already, unchanged",
+  numeric: true,
+  cell: (upload) => count(upload.unchanged),
+};
+
 const COLUMNS: Column<Upload>[] = [
   { title: "File", share: 26, cell: (upload) => upload.file_name },
   { title: "By", share: 10, cell: (upload) => upload.actor },
@@ -59,6 +66,7 @@ const COLUMNS: Column<Upload>[] = [
       ),
   },
   { title: "Rows", numeric: true, cell: (upload) => count(upload.rows) },
+  UNCHANGED,
   { title: "Rejected", numeric: true, cell: (upload) => count(upload.rejected) },
   {
     title: "Left out",
@@ -83,7 +91,7 @@ const OPTIONAL_COLUMNS = [
 ] as const;
 
 const columnsFor = (uploads: Upload[]): Column<Upload>[] => [
-  ...COLUMNS,
+  ...COLUMNS.filter((column) => column !== UNCHANGED || uploads.some(({ unchanged }) => unchanged > 0)),
   ...OPTIONAL_COLUMNS.filter(({ state }) => uploads.some((upload) => casesThatAre(upload, state))).map(
     ({ state, ...words }) => ({
       ...words,
