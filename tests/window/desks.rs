@@ -19,7 +19,7 @@ fn office(lease_seconds: u32) -> (Home, String) {
 
 /// The next call of the operation reaches the server, but neither its answer nor any request after it
 /// arrives, until `mend`.
-fn lose_the_answer(window: &Window, operation: &str) {
+pub(super) fn lose_the_answer(window: &Window, operation: &str) {
     window.script(&format!(
         "window.whole ??= fetch.bind(window);
          window.fetch = async (url, init) => {{
@@ -31,7 +31,7 @@ fn lose_the_answer(window: &Window, operation: &str) {
     ));
 }
 
-fn mend(window: &Window) -> &Window {
+pub(super) fn mend(window: &Window) -> &Window {
     window.script("window.fetch = whole");
     window
 }

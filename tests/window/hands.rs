@@ -1,7 +1,7 @@
 //! What a person does outside the page: the real pointer and keys, the frame, and the system's dialogs.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use serde_json::json;
@@ -127,6 +127,21 @@ impl Window {
         self.tool("xdotool", &drag.split(' ').collect::<Vec<_>>()).succeeded();
         source.ended();
         self
+    }
+
+    /// Copies the text in another program, and presses Ctrl+V.
+    pub fn paste(&self, text: &str) -> &Self {
+        let copied = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&copied, text).unwrap();
+        // It leaves a process behind, which serves the clipboard until the next copy or the display's end.
+        let mut xclip = Command::new("xclip");
+        xclip.args(["-selection", "clipboard"]).arg(copied.path());
+        xclip.env("DISPLAY", &self.desktop.display).stdout(Stdio::null()).stderr(Stdio::null());
+        assert!(xclip.status().unwrap().success());
+        until("it is copied", || {
+            self.tool("xclip", &["-o", "-selection", "clipboard"]).out == text
+        });
+        self.press("ctrl+v")
     }
 
     /// As the button in its title bar does.

@@ -2,6 +2,7 @@ use calamine::{Reader, Xlsx};
 use rust_xlsxwriter::{Format, Workbook};
 use serde_json::json;
 
+use super::desks::{lose_the_answer, mend};
 use super::driver::Window;
 use crate::support::*;
 
@@ -118,14 +119,40 @@ fn a_workbook_goes_through_the_preview_and_comes_back_with_results() {
 }
 
 #[test]
-fn a_file_dropped_on_a_queue_is_previewed_and_another_takes_its_place() {
+fn files_are_dropped_and_rows_are_pasted_into_the_same_preview() {
     let home = Home::with(json!({}));
     let window = Window::open(&home);
     window.click("Q").sees("No items yet");
     window.drop_file(&home.file("wrong.csv", "Reference\nA\n")).sees("1 row: 1 new");
     window.drop_file(&home.file("März & April.csv", "Reference\nB\nC\n")).sees("März & April.csv");
     window.sees_in(".mantine-Modal-title", &["Upload Items to Q"]).click("Upload 2 items");
-    window.sees_column("Reference", &["B", "C"]);
+    window.sees_column("Reference", &["B", "C"]).click("Done");
+
+    let dropped = if window.in_browser() { 2 } else { 0 };
+    window.paste("Alder\tLeeds\r\nBirch\tYork\r\n").sees("copied without their header");
+    window.look("paste-header").click("There is no header").sees("2 rows: 2 new").click("Cancel");
+    until("the pasted rows are gone", || home.names("data/transfers").len() == dropped);
+    window.click("Upload Items").sees("or paste rows").look("upload-empty");
+    window.paste("Alder\r\n").sees("There were no rows to paste").look("paste-no-rows");
+    window.paste("Reference\tAmount\tTown\r\nD\t5.50\t\"Köln,\nSüd\"").sees("1 row: 1 new");
+    window.click("Save these answers as a layout").fill("Name of the layout", "Mail").look("paste");
+    window.click("Upload 1 item").sees("Added 1 item");
+    until("the pasted rows are gone", || home.names("data/transfers").len() == dropped);
+    assert_eq!(home.items()[2]["data"], json!({"Amount": "5.50", "Town": "Köln,\nSüd"}));
+
+    // The sender renames one column and drops another.
+    window.click("Done").paste("Reference\tBetrag\nE\t7.25\n").sees("This file lacks columns");
+    window
+        .look("upload-lacking")
+        .choose("Layout", "Mail")
+        .sees("The file does not have it")
+        .look("upload-layout-differs");
+    window.click("It is now Betrag");
+    until("that is answered", || !window.shows("It is now Betrag"));
+    window.click("The file does not have it");
+    window.sees("This file lacks a column").click("Save these answers in the layout Mail");
+    window.look("upload-layout-again").click("Upload 1 item").sees("Added 1 item");
+    window.sees("This file lacks a column").look("upload-done-lacking");
 }
 
 #[test]
@@ -136,7 +163,7 @@ fn a_daily_file_is_put_right_in_the_preview() {
     let lease = &home.api("claim", json!({"queue": "Q"}))["lease"];
     home.api("fail", json!({"lease": lease, "exception": "business", "reason": "Wrong amount"}));
     let text =
-        "Supplier,Invoice,Betrag\nAlder,7,10.50\nBirch,7,2O\nCedar,8,5\nDale,9,4\nTotal,,39.50\n";
+        "Supplier,Invoice,Betrag\nAlder,7,10.50\nBirch,7,2Ö\nCedar,8,5\nDale,9,4\nTotal,,39.50\n";
     let file = home.file("daily.csv", text);
 
     let window = Window::open(&home);
@@ -160,6 +187,17 @@ fn a_daily_file_is_put_right_in_the_preview() {
         .fill("Betrag", "20")
         .click("Correct")
         .sees("Line 6 says the same");
+    if window.in_browser() {
+        lose_the_answer(&window, "upload_preview");
+    }
+    window.choose("Encoding", "Western European (Windows)");
+    if window.in_browser() {
+        window.sees("Your answers and corrections are kept").look("upload-no-connection");
+        mend(window.click("Try again"));
+        // Any news from the store shows the page that the connection is back.
+        home.api("queue_create", json!({"name": "News"}));
+    }
+    window.sees_column("From", &["2Ã–"]);
     window.click("Correct and resubmit 1 failed item with this file's data").sees("1 to resubmit");
 
     // A browser has sent a copy, which nobody can change.
@@ -170,6 +208,7 @@ fn a_daily_file_is_put_right_in_the_preview() {
     // The file is saved again, so its lines may have moved from under the correction.
     home.file("daily.csv", text.replace("Dale,9", "Dale,10"));
     window.look("upload-corrected").click("Upload 4 items").sees("The file has changed");
+    window.sees("Line 3, Betrag: \"2Ã–\" to \"20\"").look("upload-changed");
     assert_eq!(home.items().len(), 1);
     window.click("Leave out").click("Correct: line 3").fill("Betrag", "20").click("Correct");
     window
@@ -182,6 +221,6 @@ fn a_daily_file_is_put_right_in_the_preview() {
 
 also_in_a_browser!(
     a_workbook_goes_through_the_preview_and_comes_back_with_results,
-    a_file_dropped_on_a_queue_is_previewed_and_another_takes_its_place,
+    files_are_dropped_and_rows_are_pasted_into_the_same_preview,
     a_daily_file_is_put_right_in_the_preview
 );
