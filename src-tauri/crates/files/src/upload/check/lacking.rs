@@ -58,12 +58,12 @@ pub(super) fn note(
         return;
     }
     let key = keys.first().filter(|_| layout.lacking.iter().any(|name| name == REFERENCE));
-    let mut pairs = Vec::from_iter(key.map(|column| (f64::MAX, column.label(), REFERENCE)));
+    let mut pairs = Vec::from_iter(key.map(|column| (MIN_SIMILARITY, column.label(), REFERENCE)));
     for field in known.iter().filter(|field| layout.lacking.contains(&field.name)) {
         let could_be = |column: &&Column| {
             let cells = || sample.iter().map(|row| column.cell_in(row)).filter(|it| !it.is_blank());
             is_new(column)
-                && key.is_none_or(|key| key.index != column.index)
+                && (field.required || key.is_none_or(|key| key.index != column.index))
                 && cells().filter(|cell| has_kind(cell, field.kind)).count() * 2 > cells().count()
         };
         let has_decimals = |column: &Column| {
@@ -77,7 +77,9 @@ pub(super) fn note(
         }
         let likely =
             candidates.iter().filter(|it| score(it) >= MIN_SIMILARITY || candidates.len() == 1);
-        pairs.extend(likely.map(|column| (score(column), column.label(), &*field.name)));
+        pairs.extend(likely.map(|column| {
+            (score(column) + f64::from(field.required), column.label(), &*field.name)
+        }));
     }
     pairs.sort_by(|one, other| other.0.total_cmp(&one.0));
     for (_, column, field) in pairs {

@@ -32,10 +32,11 @@ pub(super) struct Sorter<'a> {
     /// The line after the last one, and whether that one was skipped or is in `tail`.
     next_line: u32,
     is_after_skip: bool,
-    is_after_total: bool,
+    /// Unless a case has come since.
+    last_total: Option<u32>,
     has_short_lines: bool,
-    /// The last lines, while they may be the start of a split row, and how many fields they have.
-    halves: (Vec<Skipped>, usize),
+    /// The last lines, while they may be the start of a split row, how many fields they have, and whether they are short.
+    halves: (Vec<Skipped>, usize, bool),
     /// What these lines are if no case follows them.
     tail: Vec<Skipped>,
     skipped: Vec<Skipped>,
@@ -54,7 +55,7 @@ impl<'a> Sorter<'a> {
             above: None,
             next_line: u32::MAX,
             is_after_skip: false,
-            is_after_total: false,
+            last_total: None,
             has_short_lines: false,
             halves: Default::default(),
             tail: Vec::new(),
@@ -93,20 +94,25 @@ impl<'a> Sorter<'a> {
             Some(_) => None,
         };
         if !matches!(reason, Some(Sum | DeclaredTotal)) {
-            self.subtotals.add(amounts, unclear.or(reason).is_some());
+            self.subtotals.add(amounts, row.hidden || unclear.or(reason).is_some());
         }
         if reason.is_some_and(SkipReason::is_total) {
             self.subtotals.close(row.line, &sums);
         }
         let is_case = reason.is_none() && at_the_end.is_none();
-        if is_case
-            || reason.is_some_and(SkipReason::is_total)
-            || self.tail.len() == LINES_BELOW_TABLE
-        {
+        if reason.is_some_and(SkipReason::is_total) {
+            // Lines between two totals are cases if they have one of their own, unlike the tax above a gross total.
+            let tail = std::mem::take(&mut self.tail);
+            if self.last_total.is_some_and(|line| sums.after_line < line) {
+                self.skipped.extend(tail);
+            }
+            let may_be_case = reason == Some(PerhapsSum)
+                && self.features.missing_figures + self.features.misfits == 0;
+            self.last_total = (!may_be_case).then_some(row.line);
+        } else if is_case || self.tail.len() == LINES_BELOW_TABLE {
             self.tail.clear();
+            self.last_total = None;
         }
-        self.is_after_total =
-            reason.is_some_and(SkipReason::is_total) || self.is_after_total && !is_case;
         self.is_after_skip = !is_case;
         let reason = unclear.or(reason);
         let at_the_end =
@@ -188,7 +194,9 @@ impl<'a> Sorter<'a> {
         let (is_several, has_nothing_new) = (sums.terms > 1, own_cells(self.above.as_ref()) == 0);
         let cannot_be_case = match label {
             Some(label) => {
-                !has_code && (label.is_among_figures || label.is_certain && has_nothing_new)
+                !has_code
+                    && (label.is_among_figures && missing + misfits > 0
+                        || label.is_certain && has_nothing_new)
             }
             None => is_several && !sums.largest.is_zero() && own_cells(None) == 0,
         };
@@ -209,7 +217,9 @@ impl<'a> Sorter<'a> {
     fn as_other_shape(&self, row: &Row) -> Option<SkipReason> {
         let Features { has_code, filled, present, missing, misfits, .. } = self.features;
         let is_after_gap = row.line > self.next_line;
-        let differs = missing > present || misfits > 0 && (misfits + missing > 1 || is_after_gap);
+        let differs = filled == 1 && !has_code && self.is_short(row)
+            || missing > present
+            || misfits > 0 && (misfits + missing > 1 || is_after_gap);
         (differs && !(has_code && filled > 1)).then_some(OtherShape)
     }
 
@@ -230,6 +240,7 @@ impl<'a> Sorter<'a> {
         if filled == 1 && missing > 0 && (is_after_gap || self.is_after_skip) && is_remark() {
             Some(Footer)
         } else if self.is_short(row)
+            && !is_after_gap
             && !self.has_short_lines
             && self.above.is_some()
             && row.cells.len() + 1 < self.table.layout.width
@@ -237,7 +248,7 @@ impl<'a> Sorter<'a> {
             Some(CutShort)
         } else {
             let is_apart =
-                self.is_after_total || missing > 0 && (is_after_gap || has_only_numbers());
+                self.last_total.is_some() || missing > 0 && (is_after_gap || has_only_numbers());
             let is_labelled =
                 label.is_some_and(|label| label.is_certain) && !self.table.layout.keep_totals;
             (is_apart && !has_code
@@ -259,18 +270,20 @@ impl<'a> Sorter<'a> {
         let (width, is_short) = (self.table.header_fields(), self.is_short(row));
         let fields = if is_short { row.cells.len() } else { row.extent() };
         let goes_on = !self.features.has_code && (is_short || self.as_other_shape(row).is_some());
-        let (mut halves, before) = std::mem::take(&mut self.halves);
-        // The broken field is in both halves.
-        let joined = before + fields - 1;
-        if goes_on && !halves.is_empty() && joined == width {
+        let (mut halves, before, was_short) = std::mem::take(&mut self.halves);
+        // The broken field is in both halves. Saving in a spreadsheet pads both.
+        let (goes_on, joined) = (
+            goes_on && !halves.is_empty() && is_short == was_short,
+            (before + fields).saturating_sub(1),
+        );
+        if goes_on && joined == width {
             self.skipped.append(&mut halves);
             return Some(Split);
         }
-        if !goes_on || joined > width || halves.is_empty() || halves.len() == LINES_BELOW_TABLE {
-            self.halves = (Vec::new(), fields);
-        } else {
-            self.halves = (halves, joined);
-        }
+        self.halves = match goes_on && joined < width && halves.len() < LINES_BELOW_TABLE {
+            true => (halves, joined, is_short),
+            false => (Vec::new(), fields, is_short),
+        };
         let half = (self.halves.1 < width).then(|| self.skip(row, Split));
         self.halves.0.extend(half);
         let separators =

@@ -25,6 +25,9 @@ static TOTALS_LABEL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)\b(?:{TOTALS_WORDS})(?:{rest})")).expect("it is valid")
 });
 
+/// Of what follows the number in `24%` or `5 kg`.
+const UNIT_BYTES: usize = 4;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Empty,
@@ -51,7 +54,10 @@ fn kind_of(cell: &Cell, amount: &Readings) -> Kind {
         } else {
             Kind::Filler
         }
-    } else if Amount::of_text(text.trim_end_matches(|c: char| !c.is_ascii_digit())) != [None; 2] {
+    } else if let number = text.trim_end_matches(|c: char| !c.is_ascii_digit())
+        && text.len() - number.len() <= UNIT_BYTES
+        && Amount::of_text(number) != [None; 2]
+    {
         Kind::Figure
     } else if text.contains(' ') {
         Kind::Text
@@ -187,7 +193,9 @@ impl<'a> Shape<'a> {
                 let is_id = shape.is_key
                     && kind == Kind::Figure
                     && own.bytes().all(|byte| byte.is_ascii_digit());
-                features.has_code = (kind == Kind::Code || is_id)
+                let is_code =
+                    kind == Kind::Code && (shape.has_totals_words || !TOTALS_WORD.is_match(own));
+                features.has_code = (is_code || is_id)
                     && above.is_none_or(|above| {
                         own != above
                             && is_built_like(own, above)
