@@ -145,6 +145,13 @@ fn a_store_of_the_second_format_opens_whole() {
     opens_whole(&home, include_str!("fixtures/format-2.jsonl"));
 }
 
+#[test]
+fn the_rows_of_an_upload_in_the_second_format_are_still_known() {
+    let home = with_store(include_bytes!("fixtures/format-2.db"));
+    home.file("again.csv", "Reference;Amount;Account\nD;12,00;DE13\nE;13,00;DE14\n");
+    assert!(home.run(&["import", "Q", "again.csv"]).failed().err.contains("--again"));
+}
+
 fn opens_whole(home: &Home, replies: &str) {
     home.run(&["check"]).succeeded();
     for line in replies.lines() {

@@ -65,15 +65,12 @@ export function PreviewSummary({
 function DoubtsTakenOver({ layout }: { layout: Layout }) {
   const answer = layout.taken_over.find(({ topic }) => topic === "doubtful_rows");
   if (!answer) return null;
-  const fate = { add: "added", leave_out: "left out", unknown: "dealt with" }[
-    layout.doubtful_rows ?? "unknown"
-  ];
   const source = layout.saved_as ? `the layout "${layout.saved_as}"` : `upload ${layout.rejects_of}`;
   return (
     <Group gap={6} wrap="nowrap">
       <InheritedMark layout={layout} {...answer} />
       <Text c="dimmed" className="user-text">
-        Rows in doubt are {fate} as in {source}, which had lines of the same shape.
+        Rows in doubt are dealt with as in {source}, which had lines of the same shape.
       </Text>
     </Group>
   );

@@ -75,12 +75,66 @@ async fn the_preview_adds_up_amounts_exactly_and_compares_the_files_own_total() 
     assert_eq!(
         desk.preview("a.csv", text, json!({})).await["sums"],
         json!([
-            {"column": "Net", "sum": "9007199254740993.30", "added": "9007199254740993.10", "unread": 0, "stated": stated("9007199254740993.30", true)},
-            {"column": "Tax", "sum": "3", "added": "1", "unread": 0, "stated": stated("4", false)},
+            {"column": "Net", "currency": null, "sum": "9007199254740993.30", "added": "9007199254740993.10", "unread": 0, "stated": stated("9007199254740993.30", true)},
+            {"column": "Tax", "currency": null, "sum": "3", "added": "1", "unread": 0, "stated": stated("4", false)},
         ])
     );
     let refused = desk.upload_with("Reference,Net\nA-1,1.10\nA-2,2\nTotal,4.10\n", json!({})).await;
     assert!(refused.unwrap_err().message.contains("\"Net\" adds up to 3.10, not 4.10."));
+}
+
+#[tokio::test]
+async fn the_preview_adds_up_only_amounts_and_keeps_currencies_apart() {
+    let schema = json!({"properties": {"Version": {"type": "string"}}});
+    let desk = Desk::with(json!({"specific_schema": schema})).await;
+    for (text, expected) in [
+        (
+            "Order no,Qty,Version,Amount,Währung\n71,2,1.10,10.50,EUR\n72,3,1.20,3000,JPY\n73,4,1.30,4.25,eur\n",
+            ["Amount 14.75 EUR", "Amount 3000 JPY"],
+        ),
+        ("Batch,Open\n7,€5\n8,¥700\n9,2 EUR\n", ["Open 7 EUR", "Open 700 ¥"]),
+        ("Name,Open,In\nAda,1.50,USD\nBo,2.25,CHF\nCy,-,CHF\n", ["Open 1.50 USD", "Open 2.25 CHF"]),
+    ] {
+        let preview = desk.preview("a.csv", text, json!({})).await;
+        let sums = preview["sums"].as_array().unwrap().iter();
+        let sums = sums.map(|sum| ["column", "sum", "currency"].map(|it| sum[it].as_str().unwrap()).join(" "));
+        assert_eq!(Vec::from_iter(sums), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_file_that_lacks_what_the_queues_items_have_had_says_so() {
+    let desk = Desk::with(json!({})).await;
+    desk.upload("Reference,Amount,Town\nA-1,10.50,Gent\n").await;
+    let text = "Invoice no,Amount due\nA-2,7.25\nA-3,8.25\n";
+    let layout = &desk.preview("b.csv", text, json!({})).await["layout"];
+    assert_eq!(layout["lacking"], json!(["Reference", "Amount", "Town"]));
+    assert_eq!(
+        layout["suggestions"],
+        json!([{"column": "Amount due", "field": "Amount"}, {"column": "Invoice no", "field": "Reference"}])
+    );
+    let options = json!({"roles": {"Invoice no": "reference"}, "renames": {"Amount due": "Amount"}});
+    assert_eq!(desk.upload_with(text, options).await.unwrap()["lacking"], json!(["Town"]));
+}
+
+#[tokio::test]
+async fn a_unique_queue_asks_which_column_is_the_reference() {
+    let desk = Desk::with(json!({"unique_reference": true})).await;
+    let text = "Day,Amount,Town,Name,Order no\n2027-01-04,1.50,Gent,Ada,71\n2027-01-05,2.50,Gent,Bo,72\n";
+    let question = &desk.preview("a.csv", text, json!({})).await["questions"][0];
+    assert_eq!((&question["role"], &question["columns"]), (&json!("reference"), &json!(["Order no", "Name"])));
+    assert_eq!(asked(desk.upload_with(text, json!({})).await), "roles");
+    desk.upload_with(text, json!({"roles": {"Order no": "reference"}})).await.unwrap();
+    assert_eq!(desk.references().await, ["71", "72"]);
+}
+
+#[tokio::test]
+async fn a_corrected_date_casts_no_doubt_on_the_date_cells() {
+    let desk = Desk::with(json!({})).await;
+    let book = workbook(&["Name|Deadline", "Ada|d:2037-03-04", "Bo|soon"], &[]);
+    let correction = json!([{"line": 3, "column": "Deadline", "value": "25/04/2037"}]);
+    let preview = desk.preview("a.xlsx", book, json!({"corrections": correction})).await;
+    assert_eq!((&preview["questions"], &preview["new"]), (&json!([]), &json!(2)));
 }
 
 #[tokio::test]

@@ -28,12 +28,10 @@ async fn what_can_be_proved_to_be_no_case_is_left_out_and_listed() {
         ("Reference,Amount / P-1,10 CHF / P-2,25 CHF / Total,35 CHF", &[4]),
         ("Reference,Amount / P-1,10 / P-2,-10 / Total,0", &[4]),
         ("Name,Amount / Ada,1 / Total:,1", &[3]),
-        ("Name,Amount / Ada,10.37 / Bo,22.15 / Cy,32.52 / Total,65.04", &[5]),
         (
             "Reference,Day,Payee,Amount / P-1,2027-01-01,Alder,100 / P-2,2027-01-02,Birch,250 / Total,2027-01-05,,350",
             &[4],
         ),
-        ("Name,Amount,Town,Note / Ada,1,Gent,x / Bo,5,Oslo,y /  / Printed on,2027-01-05", &[5]),
         ("Name,Amount / Ada,1.5 / Bo,2 / ,3.50", &[4]),
         ("Name,Town,Amount / Ada,Gent,10.37 / Bo,Oslo,22.15 / Yhteensä,,32.52", &[4]),
         (
@@ -48,23 +46,13 @@ async fn what_can_be_proved_to_be_no_case_is_left_out_and_listed() {
             "Reference,Customer,Amount / S-1,Noor,20 / S-2,Vik,35 /  / Printed by J. Moss on 2027-01-05 / Page 1 of 1",
             &[5, 6],
         ),
-        ("Customer,Town,Amount / Noor,Gent,20 / Vik,Oslo,35 / ,,55 / Confidential,,", &[4, 5]),
         ("Name,Amount / Ada,1 / Name,Amount / Bo,5", &[3]),
-        (
-            "Date,Invoice,Vendor,Amount / 2027-01-03,A-1,Alder,10 / 2027-01-04,A-2,Birch,22 / 2027-01-31,,Total,32",
-            &[4],
-        ),
-        (
-            "Reference,Date,Vendor,Amount / A-1,2027-01-03,Alder,10 / A-2,2027-01-04,Birch,22 / ,2027-01-31,Total,32",
-            &[4],
-        ),
         ("Reference,Vendor,Amount / A-1,Alder,10 / A-2,Birch,22 / TOTAL-2027,,32", &[4]),
         (
             "Account,Invoice,Amount / K1,A-1,10 / K1,A-2,22 / K1-Total,,32 / K2,A-3,5 / K2-Total,,5",
             &[4, 6],
         ),
-        // The total shows whether Cy is a case or a sum.
-        ("Name,Note,Amount / Ada,x,49.99 / Bo,y,49.99 / Cy,,99.98 / Di,z,1 / Total,,200.96", &[6]),
+        // The total shows that Cy is a sum.
         (
             "Name,Note,Amount / Ada,x,49.99 / Bo,y,49.99 / Cy,,99.98 / Di,z,1 / Total,,100.98",
             &[4, 6],
@@ -101,7 +89,12 @@ async fn a_clean_file_raises_no_question_and_loses_no_row() {
         "Name,Email / Ada,a@example.org / Bo,",
         "Supplier,Invoice,Amount / Shell,I-1,10 / Esso,I-2,20 / Total,I-3,30",
         "Supplier,Amount / Shell,10 / Total Office Supplies,45",
-        "Reference,Name,Town,Note / A-1,Ada,Gent,x / A-2,,,",
+        "Reference,Name,Town,Phone,Note / A-1,Ada,Gent,17,x / A-2,Bo,,, / A-3,Cy,Oslo,18,y",
+        "Id,Name,Street,Town / K-6,Ash,Mill Lane,Hull / K-7,Birch,High St / K-8,Elm / K-9,Oak,Quay,York",
+        ",Item,Due / ,1,2027-03-01 / ,2,2027-03-02 / ,3,open / ,4,2027-03-05",
+        "Id / 1 / 2 / 3",
+        "Name,Mon,Tue / Ada,Mon,Tue / Bo,,Tue",
+        "Reference,Amount / SUM-1,10 / SUM-2,20 / SUM-3,30",
         "Reference,Amount / A-1,10 /  / A-2,20 /  / A-3,5",
         "Reference,Name,Amount / A-1,Ada,10 / ,Bo,25",
         "Name,Town / Ada,Gent / Bo,Oslo / Cy,Rome",
@@ -135,7 +128,7 @@ async fn what_cannot_be_proved_is_asked() {
             &[4],
         ),
         ("Reference,Payee,Amount / P-1,Alder,100 / P-2,Birch,250 / ,,351", "doubtful_rows", &[4]),
-        ("Name,Amount / Ada,10.37 / Bo,22.15 / Yhteensä,32.52", "doubtful_rows", &[4]),
+        ("Name,Amount / Ada,10.37 / Bo,22.15 / To pay,32.52", "doubtful_rows", &[4]),
         (
             "Reference,Payee,Amount / P-1,Alder,100 / P-2,Birch,250 / End of report,,",
             "doubtful_rows",
@@ -216,6 +209,23 @@ async fn a_row_that_may_be_a_case_or_a_sum_or_a_footer_is_asked_about() {
             "Firm,Contact,Phone,Note / Alder,Ann,0123,x / Birch,Bob,0124,y /  / Cedar and Sons Ltd,Carl,,",
             &[5],
         ),
+        ("Name,Amount / Ada,10.37 / Bo,22.15 / Cy,32.52 / Total,65.04", &[4]),
+        ("Name,Amount,Town,Note / Ada,1,Gent,x / Bo,5,Oslo,y /  / Printed on,2027-01-05", &[5]),
+        ("Customer,Town,Amount / Noor,Gent,20 / Vik,Oslo,35 / ,,55 / Confidential,,", &[5]),
+        ("Date,Invoice,Vendor,Amount / 2027-01-03,A-1,Alder,10 / 2027-01-04,A-2,Birch,22 / 2027-01-31,,Total,32", &[4]),
+        ("Reference,Date,Vendor,Amount / A-1,2027-01-03,Alder,10 / A-2,2027-01-04,Birch,22 / ,2027-01-31,Total,32", &[4]),
+        ("Name,Note,Amount / Ada,x,49.99 / Bo,y,49.99 / Cy,,99.98 / Di,z,1 / Total,,200.96", &[4]),
+        ("Supplier,Amount,Share / Ash,12.50,24% / Elm,25.25,76% / Total,37.75,100%", &[4]),
+        ("Invoice,Supplier,Amount / B-1,Elm,40.00 / B-2,Elm,40.00 / none,Elm,80.00 / B-4,Ash,5.00", &[4]),
+        ("Invoice,Supplier,Due,Amount,Note / B-1,Ash,2027-03-01,10.50,ok / B-2,Elm,2027-03-02,99.00,ok /  / none,Oak,,,", &[5]),
+        (",Day,Kind,Amount / Ash,,, / ,2027-03-25,Bill,10.00 / ,2027-03-26,Bill,25.50 / Total for Ash,,,35.50 / Elm,,, / ,2027-03-27,Bill,7.00 / Total for Elm,,,7.00 / TOTAL,,,42.50", &[2, 6]),
+        ("Reference,Name,Town,Note / A-1,Ada,Gent,x / A-2,,,", &[3]),
+        ("Name,Amount / Ada,100 / Bo,250 / Subtotal,350 / VAT,70 / Total,420", &[5]),
+        ("Invoice,Net / B-1,10.00 / B-2,20.00 / Credit note,Refund / C-1,5.00", &[4]),
+        ("Id,Name,Street,Town / K-6,Ash,Mill Lane,Hull / K-7,Birch,12 High St / Unit 3,Leeds / K-8,Elm,Quay,York", &[3, 4]),
+        ("Id,Name,Street,Town / K-6,Ash,Mill Lane,Hull / K-7,Birch,12 High St, / Unit 3,Leeds,, / K-8,Elm,Quay,York", &[3, 4]),
+        ("Id,Name,Street,Town / K-6,Ash,Mill Lane,Hull / K-7,Birch,12 High St / Unit 3 / Rear,Leeds", &[3, 4, 5]),
+        ("Id,Supplier,Qty / B-1,Ash,3 / B-2,\",4 / B-3,\",5 / B-4,Elm,6", &[3]),
     ] {
         let preview = previewed(&desk, text).await;
         assert_eq!(
@@ -288,4 +298,30 @@ async fn a_header_of_two_rows_names_its_columns_with_both() {
             ]
         );
     }
+}
+
+#[tokio::test]
+async fn the_rows_below_a_second_header_are_read_by_its_names() {
+    let desk = Desk::with(json!({})).await;
+    let text = "Invoice,Net,Tax\nB-1,10,1\nInvoice,Tax,Net\nB-2,2,20\nInvoice,Net,Fee\nB-3,30,3\nB-4,40,\nInvoice,Net,Tax\nB-5,50,5\n";
+    assert_eq!(asked(desk.upload_with(text, json!({})).await), "doubtful_rows");
+    let reply = desk.upload_with(text, json!({"doubtful_rows": "leave_out"})).await.unwrap();
+    assert_eq!(problems(&reply), ["6 -: It has a value under a heading that the first header lacks."]);
+    assert_eq!(
+        desk.data().await,
+        [("B-1", 10, "1"), ("B-2", 20, "2"), ("B-4", 40, ""), ("B-5", 50, "5")]
+            .map(|(invoice, net, tax)| format!(r#"{{"Invoice":"{invoice}","Net":"{net}","Tax":"{tax}"}}"#))
+    );
+}
+
+#[tokio::test]
+async fn a_totals_row_that_the_workbook_declares_is_left_out() {
+    use rust_xlsxwriter::{Table, TableColumn, Workbook};
+    let mut book = Workbook::new();
+    let sheet = book.add_worksheet();
+    let columns = ["Name", "Days"].map(|name| TableColumn::new().set_header(name));
+    sheet.add_table(0, 0, 3, 1, &Table::new().set_columns(&columns).set_total_row(true)).unwrap();
+    sheet.write_column(1, 0, ["Ash", "Elm", "Average"]).unwrap().write_column(1, 1, [3, 5, 4]).unwrap();
+    let preview = Desk::with(json!({})).await.preview("a.xlsx", book.save_to_buffer().unwrap(), json!({})).await;
+    assert_eq!((&preview["new"], lines(&preview["left_out_lines"])), (&json!(2), vec![4]));
 }

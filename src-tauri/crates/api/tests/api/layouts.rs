@@ -114,3 +114,44 @@ async fn a_layouts_sheet_is_not_taken_once_a_new_one_has_appeared() {
     assert_eq!(asked(upload(book(&["Notes", "Jan", "Feb"], "3")).await), "sheet");
     assert_eq!(desk.references().await, ["Jan1", "Jan2"]);
 }
+
+#[tokio::test]
+async fn the_nearest_layout_is_offered_and_asks_only_about_what_differs() {
+    let options = json!({
+        "roles": {"Firma": "reference", "Nr": "reference"}, "renames": {"Betrag": "Amount"}, "decimal_mark": {"Betrag": "comma"},
+    });
+    let first = "Nr;Firma;Betrag;Ort\n1;Ash;1.250;Ulm\n";
+    for (header, missing, new, answer) in [
+        ("Nr;Firma;Summe;Ort", "Betrag", "Summe", json!({"renames": {"Summe": "Betrag"}})),
+        ("Nr;Firma;Summe;Ort", "Betrag", "Summe", json!({"renames": {"Summe": "Amount"}})),
+        ("Beleg;Firma;Betrag;Ort", "Nr", "Beleg", json!({"renames": {"Beleg": "Nr"}})),
+        ("Beleg;Firma;Betrag;Ort", "Nr", "Beleg", json!({"roles": {"Beleg": "reference"}})),
+        ("Nr;Firma;Betrag;Land", "Ort", "Land", json!({"roles": {"Ort": "leave_out"}})),
+    ] {
+        let desk = desk_with_layout("a.csv", first, options.clone()).await;
+        desk.try_upload("o.csv", "Nr;Ort;Land;Weg\nx;y;z;w\n", json!({"save_layout": "Other"})).await.unwrap();
+        let text = format!("{header}\n2;Elm;2.500;Bonn\n");
+        assert_eq!(desk.preview("b.csv", &text, json!({})).await["layouts_offered"], json!(["Lindner"]));
+        let questions = desk.preview("b.csv", &text, with_layout()).await["questions"].clone();
+        assert_eq!(json!([questions[0]["column"], questions[0]["columns"], questions[1]]), json!([missing, [new], null]));
+        desk.upload_with(&text, merged(with_layout(), answer)).await.unwrap();
+        assert_eq!(desk.references().await, ["Ash/1", "Elm/2"], "{header}");
+        assert!(desk.data().await[2].contains(r#""Amount":2500"#), "{header}");
+    }
+}
+
+#[tokio::test]
+async fn a_layout_answers_for_lines_of_the_same_shape_and_loses_no_case_unnoticed() {
+    let file = |lines: &str| format!("Reference,Name,Street,Town\nK-1,Ash,Quay,{}\n{lines}\nK-9,Elm,Quay,{0}\n", lines.replace([',', '\n'], ""));
+    let first = file("North,,,\nK-2,Oak,High St\nUnit 3,Leeds");
+    let desk = desk_with_layout("a.csv", first, json!({"doubtful_rows": "leave_out"})).await;
+    let upload = async |lines| desk.upload_with(&file(lines), with_layout()).await;
+    let reply = upload("South and west,,,").await.unwrap();
+    assert_eq!([&reply["added"], &reply["left_out"], &reply["rejected"]], [2, 1, 0]);
+    assert_eq!(asked(upload("K-3,,,").await), "doubtful_rows");
+
+    let reply = upload("K-4,Fir,Mill Lane\nRear,Hull").await.unwrap();
+    assert_eq!([&reply["added"], &reply["left_out"], &reply["rejected"]], [2, 0, 2]);
+    let unfixed = desk.upload(&desk.handed_back("upload_rejects", &reply["id"]).await).await;
+    assert_eq!([&unfixed["added"], &unfixed["rejected"]], [0, 2]);
+}

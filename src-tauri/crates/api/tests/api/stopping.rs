@@ -108,7 +108,7 @@ async fn a_moved_item_keeps_its_reference_until_it_is_deleted() {
     let desk = flow(json!({"unique_reference": true})).await;
     desk.upload("Reference\na\n").await;
     desk.ask("item_move", json!({"ids": [1], "queue": "Pay"})).await;
-    let again = problems(&desk.upload("Reference\na\nb\n").await);
+    let again = problems(&desk.upload("Reference,Note\na,changed\nb,\n").await);
     assert!(again[0].ends_with("item 1. Its case is now New in Pay."), "{again:?}");
     desk.ask("item_remove", json!({"ids": [1], "reason": "Wrong"})).await;
     desk.ask("add", json!({"queue": "Q", "reference": "a"})).await;
@@ -296,7 +296,7 @@ async fn a_rejected_row_names_no_queue_that_a_reader_of_its_upload_may_not_see()
     desk.ask("agent_create", json!({"name": "Viewer", "role": "viewer", "queues": ["Q"]})).await;
     desk.upload("Reference\na\n").await;
     desk.work("complete", json!({})).await;
-    let again = problems(&desk.upload("Reference\na\nb\n").await);
+    let again = problems(&desk.upload("Reference,Note\na,changed\nb,\n").await);
     assert!(again[0].ends_with("Its case is now in another queue."), "{again:?}");
 }
 

@@ -20,6 +20,11 @@ async fn uploading_a_problem_file_from_its_preview_settles_it_even_after_an_edit
     assert_eq!(site.files("problem"), NONE);
     assert_eq!(site.files("done"), ["unclear.csv", "unclear.csv - why.txt"]);
     assert!(site.text("results/unclear results.csv").contains("edited,03/04/2037,Successful"));
+
+    site.ask("upload_withdraw", json!({"id": 1})).await;
+    site.poll().await;
+    assert_eq!(site.alerts().await, ["file_problem"]);
+    assert!(site.why().await.contains("which has been withdrawn"));
 }
 
 #[tokio::test]
@@ -94,6 +99,36 @@ async fn a_fix_that_was_refused_or_withdrawn_settles_nothing() {
         assert_eq!(site.state().await["problem_count"], 2, "{strategy}");
         assert_eq!(site.alerts().await, ["rows_rejected"]);
     }
+}
+
+#[tokio::test]
+async fn an_alert_comes_back_when_any_of_its_fixes_is_withdrawn_unless_it_was_dismissed() {
+    for (withdrawn, is_dismissed) in [(2, false), (3, false), (2, true)] {
+        let (site, rejects) = with_rejects().await;
+        let fixed = rejects.replace("b,Never", "b,High").replace("c,Soon", "c,High");
+        let lines = Vec::from_iter(fixed.lines());
+        if is_dismissed {
+            site.ask("watch_problem_dismiss", json!({"id": 1})).await;
+        }
+        for line in &lines[1..] {
+            site.upload(&format!("{}\n{line}\n", lines[0])).await;
+        }
+        assert_eq!(site.alerts().await, NONE);
+        site.ask("upload_withdraw", json!({"id": withdrawn})).await;
+        assert_eq!(site.alerts().await, Vec::from_iter((!is_dismissed).then_some("rows_rejected")));
+    }
+}
+
+#[tokio::test]
+async fn a_daily_list_is_an_alert_only_for_a_row_that_has_changed() {
+    let site = Watched::with(json!({"unique_reference": true})).await;
+    for text in [TWO, TWO, &format!("{TWO}c,z\n")] {
+        site.arrives("open.csv", text).await;
+    }
+    assert_eq!((site.total().await, site.files("done").len(), site.alerts().await), (json!(3), 3, vec![]));
+    site.arrives("open.csv", TWO.replace(",y", ",changed")).await;
+    assert_eq!(site.alerts().await, ["rows_rejected"]);
+    assert_eq!(site.state().await["problems"][0]["rejected"], 1);
 }
 
 #[tokio::test]
@@ -195,8 +230,8 @@ async fn a_problem_stays_and_says_so_when_a_later_file_of_its_name_is_added() {
     site.arrives("day.csv", UNCLEAR).await;
     site.arrives("other.csv", TWO).await;
     assert!(!site.why().await.contains("later file"));
-    site.arrives("day.csv", "Reference,Deadline\nd,2037-04-03\n").await;
-    site.arrives("day.csv", "Reference\ne\n").await;
+    site.arrives("day.csv", "Reference,Deadline,Note\nd,2037-04-03,x\n").await;
+    site.arrives("day.csv", "Reference,Note\ne,x\n").await;
     assert_eq!(site.why().await.matches("A later file of this name").count(), 1);
 }
 

@@ -69,6 +69,19 @@ async fn a_copy_that_stalls_at_the_end_of_a_row_is_waited_for_while_it_is_open()
 }
 
 #[tokio::test]
+async fn a_text_file_that_ends_inside_a_line_waits_longer() {
+    let quiet_if_unended = Duration::from_secs(3_600);
+    let site = Watched::at(Timings { quiet_if_unended, ..AT_ONCE }, json!({})).await;
+    site.arrives("stalled.csv", "Reference,Amount\nA-1,82").await;
+    assert_eq!(site.total().await, 0);
+    site.arrives("stalled.csv", "Reference,Amount\nA-1,8203.50\n").await;
+    site.arrives("book.xlsx", workbook(&["Reference|Amount", "A-2|5"], &[])).await;
+    let wide = "\u{feff}Reference,Amount\r\nA-3,6\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    site.arrives("wide.csv", Vec::from_iter(wide)).await;
+    assert_eq!(site.data().await, ["8203.50", "5", "6"].map(|it| format!(r#"{{"Amount":"{it}"}}"#)));
+}
+
+#[tokio::test]
 async fn a_writer_that_could_not_be_seen_and_goes_on_in_done_is_a_problem() {
     let site = Watched::with(json!({})).await;
     site.arrives("slow.csv", TWO).await;
@@ -84,12 +97,12 @@ async fn a_writer_that_could_not_be_seen_and_goes_on_in_done_is_a_problem() {
 #[tokio::test]
 async fn a_file_that_is_sent_again_with_more_rows_adds_no_case_twice() {
     let longer = (0..9).fold(TWO.to_owned(), |text, row| text + &format!("more{row},z\n"));
-    for (unique, total, alert) in [(false, 2, "file_problem"), (true, 11, "rows_rejected")] {
+    for (unique, total, alerts) in [(false, 2, &["file_problem"][..]), (true, 11, &[])] {
         let site = Watched::with(json!({"unique_reference": unique})).await;
         site.arrives("day.csv", TWO).await;
         site.arrives("day.csv", &longer).await;
         assert_eq!(site.total().await, total);
-        assert_eq!(site.alerts().await, [alert]);
+        assert_eq!(site.alerts().await, alerts);
     }
 }
 

@@ -106,5 +106,5 @@ async fn a_file_that_changes_between_its_upload_and_its_move_is_not_filed_as_don
     site.arrives("day.csv", format!("{TWO}c,z\n")).await;
     site.poll().await;
     assert_eq!((site.total().await, site.files("done")), (json!(2), vec![]));
-    assert!(site.why().await.contains("starts with the whole of the file"));
+    assert!(site.why().await.contains("could be worked twice"));
 }

@@ -26,6 +26,8 @@ pub(in crate::upload) enum SkipReason {
 
 use SkipReason::*;
 
+use crate::upload::table::{SPLIT, SWALLOWED};
+
 impl SkipReason {
     pub fn is_doubtful(self) -> bool {
         self as u8 >= PerhapsSum as u8
@@ -59,10 +61,8 @@ impl SkipReason {
             SecondHeader => "It is a second header. The rows below it are read by its names.",
             OtherShape => "It is not shaped like the other rows, and may be a heading or a note.",
             BelowTable => "It stands apart, below the table.",
-            Split => {
-                "It is a part of a row that a line break has split. Such a value needs quotes."
-            }
-            Swallowed => "One of its values holds whole rows, which a stray quote has swallowed.",
+            Split => SPLIT,
+            Swallowed => SWALLOWED,
             CutShort => "It is cut short at the end of the file.",
             Hidden => "It is hidden or filtered out.",
             MergedAmount => "Its amount is merged with the one above, and would count twice.",

@@ -126,7 +126,8 @@ impl Sorted {
         let (line, answer) = ((skipped.line, skipped.reason), answer(layout, skipped));
         let is_saved = saved_answer(layout, skipped).is_some();
         self.uses_saved_shapes |= is_saved;
-        self.shapes.extend(shape_of(skipped).zip(answer));
+        // A line that was added by hand may have had the shape of those that are left out.
+        self.shapes.extend(shape_of(skipped).zip(answer).filter(|_| layout.add_lines.is_empty()));
         self.in_doubt.extend(answer.is_none().then_some(line));
         match answer {
             Some(DoubtfulRows::Add) => {}
