@@ -81,6 +81,30 @@ fn a_format_counts_when_it_makes_a_code_or_a_date() {
 }
 
 #[test]
+fn unquoted_letters_beside_a_number_are_no_date() {
+    let shown = |value: f64, format: &str| {
+        let style = Style::new().set_num_format(format);
+        sheet_lines(|sheet| _ = sheet.write_with_format(0, 0, value, &style).unwrap()).concat()
+    };
+    for unit in "EUR USD CHF kg Rs. Shs. DM mm h hrs days SSP SEK MYR BHD m/s [h]".split(' ') {
+        for format in [format!("#,##0.00 {unit}"), format!("0{unit}"), format!("General {unit}")] {
+            assert_eq!(shown(1_250.5, &format), "1: 1250.5", "{format}");
+        }
+    }
+    for format in ["Rs.0", "Rs. #,##0.00", "USD 0.00", "CHF* #,##0", "Standard", "G/標準", "EUR"]
+    {
+        assert_eq!(shown(1_250.5, format), "1: 1250.5", "{format}");
+    }
+    assert_eq!(shown(5_000.000_000_000_007, "Rs. #,##0.00"), "1: 5000");
+    for format in ["d-mmm", "yyyymmdd", "ggge年m月d日", "aaa", "dd/mm/yyyy 00:00", "DD.MM.;@"] {
+        assert_eq!(shown(46_471.0, format), "1: 2027-03-25", "{format}");
+    }
+    for format in ["mm:ss.0", "hh.mm.ss,000", "h:m:s\\.00", "hAM/PM", "ss.00", "[s].00"] {
+        assert_eq!(shown(0.375, format), "1: 09:00:00", "{format}");
+    }
+}
+
+#[test]
 fn an_ods_number_is_a_code_only_if_its_text_says_so() {
     for (value, shown, expected) in [
         ("417", "00417", "00417"),

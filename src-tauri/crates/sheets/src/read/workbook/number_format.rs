@@ -45,8 +45,8 @@ struct Section {
     /// How a number may compare to the bound, as in `[<=9999999]`.
     condition: Option<(Vec<Ordering>, f64)>,
     places: Vec<Place>,
-    /// The letters of dates and times in it.
-    calendar: String,
+    /// What stands outside quotes and brackets, in lower case.
+    bare: String,
     elapsed: bool,
     grouped: bool,
     /// It shows another number than the stored one: a percentage, a fraction, thousands.
@@ -57,10 +57,11 @@ impl NumberFormat {
     pub fn parse(format: &str, from_1904: bool) -> Self {
         let format: String = format.chars().take(MAX_FORMAT_CHARS).collect();
         let sections = Section::all_in(&format);
+        let shows_time = sections.iter().any(|section| section.bare.contains(['h', 's']));
         let kind = match &sections[0] {
             first if first.elapsed => Kind::Duration,
-            first if first.calendar.is_empty() => return Self::of_sections(sections),
-            first => Kind::Date { shows_time: first.calendar.contains(['h', 's']), from_1904 },
+            first if first.is_date() => Kind::Date { shows_time, from_1904 },
+            _ => return Self::of_sections(sections),
         };
         Self { kind, ..Self::default() }
     }
@@ -162,10 +163,14 @@ impl Section {
         let mut rest = format.chars();
         while let Some(next) = rest.next() {
             let ahead = rest.as_str().to_ascii_lowercase();
+            let after_letter = section.bare.ends_with(char::is_alphabetic);
+            section.bare.push(next.to_ascii_lowercase());
             match next.to_ascii_lowercase() {
                 ';' => sections.push(std::mem::take(&mut section)),
                 '0' => section.places.push(Place::Zero),
                 '#' | '?' => section.places.push(Place::OptionalDigit),
+                // As in `Rs. 0.00`.
+                '.' if after_letter => section.places.push(Place::Literal('.')),
                 '.' => section.places.push(Place::Point),
                 ',' if ahead.starts_with(['0', '#', '?']) => section.grouped = true,
                 ',' | '%' | '/' => section.scaled = true,
@@ -181,10 +186,6 @@ impl Section {
                     section.places.push(Place::Zero);
                 }
                 'e' if ahead.starts_with(['+', '-']) => section.scaled = true,
-                'a' if ahead.starts_with("aa") => section.calendar.push('d'),
-                letter @ ('y' | 'm' | 'd' | 'h' | 's' | 'e' | 'g' | 'b') => {
-                    section.calendar.push(letter);
-                }
                 '@' => {}
                 _ => section.places.push(Place::Literal(next)),
             }
@@ -207,8 +208,23 @@ impl Section {
             let allowed = signs.into_iter().filter(|(sign, _)| operator.contains(*sign));
             self.condition = Some((allowed.map(|(_, order)| order).collect(), bound));
         } else if !tag.is_empty() && tag.chars().all(|c| "hmsHMS".contains(c)) {
-            self.elapsed = true;
+            self.elapsed = !self.places.iter().any(Place::is_digit);
         }
+    }
+
+    /// Programs leave units such as `EUR` and `kg` unquoted, so a date's letter proves nothing alone.
+    fn is_date(&self) -> bool {
+        // No unit has these. Zeros beside them are fractions of a second, or a fixed time of day.
+        let is_certain =
+            ["yy", ":m", ":s", "ss.0", "ss,0", "am/pm"].iter().any(|code| self.bare.contains(code));
+        // An era, `g`, only comes with a year. `aaa` is the weekday in East Asia.
+        let is_code = |word: &str| {
+            word.starts_with("aaa")
+                || word.contains(|c| c != 'g') && word.chars().all(|c| "ymdhsegb".contains(c))
+        };
+        is_certain
+            || !self.places.iter().any(Place::is_digit)
+                && self.bare.split(|c: char| !c.is_ascii_alphabetic()).any(is_code)
     }
 
     fn around_point(&self) -> (&[Place], &[Place]) {
