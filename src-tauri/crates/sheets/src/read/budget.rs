@@ -59,6 +59,10 @@ pub(super) fn too_long(line: u32) -> Error {
     Error::TooLarge(format!("line {line} is longer than 16 MB"))
 }
 
+pub(super) fn value_too_long() -> Error {
+    Error::TooLarge("it holds a value that is longer than 16 MB".into())
+}
+
 pub(super) fn too_many_columns(line: u32) -> Error {
     Error::TooLarge(format!("line {line} has more than 1,000 columns"))
 }

@@ -43,12 +43,28 @@ pub fn zipped(parts: &[(&str, &[u8])]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-fn link(kind: &str, target: &str) -> String {
-    let kind =
-        format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
-    format!(
-        r#"<Relationships><Relationship Id="a" Type="{kind}" Target="{target}"/></Relationships>"#
-    )
+/// Each kind and target, with the ids `a`, `b` and so on.
+pub fn links(links: &[(&str, &str)]) -> Vec<u8> {
+    let link = |(id, (kind, target))| {
+        let kind = format!("http://purl.oclc.org/ooxml/officeDocument/relationships/{kind}");
+        format!(r#"<Relationship Id="{id}" Type="{kind}" Target="{target}"/>"#)
+    };
+    let links: String = ('a'..).zip(links.iter().copied()).map(link).collect();
+    format!("<Relationships>{links}</Relationships>").into()
+}
+
+/// No part has its usual name, and a decoy has that of the styles.
+fn package([book, strings, styles, sheet]: [&[u8]; 4]) -> Vec<u8> {
+    let of_book = [("worksheet", "/S"), ("sharedStrings", "../t/Texts"), ("styles", "looks")];
+    zipped(&[
+        ("_rels/.rels", &links(&[("officeDocument", "xl/book")])),
+        ("xl/_rels/book.rels", &links(&of_book)),
+        ("xl/book", book),
+        ("t/texts", strings),
+        ("xl/looks", styles),
+        ("xl/styles.xml", b"<styleSheet/>"),
+        ("S", sheet),
+    ])
 }
 
 /// The content of each part's root element.
@@ -59,22 +75,22 @@ pub struct Xlsx<'a> {
     pub styles: &'a str,
     pub rows: &'a str,
     pub after_rows: &'a str,
+    pub in_utf16: bool,
 }
 
 impl Xlsx<'_> {
     pub fn bytes(&self) -> Vec<u8> {
-        let Self { book, strings, styles, rows, after_rows } = self;
+        let Self { book, strings, styles, rows, after_rows, in_utf16 } = self;
         let book =
             format!(r#"<workbook><sheets><sheet name="S" r:id="a"/></sheets>{book}</workbook>"#);
         let sheet = format!("<worksheet><sheetData>{rows}</sheetData>{after_rows}</worksheet>");
-        zipped(&[
-            ("_rels/.rels", link("officeDocument", "xl/workbook.xml").as_bytes()),
-            ("xl/_rels/workbook.xml.rels", link("worksheet", "/xl/worksheets/S.xml").as_bytes()),
-            ("xl/workbook.xml", book.as_bytes()),
-            ("xl/sharedStrings.xml", format!("<sst>{strings}</sst>").as_bytes()),
-            ("xl/styles.xml", format!("<styleSheet>{styles}</styleSheet>").as_bytes()),
-            ("xl/worksheets/S.xml", sheet.as_bytes()),
-        ])
+        let strings = format!("<sst>{strings}</sst>");
+        let styles = format!("<styleSheet>{styles}</styleSheet>");
+        let parts = [book, strings, styles, sheet].map(|part| match in_utf16 {
+            true => format!("\u{feff}{part}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            false => part.into_bytes(),
+        });
+        package(parts.each_ref().map(Vec::as_slice))
     }
 }
 
@@ -136,12 +152,11 @@ pub fn xlsb_text(text: &str) -> Vec<u8> {
 }
 
 pub fn xlsb(string: &str, styles: &[Vec<u8>], sheet: &[Vec<u8>]) -> Vec<u8> {
-    zipped(&[
-        ("_rels/.rels", link("officeDocument", "xl/workbook.bin").as_bytes()),
-        ("xl/_rels/workbook.bin.rels", link("worksheet", "s.bin").as_bytes()),
-        ("xl/workbook.bin", &xlsb_record(0x9C, &[0, 1], &["a", "S"].map(xlsb_text).concat())),
-        ("xl/sharedStrings.bin", &xlsb_record(0x13, &[], &[vec![0], xlsb_text(string)].concat())),
-        ("xl/styles.bin", &styles.concat()),
-        ("xl/s.bin", &sheet.concat()),
+    let listed = xlsb_record(0x9C, &[0, 1], &["a", "S"].map(xlsb_text).concat());
+    package([
+        &[xlsb_record(0x83, &[], &[]), listed].concat(),
+        &xlsb_record(0x13, &[], &[vec![0], xlsb_text(string)].concat()),
+        &styles.concat(),
+        &sheet.concat(),
     ])
 }

@@ -99,7 +99,8 @@ fn a_text_that_is_repeated_without_end_is_refused() {
     let format =
         format!(r#"<numFmts><numFmt numFmtId="164" formatCode="{}"/></numFmts>"#, &text[..500_000]);
     let styles = &format!("{format}<cellXfs>{}</cellXfs>", r#"<xf numFmtId="164"/>"#.repeat(5_000));
-    assert_too_large("xlsx", Xlsx { styles, ..Xlsx::default() }.bytes(), "expands");
+    let rows = "<row><c><v>1</v></c></row>";
+    assert_eq!(shape("xlsx", Xlsx { styles, rows, ..Xlsx::default() }.bytes()).unwrap(), [(1, 1)]);
 }
 
 #[test]

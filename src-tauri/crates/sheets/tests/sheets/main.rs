@@ -4,6 +4,7 @@ mod build;
 mod limits;
 mod text_files;
 mod workbooks;
+mod xlsx;
 
 use std::io::Write;
 

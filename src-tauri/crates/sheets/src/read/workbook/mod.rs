@@ -1,7 +1,4 @@
 //! Workbooks. Each format reports what it finds in a sheet, and the same rules make rows of that.
-//!
-//! calamine reads the values of an xlsx. It is not used for the other formats: it lays xls and ods
-//! out as a full grid in memory, and gives no number formats or hidden rows for any of them.
 
 mod binary;
 mod number_format;
@@ -9,10 +6,12 @@ mod ods;
 mod package;
 mod rows;
 mod sheet_info;
+mod strings;
 mod value;
 mod xls;
 mod xlsb;
 mod xlsx;
+mod xlsx_text;
 mod xml;
 
 use std::io::Read;
@@ -63,24 +62,19 @@ struct Sheet {
 trait Book: Send + Sync {
     fn sheets(&self) -> &[Sheet];
 
-    /// Reports everything in a sheet, with its cells row by row. Texts need not be the real ones.
-    fn skim(&self, sheet: usize, take: Take) -> Result<()>;
-
-    /// Reports at least the cells of a sheet that has been skimmed, with their real values.
-    fn cells(&self, sheet: usize, take: Take) -> Result<()> {
-        self.skim(sheet, take)
-    }
+    /// Reports everything in a sheet, with its cells row by row.
+    fn scan(&self, sheet: usize, take: Take) -> Result<()>;
 
     fn is_empty(&self, sheet: usize) -> bool {
         let mut empty = true;
-        let skimmed = self.skim(sheet, &mut |found| {
+        let scanned = self.scan(sheet, &mut |found| {
             if let Found::Cell { value, is_formula, .. } = found {
                 empty = value.is_empty() && !is_formula;
             }
             Ok(empty)
         });
         // A sheet that cannot be read is still listed, and says why if it is chosen.
-        empty && skimmed.is_ok()
+        empty && scanned.is_ok()
     }
 }
 
@@ -105,7 +99,9 @@ impl Workbook {
                 Box::new(ods::Ods::open(package)?)
             } else {
                 match package.workbook_part()? {
-                    part if part.ends_with(".bin") => Box::new(xlsb::Xlsb::open(package, &part)?),
+                    part if xlsb::is_binary(&package, &part)? => {
+                        Box::new(xlsb::Xlsb::open(package, &part)?)
+                    }
                     part => Box::new(xlsx::Xlsx::open(package, &part)?),
                 }
             }
@@ -135,7 +131,7 @@ impl Workbook {
             .map_err(Error::clone)?;
         let mut rows = Rows::new(sheet_info, self.budget, visit);
         let mut wanted = true;
-        self.book.cells(index, &mut |found| {
+        self.book.scan(index, &mut |found| {
             if let Found::Cell { at, value, .. } = found {
                 wanted = rows.put(at, sheet_info.cell(at, value))?;
             }

@@ -290,6 +290,10 @@ impl Styles {
         Self { formats: format_ids.iter().map(format).collect(), ..Self::default() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.formats.is_empty()
+    }
+
     pub fn format(&self, style: usize) -> &NumberFormat {
         self.formats.get(style).map_or(&self.general, |format| &**format)
     }

@@ -110,7 +110,7 @@ impl Book for Ods {
         !self.filled[sheet]
     }
 
-    fn skim(&self, sheet: usize, take: Take) -> Result<()> {
+    fn scan(&self, sheet: usize, take: Take) -> Result<()> {
         if !self.calculated {
             take(Found::NoCalculation)?;
         }

@@ -11,13 +11,14 @@ use super::{Sheet, add_sheet};
 use crate::read::budget::ByteBudget;
 use crate::{Error, MAX_BYTES, Result};
 
-pub(super) type Bytes = Cursor<Arc<[u8]>>;
-
 pub(super) struct Package {
-    pub bytes: Bytes,
-    archive: ZipArchive<Bytes>,
+    size: u64,
+    archive: ZipArchive<Cursor<Arc<[u8]>>>,
     parts: HashMap<String, usize>,
 }
+
+/// By id.
+pub(super) type Links = HashMap<String, Link>;
 
 pub(super) struct Link {
     kind: String,
@@ -27,9 +28,9 @@ pub(super) struct Link {
 impl Package {
     /// Refuses an archive that unpacks past its budget, whatever sizes it declares.
     pub fn open(bytes: Vec<u8>) -> Result<Self> {
-        let mut budget = ByteBudget::to_unpack(bytes.len() as u64);
-        let bytes: Bytes = Cursor::new(Arc::from(bytes));
-        let mut archive = ZipArchive::new(bytes.clone()).map_err(Error::damaged)?;
+        let size = bytes.len() as u64;
+        let mut budget = ByteBudget::to_unpack(size);
+        let mut archive = ZipArchive::new(Cursor::new(bytes.into())).map_err(Error::damaged)?;
         let mut parts = HashMap::new();
         for index in 0..archive.len() {
             let name = archive.name_for_index(index).and_then(Result::ok).unwrap_or_default();
@@ -48,11 +49,11 @@ impl Package {
             }
             budget.spend(size as usize)?;
         }
-        Ok(Self { bytes, archive, parts })
+        Ok(Self { size, archive, parts })
     }
 
     pub fn memory_budget(&self) -> ByteBudget {
-        ByteBudget::to_hold(self.bytes.get_ref().len() as u64)
+        ByteBudget::to_hold(self.size)
     }
 
     pub fn has(&self, part: &str) -> bool {
@@ -78,16 +79,25 @@ impl Package {
                 "it is a zip archive, not a workbook. Unpack it, or export it as xlsx or CSV",
             ));
         }
-        let main = self.links("")?.into_values().find(|link| link.kind == "officeDocument");
-        let is_workbook = |part: &String| !part.starts_with("word/") && !part.starts_with("ppt/");
-        main.map(|link| link.part).filter(is_workbook).ok_or_else(not_a_spreadsheet)
+        let links = self.links("")?;
+        self.linked(&links, "officeDocument").map(str::to_owned).ok_or_else(not_a_spreadsheet)
     }
 
-    /// The parts that one refers to, by id.
-    pub fn links(&self, from: &str) -> Result<HashMap<String, Link>> {
+    /// The one part of this kind. Some programs link to parts that they had no need to write.
+    pub fn linked<'a>(&self, links: &'a Links, kind: &str) -> Option<&'a str> {
+        let found = links.values().filter(|link| link.kind == kind && self.has(&link.part));
+        found.map(|link| link.part.as_str()).min()
+    }
+
+    /// The parts that one refers to.
+    pub fn links(&self, from: &str) -> Result<Links> {
         let (folder, name) = split(from);
         let (mut links, mut budget) = (HashMap::new(), self.memory_budget());
-        self.walk(&format!("{folder}_rels/{name}.rels"), &mut |node, _| {
+        let list = format!("{folder}_rels/{name}.rels");
+        if !self.has(&list) {
+            return Ok(links);
+        }
+        self.walk(&list, &mut |node, _| {
             if let Node::Open("Relationship", attributes) = node
                 && let [Some(id), Some(kind), Some(to)] = attributes.get(["Id", "Type", "Target"])
             {
@@ -126,7 +136,7 @@ pub(super) fn not_a_spreadsheet() -> Error {
 }
 
 /// A part's folder, with its closing slash, and its name.
-pub(super) fn split(path: &str) -> (&str, &str) {
+fn split(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }
 

@@ -22,7 +22,7 @@ impl SheetInfo {
     pub fn of(book: &dyn Book, sheet: usize, mut budget: ByteBudget) -> Result<Self> {
         let mut sheet_info = Self::default();
         let (mut formulas, mut units) = (Formulas::default(), HashMap::new());
-        book.skim(sheet, &mut |found| {
+        book.scan(sheet, &mut |found| {
             budget.spend(CELL_BYTES)?;
             match found {
                 Found::Cell { at, value, is_formula } => {

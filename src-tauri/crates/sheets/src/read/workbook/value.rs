@@ -1,10 +1,11 @@
 //! A workbook's stored value, and the cell that it means under its format.
 
-use calamine::{ExcelDateTime, ExcelDateTimeType};
-use chrono::{NaiveDateTime, NaiveTime};
+use chrono::{DateTime, NaiveDateTime, NaiveTime};
 
 use super::number_format::{Kind, NumberFormat};
 use crate::Cell;
+
+const DAY_MS: i64 = 86_400_000;
 
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
@@ -97,11 +98,20 @@ fn without_noise(value: f64, decimals: usize) -> f64 {
 
 fn day(serial: f64, shows_time: bool, from_1904: bool) -> Cell {
     const YEAR_10000: f64 = 2_958_466.0;
-    let time = (0.0..YEAR_10000)
-        .contains(&serial)
-        .then(|| ExcelDateTime::new(serial, ExcelDateTimeType::DateTime, from_1904).as_datetime());
-    match time.flatten() {
-        Some(time) => date(time, shows_time),
+    // The serial of 1 January 1970. Counting from 1900, Excel has a 29 February that never was.
+    let epoch = match from_1904 {
+        true => 24_107,
+        false if serial < 60.0 => 25_568,
+        false => 25_569,
+    };
+    let time =
+        Some(serial).filter(|serial| (0.0..YEAR_10000).contains(serial)).and_then(|serial| {
+            DateTime::from_timestamp_millis(
+                (serial * DAY_MS as f64).round() as i64 - epoch * DAY_MS,
+            )
+        });
+    match time {
+        Some(time) => date(time.naive_utc(), shows_time),
         None => Cell::Broken {
             shown: serial.to_string(),
             cause: "is formatted as a date but is not one".into(),

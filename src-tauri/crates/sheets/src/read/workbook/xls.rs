@@ -9,6 +9,7 @@ use encoding_rs::{Encoding, WINDOWS_1252};
 use super::binary::{Fields, error_text, is_flat, too_short, utf16_units};
 use super::number_format::Styles;
 use super::package::not_a_spreadsheet;
+use super::strings::SharedStrings;
 use super::value::Value;
 use super::{Area, Book, Found, Position, Sheet, Take, add_sheet, password};
 use crate::read::budget::ByteBudget;
@@ -45,7 +46,7 @@ pub(super) struct Xls {
     stream: Vec<u8>,
     sheets: Vec<Sheet>,
     starts: Vec<usize>,
-    strings: Vec<String>,
+    strings: SharedStrings,
     styles: Styles,
     /// Before Excel 97, texts were in a code page.
     code_page: Option<&'static Encoding>,
@@ -107,7 +108,7 @@ impl Xls {
                     let (_uses, count) = (fields.u32()?, fields.u32()?);
                     while self.strings.len() < count as usize && record.has_more() {
                         let length = record.fields.u16()?;
-                        self.strings.push(record.text(length, None)?);
+                        self.strings.push(&record.text(length, None)?);
                     }
                 }
                 _ => {}
@@ -131,10 +132,7 @@ impl Xls {
         let value = match record.kind {
             NUMBER => Value::Number(fields.f64()?, format),
             PACKED_NUMBER | PACKED_NUMBERS => Value::Number(fields.packed_number()?, format),
-            SHARED_TEXT => {
-                let missing = || Error::damaged("one of its texts is missing");
-                Value::Text(self.strings.get(fields.u32()? as usize).ok_or_else(missing)?)
-            }
+            SHARED_TEXT => Value::Text(self.strings.get(fields.u32()?)?),
             BOOLEAN_OR_ERROR => match fields.array()? {
                 [value, 0] => Value::Boolean(value != 0),
                 [code, _] => Value::Error(error_text(code)),
@@ -168,7 +166,7 @@ impl Book for Xls {
         &self.sheets
     }
 
-    fn skim(&self, sheet: usize, take: Take) -> Result<()> {
+    fn scan(&self, sheet: usize, take: Take) -> Result<()> {
         if !self.calculated {
             take(Found::NoCalculation)?;
         }

@@ -5,11 +5,12 @@ use std::io::{BufRead, BufReader, Read};
 
 use super::binary::{Fields, error_text, is_flat, too_short, utf16_units};
 use super::number_format::Styles;
-use super::package::{Package, SheetList, split};
+use super::package::{Package, SheetList};
+use super::strings::SharedStrings;
 use super::value::Value;
 use super::{Area, Book, Found, Sheet, Take};
-use crate::read::budget::MAX_ROW_BYTES;
-use crate::{Error, Result};
+use crate::Result;
+use crate::read::budget::{MAX_ROW_BYTES, value_too_long};
 
 const ROW: u32 = 0x00;
 const BLANK: u32 = 0x01;
@@ -30,6 +31,7 @@ const STRING_ITEM: u32 = 0x13;
 const FORMAT: u32 = 0x2C;
 const STYLE: u32 = 0x2F;
 const RICH_TEXT: u32 = 0x3E;
+const BEGIN_BOOK: u32 = 0x83;
 const BOOK_PROPERTIES: u32 = 0x99;
 const SHEET: u32 = 0x9C;
 const MERGE: u32 = 0xB0;
@@ -39,19 +41,22 @@ const END_CELL_STYLES: u32 = 0x26A;
 pub(super) struct Xlsb {
     package: Package,
     list: SheetList,
-    strings: Vec<String>,
+    strings: SharedStrings,
     styles: Styles,
+}
+
+pub(super) fn is_binary(package: &Package, workbook: &str) -> Result<bool> {
+    package.read(workbook, |mut part| Ok(seven_bit_number(&mut part)? == BEGIN_BOOK))
 }
 
 impl Xlsb {
     pub fn open(package: Package, workbook: &str) -> Result<Self> {
         let (links, mut held) = (package.links(workbook)?, package.memory_budget());
-        let (mut list, mut strings, mut from_1904) = (SheetList::default(), Vec::new(), false);
+        let (mut list, mut strings, mut from_1904) =
+            (SheetList::default(), SharedStrings::default(), false);
         let (mut custom, mut format_ids, mut in_cell_styles) = (HashMap::new(), Vec::new(), false);
-        let beside = |name| format!("{}{name}", split(workbook).0);
-        let optional = ["sharedStrings.bin", "styles.bin"].map(beside);
-        let optional = optional.iter().map(String::as_str).filter(|part| package.has(part));
-        for part in optional.chain([workbook]) {
+        let optional = ["sharedStrings", "styles"].map(|kind| package.linked(&links, kind));
+        for part in optional.into_iter().flatten().chain([workbook]) {
             records(&package, part, &mut |kind, mut fields| {
                 held.spend(2 * (fields.0.len() + size_of::<String>()))?;
                 match kind {
@@ -61,7 +66,7 @@ impl Xlsb {
                         let link = links.get(&text(&mut fields)?);
                         list.add(text(&mut fields)?, state == 0, link)?;
                     }
-                    STRING_ITEM => strings.push(rich_text(&mut fields)?),
+                    STRING_ITEM => strings.push(&rich_text(&mut fields)?),
                     FORMAT => {
                         held.spend(Styles::FORMAT_BYTES)?;
                         custom.insert(fields.u16()?, text(&mut fields)?);
@@ -85,7 +90,7 @@ impl Book for Xlsb {
         &self.list.sheets
     }
 
-    fn skim(&self, sheet: usize, take: Take) -> Result<()> {
+    fn scan(&self, sheet: usize, take: Take) -> Result<()> {
         let (mut row, mut next_column) = (0, 0);
         records(&self.package, &self.list.parts[sheet], &mut |kind, mut fields| {
             let (kind, column) = match kind {
@@ -115,10 +120,7 @@ impl Book for Xlsb {
                 NUMBER | FORMULA_NUMBER => Value::Number(fields.f64()?, format),
                 ERROR | FORMULA_ERROR => Value::Error(error_text(fields.u8()?)),
                 BOOLEAN | FORMULA_BOOLEAN => Value::Boolean(fields.u8()? != 0),
-                SHARED_TEXT => {
-                    let missing = || Error::damaged("one of its texts is missing");
-                    Value::Text(self.strings.get(fields.u32()? as usize).ok_or_else(missing)?)
-                }
+                SHARED_TEXT => Value::Text(self.strings.get(fields.u32()?)?),
                 TEXT | FORMULA_TEXT | RICH_TEXT => {
                     own_text =
                         if kind == RICH_TEXT { rich_text(&mut fields) } else { text(&mut fields) }?;
@@ -142,7 +144,7 @@ fn records(
         while !part.fill_buf()?.is_empty() {
             let (kind, length) = (seven_bit_number(&mut part)?, seven_bit_number(&mut part)?);
             if length as usize > MAX_ROW_BYTES {
-                return Err(Error::TooLarge("it holds a value that is longer than 16 MB".into()));
+                return Err(value_too_long());
             }
             record.resize(length as usize, 0);
             part.read_exact(&mut record).map_err(|_| too_short())?;

@@ -1,25 +1,22 @@
-//! xlsx (ECMA-376). calamine gives the values; the parts are skimmed for what it leaves out, and to
-//! make sure that it can hold them.
+//! xlsx (ECMA-376).
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
-use calamine::{DataRef, Reader};
-
 use super::number_format::Styles;
-use super::package::{Package, SheetList, split};
+use super::package::{Package, SheetList, not_a_spreadsheet};
+use super::strings::SharedStrings;
 use super::value::Value;
-use super::xml::{Attributes, Node, is_true, parsed};
+use super::xlsx_text::Text;
+use super::xml::{Node, is_true, parsed};
 use super::{Area, Book, Found, Position, Sheet, Take, is_flat};
 use crate::read::budget::{ByteBudget, MAX_ROW_BYTES, too_long};
 use crate::{Error, Result};
 
-/// What calamine takes in memory for an element beyond its text, roughly.
-const STRING_BYTES: usize = 48;
-const RECORD_BYTES: usize = 256;
-
 pub(super) struct Xlsx {
     package: Package,
     list: SheetList,
+    strings: SharedStrings,
     styles: Styles,
     calculated: bool,
 }
@@ -28,13 +25,17 @@ impl Xlsx {
     pub fn open(package: Package, workbook: &str) -> Result<Self> {
         let (links, mut held) = (package.links(workbook)?, package.memory_budget());
         let (mut list, mut calculated, mut from_1904) = (SheetList::default(), false, false);
-        weigh(&package, workbook, &mut held, &mut |node| {
+        let mut is_workbook = false;
+        package.walk(workbook, &mut |node, _| {
             match node {
+                Node::Open("workbook", _) => is_workbook = true,
+                Node::Open(..) if !is_workbook => return Err(not_a_spreadsheet()),
                 Node::Open("sheet", attributes) => {
                     let [name, state, id] = attributes.get(["name", "state", "id"]);
+                    let name = name.unwrap_or_default().into_owned();
+                    held.spend(name.len())?;
                     let visible = state.is_none_or(|state| state == "visible");
-                    let link = id.and_then(|id| links.get(&*id));
-                    list.add(name.unwrap_or_default().into_owned(), visible, link)?;
+                    list.add(name, visible, id.and_then(|id| links.get(&*id)))?;
                 }
                 Node::Open("workbookPr", attributes) => {
                     from_1904 |= is_true(&attributes.get(["date1904"])[0]);
@@ -45,90 +46,100 @@ impl Xlsx {
                 }
                 _ => {}
             }
-            Ok(())
+            Ok(true)
         })?;
-        let (folder, _) = split(workbook);
-        for part in ["sharedStrings.xml", "theme/theme1.xml"] {
-            weigh(&package, &format!("{folder}{part}"), &mut held, &mut |_| Ok(()))?;
-        }
-        let styles = styles(&package, &format!("{folder}styles.xml"), from_1904, &mut held)?;
-        Ok(Self { package, list, styles, calculated })
-    }
-}
-
-/// Goes through a part, if it is there, that calamine keeps in memory.
-fn weigh(
-    package: &Package,
-    part: &str,
-    held: &mut ByteBudget,
-    see: &mut dyn FnMut(Node) -> Result<()>,
-) -> Result<()> {
-    if !package.has(part) {
-        return Ok(());
-    }
-    let mut weighed = 0;
-    package.walk(part, &mut |node, end| {
-        let element = match node {
-            Node::Open("si", _) => STRING_BYTES,
-            Node::Open("xf" | "font" | "fill" | "border" | "sheet" | "definedName", _) => {
-                RECORD_BYTES
-            }
-            _ => 0,
+        let strings = match package.linked(&links, "sharedStrings") {
+            Some(part) => strings(&package, part, &mut held)?,
+            None => SharedStrings::default(),
         };
-        held.spend(element + (end - std::mem::replace(&mut weighed, end)) as usize)?;
-        see(node).map(|()| true)
-    })
+        let styles = match package.linked(&links, "styles") {
+            Some(part) => styles(&package, part, from_1904, held)?,
+            None => Styles::default(),
+        };
+        Ok(Self { package, list, strings, styles, calculated })
+    }
+
+    fn value<'a>(&'a self, cell: &Element, text: &'a str) -> Result<Value<'a>> {
+        let bare = text.trim_ascii();
+        let unreadable = || Error::damaged("a cell's value is not of its type");
+        Ok(match cell.kind {
+            Type::Text if cell.has_value => Value::Text(text),
+            _ if bare.is_empty() => Value::Missing,
+            Type::Shared => Value::Text(self.strings.get(bare.parse().map_err(|_| unreadable())?)?),
+            Type::Boolean => match &*bare.to_ascii_lowercase() {
+                "1" | "true" => Value::Boolean(true),
+                "0" | "false" => Value::Boolean(false),
+                _ => return Err(unreadable()),
+            },
+            Type::Error => Value::Error(bare),
+            Type::Date => Value::Date { text: bare, shows_time: false },
+            Type::Number if let Ok(number) = bare.parse() => {
+                // Without them, a date would pass for a number.
+                if cell.style > 0 && self.styles.is_empty() {
+                    return Err(Error::damaged("its number formats are missing"));
+                }
+                Value::Number(number, self.styles.format(cell.style))
+            }
+            Type::Number | Type::Text => Value::Text(text),
+        })
+    }
 }
 
-fn styles(package: &Package, part: &str, from_1904: bool, held: &mut ByteBudget) -> Result<Styles> {
+fn strings(package: &Package, part: &str, held: &mut ByteBudget) -> Result<SharedStrings> {
+    let (mut strings, mut item) = (SharedStrings::default(), Text::default());
+    package.walk(part, &mut |node, _| {
+        if let Node::Close("si") = node {
+            held.spend(size_of::<usize>() + item.text.len())?;
+            strings.push(&item.text);
+            item.text.clear();
+        }
+        item.read(&node).map(|()| true)
+    })?;
+    Ok(strings)
+}
+
+fn styles(package: &Package, part: &str, from_1904: bool, mut held: ByteBudget) -> Result<Styles> {
     let (mut custom, mut format_ids) = (HashMap::new(), Vec::new());
-    let (mut in_formats, mut in_cell_styles, mut longest_text) = (false, false, 0);
-    weigh(package, part, held, &mut |node| {
+    let (mut in_formats, mut in_cell_styles) = (false, false);
+    package.walk(part, &mut |node, _| {
         match node {
             Node::Open("numFmts", _) | Node::Close("numFmts") => in_formats = !in_formats,
             Node::Open("cellXfs", _) | Node::Close("cellXfs") => in_cell_styles = !in_cell_styles,
-            Node::Open("numFmt" | "name", attributes) => {
-                let [id, format, font] = attributes.get(["numFmtId", "formatCode", "val"]);
-                let text = format.or(font).unwrap_or_default();
-                longest_text = longest_text.max(text.len());
-                custom
-                    .extend(parsed::<u16>(&id).filter(|_| in_formats).zip(Some(text.into_owned())));
+            Node::Open("numFmt", attributes) if in_formats => {
+                let [id, format] = attributes.get(["numFmtId", "formatCode"]);
+                let format = format.unwrap_or_default().into_owned();
+                held.spend(Styles::FORMAT_BYTES + format.len())?;
+                custom.extend(parsed::<u16>(&id).zip(Some(format)));
             }
             Node::Open("xf", attributes) if in_cell_styles => {
+                held.spend(2 * size_of::<usize>())?;
                 format_ids.push(parsed::<u16>(&attributes.get(["numFmtId"])[0]).unwrap_or(0));
             }
             _ => {}
         }
-        Ok(())
+        Ok(true)
     })?;
-    // calamine copies a format and a font's name into each style.
-    held.spend(format_ids.len().saturating_mul(2 * longest_text))?;
-    held.spend(custom.len() * Styles::FORMAT_BYTES)?;
     Ok(Styles::new(&format_ids, &custom, from_1904))
+}
+
+#[derive(Default, Clone, Copy)]
+enum Type {
+    #[default]
+    Number,
+    Shared,
+    Text,
+    Boolean,
+    Error,
+    Date,
 }
 
 /// A `c` element, as far as it has been read.
 #[derive(Default)]
-struct Skimmed {
+struct Element {
     style: usize,
-    is_number: bool,
-    is_text: bool,
+    kind: Type,
     is_formula: bool,
     has_value: bool,
-    in_value: bool,
-    value: String,
-}
-
-impl Skimmed {
-    fn value<'a>(&'a self, styles: &'a Styles) -> Value<'a> {
-        match self.value.trim().parse() {
-            Ok(number) if self.is_number => Value::Number(number, styles.format(self.style)),
-            _ if !self.value.is_empty() || self.is_text && self.has_value => {
-                Value::Text(&self.value)
-            }
-            _ => Value::Missing,
-        }
-    }
 }
 
 impl Book for Xlsx {
@@ -136,16 +147,17 @@ impl Book for Xlsx {
         &self.list.sheets
     }
 
-    fn skim(&self, sheet: usize, take: Take) -> Result<()> {
+    fn scan(&self, sheet: usize, take: Take) -> Result<()> {
         if !self.calculated {
             take(Found::NoCalculation)?;
         }
-        let (mut at, mut cell, mut row_start): (Position, _, _) =
-            ((0, 0), Skimmed::default(), None);
+        let (mut at, mut row_start): (Position, _) = ((0, 0), None);
+        let (mut cell, mut content) = (Element::default(), Text::default());
         self.package.walk(&self.list.parts[sheet], &mut |node, end| {
             if row_start.is_some_and(|start: u64| end - start > MAX_ROW_BYTES as u64) {
                 return Err(too_long(at.0.saturating_add(1)));
             }
+            content.read(&node)?;
             match node {
                 Node::Open("row", attributes) => {
                     let [line, hidden, height] = attributes.get(["r", "hidden", "ht"]);
@@ -159,26 +171,35 @@ impl Book for Xlsx {
                 Node::Close("sheetData") => row_start = None,
                 Node::Open("c", attributes) => {
                     let [name, style, kind] = attributes.get(["r", "s", "t"]);
-                    at = name.and_then(|name| position(&name)).unwrap_or(at);
-                    cell = Skimmed {
-                        style: parsed(&style).unwrap_or(0),
-                        is_number: matches!(kind.as_deref(), None | Some("n")),
-                        is_text: matches!(kind.as_deref(), Some("str" | "inlineStr")),
-                        ..Skimmed::default()
+                    if let Some(name) = name.filter(|name| !name.is_empty()) {
+                        at =
+                            position(&name).ok_or_else(|| Error::damaged("a cell has no place"))?;
+                    }
+                    let kind = match kind.as_deref() {
+                        None | Some("n" | "") => Type::Number,
+                        Some("s") => Type::Shared,
+                        Some("str" | "inlineStr") => Type::Text,
+                        Some("b") => Type::Boolean,
+                        Some("e") => Type::Error,
+                        Some("d") => Type::Date,
+                        Some(_) => return Err(Error::damaged("a cell's type is not known")),
                     };
+                    cell =
+                        Element { style: parsed(&style).unwrap_or(0), kind, ..Element::default() };
+                    content.text.clear();
                 }
                 Node::Open("f", _) => cell.is_formula = true,
-                Node::Open("v" | "t", _) => (cell.has_value, cell.in_value) = (true, true),
-                Node::Close("v" | "t") => cell.in_value = false,
-                Node::Text(text) if cell.in_value => cell.value.push_str(text),
+                Node::Open("v", _) => cell.has_value = true,
+                Node::Open("is", _) => (cell.kind, cell.has_value) = (Type::Text, true),
                 Node::Close("c") => {
-                    let (value, is_formula) = (cell.value(&self.styles), cell.is_formula);
-                    let found = Found::Cell { at, value, is_formula };
+                    let value = self.value(&cell, &content.text)?;
+                    let found = Found::Cell { at, value, is_formula: cell.is_formula };
                     at.1 = at.1.saturating_add(1);
                     return take(found);
                 }
                 Node::Open("mergeCell", attributes) => {
-                    return area(&attributes).map_or(Ok(true), |area| take(Found::Merge(area)));
+                    let merged = area(&attributes.get(["ref"])[0]);
+                    return merged.map_or(Ok(true), |area| take(Found::Merge(area)));
                 }
                 Node::Open("sheetCalcPr", attributes)
                     if is_true(&attributes.get(["fullCalcOnLoad"])[0]) =>
@@ -189,34 +210,6 @@ impl Book for Xlsx {
             }
             Ok(true)
         })
-    }
-
-    fn cells(&self, sheet: usize, take: Take) -> Result<()> {
-        let mut book = calamine::Xlsx::new(self.package.bytes.clone()).map_err(Error::damaged)?;
-        let name = &self.list.sheets[sheet].name;
-        let mut cells = book.worksheet_cells_reader(name).map_err(Error::damaged)?;
-        while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(Error::damaged)? {
-            let error;
-            let format = self.styles.format(style);
-            let value = match cell.get_value() {
-                DataRef::Empty => Value::Missing,
-                DataRef::String(text) | DataRef::DurationIso(text) => Value::Text(text),
-                DataRef::SharedString(text) => Value::Text(text),
-                DataRef::Bool(value) => Value::Boolean(*value),
-                DataRef::Int(value) => Value::Number(*value as f64, format),
-                DataRef::Float(value) => Value::Number(*value, format),
-                DataRef::DateTime(time) => Value::Number(time.as_f64(), format),
-                DataRef::DateTimeIso(text) => Value::Date { text, shows_time: false },
-                DataRef::Error(kind) => {
-                    error = kind.to_string();
-                    Value::Error(&error)
-                }
-            };
-            if !take(Found::Cell { at: cell.get_position(), value, is_formula: false })? {
-                break;
-            }
-        }
-        Ok(())
     }
 }
 
@@ -230,8 +223,7 @@ fn position(name: &str) -> Option<Position> {
     Some((line.parse::<u32>().ok()?.checked_sub(1)?, column.checked_sub(1)?))
 }
 
-fn area(attributes: &Attributes) -> Option<Area> {
-    let [name] = attributes.get(["ref"]);
+fn area(name: &Option<Cow<str>>) -> Option<Area> {
     let (first, last) = name.as_deref()?.split_once(':')?;
     Some(Area { first: position(first)?, last: position(last)? })
 }

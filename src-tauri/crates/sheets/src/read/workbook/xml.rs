@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::io::{BufReader, Read};
 use std::str::FromStr;
 
+use quick_xml::encoding::DecodingReader;
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 
-use crate::read::budget::MAX_ROW_BYTES;
+use crate::read::budget::{MAX_ROW_BYTES, value_too_long};
 use crate::{Error, Result};
 
 const MAX_DEPTH: u32 = 256;
@@ -21,15 +22,17 @@ pub(super) enum Node<'a> {
 
 /// Passes each node, with the position at which it ends, until `take` returns false.
 pub(super) fn walk(part: impl Read, take: &mut dyn FnMut(Node, u64) -> Result<bool>) -> Result<()> {
-    let mut reader = Reader::from_reader(BufReader::with_capacity(1 << 16, part.take(0)));
+    // A part may be in UTF-16.
+    let text = DecodingReader::new(BufReader::with_capacity(1 << 16, part));
+    let mut reader = Reader::from_reader(text.take(0));
     reader.config_mut().expand_empty_elements = true;
     let (mut buffer, mut depth) = (Vec::new(), 0);
     loop {
         buffer.clear();
-        reader.get_mut().get_mut().set_limit(MAX_ROW_BYTES as u64);
+        reader.get_mut().set_limit(MAX_ROW_BYTES as u64);
         let event = reader.read_event_into(&mut buffer);
-        if reader.get_ref().get_ref().limit() == 0 {
-            return Err(Error::TooLarge("it holds a value that is longer than 16 MB".into()));
+        if reader.get_ref().limit() == 0 {
+            return Err(value_too_long());
         }
         let end = reader.buffer_position();
         let wanted = match event.map_err(Error::damaged)? {
