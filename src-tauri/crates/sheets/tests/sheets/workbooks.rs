@@ -70,6 +70,12 @@ fn a_format_counts_when_it_makes_a_code_or_a_date() {
         (1e15, "0000-0000-0000-0000", "!1.00000000000000E+15"),
         (46_471.0, "[$-F800]dddd\\,\\ mmmm\\ dd\\,\\ yyyy", "2027-03-25"),
         (46_471.0, "d/m/yy h:mm AM/PM", "2027-03-25T00:00:00"),
+        (46_471.35, "dd.mm.yyyy", "2027-03-25"),
+        (46_471.99, "dd.mm.yyyy", "2027-03-25"),
+        (46_470.999_999_999_99, "dd.mm.yyyy", "2027-03-25"),
+        (46_471.35, "dd.mm.yyyy hh:mm", "2027-03-25T08:24:00"),
+        (59.0, "dd.mm.yyyy", "1900-02-28"),
+        (61.0, "dd.mm.yyyy", "1900-03-01"),
         (1.5, "[h]:mm", "36:00:00"),
         (-3.0, "yyyy-mm-dd", "!-3"),
         (20_270_325.0, "yyyy-mm-dd", "!20270325"),
@@ -121,6 +127,29 @@ fn an_ods_number_is_a_code_only_if_its_text_says_so() {
     ] {
         let cell = ods_text("", shown)
             .replace("\"string\"", &format!(r#""float" office:value="{value}""#));
+        assert_eq!(lines("ods", ods("", &ods_row("", &cell))).unwrap(), [format!("1: {expected}")]);
+    }
+}
+
+#[test]
+fn an_ods_date_or_duration_is_read_in_every_form() {
+    for (kind, value, shown, expected) in [
+        ("time", "PT17H20M", "17:20", "17:20:00"),
+        ("time", "PT8H5M3S", "", "08:05:03"),
+        ("time", "PT17H", "17", "17:00:00"),
+        ("time", "PT90M", "", "01:30:00"),
+        ("time", "PT45S", "", "00:00:45"),
+        ("time", "PT08H59M59.999999997S", "", "09:00:00"),
+        ("time", "P1DT12H", "", "36:00:00"),
+        ("time", "P0Y0M2D", "", "48:00:00"),
+        ("time", "-PT01H30M00S", "", "-01:30:00"),
+        ("time", "P1M", "", "!P1M"),
+        ("date", "2027-03-25T14:30:00", "25.03.2027", "2027-03-25"),
+        ("date", "2027-03-25T14:30:00", "25.3.2027 14.30", "2027-03-25T14:30:00"),
+        ("date", "2027-03-25T14:30:00", "", "2027-03-25T14:30:00"),
+    ] {
+        let cell = ods_text("", shown)
+            .replace("\"string\"", &format!(r#""{kind}" office:{kind}-value="{value}""#));
         assert_eq!(lines("ods", ods("", &ods_row("", &cell))).unwrap(), [format!("1: {expected}")]);
     }
 }

@@ -61,3 +61,23 @@ fn another_office_document_is_no_spreadsheet() {
     let bytes = zipped(&[("_rels/.rels", &main), ("main.xml", b"<w:document/>")]);
     assert!(lines("xlsx", bytes).unwrap_err().to_string().starts_with("it is not a spreadsheet"));
 }
+
+#[test]
+fn a_strict_date_or_time_is_what_its_cell_shows() {
+    let styles = r#"<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="22"/></cellXfs>"#;
+    let (general, date, time) = (0, 1, 2);
+    for (style, value, expected) in [
+        (time, "08:59:59.9999999999968050", "09:00:00"),
+        (time, "14:20:00.00000000000319500", "14:20:00"),
+        (time, "1899-12-30T08:15:00", "08:15:00"),
+        (time, "PT36H", "36:00:00"),
+        (time, "2027-03-25T08:59:59.99999979045242400", "2027-03-25T09:00:00"),
+        (date, "2027-03-24T23:59:59.9999997", "2027-03-25"),
+        (date, "2027-03-25T08:24:00.000Z", "2027-03-25"),
+        (date, "2027-03-25", "2027-03-25"),
+        (general, "2027-03-25T08:24:00", "2027-03-25T08:24:00"),
+    ] {
+        let rows = &format!(r#"<row><c s="{style}" t="d"><v>{value}</v></c></row>"#);
+        assert_eq!(read(Xlsx { styles, rows, ..Xlsx::default() }), [format!("1: {expected}")]);
+    }
+}

@@ -7,6 +7,7 @@ mod package;
 mod rows;
 mod sheet_info;
 mod strings;
+mod time;
 mod value;
 mod xls;
 mod xlsb;

@@ -278,7 +278,7 @@ impl Element {
         let value = match kind.as_str() {
             "float" | "currency" | "percentage" => number,
             "date" => date,
-            "time" => time.map(|time| clock_time(&time).into()),
+            "time" => time,
             "boolean" => boolean,
             _ => text,
         };
@@ -324,16 +324,15 @@ impl Element {
             (_, "boolean", Some(value)) => {
                 Value::Boolean(value.eq_ignore_ascii_case("true") || value == "1")
             }
-            (_, "date", Some(text)) => {
-                Value::Date { text, shows_time: shown.is_some_and(|shown| shown.contains(':')) }
-            }
+            (_, "date" | "time", Some(text)) => Value::Iso(text, shown.and_then(shows_time)),
             (_, "string", value) => Value::Text(value.or(shown).unwrap_or_default()),
             (_, _, value) => value.or(shown).map_or(Value::Missing, Value::Text),
         }
     }
 }
 
-/// Of a duration such as `PT14H30M00S`.
-fn clock_time(duration: &str) -> String {
-    duration.replacen("PT", "", 1).trim_end_matches('S').replace(['H', 'M'], ":")
+/// None if the text does not tell: `25.3.2027 14.30` has more numbers than a date needs.
+fn shows_time(shown: &str) -> Option<bool> {
+    let numbers = shown.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count();
+    if shown.contains(':') { Some(true) } else { (1..=3).contains(&numbers).then_some(false) }
 }

@@ -1,11 +1,8 @@
 //! A workbook's stored value, and the cell that it means under its format.
 
-use chrono::{DateTime, NaiveDateTime, NaiveTime};
-
 use super::number_format::{Kind, NumberFormat};
+use super::time::{clock_time, day, iso};
 use crate::Cell;
-
-const DAY_MS: i64 = 86_400_000;
 
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
@@ -13,11 +10,8 @@ pub(super) enum Value<'a> {
     Text(&'a str),
     Number(f64, &'a NumberFormat),
     Boolean(bool),
-    /// As ISO 8601 spells it.
-    Date {
-        text: &'a str,
-        shows_time: bool,
-    },
+    /// A date, time or duration as ISO 8601 spells it, and whether its cell is known to show a time.
+    Iso(&'a str, Option<bool>),
     Error(&'a str),
 }
 
@@ -37,9 +31,7 @@ impl Value<'_> {
             Self::Text(text) => Cell::checked(text.to_owned()),
             Self::Boolean(value) => Cell::Boolean(value),
             Self::Error(shown) => Cell::error(shown.to_owned()),
-            Self::Date { text, shows_time } => {
-                text.parse().map_or_else(|_| Cell::Date(text.into()), |time| date(time, shows_time))
-            }
+            Self::Iso(text, shows_time) => iso(text, shows_time),
             Self::Number(value, _) if !value.is_finite() => Cell::error("#NUM!".into()),
             Self::Number(value, format) => match format.kind {
                 Kind::Number => number(value, format, keep_unit),
@@ -94,42 +86,4 @@ fn without_noise(value: f64, decimals: usize) -> f64 {
     let shown =
         [decimals, general.max(decimals)].map(|places| rounded(format!("{value:.places$}")));
     shown.into_iter().find(is_noise).unwrap_or(kept)
-}
-
-fn day(serial: f64, shows_time: bool, from_1904: bool) -> Cell {
-    const YEAR_10000: f64 = 2_958_466.0;
-    // The serial of 1 January 1970. Counting from 1900, Excel has a 29 February that never was.
-    let epoch = match from_1904 {
-        true => 24_107,
-        false if serial < 60.0 => 25_568,
-        false => 25_569,
-    };
-    let time =
-        Some(serial).filter(|serial| (0.0..YEAR_10000).contains(serial)).and_then(|serial| {
-            DateTime::from_timestamp_millis(
-                (serial * DAY_MS as f64).round() as i64 - epoch * DAY_MS,
-            )
-        });
-    match time {
-        Some(time) => date(time.naive_utc(), shows_time),
-        None => Cell::Broken {
-            shown: serial.to_string(),
-            cause: "is formatted as a date but is not one".into(),
-        },
-    }
-}
-
-fn date(time: NaiveDateTime, shows_time: bool) -> Cell {
-    let format = if shows_time || time.time() != NaiveTime::MIN {
-        "%Y-%m-%dT%H:%M:%S%.f"
-    } else {
-        "%Y-%m-%d"
-    };
-    Cell::Date(time.format(format).to_string())
-}
-
-fn clock_time(days: f64) -> Cell {
-    let seconds = (days.abs() * 86_400.0).round().min(1e12) as u64;
-    let sign = if days < 0.0 && seconds > 0 { "-" } else { "" };
-    Cell::Text(format!("{sign}{:02}:{:02}:{:02}", seconds / 3_600, seconds / 60 % 60, seconds % 60))
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::number_format::Styles;
+use super::number_format::{Kind, Styles};
 use super::package::{Package, SheetList, not_a_spreadsheet};
 use super::strings::SharedStrings;
 use super::value::Value;
@@ -72,7 +72,10 @@ impl Xlsx {
                 _ => return Err(unreadable()),
             },
             Type::Error => Value::Error(bare),
-            Type::Date => Value::Date { text: bare, shows_time: false },
+            Type::Date => match self.styles.format(cell.style).kind {
+                Kind::Date { shows_time, .. } => Value::Iso(bare, Some(shows_time)),
+                Kind::Number | Kind::Duration => Value::Iso(bare, None),
+            },
             Type::Number if let Ok(number) = bare.parse() => {
                 // Without them, a date would pass for a number.
                 if cell.style > 0 && self.styles.is_empty() {
