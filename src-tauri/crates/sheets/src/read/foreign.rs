@@ -13,7 +13,8 @@ const SIGNATURES: [(&[u8], &str); 8] = [
 const PICTURE: &str = "it is a picture. Ask for the table as xlsx or CSV";
 const ARCHIVE: &str = "it is a packed archive. Unpack it, and choose the file inside";
 const MARKUP: &str = "it is a web page or XML file. Open it in Excel, and save it as xlsx";
-const EARLY_EXCEL: &str = "it is in an early Excel format. Open it in Excel, and save it as xlsx";
+pub(super) const EARLY_EXCEL: &str =
+    "it is in an early Excel format. Open it in Excel, and save it as xlsx";
 const PRINTED_LIST: &str = "it is a list laid out for printing, with ruled lines, as SAP's \
                             \"unconverted\" export is. Export it as a spreadsheet, or as text \
                             with tabs";

@@ -234,6 +234,9 @@ fn a_formula_that_was_never_computed_is_no_zero_or_blank() {
     let rows = r#"<row><c><f>A</f><v>0</v></c><c t="str"><f>A</f><v/></c><c><f>A</f></c></row>"#;
     let xlsx = |book| lines("xlsx", Xlsx { book, rows, ..Xlsx::default() }.bytes()).unwrap();
     assert_eq!(xlsx(r#"<calcPr calcId="191029"/>"#), [format!("1: 0||{never}")]);
+    assert_eq!(xlsx(r#"<calcPr calcOnSave="0"/>"#), [format!("1: 0||{never}")]);
+    assert_eq!(xlsx(r#"<calcPr calcMode="manual"/>"#), [format!("1: 0||{never}")]);
+    assert_eq!(xlsx(r#"<calcPr calcMode="manual" calcOnSave="0"/>"#), xlsx(""));
     assert_eq!(xlsx(""), [format!("1: {never}|{never}|{never}")]);
 
     let formulas = [
@@ -293,6 +296,49 @@ fn an_excel_95_workbook_is_read_in_its_code_page_and_in_row_order() {
     ];
     let bytes = xls(EXCEL_95, &[xls_record(0x0042, &[1250], &[])], &cells);
     assert_eq!(lines("xls", bytes).unwrap(), ["1: Town", "2: Łódź"]);
+}
+
+#[test]
+fn an_excel_95_text_is_in_the_script_of_its_font() {
+    let font = |script| xls_record(0x0031, &[200, 0, 0, 400, 0, 0, script], b"\x01A");
+    let style = |font| xls_record(0x00E0, &[font, 0], &[]);
+    let cells = [
+        xls_record(0x0204, &[0, 0, 0, 3], b"\xC1\xE5\xF0"),
+        xls_record(0x0204, &[0, 1, 1, 3], b"\xC1\xE5\xF0"),
+        xls_record(0x0006, &[0, 2, 1, 0, 0, 0, 0xFFFF], &[0; 8]),
+        xls_record(0x0207, &[1], b"\xE5"),
+    ];
+    let read = |code_page: Vec<u8>, scripts: [u16; 5]| {
+        let globals = [code_page, scripts.map(font).concat(), style(1), style(5)];
+        lines("xls", xls(EXCEL_95, &globals, &cells)).unwrap()
+    };
+    assert_eq!(read(vec![], [204, 0, 0, 0, 161]), ["1: Бер|Αεπ|ε"]);
+    assert_eq!(read(xls_record(0x0042, &[1252], &[]), [161, 0, 0, 0, 204]), ["1: Áåð|Бер|е"]);
+}
+
+#[test]
+fn an_xls_cell_in_an_older_record_is_never_blank() {
+    let read = |kind| {
+        let cell = xls_record(kind, &[0, 0, 0], &[7.5_f64.to_le_bytes(), [0; 8]].concat());
+        lines("xls", xls(EXCEL_97, &[], &[cell]))
+    };
+    assert_eq!([read(0x0206).unwrap(), read(0x0406).unwrap()], [["1: 7.5"]; 2]);
+    assert!(read(0x0003).unwrap_err().to_string().contains("early Excel"));
+}
+
+#[test]
+fn an_encrypted_workbook_is_told_every_cause() {
+    let with_stream = |name| {
+        let bytes = std::io::Cursor::new(xls(EXCEL_97, &[], &[]));
+        let mut file = cfb::CompoundFile::open(bytes).unwrap();
+        file.create_stream(name).unwrap();
+        file.into_inner().into_inner()
+    };
+    let locked = xls(EXCEL_97, &[xls_record(0x002F, &[1], &[])], &[]);
+    for bytes in [with_stream("EncryptedPackage"), with_stream("\tDRMContent"), locked] {
+        let error = lines("xls", bytes).unwrap_err().to_string();
+        assert!(error.contains("password, a sensitivity label or Protect Workbook"), "{error}");
+    }
 }
 
 #[test]

@@ -152,7 +152,10 @@ fn add_sheet(sheets: &mut Vec<Sheet>, name: String, offered: bool) -> Result<()>
 }
 
 fn password() -> Error {
-    Error::unusable("it is protected by a password. Save a copy without one")
+    Error::unusable(
+        "it is protected by a password, a sensitivity label or Protect Workbook. Save a copy \
+         without that protection",
+    )
 }
 
 /// A row that is lower than this is less than two pixels high.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 
@@ -13,12 +13,18 @@ use super::strings::SharedStrings;
 use super::value::Value;
 use super::{Area, Book, Found, Position, Sheet, Take, add_sheet, password};
 use crate::read::budget::ByteBudget;
+use crate::read::foreign::EARLY_EXCEL;
 use crate::{Error, Result};
 
+/// The cells of Excel 2, which are laid out in another way.
+const EARLY_CELLS: RangeInclusive<u16> = 0x0002..=0x0005;
 const FORMULA: u16 = 0x0006;
+/// Its numbers in Excel 3 and 4, which some programs still write.
+const FORMULA_ALIASES: [u16; 2] = [0x0206, 0x0406];
 const END: u16 = 0x000A;
 const DATE_1904: u16 = 0x0022;
 const PASSWORD: u16 = 0x002F;
+const FONT: u16 = 0x0031;
 const CONTINUE: u16 = 0x003C;
 const CODE_PAGE: u16 = 0x0042;
 const UNCALCULATED: u16 = 0x005E;
@@ -50,6 +56,8 @@ pub(super) struct Xls {
     styles: Styles,
     /// Before Excel 97, texts were in a code page.
     code_page: Option<&'static Encoding>,
+    /// For each style, the code page of its font's script, which overrules the workbook's.
+    scripts: Vec<Option<&'static Encoding>>,
     calculated: bool,
 }
 
@@ -57,7 +65,8 @@ impl Xls {
     pub fn open(bytes: Vec<u8>) -> Result<Self> {
         let size = bytes.len() as u64;
         let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).map_err(Error::damaged)?;
-        if file.exists("EncryptedPackage") {
+        // Beside the second, an xls with a sensitivity label has a sheet that only says so.
+        if file.exists("EncryptedPackage") || file.exists("\tDRMContent") {
             return Err(password());
         }
         let name = ["Workbook", "Book"].into_iter().find(|name| file.is_stream(name));
@@ -72,6 +81,7 @@ impl Xls {
 
     fn read_globals(&mut self, stream: &[u8], mut held: ByteBudget) -> Result<()> {
         let (mut custom, mut format_ids, mut from_1904) = (HashMap::new(), Vec::new(), false);
+        let (mut fonts, mut names_code_page) = (Vec::new(), false);
         for mut record in records(stream)? {
             let (fields, code_page) = (&mut record.fields, self.code_page);
             match record.kind {
@@ -83,12 +93,22 @@ impl Xls {
                     let unknown = || Error::unusable("its code page is not known. Save it as xlsx");
                     self.code_page =
                         Some(codepage::to_encoding(fields.u16()?).ok_or_else(unknown)?);
+                    names_code_page = true;
+                }
+                FONT if code_page.is_some() => {
+                    let script = fields.0.get(12).copied().and_then(code_page_of_script);
+                    if fonts.is_empty() && !names_code_page {
+                        self.code_page = script.or(code_page);
+                    }
+                    // No font has the number 4.
+                    fonts.extend((fonts.len() == 4).then_some(None));
+                    fonts.push(script);
                 }
                 PASSWORD => return Err(password()),
                 DATE_1904 => from_1904 = fields.u16()? == 1,
                 CALCULATED_BY => self.calculated = fields.bytes(8)?[4..] != [0; 4],
                 STYLE => {
-                    let _font = fields.u16()?;
+                    self.scripts.push(fonts.get(usize::from(fields.u16()?)).copied().flatten());
                     format_ids.push(fields.u16()?);
                 }
                 FORMAT => {
@@ -128,7 +148,8 @@ impl Xls {
 
     fn value_in(&self, record: &mut Record) -> Result<Stored<'_>> {
         let fields = &mut record.fields;
-        let format = self.styles.format(fields.u16()?.into());
+        let style = fields.u16()?.into();
+        let format = self.styles.format(style);
         let value = match record.kind {
             NUMBER => Value::Number(fields.f64()?, format),
             PACKED_NUMBER | PACKED_NUMBERS => Value::Number(fields.packed_number()?, format),
@@ -141,24 +162,49 @@ impl Xls {
                 [1, _, value, .., 0xFF, 0xFF] => Value::Boolean(value != 0),
                 [2, _, code, .., 0xFF, 0xFF] => Value::Error(error_text(code)),
                 [3, .., 0xFF, 0xFF] => Value::Text(""),
-                // A text, which is in a record of its own.
-                [.., 0xFF, 0xFF] => Value::Missing,
+                [.., 0xFF, 0xFF] => return Ok(Stored::Awaited { style }),
                 bytes => Value::Number(f64::from_le_bytes(bytes), format),
             },
-            _ => return self.text_in(record),
+            _ => return self.text_in(record, style),
         };
         Ok(Stored::Value(value))
     }
 
-    fn text_in(&self, record: &mut Record) -> Result<Stored<'_>> {
+    fn text_in(&self, record: &mut Record, style: usize) -> Result<Stored<'_>> {
         let length = record.fields.u16()?;
-        record.text(length, self.code_page).map(Stored::Text)
+        let script = self.scripts.get(style).copied().flatten();
+        record.text(length, script.or(self.code_page)).map(Stored::Text)
     }
+}
+
+/// Of a font's character set. Fonts say "Western" by default, so that counts for nothing.
+fn code_page_of_script(character_set: u8) -> Option<&'static Encoding> {
+    codepage::to_encoding(match character_set {
+        77 => 10_000,
+        128 => 932,
+        129 => 949,
+        134 => 936,
+        136 => 950,
+        161 => 1253,
+        162 => 1254,
+        163 => 1258,
+        177 => 1255,
+        178 => 1256,
+        186 => 1257,
+        204 => 1251,
+        222 => 874,
+        238 => 1250,
+        _ => return None,
+    })
 }
 
 enum Stored<'a> {
     Value(Value<'a>),
     Text(String),
+    /// A formula's text, which is in a record of its own.
+    Awaited {
+        style: usize,
+    },
 }
 
 impl Book for Xls {
@@ -174,6 +220,7 @@ impl Book for Xls {
         for mut record in records(self.stream.get(self.extent(sheet)).ok_or_else(too_short)?)? {
             let fields = &mut record.fields;
             match record.kind {
+                kind if EARLY_CELLS.contains(&kind) => return Err(Error::unusable(EARLY_EXCEL)),
                 UNCALCULATED => _ = take(Found::NoCalculation)?,
                 ROW => {
                     let [row, _, _, height, _, _, flags] = words(fields)?;
@@ -190,7 +237,8 @@ impl Book for Xls {
                 }
                 FORMULA_TEXT => {
                     if let Some((_, result, true)) = cells.last_mut() {
-                        *result = self.text_in(&mut record)?;
+                        let style = if let Stored::Awaited { style } = result { *style } else { 0 };
+                        *result = self.text_in(&mut record, style)?;
                     }
                 }
                 PACKED_NUMBERS => {
@@ -217,6 +265,7 @@ impl Book for Xls {
             let value = match stored {
                 Stored::Value(value) => *value,
                 Stored::Text(text) => Value::Text(text),
+                Stored::Awaited { .. } => Value::Missing,
             };
             if !take(Found::Cell { at: *at, value, is_formula: *is_formula })? {
                 break;
@@ -263,6 +312,7 @@ impl<'a> Record<'a> {
     fn first_of(stream: &'a [u8]) -> Result<Self> {
         let mut stream = Fields(stream);
         let (kind, length) = (stream.u16()?, stream.u16()?);
+        let kind = if FORMULA_ALIASES.contains(&kind) { FORMULA } else { kind };
         Ok(Self { kind, fields: Fields(stream.bytes(length.into())?), rest: stream.0 })
     }
 

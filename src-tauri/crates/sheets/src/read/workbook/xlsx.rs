@@ -41,8 +41,11 @@ impl Xlsx {
                     from_1904 |= is_true(&attributes.get(["date1904"])[0]);
                 }
                 Node::Open("calcPr", attributes) => {
-                    let [on_load, on_save] = attributes.get(["fullCalcOnLoad", "calcOnSave"]);
-                    calculated = !is_true(&on_load) && (on_save.is_none() || is_true(&on_save));
+                    let [on_load, mode, on_save] =
+                        attributes.get(["fullCalcOnLoad", "calcMode", "calcOnSave"]);
+                    let is_manual = mode.is_some_and(|mode| mode == "manual");
+                    let is_skipped = is_manual && on_save.is_some() && !is_true(&on_save);
+                    calculated = !is_true(&on_load) && !is_skipped;
                 }
                 _ => {}
             }
