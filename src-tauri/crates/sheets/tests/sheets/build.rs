@@ -30,7 +30,8 @@ fn line(row: &Row) -> String {
     let cells: Vec<_> = row.cells[..row.extent()].iter().map(cell).collect();
     let hidden = if row.hidden { " hidden" } else { "" };
     let cut = if row.cut_short { " cut" } else { "" };
-    format!("{}{hidden}{cut}: {}", row.line, cells.join("|"))
+    let total = if row.declared_total { " total" } else { "" };
+    format!("{}{hidden}{cut}{total}: {}", row.line, cells.join("|"))
 }
 
 pub fn zipped(parts: &[(&str, &[u8])]) -> Vec<u8> {
@@ -64,6 +65,9 @@ fn package([book, strings, styles, sheet]: [&[u8]; 4]) -> Vec<u8> {
         ("xl/looks", styles),
         ("xl/styles.xml", b"<styleSheet/>"),
         ("S", sheet),
+        // For a binary sheet that lists it: A1:B2, with a header and totals.
+        ("_rels/S.rels", &links(&[("table", "table")])),
+        ("table", &xlsb_record(0x157, &[0, 1, 0, 1, 0, 1, 1, 1], &[])),
     ])
 }
 

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use rust_xlsxwriter::{Format as Style, Formula, Workbook, Worksheet};
+use rust_xlsxwriter::{Format as Style, Formula, Table, Workbook, Worksheet};
 use worktray_sheets::{Cell, Format, Separator, Writer};
 
 use crate::build::*;
@@ -184,6 +184,23 @@ fn a_merged_value_goes_down_its_rows_but_makes_no_new_row_or_column() {
         sheet.write(3, 0, "covered").unwrap().write(6, 2, "covered").unwrap();
     });
     assert_eq!(lines, ["1: Title", "3: One|case", "5: a|Shared", "7: b|Shared", "8: c"]);
+}
+
+#[test]
+fn a_declared_totals_row_is_marked_unless_it_holds_more() {
+    let tables = sheet_lines(|sheet| {
+        for (column, last_row, totals) in [(0, 4, true), (2, 2, true), (4, 1, false)] {
+            let table = Table::new().set_total_row(totals);
+            sheet.add_table(0, column, last_row, column, &table).unwrap();
+            sheet.write_column(1, column, 1..=last_row).unwrap();
+        }
+        sheet.write(5, 0, 5).unwrap();
+    });
+    assert_eq!(tables[1..], ["2: 1||1||1", "3: 2||2", "4: 3", "5 total: 4", "6: 5"]);
+
+    let row = |row| [xlsb_record(0, &[row, 0, 300], &[]), xlsb_record(7, &[0; 3], &[])].concat();
+    let sheet = [row(0), row(1), xlsb_record(0x295, &[], &xlsb_text("a"))];
+    assert_eq!(lines("xlsb", xlsb("x", &[], &sheet)).unwrap(), ["1: x", "2 total: x"]);
 }
 
 #[test]

@@ -47,6 +47,8 @@ enum Found<'a> {
     },
     HiddenRows(Range<u32>),
     Merge(Area),
+    /// A table whose last row holds its totals. Excel allows no more than one such row.
+    TableWithTotals(Area),
     /// Nothing shows that the program which saved the sheet computed its formulas.
     NoCalculation,
 }

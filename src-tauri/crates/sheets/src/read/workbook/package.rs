@@ -113,6 +113,28 @@ impl Package {
     }
 }
 
+/// The parts of a sheet's tables. Its links are read only if it has any, as they may be many.
+pub(super) struct Tables<'a> {
+    package: &'a Package,
+    sheet: &'a str,
+    links: Option<Links>,
+}
+
+impl<'a> Tables<'a> {
+    pub fn of(package: &'a Package, sheet: &'a str) -> Self {
+        Self { package, sheet, links: None }
+    }
+
+    /// Gives each part once.
+    pub fn part(&mut self, id: &str) -> Result<Option<String>> {
+        let links = match &mut self.links {
+            Some(links) => links,
+            none => none.insert(self.package.links(self.sheet)?),
+        };
+        Ok(links.remove(id).map(|link| link.part).filter(|part| self.package.has(part)))
+    }
+}
+
 /// The sheets of an xlsx or xlsb, and the part that holds each.
 #[derive(Default)]
 pub(super) struct SheetList {

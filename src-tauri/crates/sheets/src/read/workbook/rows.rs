@@ -64,6 +64,7 @@ impl<'a> Rows<'a> {
         let mut row = Row::new(self.row + 1, std::mem::take(&mut self.cells));
         row.merged_from_above = merged;
         row.hidden = self.sheet_info.is_hidden(self.row);
+        row.declared_total = self.sheet_info.holds_only_totals(self.row, &row.cells);
         self.budget.spend_on(&row)?;
         self.text_bytes = 0;
         if has_own_value { (self.visit)(row) } else { Ok(true) }

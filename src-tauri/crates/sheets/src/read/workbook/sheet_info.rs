@@ -1,7 +1,7 @@
 //! What must be known about a whole sheet before any of its rows can be understood.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::value::Value;
 use super::{Area, Book, Found, Position};
@@ -14,6 +14,8 @@ pub(super) struct SheetInfo {
     pub merges: Vec<Area>,
     hidden: Vec<Range<u32>>,
     never_computed: Vec<Position>,
+    /// The columns that tables' totals take in a row.
+    totals: HashMap<u32, Vec<RangeInclusive<u32>>>,
     /// Columns whose numbers differ in the currency or unit that their formats show.
     mixed_units: HashSet<u32>,
 }
@@ -40,6 +42,9 @@ impl SheetInfo {
                 }
                 Found::HiddenRows(rows) => sheet_info.hidden.push(rows),
                 Found::Merge(area) => sheet_info.merges.push(area),
+                Found::TableWithTotals(Area { first, last }) => {
+                    sheet_info.totals.entry(last.0).or_default().push(first.1..=last.1);
+                }
                 Found::NoCalculation => formulas.in_doubt = true,
             }
             Ok(true)
@@ -54,6 +59,14 @@ impl SheetInfo {
     pub fn is_hidden(&self, row: u32) -> bool {
         let later = self.hidden.partition_point(|rows| rows.start <= row);
         self.hidden[..later].last().is_some_and(|rows| rows.contains(&row))
+    }
+
+    /// The totals of a small table may stand beside a case of another.
+    pub fn holds_only_totals(&self, row: u32, cells: &[Cell]) -> bool {
+        self.totals.get(&row).is_some_and(|tables| {
+            let is_total = |column| tables.iter().any(|columns| columns.contains(&column));
+            (0..).zip(cells).all(|(column, cell)| cell.is_blank() || is_total(column))
+        })
     }
 
     pub fn cell(&self, at: Position, value: Value) -> Cell {

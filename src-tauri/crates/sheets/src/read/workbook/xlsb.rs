@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use super::binary::{Fields, error_text, is_flat, too_short, utf16_units};
 use super::number_format::Styles;
-use super::package::{Package, SheetList};
+use super::package::{Package, SheetList, Tables};
 use super::strings::SharedStrings;
 use super::value::Value;
 use super::{Area, Book, Found, Sheet, Take};
@@ -35,8 +35,10 @@ const BEGIN_BOOK: u32 = 0x83;
 const BOOK_PROPERTIES: u32 = 0x99;
 const SHEET: u32 = 0x9C;
 const MERGE: u32 = 0xB0;
+const BEGIN_TABLE: u32 = 0x157;
 const BEGIN_CELL_STYLES: u32 = 0x269;
 const END_CELL_STYLES: u32 = 0x26A;
+const TABLE_PART: u32 = 0x295;
 
 pub(super) struct Xlsb {
     package: Package,
@@ -92,6 +94,7 @@ impl Book for Xlsb {
 
     fn scan(&self, sheet: usize, take: Take) -> Result<()> {
         let (mut row, mut next_column) = (0, 0);
+        let mut tables = Tables::of(&self.package, &self.list.parts[sheet]);
         records(&self.package, &self.list.parts[sheet], &mut |kind, mut fields| {
             let (kind, column) = match kind {
                 ROW => {
@@ -103,10 +106,12 @@ impl Book for Xlsb {
                     }
                     return Ok(true);
                 }
-                MERGE => {
-                    let (top, bottom) = (fields.u32()?, fields.u32()?);
-                    let (first, last) = ((top, fields.u32()?), (bottom, fields.u32()?));
-                    return take(Found::Merge(Area { first, last }));
+                MERGE => return take(Found::Merge(area(&mut fields)?)),
+                TABLE_PART => {
+                    if let Some(part) = tables.part(&text(&mut fields)?)? {
+                        report_totals(&self.package, &part, take)?;
+                    }
+                    return Ok(true);
                 }
                 BLANK..=FORMULA_ERROR | RICH_TEXT => (kind, fields.u32()?),
                 SHORT_BLANK..=SHORT_SHARED_TEXT => (kind - SHORT_BLANK + BLANK, next_column),
@@ -132,6 +137,23 @@ impl Book for Xlsb {
             take(Found::Cell { at: (row, column), value, is_formula })
         })
     }
+}
+
+fn report_totals(package: &Package, table: &str, take: Take) -> Result<()> {
+    records(package, table, &mut |kind, mut fields| {
+        if kind == BEGIN_TABLE {
+            let (area, _type_id_and_headers) = (area(&mut fields)?, fields.bytes(12)?);
+            if fields.u32()? > 0 {
+                take(Found::TableWithTotals(area))?;
+            }
+        }
+        Ok(false)
+    })
+}
+
+fn area(fields: &mut Fields) -> Result<Area> {
+    let (top, bottom) = (fields.u32()?, fields.u32()?);
+    Ok(Area { first: (top, fields.u32()?), last: (bottom, fields.u32()?) })
 }
 
 fn records(

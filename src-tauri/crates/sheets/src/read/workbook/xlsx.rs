@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::number_format::{Kind, Styles};
-use super::package::{Package, SheetList, not_a_spreadsheet};
+use super::package::{Package, SheetList, Tables, not_a_spreadsheet};
 use super::strings::SharedStrings;
 use super::value::Value;
 use super::xlsx_text::Text;
@@ -159,6 +159,7 @@ impl Book for Xlsx {
         }
         let (mut at, mut row_start): (Position, _) = ((0, 0), None);
         let (mut cell, mut content) = (Element::default(), Text::default());
+        let mut tables = Tables::of(&self.package, &self.list.parts[sheet]);
         self.package.walk(&self.list.parts[sheet], &mut |node, end| {
             if row_start.is_some_and(|start: u64| end - start > MAX_ROW_BYTES as u64) {
                 return Err(too_long(at.0.saturating_add(1)));
@@ -207,6 +208,12 @@ impl Book for Xlsx {
                     let merged = area(&attributes.get(["ref"])[0]);
                     return merged.map_or(Ok(true), |area| take(Found::Merge(area)));
                 }
+                Node::Open("tablePart", attributes) => {
+                    let [id] = attributes.get(["id"]);
+                    if let Some(part) = tables.part(&id.unwrap_or_default())? {
+                        report_totals(&self.package, &part, take)?;
+                    }
+                }
                 Node::Open("sheetCalcPr", attributes)
                     if is_true(&attributes.get(["fullCalcOnLoad"])[0]) =>
                 {
@@ -217,6 +224,17 @@ impl Book for Xlsx {
             Ok(true)
         })
     }
+}
+
+fn report_totals(package: &Package, table: &str, take: Take) -> Result<()> {
+    package.walk(table, &mut |node, _| {
+        let Node::Open(_, attributes) = node else { return Ok(true) };
+        let [name, totals] = attributes.get(["ref", "totalsRowCount"]);
+        if let (Some(area), Some(1_u32..)) = (area(&name), parsed(&totals)) {
+            take(Found::TableWithTotals(area))?;
+        }
+        Ok(false)
+    })
 }
 
 /// Of a name such as `B12`.
