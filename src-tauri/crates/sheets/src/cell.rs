@@ -110,13 +110,10 @@ impl Row {
         !later.is_empty() && later.iter().all(|cell| cell.text().starts_with(' '))
     }
 
-    /// Takes out those spaces, and the quotes that they kept from being read as such.
+    /// Takes out those spaces.
     pub fn drop_spacing(&mut self) {
         for cell in self.cells.iter_mut().skip(1) {
-            let text = cell.text().strip_prefix(' ').unwrap_or(cell.text());
-            let quoted = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-            let text = quoted.map_or(text.to_owned(), |inner| inner.replace("\"\"", "\""));
-            *cell = Cell::of_field(&text);
+            *cell = Cell::of_field(cell.text().strip_prefix(' ').unwrap_or(cell.text()));
         }
     }
 

@@ -6,6 +6,7 @@ mod decode;
 mod delimited;
 mod foreign;
 mod json;
+mod record;
 mod trailing;
 mod workbook;
 

@@ -1,6 +1,6 @@
 //! What the cells and rows of delimited and JSON files are, and which files are neither.
 
-use worktray_sheets::Reading;
+use worktray_sheets::{Cell, Reading, Separator};
 
 use crate::build::{lines, open, zipped};
 
@@ -110,4 +110,39 @@ fn a_table_is_not_mistaken_for_what_its_values_hold() {
         assert_eq!(lines("xls", text).unwrap().len(), 2, "{text}");
     }
     assert_eq!(lines("txt", "[ {\"a\":1,\"b\":2} ]").unwrap(), ["0: a|b", "1: 1|2"]);
+}
+
+#[test]
+fn blanks_around_a_quoted_value_are_padding() {
+    for (text, expected) in [
+        ("a,\"-1,099.14\"\t,EUR", &["1: a|-1,099.14|EUR"][..]),
+        (" \"a,b\" ,\t \" c\"\"\n\" \t\nd\n", &["1: a,b| c\"\n", "3: d"]),
+        (
+            "\"Id\", \"Name\", Sum\n1, Oak, 5\n2,Elm, 6",
+            &["1: Id|Name|Sum", "2: 1|Oak|5", "3: 2|Elm| 6"],
+        ),
+        ("a, \"Big\" Joe\nb, \"5 inch\nc,d", &["1: a| \"Big\" Joe", "2: b| \"5 inch", "3: c|d"]),
+    ] {
+        assert_eq!(lines("csv", text).unwrap(), expected);
+    }
+    let tabs = Reading { separator: Separator::Tab, ..Reading::default() };
+    let rows = crate::rows(&open("tsv", "\"a\" \t\t \"b\"").unwrap(), &tabs).unwrap();
+    assert_eq!(rows[0].cells, ["a", "", "b"].map(Cell::from));
+}
+
+#[test]
+fn the_byte_order_mark_of_a_joined_file_is_dropped() {
+    for header in ["a,b", "\"a\",\"b\""] {
+        let file = format!("\u{feff}{header}\r\n1,2\r\n");
+        assert_eq!(lines("csv", file.repeat(2)).unwrap(), ["1: a|b", "2: 1|2", "3: a|b", "4: 1|2"]);
+    }
+}
+
+#[test]
+fn a_record_is_the_same_wherever_a_read_ends_in_it() {
+    let record = "\u{feff} \"é\"\"\r\n\" ,ł\r\n";
+    for shift in 0..=record.len() {
+        let text = format!("{},b\r\n{record}c,d", "a".repeat((1 << 16) - 4 - shift));
+        assert_eq!(lines("csv", text).unwrap()[1..], ["2: é\"\r\n|ł", "4: c|d"], "{shift}");
+    }
 }
