@@ -38,19 +38,31 @@ pub fn find_separator(source: &Source, reading: &Reading, is_known: IsKnown) -> 
     if let Some(declared) = source.declared_separator(reading) {
         return declared;
     }
-    let score = |separator| {
+    let fit = |separator| {
         let rows = source.first_rows(&Reading { separator, ..reading.clone() }).ok()?;
         let header = find_header(&rows, is_known)?.row;
         let width = header.cells.len();
         let alike = rows.iter().filter(|row| row.cells.len() == width && row.flaw.is_none());
-        (width > 1).then(|| (known_names(&header, is_known), alike.count(), width))
+        // Padding, or a mark that ends each line, cuts beside the real separator or cuts off nothing.
+        let is_whole =
+            |name: &Cell| name.text().trim().trim_matches([',', ';', '|']) == name.text().trim();
+        let cuts_names = header.filled().count() > 1 && header.filled().all(is_whole);
+        let score = (known_names(&header, is_known), alike.count(), cuts_names, width);
+        (width > 1).then_some((separator, header.line, score))
     };
-    // A tie goes to the later one, as commas are the likeliest to be part of the values.
+    // From the likeliest to be part of the values to the least likely. So where a later one splits
+    // the same header and as many rows evenly, that is no chance, however few fields it makes.
     [Separator::Comma, Separator::Bar, Separator::Semicolon, Separator::Tab]
         .into_iter()
-        .filter_map(|separator| Some((score(separator)?, separator)))
-        .max_by_key(|(score, _)| *score)
-        .map_or(Separator::Comma, |(_, separator)| separator)
+        .filter_map(fit)
+        .reduce(|best, later| {
+            let (_, best_line, best_score @ (best_known, best_alike, ..)) = best;
+            let (_, line, score @ (known, alike, cuts_names, _)) = later;
+            let is_as_even = cuts_names && line <= best_line && alike >= best_alike;
+            // One known name may be a piece of another, as in `Name, first name`.
+            if is_as_even && known + 1 >= best_known || score >= best_score { later } else { best }
+        })
+        .map_or(Separator::Comma, |(separator, ..)| separator)
 }
 
 /// None only if there are no rows.

@@ -1,5 +1,6 @@
 //! What the cells and rows of delimited and JSON files are, and which files are neither.
 
+use worktray_sheets::layout::find_separator;
 use worktray_sheets::{Cell, Reading, Separator};
 
 use crate::build::{lines, open, zipped};
@@ -144,5 +145,31 @@ fn a_record_is_the_same_wherever_a_read_ends_in_it() {
     for shift in 0..=record.len() {
         let text = format!("{},b\r\n{record}c,d", "a".repeat((1 << 16) - 4 - shift));
         assert_eq!(lines("csv", text).unwrap()[1..], ["2: é\"\r\n|ł", "4: c|d"], "{shift}");
+    }
+}
+
+fn separator_of(text: &str) -> Separator {
+    let is_known = |name: &str| ["Name", "Reference"].contains(&name);
+    find_separator(&open("csv", text).unwrap(), &Reading::default(), &is_known)
+}
+
+#[test]
+fn the_separator_is_the_rarest_mark_that_splits_every_line_evenly() {
+    use Separator::{Bar, Comma, Semicolon, Tab};
+    let commas =
+        "Name, first;Sum, net;City, zip\nOak, A.;1,50;Bonn, 53111\nElm, B.;2,75;Ulm, 89073\n";
+    for (text, expected) in [
+        (commas, Semicolon),
+        (&format!("Open items\n\n{commas}"), Semicolon),
+        (&commas.replace(", ", ","), Semicolon),
+        (&commas.replace(';', "\t"), Tab),
+        (&commas.replace(';', "|"), Bar),
+        ("Id,Tags,Sum\n1,a;b,5\n2,c;d,6\n3,e;f\n", Comma),
+        ("Reference,Name,In|Out\n1,Oak,5|6\n", Comma),
+        ("Id,Text,Sum;\n1,Oak,5;\n2,Elm,6;\n", Comma),
+        ("Day,Sum,Unit\n1,\"-1,099.14\"\t,EUR\n2,\"-18.00\"\t,EUR\n", Comma),
+        ("\"Day\"\t,\"Text\"\n\"1\"\t,\"Oak\"\n", Comma),
+    ] {
+        assert_eq!(separator_of(text), expected, "{text}");
     }
 }
