@@ -5,7 +5,7 @@ use std::io::Read;
 use super::budget::{MAX_ROW_BYTES, too_long};
 use super::decode::LineCounter;
 use super::record::{Quoting, Record, is_line_end};
-use super::{Separator, Visit};
+use super::{Separator, Visit, one_field};
 use crate::{Error, Result};
 
 /// With which programs of the DOS era end a file.
@@ -20,11 +20,11 @@ pub(super) fn declared(start: &[u8]) -> Option<Separator> {
     Separator::ALL.into_iter().find(|separator| named.first() == Some(&separator.byte()))
 }
 
-pub(super) fn read(mut source: impl Read, separator: Separator, visit: Visit) -> Result<()> {
-    let separator = separator.byte();
+pub(super) fn read(mut source: impl Read, chosen: Separator, visit: Visit) -> Result<()> {
+    let separator = chosen.byte();
     let (mut buffer, mut taken, mut is_last) = (Vec::new(), 0, false);
     let (mut record, mut lines) = (Record::default(), LineCounter::default());
-    let (mut line_above, mut fields_above, mut spaced) = (0, 0, false);
+    let (mut line_above, mut fields_above, mut spacing) = (0, 0, Spacing::default());
     loop {
         let gap = buffer[taken..].iter().take_while(|byte| is_line_end(byte)).count();
         lines.pass(&buffer[taken..taken + gap]);
@@ -67,17 +67,45 @@ pub(super) fn read(mut source: impl Read, separator: Separator, visit: Visit) ->
             continue;
         }
 
-        // `Row::is_spaced` cannot see the space before a quote, so such files lose theirs here.
-        let is_spaced = record.is_spaced(text);
-        spaced |= is_spaced && record.has_padded_quote();
-        let mut row = record.row(text, separator, line, spaced && is_spaced)?;
+        let mut row = record.row(text, separator, line, spacing.is_dropped(&record, text))?;
+        let mut width = record.width();
+        // Saving lines of CSV from column A, Excel quotes only those that have quotes in them.
+        if width == 1
+            && record.quoting == Quoting::Sound
+            && row.cells[0].text().split(char::from(separator)).any(|part| part.starts_with('"'))
+            && let Some(cells) = one_field::fields_in(&row, chosen)
+            && fields_above > 1
+            && cells.len() == fields_above
+        {
+            (row.cells, width) = (cells, fields_above);
+        }
         // Many whole files lack the last line end, so that alone says nothing.
-        row.cut_short |=
-            raw.len() == rest.len() && line == line_above + 1 && record.width() < fields_above;
-        (line_above, fields_above) = (lines.line(), record.width());
+        row.cut_short |= raw.len() == rest.len() && line == line_above + 1 && width < fields_above;
+        (line_above, fields_above) = (lines.line(), width);
         if !visit(row)? {
             return Ok(());
         }
+    }
+}
+
+/// `Row::is_spaced` cannot see the space before a quote, so a file such as `a, "b", c` loses its
+/// spaces here.
+#[derive(Default)]
+struct Spacing {
+    /// The first of the widest records is taken for the header.
+    widest: usize,
+    header_is_spaced: bool,
+    pads_quotes: bool,
+}
+
+impl Spacing {
+    fn is_dropped(&mut self, record: &Record, text: &str) -> bool {
+        let is_spaced = record.is_spaced(text);
+        if record.width() > self.widest {
+            (self.widest, self.header_is_spaced) = (record.width(), is_spaced);
+        }
+        self.pads_quotes |= is_spaced && record.has_padded_quote();
+        is_spaced && self.header_is_spaced && self.pads_quotes
     }
 }
 

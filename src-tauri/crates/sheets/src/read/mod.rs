@@ -6,6 +6,7 @@ mod decode;
 mod delimited;
 mod foreign;
 mod json;
+mod one_field;
 mod record;
 mod trailing;
 mod workbook;
@@ -148,6 +149,7 @@ impl Source {
             Content::Delimited(file) => {
                 let (text, separator) = (decoded(file, reading)?, reading.separator);
                 let read = |visit: Visit| delimited::read(text, separator, visit);
+                let read = |visit: Visit| one_field::split(&[separator], read, visit);
                 trailing::without_trailing_separators(separator, read, &mut filled)
             }
             Content::Json(file) => {
@@ -155,7 +157,8 @@ impl Source {
                 json::read(&|| decoded(file, reading), budget, &mut filled)
             }
             Content::Workbook(workbook) => {
-                workbook.read(reading.sheet.as_deref().unwrap_or_default(), &mut filled)
+                let sheet = reading.sheet.as_deref().unwrap_or_default();
+                one_field::split(&Separator::ALL, |visit| workbook.read(sheet, visit), &mut filled)
             }
         }
     }

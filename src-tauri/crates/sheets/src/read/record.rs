@@ -102,7 +102,7 @@ impl Record {
     /// `spaced` drops the space after each separator.
     pub fn row(&self, text: &str, separator: u8, line: u32, spaced: bool) -> Result<Row> {
         if self.quoting == Quoting::Stray {
-            let cells = text.split(char::from(separator)).map(Cell::of_field);
+            let cells = text.trim_ascii_end().split(char::from(separator)).map(Cell::of_field);
             return Ok(Row { flaw: Some(STRAY_QUOTE), ..row_of(line, cells)? });
         }
         let cells = self.fields.iter().map(|field| match &text[field.value.clone()] {

@@ -3,7 +3,7 @@
 use worktray_sheets::layout::find_separator;
 use worktray_sheets::{Cell, Reading, Separator};
 
-use crate::build::{lines, open, zipped};
+use crate::build::{lines, open, reading, zipped};
 
 #[test]
 fn a_field_means_what_a_spreadsheet_would_show() {
@@ -116,7 +116,8 @@ fn a_table_is_not_mistaken_for_what_its_values_hold() {
 #[test]
 fn blanks_around_a_quoted_value_are_padding() {
     for (text, expected) in [
-        ("a,\"-1,099.14\"\t,EUR", &["1: a|-1,099.14|EUR"][..]),
+        ("a,b,c\n1, x, \"y\"", &["1: a|b|c", "2: 1| x|y"][..]),
+        ("a,\"-1,099.14\"\t,EUR", &["1: a|-1,099.14|EUR"]),
         (" \"a,b\" ,\t \" c\"\"\n\" \t\nd\n", &["1: a,b| c\"\n", "3: d"]),
         (
             "\"Id\", \"Name\", Sum\n1, Oak, 5\n2,Elm, 6",
@@ -171,5 +172,53 @@ fn the_separator_is_the_rarest_mark_that_splits_every_line_evenly() {
         ("\"Day\"\t,\"Text\"\n\"1\"\t,\"Oak\"\n", Comma),
     ] {
         assert_eq!(separator_of(text), expected, "{text}");
+    }
+}
+
+/// The same lines wholly quoted, and in column A.
+fn in_one_field(table: &[&str]) -> [Vec<u8>; 2] {
+    let quoted = table.iter().map(|line| format!("\"{}\"\n", line.replace('"', "\"\"")));
+    let mut book = rust_xlsxwriter::Workbook::new();
+    book.add_worksheet().write_column(0, 0, table.iter().copied()).unwrap();
+    [quoted.collect::<String>().into(), book.save_to_buffer().unwrap()]
+}
+
+#[test]
+fn lines_of_csv_in_one_field_are_split() {
+    let table = ["Reference,Name,Sum", "A-1,\"Oak, A.\",3.50", "A-2,,4"];
+    let expected = ["1: Reference|Name|Sum", "2: A-1|Oak, A.|3.50", "3: A-2||4"];
+    for bytes in in_one_field(&table) {
+        assert_eq!(lines("any", bytes).unwrap(), expected);
+    }
+    let partly = "Reference,Name,Sum\n\"A-1,\"\"Oak, A.\"\",3.50\"\nA-2,,4\n";
+    assert_eq!(lines("csv", partly).unwrap(), expected);
+    assert_eq!(lines("csv", "a,b\n\"12\"\" pipe, long\"\n").unwrap()[1], "2: 12\" pipe, long");
+
+    let [quoted, workbook] = in_one_field(&["Id;Sum, net", "a;1,50"]);
+    assert_eq!(separator_of(str::from_utf8(&quoted).unwrap()), Separator::Semicolon);
+    assert_eq!(lines("xlsx", workbook).unwrap(), ["1: Id|Sum, net", "2: a|1,50"]);
+
+    let long = [&["Id,Sum"][..], &["a,1"; 99], &["b,\"2"]].concat();
+    for bytes in in_one_field(&long) {
+        let source = open("any", bytes).unwrap();
+        let rows = crate::rows(&source, &reading(&source)).unwrap();
+        assert!(rows[..100].iter().all(|row| row.cells.len() == 2) && rows[100].flaw.is_some());
+    }
+}
+
+#[test]
+fn a_list_of_one_column_is_not_split() {
+    for list in [
+        &["Name", "Smith, John", "Doe, Jane"][..],
+        &["Name, first name", "Smith, John"],
+        &["1,50", "2,75"],
+        &["Street,town", "Mill Lane,Leeds", "Unit 3,High St,York"],
+        &["a,b"],
+    ] {
+        let expected: Vec<_> =
+            (1..).zip(list).map(|(line, text)| format!("{line}: {text}")).collect();
+        for bytes in in_one_field(list) {
+            assert_eq!(lines("any", bytes).unwrap(), expected);
+        }
     }
 }
