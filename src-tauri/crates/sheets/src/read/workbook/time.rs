@@ -75,7 +75,11 @@ fn duration_seconds(text: &str) -> Option<f64> {
 /// A cell that shows only a date means that date, whatever time is behind it.
 fn date(time: NaiveDateTime, shows_time: Option<bool>) -> Cell {
     let with_time = shows_time.unwrap_or(time.time() != NaiveTime::MIN);
-    Cell::Date(time.format(if with_time { "%Y-%m-%dT%H:%M:%S%.f" } else { "%Y-%m-%d" }).to_string())
+    Cell::Date(if with_time {
+        format!("{}T{}", time.date(), time.time())
+    } else {
+        time.date().to_string()
+    })
 }
 
 pub(super) fn clock_time(days: f64) -> Cell {
