@@ -411,17 +411,13 @@ currency: string | null, };
 export type ColumnRole = "data" | "reference" | "priority" | "deadline" | "postpone" | "leave_out" | "record";
 
 /**
- * The sum of a column, to check against the sender's. Each figure is an exact decimal.
+ * The sum of a column in one currency. Each figure is an exact decimal.
  */
 export type ColumnSum = {
 /**
  * By its name.
  */
-column: string,
-/**
- * A column in several currencies has a sum for each.
- */
-currency: string | null,
+column: string, currency: string | null,
 /**
  * Over all the file's cases, the rejected ones too.
  */
@@ -435,7 +431,7 @@ added: string,
  */
 unread: number,
 /**
- * What the file's own totals line says.
+ * What the file's own totals line says, if the column has one currency.
  */
 stated: StatedSum | null, };
 
@@ -1305,7 +1301,7 @@ width: number,
  */
 orchestrator: boolean,
 /**
- * Columns that the queue's items have had, or that it requires, and that the file lacks.
+ * The columns that the queue's items have had or that it requires, and that the file does not have.
  */
 lacking: Array<string>, suggestions: Array<Suggestion>,
 /**
@@ -1646,7 +1642,7 @@ export type Preview = { file_name: string,
  */
 digest: string, kind: FileKind, sheets: Array<string>, layout: Layout,
 /**
- * The queue's saved layouts that are nearest to these columns. None is used unasked.
+ * The queue's saved layouts whose columns are nearest to the file's. None is used unasked.
  */
 layouts_offered: Array<string>,
 /**
@@ -1674,7 +1670,7 @@ finished: number,
  */
 resubmitted: number, already_here: number,
 /**
- * Those of them that are unchanged, and so are not rejected.
+ * Those of them that the queue has just as they are. They are not rejected.
  */
 unchanged: number,
 /**
@@ -1794,13 +1790,9 @@ lines: Array<number>,
  */
 orders: Array<DateOrder>,
 /**
- * The labels of the file's columns to choose from, the likeliest first.
+ * The columns to choose from, likeliest first: for this role, or else to stand for `column`.
  */
-columns: Array<string>,
-/**
- * The role that the chosen column gets.
- */
-role: ColumnRole | null, };
+columns: Array<string>, role: ColumnRole | null, };
 
 export type Queue = { id: number, paused: boolean,
 /**
@@ -2640,7 +2632,7 @@ export type Stop = "withdrawn" | "deleted" | "erased";
 export type Strategy = "independent" | "all_or_nothing";
 
 /**
- * A column that is likely to be a required field under a new name.
+ * A column that is likely to be one that the file lacks, under a new name.
  */
 export type Suggestion = { column: string, field: string, };
 
@@ -2952,7 +2944,7 @@ rows: number, added: number, rejected: number,
  */
 duplicates: number,
 /**
- * Rows that were here already, unchanged. They are not rejected.
+ * Rows that a unique queue has already, just as they are. They are not rejected.
  */
 unchanged: number,
 /**
@@ -3001,13 +2993,18 @@ layout?: string | null, sheet?: string | null, encoding?: string | null, separat
  */
 header_row?: number | null,
 /**
- * Several references are joined by "/", in this order.
+ * Several references are joined by "/", in this order. To leave out a column of the layout says
+ * that the file does not have it.
  */
 roles?: { [key in string]: ColumnRole },
 /**
- * The field that a column is stored as.
+ * The field that a column is stored as, or the column of the layout that it stands for.
  */
-renames?: { [key in string]: string }, date_order?: { [key in string]: DateOrder }, date_cells?: { [key in string]: DateCells }, decimal_mark?: { [key in string]: DecimalMark }, doubtful_rows?: DoubtfulRows | null,
+renames?: { [key in string]: string }, date_order?: { [key in string]: DateOrder }, date_cells?: { [key in string]: DateCells }, decimal_mark?: { [key in string]: DecimalMark },
+/**
+ * For those that the layout has no answer for.
+ */
+doubtful_rows?: DoubtfulRows | null,
 /**
  * Adds rows that look like totals as items too.
  */
@@ -3049,11 +3046,7 @@ left_out_lines: Array<LeftOut>,
 /**
  * Those above the header.
  */
-title_lines: Array<number>,
-/**
- * Columns that the queue's items have had, or that it requires, and that the file lacks.
- */
-lacking: Array<string>, suggestions: Array<Suggestion>,
+title_lines: Array<number>, lacking: Array<string>, suggestions: Array<Suggestion>,
 /**
  * Its finished rows came in as history.
  */
@@ -3067,7 +3060,7 @@ rows: number, added: number, rejected: number,
  */
 duplicates: number,
 /**
- * Rows that were here already, unchanged. They are not rejected.
+ * Rows that a unique queue has already, just as they are. They are not rejected.
  */
 unchanged: number,
 /**

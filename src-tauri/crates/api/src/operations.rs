@@ -1,7 +1,7 @@
 //! Every operation, declared once. Dispatch and the generated types derive from this list.
 
 use worktray_engine::*;
-use worktray_files::{upload, write};
+use worktray_files::{fields, upload, write};
 use worktray_reports::{Chart, Forecast};
 
 use crate::call::{Allowed, Call, Nothing, Operation, Progress, Reach, Stage};
@@ -159,8 +159,8 @@ async fn whoami(call: &Call, _: Nothing) -> Result<Whoami> {
     Ok(call.actor.whoami())
 }
 
-async fn number_read(_: &Call, request: upload::NumberTexts) -> Result<upload::NumberReadings> {
-    upload::number_readings(request)
+async fn number_read(_: &Call, request: fields::NumberTexts) -> Result<fields::NumberReadings> {
+    fields::number_readings(request)
 }
 
 async fn hosting_get(call: &Call, _: Nothing) -> Result<Option<Hosting>> {
@@ -419,15 +419,15 @@ operations! {
     /// A queue's fields, and the system columns that it uses.
     field_list(QueueName) -> FieldList, Viewer, Anywhere, read;
     /// Converts a field's stored values to the type that it has now.
-    fields_convert(upload::FieldsConvert) -> upload::FieldConverted, Editor, Anywhere, on_files::upload::fields_convert;
+    fields_convert(fields::FieldsConvert) -> fields::FieldConverted, Editor, Anywhere, on_files::fields::fields_convert;
     /// The numbers that texts can be, in any notation.
-    number_read(upload::NumberTexts) -> upload::NumberReadings, Viewer, Anywhere, number_read;
+    number_read(fields::NumberTexts) -> fields::NumberReadings, Viewer, Anywhere, number_read;
     /// Gives a queue that has no fields these, or one for each column of a file.
     fields_make(schemas::MakeFields) -> Queue, Editor, Person, schemas::make_fields;
     /// Reads a JSON Schema from a file and checks it.
     schema_read(schemas::SchemaFile) -> schemas::Described, Manager, Person, schemas::read;
     /// Suggests a schema's fields from the columns of a sheet.
-    schema_draft(upload::DraftRequest) -> upload::Draft, Manager, Person, on_files::upload::draft;
+    schema_draft(fields::DraftRequest) -> fields::Draft, Manager, Person, on_files::fields::draft;
     /// Makes a schema from a list of fields.
     schema_build(schemas::Build) -> schemas::Described, Manager, Anywhere, schemas::build;
     /// A schema's top-level fields.

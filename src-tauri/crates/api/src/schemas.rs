@@ -12,7 +12,8 @@ use worktray_engine::{
     Code, Error, Field, FieldKind, Json, Misfit, Queue, QueueName, QueueUpdate, Result, Schema,
     fields_of, limits, same_name,
 };
-use worktray_files::upload::{self, DraftField, DraftRequest, UploadOptions};
+use worktray_files::fields::{DraftField, DraftRequest, draft};
+use worktray_files::upload::UploadOptions;
 
 use crate::{Call, files};
 
@@ -119,7 +120,7 @@ pub(crate) async fn make_fields(
 
 /// What a threshold tests, or is an amount, has that type however its cells look.
 async fn drafted(call: &Call, queue: &str, request: DraftRequest) -> Result<Vec<WantedField>> {
-    let draft = call.on_files(upload::draft, request).await?;
+    let draft = call.on_files(draft, request).await?;
     if let Some(question) = draft.question {
         return Err(question.as_error(&[]));
     }

@@ -2,6 +2,7 @@
 //!
 //! Everything here blocks, so it runs on a thread of its own, inside a Tokio runtime.
 
+pub mod fields;
 mod job;
 pub mod upload;
 pub mod write;

@@ -139,7 +139,8 @@ fn by_shape(rows: &[Row]) -> (usize, Vec<u32>) {
                 && !is_case(*later)
                 && (after_only_gap && !below(*later).is_empty()
                     || labels_figures(&rows[*later], below(*later)))
-                && rows[*later].cells != rows[first].cells
+                // With most of the first one's names, it is a second header.
+                && rows[*later].filled().filter(|cell| rows[first].cells.contains(cell)).count() * 2 <= values(&rows[*later])
         });
     let candidates: Vec<_> = std::iter::once(first).chain(rivals).collect();
     match candidates[..] {

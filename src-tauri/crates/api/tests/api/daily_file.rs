@@ -97,7 +97,8 @@ async fn the_preview_adds_up_only_amounts_and_keeps_currencies_apart() {
     ] {
         let preview = desk.preview("a.csv", text, json!({})).await;
         let sums = preview["sums"].as_array().unwrap().iter();
-        let sums = sums.map(|sum| ["column", "sum", "currency"].map(|it| sum[it].as_str().unwrap()).join(" "));
+        let sums = sums
+            .map(|sum| ["column", "sum", "currency"].map(|it| sum[it].as_str().unwrap()).join(" "));
         assert_eq!(Vec::from_iter(sums), expected);
     }
 }
@@ -113,16 +114,21 @@ async fn a_file_that_lacks_what_the_queues_items_have_had_says_so() {
         layout["suggestions"],
         json!([{"column": "Amount due", "field": "Amount"}, {"column": "Invoice no", "field": "Reference"}])
     );
-    let options = json!({"roles": {"Invoice no": "reference"}, "renames": {"Amount due": "Amount"}});
+    let options =
+        json!({"roles": {"Invoice no": "reference"}, "renames": {"Amount due": "Amount"}});
     assert_eq!(desk.upload_with(text, options).await.unwrap()["lacking"], json!(["Town"]));
 }
 
 #[tokio::test]
 async fn a_unique_queue_asks_which_column_is_the_reference() {
     let desk = Desk::with(json!({"unique_reference": true})).await;
-    let text = "Day,Amount,Town,Name,Order no\n2027-01-04,1.50,Gent,Ada,71\n2027-01-05,2.50,Gent,Bo,72\n";
+    let text =
+        "Day,Amount,Town,Name,Order no\n2027-01-04,1.50,Gent,Ada,71\n2027-01-05,2.50,Gent,Bo,72\n";
     let question = &desk.preview("a.csv", text, json!({})).await["questions"][0];
-    assert_eq!((&question["role"], &question["columns"]), (&json!("reference"), &json!(["Order no", "Name"])));
+    assert_eq!(
+        (&question["role"], &question["columns"]),
+        (&json!("reference"), &json!(["Order no", "Name"]))
+    );
     assert_eq!(asked(desk.upload_with(text, json!({})).await), "roles");
     desk.upload_with(text, json!({"roles": {"Order no": "reference"}})).await.unwrap();
     assert_eq!(desk.references().await, ["71", "72"]);

@@ -144,11 +144,6 @@ async fn what_cannot_be_proved_is_asked() {
             "doubtful_rows",
             &[3],
         ),
-        (
-            "Reference,Amount,Currency,Account / W-1,1250.00,EUR,00417 / W-2,98",
-            "doubtful_rows",
-            &[3],
-        ),
         ("Open items / Firm,Town / Alder,Gent / Birch,Oslo", "header_row", &[]),
         ("Reference,Amount / XBLNR,WRBTR / W-1,12 / W-2,98 / W-3,1", "doubtful_rows", &[2]),
         (
@@ -212,19 +207,45 @@ async fn a_row_that_may_be_a_case_or_a_sum_or_a_footer_is_asked_about() {
         ("Name,Amount / Ada,10.37 / Bo,22.15 / Cy,32.52 / Total,65.04", &[4]),
         ("Name,Amount,Town,Note / Ada,1,Gent,x / Bo,5,Oslo,y /  / Printed on,2027-01-05", &[5]),
         ("Customer,Town,Amount / Noor,Gent,20 / Vik,Oslo,35 / ,,55 / Confidential,,", &[5]),
-        ("Date,Invoice,Vendor,Amount / 2027-01-03,A-1,Alder,10 / 2027-01-04,A-2,Birch,22 / 2027-01-31,,Total,32", &[4]),
-        ("Reference,Date,Vendor,Amount / A-1,2027-01-03,Alder,10 / A-2,2027-01-04,Birch,22 / ,2027-01-31,Total,32", &[4]),
+        (
+            "Date,Invoice,Vendor,Amount / 2027-01-03,A-1,Alder,10 / 2027-01-04,A-2,Birch,22 / 2027-01-31,,Total,32",
+            &[4],
+        ),
+        (
+            "Reference,Date,Vendor,Amount / A-1,2027-01-03,Alder,10 / A-2,2027-01-04,Birch,22 / ,2027-01-31,Total,32",
+            &[4],
+        ),
         ("Name,Note,Amount / Ada,x,49.99 / Bo,y,49.99 / Cy,,99.98 / Di,z,1 / Total,,200.96", &[4]),
         ("Supplier,Amount,Share / Ash,12.50,24% / Elm,25.25,76% / Total,37.75,100%", &[4]),
-        ("Invoice,Supplier,Amount / B-1,Elm,40.00 / B-2,Elm,40.00 / none,Elm,80.00 / B-4,Ash,5.00", &[4]),
-        ("Invoice,Supplier,Due,Amount,Note / B-1,Ash,2027-03-01,10.50,ok / B-2,Elm,2027-03-02,99.00,ok /  / none,Oak,,,", &[5]),
-        (",Day,Kind,Amount / Ash,,, / ,2027-03-25,Bill,10.00 / ,2027-03-26,Bill,25.50 / Total for Ash,,,35.50 / Elm,,, / ,2027-03-27,Bill,7.00 / Total for Elm,,,7.00 / TOTAL,,,42.50", &[2, 6]),
+        (
+            "Invoice,Supplier,Amount / B-1,Elm,40.00 / B-2,Elm,40.00 / none,Elm,80.00 / B-4,Ash,5.00",
+            &[4],
+        ),
+        (
+            "Invoice,Supplier,Due,Amount,Note / B-1,Ash,2027-03-01,10.50,ok / B-2,Elm,2027-03-02,99.00,ok /  / none,Oak,,,",
+            &[5],
+        ),
+        (
+            ",Day,Kind,Amount / Ash,,, / ,2027-03-25,Bill,10.00 / ,2027-03-26,Bill,25.50 / Total for Ash,,,35.50 / Elm,,, / ,2027-03-27,Bill,7.00 / Total for Elm,,,7.00 / TOTAL,,,42.50",
+            &[2, 6],
+        ),
         ("Reference,Name,Town,Note / A-1,Ada,Gent,x / A-2,,,", &[3]),
+        ("Reference,Amount, / A-1,500, / A-2,1,250 / A-3,70,", &[3]),
+        ("Reference,Name,Amount, / A-1,Ada,5, / A-2,Smith, John,6 / A-3,Cy,7,", &[3]),
         ("Name,Amount / Ada,100 / Bo,250 / Subtotal,350 / VAT,70 / Total,420", &[5]),
         ("Invoice,Net / B-1,10.00 / B-2,20.00 / Credit note,Refund / C-1,5.00", &[4]),
-        ("Id,Name,Street,Town / K-6,Ash,Mill Lane,Hull / K-7,Birch,12 High St / Unit 3,Leeds / K-8,Elm,Quay,York", &[3, 4]),
-        ("Id,Name,Street,Town / K-6,Ash,Mill Lane,Hull / K-7,Birch,12 High St, / Unit 3,Leeds,, / K-8,Elm,Quay,York", &[3, 4]),
-        ("Id,Name,Street,Town / K-6,Ash,Mill Lane,Hull / K-7,Birch,12 High St / Unit 3 / Rear,Leeds", &[3, 4, 5]),
+        (
+            "Id,Name,Street,Town / K-6,Ash,Mill Lane,Hull / K-7,Birch,12 High St / Unit 3,Leeds / K-8,Elm,Quay,York",
+            &[3, 4],
+        ),
+        (
+            "Id,Name,Street,Town / K-6,Ash,Mill Lane,Hull / K-7,Birch,12 High St, / Unit 3,Leeds,, / K-8,Elm,Quay,York",
+            &[3, 4],
+        ),
+        (
+            "Id,Name,Street,Town / K-6,Ash,Mill Lane,Hull / K-7,Birch,12 High St / Unit 3 / Rear,Leeds",
+            &[3, 4, 5],
+        ),
         ("Id,Supplier,Qty / B-1,Ash,3 / B-2,\",4 / B-3,\",5 / B-4,Elm,6", &[3]),
     ] {
         let preview = previewed(&desk, text).await;
@@ -306,11 +327,17 @@ async fn the_rows_below_a_second_header_are_read_by_its_names() {
     let text = "Invoice,Net,Tax\nB-1,10,1\nInvoice,Tax,Net\nB-2,2,20\nInvoice,Net,Fee\nB-3,30,3\nB-4,40,\nInvoice,Net,Tax\nB-5,50,5\n";
     assert_eq!(asked(desk.upload_with(text, json!({})).await), "doubtful_rows");
     let reply = desk.upload_with(text, json!({"doubtful_rows": "leave_out"})).await.unwrap();
-    assert_eq!(problems(&reply), ["6 -: It has a value under a heading that the first header lacks."]);
+    assert_eq!(
+        problems(&reply),
+        ["6 -: It has a value under a heading that the first header lacks."]
+    );
     assert_eq!(
         desk.data().await,
-        [("B-1", 10, "1"), ("B-2", 20, "2"), ("B-4", 40, ""), ("B-5", 50, "5")]
-            .map(|(invoice, net, tax)| format!(r#"{{"Invoice":"{invoice}","Net":"{net}","Tax":"{tax}"}}"#))
+        [("B-1", 10, "1"), ("B-2", 20, "2"), ("B-4", 40, ""), ("B-5", 50, "5")].map(
+            |(invoice, net, tax)| format!(
+                r#"{{"Invoice":"{invoice}","Net":"{net}","Tax":"{tax}"}}"#
+            )
+        )
     );
 }
 
@@ -321,7 +348,21 @@ async fn a_totals_row_that_the_workbook_declares_is_left_out() {
     let sheet = book.add_worksheet();
     let columns = ["Name", "Days"].map(|name| TableColumn::new().set_header(name));
     sheet.add_table(0, 0, 3, 1, &Table::new().set_columns(&columns).set_total_row(true)).unwrap();
-    sheet.write_column(1, 0, ["Ash", "Elm", "Average"]).unwrap().write_column(1, 1, [3, 5, 4]).unwrap();
-    let preview = Desk::with(json!({})).await.preview("a.xlsx", book.save_to_buffer().unwrap(), json!({})).await;
+    sheet
+        .write_column(1, 0, ["Ash", "Elm", "Average"])
+        .unwrap()
+        .write_column(1, 1, [3, 5, 4])
+        .unwrap();
+    let preview = Desk::with(json!({}))
+        .await
+        .preview("a.xlsx", book.save_to_buffer().unwrap(), json!({}))
+        .await;
     assert_eq!((&preview["new"], lines(&preview["left_out_lines"])), (&json!(2), vec![4]));
+}
+
+#[tokio::test]
+async fn a_file_that_ends_inside_a_row_is_asked_about() {
+    let text = "Reference,Amount,Currency,Account\nW-1,1250.00,EUR,00417\nW-2,98";
+    let preview = Desk::with(json!({})).await.preview("a.csv", text, json!({})).await;
+    assert_eq!(preview["left_out_lines"][0]["reason"], "It is cut short at the end of the file.");
 }

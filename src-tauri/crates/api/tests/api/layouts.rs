@@ -129,11 +129,19 @@ async fn the_nearest_layout_is_offered_and_asks_only_about_what_differs() {
         ("Nr;Firma;Betrag;Land", "Ort", "Land", json!({"roles": {"Ort": "leave_out"}})),
     ] {
         let desk = desk_with_layout("a.csv", first, options.clone()).await;
-        desk.try_upload("o.csv", "Nr;Ort;Land;Weg\nx;y;z;w\n", json!({"save_layout": "Other"})).await.unwrap();
+        desk.try_upload("o.csv", "Nr;Ort;Land;Weg\nx;y;z;w\n", json!({"save_layout": "Other"}))
+            .await
+            .unwrap();
         let text = format!("{header}\n2;Elm;2.500;Bonn\n");
-        assert_eq!(desk.preview("b.csv", &text, json!({})).await["layouts_offered"], json!(["Lindner"]));
+        assert_eq!(
+            desk.preview("b.csv", &text, json!({})).await["layouts_offered"],
+            json!(["Lindner"])
+        );
         let questions = desk.preview("b.csv", &text, with_layout()).await["questions"].clone();
-        assert_eq!(json!([questions[0]["column"], questions[0]["columns"], questions[1]]), json!([missing, [new], null]));
+        assert_eq!(
+            json!([questions[0]["column"], questions[0]["columns"], questions[1]]),
+            json!([missing, [new], null])
+        );
         desk.upload_with(&text, merged(with_layout(), answer)).await.unwrap();
         assert_eq!(desk.references().await, ["Ash/1", "Elm/2"], "{header}");
         assert!(desk.data().await[2].contains(r#""Amount":2500"#), "{header}");
@@ -142,7 +150,12 @@ async fn the_nearest_layout_is_offered_and_asks_only_about_what_differs() {
 
 #[tokio::test]
 async fn a_layout_answers_for_lines_of_the_same_shape_and_loses_no_case_unnoticed() {
-    let file = |lines: &str| format!("Reference,Name,Street,Town\nK-1,Ash,Quay,{}\n{lines}\nK-9,Elm,Quay,{0}\n", lines.replace([',', '\n'], ""));
+    let file = |lines: &str| {
+        format!(
+            "Reference,Name,Street,Town\nK-1,Ash,Quay,{}\n{lines}\nK-9,Elm,Quay,{0}\n",
+            lines.replace([',', '\n'], "")
+        )
+    };
     let first = file("North,,,\nK-2,Oak,High St\nUnit 3,Leeds");
     let desk = desk_with_layout("a.csv", first, json!({"doubtful_rows": "leave_out"})).await;
     let upload = async |lines| desk.upload_with(&file(lines), with_layout()).await;

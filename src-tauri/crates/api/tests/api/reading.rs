@@ -389,8 +389,11 @@ async fn a_code_or_a_second_currency_never_becomes_a_bare_number() {
 
 #[tokio::test]
 async fn a_column_without_a_heading_is_kept_however_far_down_its_first_value_is() {
-    let rows = Vec::from_iter((1..=99).map(|row| format!("R-{row}|5{}", if row == 99 { "||Taxi" } else { "" })));
-    let rows = Vec::from_iter(["Reference|Amount"].into_iter().chain(rows.iter().map(String::as_str)));
+    let rows = Vec::from_iter(
+        (1..=99).map(|row| format!("R-{row}|5{}", if row == 99 { "||Taxi" } else { "" })),
+    );
+    let rows =
+        Vec::from_iter(["Reference|Amount"].into_iter().chain(rows.iter().map(String::as_str)));
     let csv = rows.join("\n").replacen("Amount", "Amount||", 1).replace('|', ",") + "\n";
     for (name, bytes) in [("a.xlsx", workbook(&rows, &[])), ("a.csv", csv.into_bytes())] {
         let desk = Desk::with(json!({})).await;
@@ -403,12 +406,17 @@ async fn a_column_without_a_heading_is_kept_however_far_down_its_first_value_is(
 
 #[tokio::test]
 async fn what_programs_write_for_nothing_is_blank_and_no_deadline_lies_centuries_back() {
-    let schema = json!({"properties": {"n": {"type": "number"}, "d": {"type": "string", "format": "date"}}});
+    let schema =
+        json!({"properties": {"n": {"type": "number"}, "d": {"type": "string", "format": "date"}}});
     let desk = Desk::with(json!({"specific_schema": schema})).await;
     let text = "Reference;n;d;Note;Deadline;Postpone\nA;-;0000-00-00;-;31.12.9999;-\nB; - €;00.00.0000;x;00.00.0000;\n\
                 C;0;;x;01.01.1753;\nD;0;;x;25.03.0237;\nE;0;;x;;31.12.9999\n";
     let problems = problems(&desk.upload(text).await);
-    assert!(problems[..2].iter().all(|it| it.contains("too long ago")) && problems[2].contains("never be worked"), "{problems:?}");
+    assert!(
+        problems[..2].iter().all(|it| it.contains("too long ago"))
+            && problems[2].contains("never be worked"),
+        "{problems:?}"
+    );
     assert_eq!(desk.data().await, [r#"{"Note":"-"}"#, r#"{"Note":"x"}"#]);
     assert!(desk.items().await.iter().all(|item| item.deadline.or(item.postpone).is_none()));
 }

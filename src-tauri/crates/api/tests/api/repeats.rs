@@ -13,11 +13,15 @@ async fn the_same_rows_are_known_under_other_headings_and_in_a_longer_file() {
     let rows = "A-1,100.50,Gent\nA-2,7,Oslo\n";
     desk.upload(&format!("Invoice,Amount,Town\n{rows}")).await;
     let more: String = (3..20).map(|row| format!("A-{row},{row}.25,Rome\n")).collect();
-    for text in [format!("Invoice,Sum,Town\n{rows}"), format!("Invoice,Amount,Town\n{more}{rows}")] {
+    for text in [format!("Invoice,Sum,Town\n{rows}"), format!("Invoice,Amount,Town\n{more}{rows}")]
+    {
         assert_eq!(asked(desk.upload_with(&text, json!({})).await), "again", "{text}");
     }
     let stamped = "Invoice,Amount,Town,Printed\nA-1,100.50,Gent,09:00\nA-2,7,Oslo,09:00\n";
-    assert_eq!(asked(desk.upload_with(stamped, json!({"roles": {"Printed": "leave_out"}})).await), "again");
+    assert_eq!(
+        asked(desk.upload_with(stamped, json!({"roles": {"Printed": "leave_out"}})).await),
+        "again"
+    );
 }
 
 #[tokio::test]
@@ -25,12 +29,17 @@ async fn a_daily_list_in_a_unique_queue_adds_what_is_new_and_rejects_only_what_h
     let desk = Desk::with(json!({"unique_reference": true})).await;
     let monday = "Reference,Net,Tax\nA-1,100,19\nA-2,50,9\n";
     desk.upload(monday).await;
-    let counts = |reply: &serde_json::Value| json!([reply["added"], reply["unchanged"], reply["rejected"], reply["left_out"]]);
+    let counts = |reply: &serde_json::Value| {
+        json!([reply["added"], reply["unchanged"], reply["rejected"], reply["left_out"]])
+    };
     assert_eq!(counts(&desk.upload(monday).await), json!([0, 2, 0, 0]));
     let tuesday = format!("{monday}A-3,20,4\n");
-    let reply = desk.try_upload("a.csv", &tuesday, json!({"strategy": "all_or_nothing"})).await.unwrap();
+    let reply =
+        desk.try_upload("a.csv", &tuesday, json!({"strategy": "all_or_nothing"})).await.unwrap();
     assert_eq!(counts(&reply), json!([1, 2, 0, 0]));
-    assert!(desk.handed_back("upload_results", &reply["id"]).await.contains("A-1,100,19,Already here,"));
+    assert!(
+        desk.handed_back("upload_results", &reply["id"]).await.contains("A-1,100,19,Already here,")
+    );
 
     let swapped = tuesday.replace("50,9", "9,50");
     let preview = desk.preview("a.csv", &swapped, json!({})).await;
@@ -44,7 +53,9 @@ async fn a_daily_list_in_a_unique_queue_adds_what_is_new_and_rejects_only_what_h
 #[tokio::test]
 async fn of_two_people_who_upload_the_same_rows_at_once_one_is_stopped() {
     let desk = Desk::with(json!({})).await;
-    let file = |heading: &str| (0..7_000).fold(format!("{heading},Note\n"), |text, row| text + &format!("R-{row},x\n"));
+    let file = |heading: &str| {
+        (0..7_000).fold(format!("{heading},Note\n"), |text, row| text + &format!("R-{row},x\n"))
+    };
     let (one, other) = tokio::join!(
         desk.try_upload("a.csv", file("Invoice"), json!({})),
         desk.try_upload("b.csv", file("Bill"), json!({})),
@@ -66,24 +77,39 @@ async fn repeats_follow_the_model() {
             rows.shuffle(&mut random);
             let heading = ["Amount", "Sum"].choose(&mut random).unwrap();
             let text = match random.random() {
-                true => rows.iter().fold(format!("Reference,{heading}\n"), |text, row| text + &format!("R-{row},{row}.50\n")),
-                false => rows.iter().fold(format!("{heading};Reference\n"), |text, row| text + &format!("{row},5;R-{row}\n")),
+                true => rows.iter().fold(format!("Reference,{heading}\n"), |text, row| {
+                    text + &format!("R-{row},{row}.50\n")
+                }),
+                false => rows.iter().fold(format!("{heading};Reference\n"), |text, row| {
+                    text + &format!("{row},5;R-{row}\n")
+                }),
             };
             let is_live = |row: &u32| live.values().flatten().any(|it| it == row);
             let known = rows.iter().filter(|row| is_live(row)).count();
             let reply = desk.upload_with(&text, json!({})).await;
             let at = format!("seed {seed}, step {step}: {text}{reply:?}");
             match reply {
-                Err(error) => assert!(!is_unique && known > 0 && error.field.as_deref() == Some("again"), "{at}"),
+                Err(error) => assert!(
+                    !is_unique && known > 0 && error.field.as_deref() == Some("again"),
+                    "{at}"
+                ),
                 Ok(reply) => {
                     assert!(is_unique || known * 2 <= rows.len(), "{at}");
                     rows.retain(|row| !(is_unique && is_live(row)));
                     let unchanged = if is_unique { known } else { 0 };
-                    assert_eq!([&reply["added"], &reply["unchanged"], &reply["rejected"]], [rows.len(), unchanged, 0], "{at}");
-                    live.extend(reply["id"].as_i64().zip(Some(rows).filter(|rows| !rows.is_empty())));
+                    assert_eq!(
+                        [&reply["added"], &reply["unchanged"], &reply["rejected"]],
+                        [rows.len(), unchanged, 0],
+                        "{at}"
+                    );
+                    live.extend(
+                        reply["id"].as_i64().zip(Some(rows).filter(|rows| !rows.is_empty())),
+                    );
                 }
             }
-            if let Some(id) = live.keys().copied().choose(&mut random).filter(|_| random.random_bool(0.3)) {
+            if let Some(id) =
+                live.keys().copied().choose(&mut random).filter(|_| random.random_bool(0.3))
+            {
                 desk.ask("upload_withdraw", json!({"id": id})).await;
                 live.remove(&id);
             }

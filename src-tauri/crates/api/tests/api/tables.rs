@@ -10,8 +10,14 @@ const NAMES: [&str; 5] = ["Alder", "Birch Ltd", "Cedar and Sons", "Elm", "12 Hig
 /// The header and the rows. The first column names each, and the second is of amounts.
 fn table(random: &mut StdRng) -> Vec<Vec<String>> {
     let mut kinds = vec![random.random_range(0..3), 4];
-    kinds.extend((0..random.random_range(2..5)).map(|_| random.random_range(2..7)).collect::<Vec<_>>());
-    let mut lines = vec![Vec::from_iter(["One", "Two", "Three", "Four", "Five", "Six"][..kinds.len()].iter().map(|it| it.to_string()))];
+    kinds.extend(
+        (0..random.random_range(2..5)).map(|_| random.random_range(2..7)).collect::<Vec<_>>(),
+    );
+    let mut lines = vec![Vec::from_iter(
+        ["One", "Two", "Three", "Four", "Five", "Six"][..kinds.len()]
+            .iter()
+            .map(|it| it.to_string()),
+    )];
     for row in 1..=*[3, 4, 9, 30].choose(random).unwrap() {
         let mut cells = Vec::from_iter(kinds.iter().map(|kind| match kind {
             0 => format!("INV-{}", 100 + row),
@@ -36,9 +42,13 @@ async fn every_line_of_a_random_table_is_added_left_out_or_asked_about_as_it_sho
     for seed in 0..280 {
         let mut random = StdRng::seed_from_u64(seed);
         let mut lines = table(&mut random);
-        let (cases, width, at) = (lines.len() - 1, lines[0].len(), random.random_range(2..lines.len()));
-        let cents: u32 = lines[1..].iter().map(|cells| cells[1].replace('.', "").parse::<u32>().unwrap()).sum();
-        let line_of = |start: &[&str]| Vec::from_iter((0..width).map(|place| start.get(place).unwrap_or(&"").to_string()));
+        let (cases, width, at) =
+            (lines.len() - 1, lines[0].len(), random.random_range(2..lines.len()));
+        let cents: u32 =
+            lines[1..].iter().map(|cells| cells[1].replace('.', "").parse::<u32>().unwrap()).sum();
+        let line_of = |start: &[&str]| {
+            Vec::from_iter((0..width).map(|place| start.get(place).unwrap_or(&"").to_string()))
+        };
         let sum = format!("{}.{:02}", cents / 100, cents % 100);
         match seed % 7 {
             0 => {}
@@ -52,7 +62,8 @@ async fn every_line_of_a_random_table_is_added_left_out_or_asked_about_as_it_sho
         let text: String = lines.iter().map(|cells| cells.join(",") + "\n").collect();
         let preview = desk.preview("a.csv", &text, json!({})).await;
         let found = json!([preview["questions"][0]["topic"], preview["new"]]);
-        let expected = if seed % 7 < 2 { json!([null, cases]) } else { json!(["doubtful_rows", 0]) };
+        let expected =
+            if seed % 7 < 2 { json!([null, cases]) } else { json!(["doubtful_rows", 0]) };
         assert_eq!(found, expected, "seed {seed}:\n{text}");
     }
 }

@@ -3,7 +3,7 @@
 use clap::Args;
 use worktray_api::op;
 use worktray_engine::Result;
-use worktray_files::upload::{FieldConverted, Unconverted};
+use worktray_files::fields::{FieldConverted, Unconverted};
 use worktray_sheets::dates::DateOrder;
 use worktray_sheets::numbers::DecimalMark;
 

@@ -132,8 +132,7 @@ impl Committer {
             outcome.unwrap_or_else(|_| Err(Error::storage("a change failed unexpectedly")));
         match outcome {
             Ok(()) => self.view = Some(tx.view),
-            // Closing rolls back whatever state the failure left.
-            Err(_) => drop(tx.view.connection.close().await),
+            Err(_) => tx.view.close().await,
         }
         if let Some(name_file) = &self.name_file {
             name_file.release();

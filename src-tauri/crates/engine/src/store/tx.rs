@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use sqlx::pool::PoolConnection;
 use sqlx::{Sqlite, SqliteConnection};
+use tokio::task::JoinHandle;
 
 use crate::base::prelude::*;
 use crate::model::actor::Actor;
@@ -18,7 +19,7 @@ use crate::store::shared::Shared;
 
 /// A consistent snapshot of the store. Drop it soon: an open one makes the WAL grow.
 pub struct View {
-    pub(super) connection: PoolConnection<Sqlite>,
+    connection: Connection,
     pub(crate) shared: Arc<Shared>,
     pub(crate) actor: Actor,
     pub(crate) now: Timestamp,
@@ -30,6 +31,23 @@ pub struct View {
     /// These two stay empty outside a [`Tx`].
     pub(super) pending: Pending,
     pub(super) read_ahead: ReadAhead,
+}
+
+/// One of the two is set: the connection is lent to a task while that sends writes.
+struct Connection {
+    idle: Option<PoolConnection<Sqlite>>,
+    sending: Option<JoinHandle<(PoolConnection<Sqlite>, sqlx::Result<()>)>>,
+}
+
+impl Connection {
+    async fn ready(&mut self) -> Result<&mut PoolConnection<Sqlite>> {
+        if let Some(sending) = self.sending.take() {
+            let (connection, sent) = sending.await.map_err(Error::storage)?;
+            self.idle = Some(connection);
+            sent?;
+        }
+        self.idle.as_mut().ok_or_else(|| Error::storage("the connection was lost"))
+    }
 }
 
 #[derive(Default)]
@@ -55,7 +73,7 @@ impl View {
         let now = shared.clock.now();
         let (calendar, is_on_hold, known_queues, pending, read_ahead) = Default::default();
         Self {
-            connection,
+            connection: Connection { idle: Some(connection), sending: None },
             shared,
             actor,
             now,
@@ -75,8 +93,33 @@ impl View {
 
     /// The same for a statement that changes no item or queue, so what was read ahead still holds.
     pub(super) async fn db_keeping_read_ahead(&mut self) -> Result<&mut SqliteConnection> {
-        self.pending.send(&mut self.connection).await?;
-        Ok(&mut self.connection)
+        let connection = self.connection.ready().await?;
+        self.pending.send(connection).await?;
+        Ok(connection)
+    }
+
+    /// Has SQLite work on the writes so far while the caller prepares the next. A failure shows at
+    /// the next use of the connection, as that of any pending write does.
+    pub(crate) async fn send_meanwhile(&mut self) -> Result<()> {
+        let mut script = self.pending.take_script();
+        self.connection.ready().await?;
+        self.connection.sending = self.connection.idle.take().map(|mut connection| {
+            tokio::spawn(async move {
+                let sent = script.build().execute(&mut *connection).await.map(drop);
+                (connection, sent)
+            })
+        });
+        // The writer has one thread, so the task starts only if it is let to.
+        tokio::task::yield_now().await;
+        Ok(())
+    }
+
+    /// Rolls back whatever state a failure has left.
+    pub(super) async fn close(mut self) {
+        let _ = self.connection.ready().await;
+        if let Some(connection) = self.connection.idle {
+            let _ = connection.close().await;
+        }
     }
 
     pub fn now(&self) -> Timestamp {

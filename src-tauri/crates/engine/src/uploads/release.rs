@@ -26,11 +26,12 @@ pub(super) async fn release(
     first_id: i64,
     rows: Vec<UploadedItem>,
 ) -> Result<()> {
-    let mut rows = (first_id..).zip(rows).peekable();
+    let (added, mut rows) = (rows.len() as i64, (first_id..).zip(rows).peekable());
     while rows.peek().is_some() {
         release_some(tx, upload, rows.by_ref().take(ITEMS_AT_ONCE)).await?;
+        tx.send_meanwhile().await?;
     }
-    Ok(())
+    tx.execute("UPDATE uploads SET added = added + ? WHERE id = ?", (added, upload.id)).await
 }
 
 async fn release_some(
@@ -57,8 +58,7 @@ async fn release_some(
         let change = Change::of("data", Json::of(&corrected.before), Json::of(&corrected.after));
         events::record(tx, Action::Edited, items[place].as_subject(), change, Some(&reason));
     }
-    let sql = "UPDATE uploads SET added = added + ? WHERE id = ?";
-    tx.execute(sql, (items.len() as i64, upload.id)).await
+    Ok(())
 }
 
 /// It was never in this queue's backlog, so the ledger and its closed periods stay as they are.

@@ -1,6 +1,6 @@
 //! The upload itself, and its record.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use worktray_engine::{
 };
 use worktray_sheets::Cell;
 
-use super::check::{Prepared, keep_corrections};
+use super::check::{Prepared, keep_for_resuming};
 use super::layout::{Layout, Suggestion, text_of_line};
 use super::options::UploadOptions;
 use super::plan::Plan;
@@ -91,18 +91,10 @@ fn upload_if(
     request: UploadRequest,
     allows: impl Fn(&Prepared) -> Result<()>,
 ) -> Result<Uploaded> {
-    let UploadRequest {
-        queue,
-        file,
-        options,
-        strategy,
-        again,
-        resubmit_failed,
-        save_layout,
-        previewed,
-    } = request;
-    let on_clash =
-        OnClash { again: again == Some(true), resubmit_failed: resubmit_failed == Some(true) };
+    let UploadRequest { queue, file, options, strategy, save_layout, previewed, .. } = request;
+    let [again, resubmit_failed] =
+        [request.again, request.resubmit_failed].map(|it| it == Some(true));
+    let on_clash = OnClash { again, resubmit_failed };
     let mut prepared = Prepared::new(job, queue, &file, options.unwrap_or_default(), on_clash)?;
     let table = &prepared.plan.table;
     if previewed.is_some_and(|digest| digest != table.input.source.digest()) {
@@ -129,8 +121,7 @@ fn upload_if(
     };
     let mut running = wait(job.engine.begin_upload(job.actor, new))?;
     let id = running.upload().id;
-    keep_copy(&file, &job.engine.upload_copy(running.upload()));
-    keep_corrections(job, running.upload(), &plan.table.chosen.corrections);
+    keep_for_resuming(job, running.upload(), &file, &plan.table.chosen.corrections);
     // Another process may have resumed it further since the file was prepared.
     prepared.resume_after = running.upload().last_line as u32;
     let known = running.known_rows().clone();
@@ -153,18 +144,6 @@ pub fn lacking_in_words(lacking: &[String]) -> String {
         "The file lacks the {columns} \"{}\", which the queue's items have had or need.",
         lacking.join("\", \"")
     )
-}
-
-/// Without it, only the list of rows that a stopped upload never reached is lost.
-fn keep_copy(file: &Path, copy: &Path) {
-    let attempt = || {
-        copy.parent().map_or(Ok(()), worktray_engine::create_subfolder)?;
-        // Not `fs::copy`, which would pass on a read-only mark.
-        std::io::copy(&mut std::fs::File::open(file)?, &mut std::fs::File::create(copy)?)
-    };
-    if file.is_file() && file != copy && attempt().is_err() {
-        let _ = std::fs::remove_file(copy);
-    }
 }
 
 /// An upload is many commits, so "Nothing was changed" is true only of the one that failed.

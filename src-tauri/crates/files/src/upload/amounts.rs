@@ -12,13 +12,13 @@ const WHOLE_DIGITS: usize = 16;
 
 /// A decimal number with a fixed point, and how many decimals it was written with.
 #[derive(Debug, Default, Clone, Copy)]
-pub(super) struct Amount {
+pub(crate) struct Amount {
     units: i128,
     decimals: u32,
 }
 
 /// What a cell is worth under each of [`MARKS`].
-pub(super) type Readings = [Option<Amount>; 2];
+pub(crate) type Readings = [Option<Amount>; 2];
 
 impl Amount {
     fn read(number: &Written, mark: DecimalMark) -> Option<Self> {
@@ -100,14 +100,6 @@ impl std::ops::Add for Amount {
     }
 }
 
-impl std::ops::Sub for Amount {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        self + Self { units: -other.units, ..other }
-    }
-}
-
 impl std::fmt::Display for Amount {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let (sign, units) = (if self.units < 0 { "-" } else { "" }, self.units.abs());
@@ -118,7 +110,7 @@ impl std::fmt::Display for Amount {
 }
 
 /// The currency that a number is written or shown with.
-pub(super) fn currency_of(cell: &Cell) -> Option<String> {
+pub(crate) fn currency_of(cell: &Cell) -> Option<String> {
     let Cell::Text(text) = cell else { return None };
     let is_bare = text.bytes().all(|byte| matches!(byte, b','..=b'9'));
     if is_bare { None } else { Written::of(text)?.currency.map(String::from) }
@@ -129,7 +121,7 @@ const MONTHS: [&str; 12] =
 
 /// The three numbers of a text that is shaped like a date, without the century, and what follows
 /// them. It is asked of most cells of a file, so it takes no pattern and no calendar.
-pub(super) fn date_parts(text: &str) -> Option<([u8; 3], &str)> {
+pub(crate) fn date_parts(text: &str) -> Option<([u8; 3], &str)> {
     text.as_bytes().first().filter(|byte| byte.is_ascii_digit())?;
     let (mut parts, mut rest) = ([0; 3], text);
     for (place, part) in parts.iter_mut().enumerate() {

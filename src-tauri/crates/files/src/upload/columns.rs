@@ -23,7 +23,7 @@ const AMOUNT_WORDS: &str = "amount betrag summe saldo preis montant importe impo
 const LAST_AMOUNT_WORDS: &str = "amt total sum price cost costs balance fee tax gross net value debit \
     credit netto brutto wert prix precio valor";
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Column {
     /// Its place in the file, from 0.
     pub index: usize,
@@ -45,44 +45,30 @@ pub struct Column {
     pub currency: Option<String>,
     /// What an empty cell becomes. None leaves the field out.
     #[serde(skip)]
-    pub(super) blank: Option<Json>,
+    pub(crate) blank: Option<Json>,
     /// One of several columns that make the reference.
     #[serde(skip)]
-    pub(super) is_part: bool,
+    pub(crate) is_part: bool,
     /// Set if it has its type because it is compared, and not from the schema.
     #[serde(skip)]
-    pub(super) compared: Option<ComparedField>,
+    pub(crate) compared: Option<ComparedField>,
 }
 
 impl Column {
-    pub(super) fn new(index: usize, heading: String, name: String) -> Self {
-        Self {
-            index,
-            heading,
-            name,
-            renamed_from: None,
-            role: ColumnRole::Data,
-            kind: None,
-            date_order: None,
-            date_cells: None,
-            decimal_mark: None,
-            currency: None,
-            blank: None,
-            is_part: false,
-            compared: None,
-        }
+    pub(crate) fn new(index: usize, heading: String, name: String) -> Self {
+        Self { index, heading, name, ..Self::default() }
     }
 
     pub fn label(&self) -> &str {
         self.renamed_from.as_ref().unwrap_or(&self.name)
     }
 
-    pub(super) fn is_called(&self, name: &str) -> bool {
+    pub(crate) fn is_called(&self, name: &str) -> bool {
         [self.label(), &self.heading].iter().any(|own| same_name(own, name))
     }
 
     /// Its own choice, under its label or its name, or else the one for every column.
-    pub(super) fn choice<T: Copy>(&self, choices: &IndexMap<String, T>) -> Option<T> {
+    pub(crate) fn choice<T: Copy>(&self, choices: &IndexMap<String, T>) -> Option<T> {
         let own = |name: &str| choices.iter().find(|(key, _)| same_name(key, name)).map(|it| it.1);
         let exact = choices.get(self.label());
         exact
@@ -92,13 +78,13 @@ impl Column {
             .copied()
     }
 
-    pub(super) fn cell_in<'a>(&self, row: &'a Row) -> &'a Cell {
+    pub(crate) fn cell_in<'a>(&self, row: &'a Row) -> &'a Cell {
         static BLANK: Cell = Cell::BLANK;
         row.cells.get(self.index).unwrap_or(&BLANK)
     }
 
     /// A column that sets an item field is data as well if the schema asks for it.
-    pub(super) fn is_data(&self) -> bool {
+    pub(crate) fn is_data(&self) -> bool {
         self.role == ColumnRole::Data
             || self.role.is_item_field() && (self.kind.is_some() || self.is_part)
     }
@@ -113,22 +99,22 @@ impl Column {
         self.is_data() && matches!(self.kind, Some(FieldKind::Integer | FieldKind::Number))
     }
 
-    pub(super) fn is_named_as_code(&self) -> bool {
+    pub(crate) fn is_named_as_code(&self) -> bool {
         ends_in(&words_of(&self.name), CODE_WORDS)
     }
 
-    pub(super) fn is_named_as_amount(&self) -> bool {
+    pub(crate) fn is_named_as_amount(&self) -> bool {
         let words = words_of(&self.name);
         ends_in(&words, LAST_AMOUNT_WORDS)
             || words.iter().any(|word| AMOUNT_WORDS.split(' ').any(|known| word.ends_with(known)))
     }
 
-    pub(super) fn is_named_as_quantity(&self) -> bool {
+    pub(crate) fn is_named_as_quantity(&self) -> bool {
         ends_in(&words_of(&self.name), "quantity qty menge")
     }
 
     /// Whether it is this column of an export of Orchestrator's. "Specific Data (JSON)" is "Specific Data".
-    pub(super) fn is_orchestrators(&self, name: &str) -> bool {
+    pub(crate) fn is_orchestrators(&self, name: &str) -> bool {
         let parts = self.heading.trim().split_at_checked(name.len());
         parts.is_some_and(|(start, rest)| {
             start.eq_ignore_ascii_case(name)
@@ -138,7 +124,7 @@ impl Column {
 
     /// Text that something will compare or add up is read as a number or date now, while its sender's
     /// notation is known.
-    pub(super) fn read_as_compared(&mut self, compared: &[ComparedField]) {
+    pub(crate) fn read_as_compared(&mut self, compared: &[ComparedField]) {
         let may_be_data =
             matches!(self.role, ColumnRole::Data | ColumnRole::Deadline | ColumnRole::Postpone);
         if may_be_data && self.kind.is_none_or(|kind| kind == FieldKind::Text) {
@@ -150,7 +136,7 @@ impl Column {
         }
     }
 
-    pub(super) fn take_rules(&mut self, fields: &[Field]) {
+    pub(crate) fn take_rules(&mut self, fields: &[Field]) {
         let field = fields.iter().find(|field| field.name == self.name);
         self.kind = field.map(|field| field.kind);
         self.blank = field.map_or(Some(Json::of("")), |field| field.blank.clone());
@@ -165,12 +151,12 @@ pub(crate) fn own_heading(name: &str) -> String {
     format!("{OWN_PREFIX}{name}")
 }
 
-pub(super) fn is_own(heading: &str) -> bool {
+pub(crate) fn is_own(heading: &str) -> bool {
     fold(heading.trim_start()).starts_with(fold(OWN_PREFIX).trim_end())
 }
 
 /// Whether a cell is a name that marks its row as the header.
-pub(super) fn is_known(heading: &str, fields: &[Field]) -> bool {
+pub(crate) fn is_known(heading: &str, fields: &[Field]) -> bool {
     is_own(heading)
         || ColumnRole::by_name(heading).is_item_field()
         || fields.iter().any(|field| same_words(&field.name, heading))
@@ -185,7 +171,7 @@ fn joined(name: &str) -> String {
     fold(name).replace(|c: char| c.is_whitespace() || c == '_', "")
 }
 
-pub(super) fn name_columns(headings: &[String], fields: &[Field]) -> Vec<Column> {
+pub(crate) fn name_columns(headings: &[String], fields: &[Field]) -> Vec<Column> {
     let tidy: Vec<&str> = headings.iter().map(|heading| heading.trim()).collect();
     let mut columns: Vec<Column> = Vec::new();
     for (index, heading) in headings.iter().enumerate().filter(|(_, heading)| !is_own(heading)) {
@@ -211,7 +197,7 @@ pub(super) fn name_columns(headings: &[String], fields: &[Field]) -> Vec<Column>
 }
 
 /// The place of the column that an option names.
-pub(super) fn position_of(columns: &[Column], name: &str, option: &str) -> Result<usize> {
+pub(crate) fn position_of(columns: &[Column], name: &str, option: &str) -> Result<usize> {
     let find = |is: &dyn Fn(&Column) -> bool| columns.iter().position(is);
     let found = find(&|column| column.label() == name)
         .or(find(&|column| column.is_called(name)))
@@ -224,12 +210,12 @@ pub(super) fn position_of(columns: &[Column], name: &str, option: &str) -> Resul
 }
 
 /// An answer for a misspelt column must not pass unnoticed.
-pub(super) fn must_exist<T>(columns: &[Column], choices: &IndexMap<String, T>) -> Result<()> {
+pub(crate) fn must_exist<T>(columns: &[Column], choices: &IndexMap<String, T>) -> Result<()> {
     let mut names = choices.keys().filter(|name| *name != EVERY_COLUMN);
     names.try_for_each(|name| position_of(columns, name, "options").map(drop))
 }
 
-pub(super) fn rename(column: &mut Column, to: &str, fields: &[Field]) -> Result<()> {
+pub(crate) fn rename(column: &mut Column, to: &str, fields: &[Field]) -> Result<()> {
     let to = to.trim();
     if to.is_empty() || is_own(to) {
         let message = format!("\"{}\" cannot be stored as \"{to}\".", column.label());
@@ -246,7 +232,7 @@ pub(super) fn rename(column: &mut Column, to: &str, fields: &[Field]) -> Result<
 
 /// Gives out roles: first those chosen now, then those taken over, then by the columns' names.
 /// Returns the places of the reference's columns in order, and of those whose role was taken over.
-pub(super) fn assign_roles(
+pub(crate) fn assign_roles(
     columns: &mut [Column],
     chosen: &IndexMap<String, ColumnRole>,
     taken_over: &IndexMap<String, ColumnRole>,
@@ -295,12 +281,12 @@ pub(super) fn assign_roles(
     Ok((parts, old))
 }
 
-pub(super) fn similarity(one: &str, other: &str) -> f64 {
+pub(crate) fn similarity(one: &str, other: &str) -> f64 {
     strsim::sorensen_dice(&joined(one), &joined(other))
 }
 
 /// The same date cell with day and month changed over, if that gives another day.
-pub(super) fn swapped(cell: &Cell) -> Option<Cell> {
+pub(crate) fn swapped(cell: &Cell) -> Option<Cell> {
     let Cell::Date(date) = cell else { return None };
     let (year, month, day, time) =
         (date.get(..4)?, date.get(5..7)?, date.get(8..10)?, date.get(10..)?);

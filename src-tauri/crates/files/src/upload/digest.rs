@@ -9,7 +9,7 @@ use super::amounts::{Amount, Readings, currency_of, date_parts};
 use super::columns::Column;
 use super::options::ColumnRole;
 
-pub(super) struct Digester {
+pub(crate) struct Digester {
     /// For each column, a hash of its name. None if it is left out.
     names: Vec<Option<u64>>,
     rows: Vec<(RowDigest, u32)>,

@@ -70,7 +70,7 @@ pub struct Suggestion {
 /// What a saved layout holds.
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Answers {
+pub(crate) struct Answers {
     pub options: UploadOptions,
     /// The labels of the columns that they were given for.
     pub columns: Vec<String>,
@@ -90,7 +90,7 @@ impl Layout {
     }
 
     /// The options that give this layout again.
-    pub(super) fn as_options(&self) -> UploadOptions {
+    pub(crate) fn as_options(&self) -> UploadOptions {
         let parts = self.reference.iter().map(|label| (label.clone(), ColumnRole::Reference));
         UploadOptions {
             sheet: self.sheet.clone(),
@@ -111,7 +111,7 @@ impl Layout {
     }
 
     /// What holds for the sender's other files too.
-    pub(super) fn answers(&self, sheets: &[String]) -> Answers {
+    pub(crate) fn answers(&self, sheets: &[String]) -> Answers {
         let all = self.as_options();
         let mut roles = all.roles;
         roles.retain(|label, role| {
@@ -146,12 +146,12 @@ impl Layout {
         }
     }
 
-    pub(super) fn took_over(&mut self, topic: Topic, column: Option<&str>) {
+    pub(crate) fn took_over(&mut self, topic: Topic, column: Option<&str>) {
         self.taken_over.push(TakenOver { topic, column: column.map(str::to_owned) });
     }
 
     /// For a message: where the answers that nobody gave for this file come from.
-    pub(super) fn source_of_answers(&self) -> String {
+    pub(crate) fn source_of_answers(&self) -> String {
         match (&self.saved_as, self.rejects_of) {
             (Some(name), _) => format!("the layout \"{name}\""),
             (None, upload) => format!("upload {}", upload.unwrap_or_default()),
@@ -159,7 +159,7 @@ impl Layout {
     }
 
     /// A cell for each column, then any that the row has beyond them.
-    pub(super) fn original_cells<'a>(&self, row: &'a Row, fields: usize) -> Vec<&'a Cell> {
+    pub(crate) fn original_cells<'a>(&self, row: &'a Row, fields: usize) -> Vec<&'a Cell> {
         let beyond = row.cells.get(self.width..fields).unwrap_or_default();
         self.columns.iter().map(|column| column.cell_in(row)).chain(beyond).collect()
     }
@@ -172,7 +172,7 @@ impl Layout {
         parts
     }
 
-    pub(super) fn kind(&self) -> FileKind {
+    pub(crate) fn kind(&self) -> FileKind {
         match (&self.sheet, self.separator) {
             (Some(_), _) => FileKind::Workbook,
             (None, Some(_)) => FileKind::Delimited,
@@ -197,7 +197,7 @@ impl Answers {
 }
 
 /// The start of what a line holds, for a message.
-pub(super) fn text_of_line(cells: &[Cell]) -> String {
+pub(crate) fn text_of_line(cells: &[Cell]) -> String {
     const CHARS_QUOTED: usize = 100;
     let mut text = String::new();
     for cell in cells.iter().filter(|cell| !cell.is_blank()) {

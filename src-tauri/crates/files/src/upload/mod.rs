@@ -4,30 +4,30 @@
 //! the file asks a question, and no row is judged until all are answered.
 
 // What the stages speak of.
-mod options;
+pub(crate) mod options;
 
-mod amounts;
+pub(crate) mod amounts;
 
-mod columns;
+pub(crate) mod columns;
 
-mod layout;
+pub(crate) mod layout;
 
 /// Opens the file and chooses its sheet.
-mod read;
+pub(crate) mod read;
 
 /// Finds the header and the columns, and hands out the lines.
-mod table;
+pub(crate) mod table;
 
 /// Tells the cases from the other lines.
-mod sort;
+pub(crate) mod sort;
 
 /// Finds how dates and numbers are written, and makes items of rows.
-mod convert;
+pub(crate) mod convert;
 
 mod digest;
 
 /// Runs the stages so far, in one pass over the file.
-mod plan;
+pub(crate) mod plan;
 
 /// Holds the items against the queue's rules and what it has had.
 mod check;
@@ -38,16 +38,12 @@ mod preview;
 
 mod add;
 
-/// Makes fields from a sheet, and converts stored values as an upload would.
-mod fields;
-
 pub use add::{UploadRequest, Uploaded, get, lacking_in_words, upload, upload_unseen};
 pub(crate) use check::each_unreached;
 pub use columns::Column;
 pub(crate) use columns::own_heading;
 pub use convert::time_cell;
 pub(crate) use convert::{joined_reference, typed_cell};
-pub use fields::*;
 pub use layout::{Layout, Suggestion};
 pub use options::{
     ColumnRole, Correction, DateCells, DoubtfulRows, EVERY_COLUMN, Question, Topic, UploadOptions,

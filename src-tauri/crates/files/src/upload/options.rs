@@ -48,9 +48,10 @@ pub struct UploadOptions {
     pub corrections: Vec<Correction>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ColumnRole {
+    #[default]
     Data,
     Reference,
     Priority,
@@ -62,7 +63,7 @@ pub enum ColumnRole {
 }
 
 /// In order of precedence, for a file that has two names for one field.
-pub(super) const ITEM_FIELDS: [(&str, ColumnRole); 6] = [
+pub(crate) const ITEM_FIELDS: [(&str, ColumnRole); 6] = [
     ("Reference", ColumnRole::Reference),
     ("Priority", ColumnRole::Priority),
     ("Deadline", ColumnRole::Deadline),
@@ -72,12 +73,12 @@ pub(super) const ITEM_FIELDS: [(&str, ColumnRole); 6] = [
 ];
 
 impl ColumnRole {
-    pub(super) fn by_name(name: &str) -> Self {
+    pub(crate) fn by_name(name: &str) -> Self {
         let found = ITEM_FIELDS.iter().find(|(field, _)| same_name(field, name));
         found.map_or(Self::Data, |(_, role)| *role)
     }
 
-    pub(super) fn is_item_field(self) -> bool {
+    pub(crate) fn is_item_field(self) -> bool {
         !matches!(self, Self::Data | Self::LeaveOut | Self::Record)
     }
 }
@@ -111,13 +112,13 @@ pub struct Correction {
 }
 
 /// The choice for one column: its own, or else the one for every column.
-pub(super) fn choice_for<'a, T>(choices: &'a IndexMap<String, T>, column: &str) -> Option<&'a T> {
+pub(crate) fn choice_for<'a, T>(choices: &'a IndexMap<String, T>, column: &str) -> Option<&'a T> {
     let own = choices.iter().find(|(name, _)| same_name(name, column));
     choices.get(column).or(own.map(|(_, choice)| choice)).or(choices.get(EVERY_COLUMN))
 }
 
 /// Equal apart from case and stray spaces.
-pub(super) fn same_name(one: &str, other: &str) -> bool {
+pub(crate) fn same_name(one: &str, other: &str) -> bool {
     fold(one).split_whitespace().eq(fold(other).split_whitespace())
 }
 
@@ -156,12 +157,26 @@ pub struct Question {
 }
 
 impl Question {
-    pub(super) fn new(topic: Topic, message: String) -> Self {
+    pub(crate) fn new(topic: Topic, message: String) -> Self {
         let (sheets, lines, orders, columns) = Default::default();
         Self { topic, column: None, message, sheets, lines, orders, columns, role: None }
     }
 
-    pub(super) fn offering<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<String> {
+    pub(crate) fn about_dates(may_start_with_year: bool) -> Self {
+        let mut orders = vec![DateOrder::DayFirst, DateOrder::MonthFirst];
+        orders.extend(may_start_with_year.then_some(DateOrder::YearFirst));
+        let parts = if may_start_with_year { ", the month or the year" } else { " or the month" };
+        Self {
+            orders,
+            ..Self::new(Topic::DateOrder, format!("Say whether the day{parts} comes first."))
+        }
+    }
+
+    pub(crate) fn about_numbers() -> Self {
+        Self::new(Topic::DecimalMark, "Say whether a point or a comma starts the decimals.".into())
+    }
+
+    pub(crate) fn offering<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<String> {
         labels.take(5).map(str::to_owned).collect()
     }
 

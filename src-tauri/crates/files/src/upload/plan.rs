@@ -15,12 +15,12 @@ use crate::Job;
 
 /// What a queue says about its columns.
 #[derive(Default)]
-pub(super) struct Types {
+pub(crate) struct Types {
     pub fields: Vec<Field>,
     pub compared: Vec<ComparedField>,
 }
 
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub table: Table,
     pub sorted: Sorted,
     /// For each column.
@@ -96,7 +96,10 @@ impl Plan {
             return self.work_out(job, types);
         }
         let table = &mut self.table;
-        table.questions.extend(sorted.question(&table.input.name));
+        table.questions.extend(
+            sorted
+                .question(&table.input.name, &mismatch(table, &sorted, &seen).unwrap_or_default()),
+        );
         if sorted.uses_saved_shapes {
             table.layout.took_over(Topic::DoubtfulRows, None);
         }
@@ -152,4 +155,15 @@ impl Plan {
         }
         Json::of(&answers)
     }
+}
+
+/// For a totals line, the last column that does not add up to it.
+fn mismatch(table: &Table, sorted: &Sorted, seen: &[ColumnStats]) -> Option<String> {
+    let (_, stated) = sorted.totals.as_ref()?;
+    table.layout.columns.iter().zip(seen).skip(1).rev().find_map(|(column, seen)| {
+        let mark = usize::from(seen.read[1] > seen.read[0]);
+        let (sum, stated) = (seen.sums[mark], stated.get(&column.index)?[mark]?);
+        (!sum.is_close_to(stated))
+            .then(|| format!(" \"{}\" adds up to {sum}, not {stated}.", column.name))
+    })
 }

@@ -31,7 +31,7 @@ pub struct PreviewRequest {
     pub resubmit_failed: Option<bool>,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Preview {
     pub file_name: String,
     /// Of the file as it was read. An upload that is given it refuses any other content.
@@ -104,21 +104,9 @@ pub fn preview(job: &Job, request: PreviewRequest) -> Result<Preview> {
         fields: prepared.types.fields.iter().map(|field| field.name.clone()).collect(),
         questions: table.questions.clone(),
         earlier,
-        summary: String::new(),
         rows: sorted.cases,
-        new: 0,
-        finished: 0,
-        resubmitted: 0,
-        already_here: 0,
-        unchanged: 0,
-        already_failed: 0,
-        wrong: 0,
-        left_out: 0,
-        first_items: Vec::new(),
-        problems: Vec::new(),
         left_out_lines: sorted.lines_in_doubt(job, table)?,
-        cells: Vec::new(),
-        sums: Vec::new(),
+        ..Preview::default()
     };
     if !table.questions.is_empty() {
         return Ok(preview);

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use worktray_engine::{Code, Error, Result};
-use worktray_sheets::{self as sheets, Reading, Source};
+use worktray_sheets::{self as sheets, Reading, Row, Source};
 
 use super::layout::{Answers, Layout};
 use super::options::{Question, Topic, same_name};
 
-pub(super) struct Input {
+pub(crate) struct Input {
     pub source: Source,
     pub name: String,
     pub sheets: Vec<String>,
@@ -24,6 +24,11 @@ impl Input {
 
     pub fn unreadable(&self, error: sheets::Error) -> Error {
         unreadable(&self.name, error)
+    }
+
+    /// The first rows from this line on.
+    pub fn rows_from(&self, reading: &Reading, line: u32) -> Result<Vec<Row>> {
+        self.source.rows_from(reading, line).map_err(|error| self.unreadable(error))
     }
 
     /// Sets the layout's sheet, or gives the question that must be asked.

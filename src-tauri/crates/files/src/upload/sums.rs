@@ -47,11 +47,13 @@ struct Sum {
     unread: u32,
 }
 
-pub(super) struct Sums<'a> {
+type ByCurrency = IndexMap<Option<String>, Sum>;
+
+pub(crate) struct Sums<'a> {
     plan: &'a Plan,
     currency: Option<&'a Column>,
     /// Each column of amounts, with its decimal mark and its sums.
-    columns: Vec<(&'a Column, usize, IndexMap<Option<String>, Sum>)>,
+    columns: Vec<(&'a Column, usize, ByCurrency)>,
 }
 
 impl<'a> Sums<'a> {

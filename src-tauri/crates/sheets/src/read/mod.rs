@@ -26,10 +26,11 @@ pub(crate) use damage::CUT_NOTICE;
 use decode::Decoded;
 use workbook::Workbook;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FileKind {
     /// CSV, TSV and the like.
+    #[default]
     Delimited,
     Workbook,
     /// An array of objects, or one object a line.

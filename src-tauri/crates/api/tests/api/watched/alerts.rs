@@ -125,7 +125,10 @@ async fn a_daily_list_is_an_alert_only_for_a_row_that_has_changed() {
     for text in [TWO, TWO, &format!("{TWO}c,z\n")] {
         site.arrives("open.csv", text).await;
     }
-    assert_eq!((site.total().await, site.files("done").len(), site.alerts().await), (json!(3), 3, vec![]));
+    assert_eq!(
+        (site.total().await, site.files("done").len(), site.alerts().await),
+        (json!(3), 3, vec![])
+    );
     site.arrives("open.csv", TWO.replace(",y", ",changed")).await;
     assert_eq!(site.alerts().await, ["rows_rejected"]);
     assert_eq!(site.state().await["problems"][0]["rejected"], 1);

@@ -78,7 +78,10 @@ async fn a_text_file_that_ends_inside_a_line_waits_longer() {
     site.arrives("book.xlsx", workbook(&["Reference|Amount", "A-2|5"], &[])).await;
     let wide = "\u{feff}Reference,Amount\r\nA-3,6\r\n".encode_utf16().flat_map(u16::to_le_bytes);
     site.arrives("wide.csv", Vec::from_iter(wide)).await;
-    assert_eq!(site.data().await, ["8203.50", "5", "6"].map(|it| format!(r#"{{"Amount":"{it}"}}"#)));
+    assert_eq!(
+        site.data().await,
+        ["8203.50", "5", "6"].map(|it| format!(r#"{{"Amount":"{it}"}}"#))
+    );
 }
 
 #[tokio::test]

@@ -102,9 +102,13 @@ impl Pending {
     }
 
     pub async fn send(&mut self, connection: &mut SqliteConnection) -> Result<()> {
-        if self.steps.is_empty() {
-            return Ok(());
+        if !self.steps.is_empty() {
+            self.take_script().build().execute(connection).await?;
         }
+        Ok(())
+    }
+
+    pub fn take_script(&mut self) -> Sql {
         let (mut script, mut batch) = (Sql::default(), Batch::default());
         self.bytes = 0;
         for step in std::mem::take(&mut self.steps) {
@@ -124,7 +128,7 @@ impl Pending {
             }
         }
         batch.push_to(&mut script);
-        Ok(script.build().execute(connection).await.map(drop)?)
+        script
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use worktray_engine::{Field, FieldKind, same_name};
-use worktray_sheets::{Cell, Row, dates, numbers};
+use worktray_sheets::{Row, dates, numbers};
 
 use crate::upload::columns::{Column, similarity};
-use crate::upload::convert::boolean;
+use crate::upload::convert::ColumnStats;
 use crate::upload::layout::Suggestion;
 use crate::upload::options::{ColumnRole, Question, Topic};
+use crate::upload::plan::Plan;
 use crate::upload::table::Table;
 
 const REFERENCE: &str = "Reference";
@@ -16,7 +17,7 @@ const MIN_SIMILARITY: f64 = 0.3;
 
 /// `held` are the columns that the queue's items have had, and `known` all its fields.
 pub(super) fn note(
-    table: &mut Table,
+    Plan { table, seen, .. }: &mut Plan,
     held: Vec<String>,
     known: &[Field],
     currency_field: &str,
@@ -60,21 +61,17 @@ pub(super) fn note(
     let key = keys.first().filter(|_| layout.lacking.iter().any(|name| name == REFERENCE));
     let mut pairs = Vec::from_iter(key.map(|column| (MIN_SIMILARITY, column.label(), REFERENCE)));
     for field in known.iter().filter(|field| layout.lacking.contains(&field.name)) {
-        let could_be = |column: &&Column| {
-            let cells = || sample.iter().map(|row| column.cell_in(row)).filter(|it| !it.is_blank());
+        let is_number = matches!(field.kind, FieldKind::Integer | FieldKind::Number);
+        let could_be = |(column, seen): &(&Column, &ColumnStats)| {
+            let is_free = field.required || key.is_none_or(|key| key.index != column.index);
             is_new(column)
-                && (field.required || key.is_none_or(|key| key.index != column.index))
-                && cells().filter(|cell| has_kind(cell, field.kind)).count() * 2 > cells().count()
+                && is_free
+                && column.role == ColumnRole::Data
+                && seen.is_of_numbers() == is_number
         };
-        let has_decimals = |column: &Column| {
-            field.kind == FieldKind::Number
-                && sample.iter().any(|row| column.cell_in(row).text().contains(['.', ',']))
-        };
+        let candidates =
+            Vec::from_iter(layout.columns.iter().zip(seen.iter()).filter(could_be).map(|it| it.0));
         let score = |column: &Column| similarity(&column.name, &field.name);
-        let mut candidates = Vec::from_iter(data().filter(could_be));
-        if candidates.iter().any(|column| has_decimals(column)) {
-            candidates.retain(|column| has_decimals(column) || score(column) >= MIN_SIMILARITY);
-        }
         let likely =
             candidates.iter().filter(|it| score(it) >= MIN_SIMILARITY || candidates.len() == 1);
         pairs.extend(likely.map(|column| {
@@ -102,13 +99,4 @@ fn names_each_row(column: &Column, sample: &[Row]) -> bool {
         && HashSet::<&str>::from_iter(texts()).len() == count
         && !column.is_named_as_amount()
         && !texts().any(is_figure)
-}
-
-fn has_kind(cell: &Cell, kind: FieldKind) -> bool {
-    match kind {
-        FieldKind::Integer | FieldKind::Number => numbers::Written::of(cell.text()).is_some(),
-        FieldKind::Date | FieldKind::DateTime => dates::Written::of_date(cell.text()).is_ok(),
-        FieldKind::Boolean => boolean(cell.text()).is_some(),
-        FieldKind::Text | FieldKind::Link | FieldKind::Json => true,
-    }
 }

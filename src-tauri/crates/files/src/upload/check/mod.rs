@@ -4,6 +4,6 @@ mod resume;
 
 mod prepared;
 
-pub(super) use prepared::Prepared;
+pub(crate) use prepared::Prepared;
 pub(crate) use resume::each_unreached;
-pub(super) use resume::keep_corrections;
+pub(crate) use resume::keep_for_resuming;

@@ -29,7 +29,7 @@ const BATCH_ROWS: usize = 6_000;
 const RESUBMITTING_BATCH_ROWS: usize = 200;
 const BATCH_BYTES: usize = 1 << 20;
 
-pub(in crate::upload) struct Prepared {
+pub(crate) struct Prepared {
     pub queue: QueueSettings,
     pub types: Types,
     /// Those that the queue's items show, too.
@@ -78,13 +78,7 @@ impl Prepared {
         if plan.table.lines.is_some() && !orchestrator && rejects_of.is_none() && resume_after == 0
         {
             let currency = queue.currency_field.as_deref().unwrap_or(USUAL_CURRENCY);
-            lacking::note(
-                &mut plan.table,
-                held,
-                &all_fields.fields,
-                currency,
-                queue.unique_reference,
-            );
+            lacking::note(&mut plan, held, &all_fields.fields, currency, queue.unique_reference);
         }
         Ok(Self { queue, types, all_fields, layouts, plan, resume_after, batch_rows })
     }

@@ -1,8 +1,9 @@
 //! Going on with an upload that was stopped. The rest is read just as the first part was, and takes
 //! the corrections that were made for it.
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use std::rc::Rc;
 
@@ -22,17 +23,29 @@ fn corrections_file(job: &Job, upload: &Upload) -> PathBuf {
     job.engine.upload_copy(upload).with_extension("corrections")
 }
 
-/// If this fails, resuming asks for them again.
-pub(in crate::upload) fn keep_corrections(job: &Job, upload: &Upload, corrections: &[Correction]) {
-    let path = corrections_file(job, upload);
-    let attempt = || {
+/// Without these, resuming asks for the corrections again, and the rows that a stopped upload never
+/// reached cannot be listed. So a failure stops nothing.
+pub(crate) fn keep_for_resuming(
+    job: &Job,
+    upload: &Upload,
+    file: &Path,
+    corrections: &[Correction],
+) {
+    let write = |path: &Path, content: &mut dyn Read| {
         path.parent().map_or(Ok(()), worktray_engine::create_subfolder)?;
-        let mut file = std::fs::File::create(&path)?;
-        file.write_all(text_of(&corrections).as_bytes())?;
-        file.sync_all()
+        // Not `fs::copy`, which would pass on a read-only mark.
+        File::create(path).and_then(|mut kept| std::io::copy(content, &mut kept).map(|_| kept))
     };
-    if corrections.is_empty() || attempt().is_err() {
-        let _ = std::fs::remove_file(&path);
+    let (copy, kept) = (job.engine.upload_copy(upload), corrections_file(job, upload));
+    if file.is_file()
+        && file != copy
+        && File::open(file).and_then(|mut it| write(&copy, &mut it)).is_err()
+    {
+        let _ = std::fs::remove_file(copy);
+    }
+    let keep = || write(&kept, &mut text_of(&corrections).as_bytes())?.sync_all();
+    if corrections.is_empty() || keep().is_err() {
+        let _ = std::fs::remove_file(&kept);
     }
 }
 

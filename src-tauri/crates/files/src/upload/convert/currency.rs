@@ -25,7 +25,7 @@ fn codes(written: &str) -> Vec<&str> {
 }
 
 /// `€` is EUR, and `$` stays as it is.
-pub(in crate::upload) fn currency_code(written: String) -> String {
+pub(crate) fn currency_code(written: String) -> String {
     if let [only] = codes(&written)[..] { only.into() } else { written }
 }
 

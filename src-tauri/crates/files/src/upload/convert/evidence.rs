@@ -5,7 +5,7 @@ use worktray_sheets::dates::{self, DateOrder};
 use worktray_sheets::numbers::MARKS;
 use worktray_sheets::numbers::{DecimalMark, Written};
 
-use crate::upload::amounts::{Readings, currency_of};
+use crate::upload::amounts::{Amount, Readings, currency_of};
 use crate::upload::columns::{Column, swapped};
 use worktray_engine::is_currency_code;
 
@@ -13,7 +13,7 @@ const ORDERS: [DateOrder; 2] = [DateOrder::DayFirst, DateOrder::MonthFirst];
 
 /// How many values are of one kind, and the first of them.
 #[derive(Default, Clone)]
-pub(in crate::upload) struct Tally {
+pub(crate) struct Tally {
     pub count: u32,
     text: String,
     line: u32,
@@ -44,7 +44,7 @@ impl std::fmt::Display for Tally {
 
 /// What values show about two notations.
 #[derive(Clone)]
-pub(in crate::upload) struct Evidence<T> {
+pub(crate) struct Evidence<T> {
     notations: [T; 2],
     /// Values that only the first notation can read, and only the second.
     only: [Tally; 2],
@@ -52,11 +52,19 @@ pub(in crate::upload) struct Evidence<T> {
     either: Tally,
 }
 
-impl<T: Copy + PartialEq> Evidence<T> {
-    fn of(notations: [T; 2]) -> Self {
-        Self { notations, only: Default::default(), either: Tally::default() }
+impl Default for Evidence<DateOrder> {
+    fn default() -> Self {
+        Self { notations: ORDERS, only: Default::default(), either: Tally::default() }
     }
+}
 
+impl Default for Evidence<DecimalMark> {
+    fn default() -> Self {
+        Self { notations: MARKS, only: Default::default(), either: Tally::default() }
+    }
+}
+
+impl<T: Copy + PartialEq> Evidence<T> {
     fn see<V: PartialEq>(&mut self, text: &str, line: u32, readings: [Option<V>; 2]) {
         match readings {
             [first, second] if first == second => {}
@@ -114,8 +122,8 @@ struct ShortYears {
     not_last: bool,
 }
 
-#[derive(Clone)]
-pub(in crate::upload) struct ColumnStats {
+#[derive(Default, Clone)]
+pub(crate) struct ColumnStats {
     pub filled: bool,
     pub dates: Evidence<DateOrder>,
     pub numbers: Evidence<DecimalMark>,
@@ -125,6 +133,7 @@ pub(in crate::upload) struct ColumnStats {
     text_dates: Tally,
     pub currency: Option<String>,
     pub mixed_currencies: bool,
+    pub sums: [Amount; 2],
     pub has_cents: bool,
     currency_codes: u32,
     /// Cells that are numbers under each mark, and all that are not blank.
@@ -133,28 +142,8 @@ pub(in crate::upload) struct ColumnStats {
     pub has_codes: bool,
 }
 
-impl Default for ColumnStats {
-    fn default() -> Self {
-        Self {
-            filled: false,
-            dates: Evidence::of(ORDERS),
-            numbers: Evidence::of(MARKS),
-            short_years: ShortYears::default(),
-            swappable: Tally::default(),
-            text_dates: Tally::default(),
-            currency: None,
-            mixed_currencies: false,
-            has_cents: false,
-            currency_codes: 0,
-            read: [0; 2],
-            cells: 0,
-            has_codes: false,
-        }
-    }
-}
-
 /// What programs write for no number or no date: a dash, perhaps with a currency, or a date of zeros.
-pub(in crate::upload) fn is_placeholder(text: &str) -> bool {
+pub(crate) fn is_placeholder(text: &str) -> bool {
     let text = text.trim();
     match text.as_bytes() {
         [b'0', b'0', ..] => {
@@ -205,6 +194,7 @@ impl ColumnStats {
 
     fn see_number(&mut self, cell: &Cell, amount: Readings, line: u32) {
         self.numbers.see(cell.text(), line, amount);
+        self.sums = [0, 1].map(|mark| self.sums[mark] + amount[mark].unwrap_or_default());
         self.has_cents |= amount.iter().flatten().any(|it| it.has_cents());
         self.read = [0, 1].map(|mark| self.read[mark] + u32::from(amount[mark].is_some()));
         self.has_codes |= matches!(cell.text().as_bytes(), [b'0', b'0'..=b'9', ..]);

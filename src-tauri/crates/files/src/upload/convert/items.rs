@@ -20,7 +20,7 @@ use crate::{Job, Stage};
 const FIRST_YEAR: i32 = 2000;
 const LAST_YEAR: i32 = 2199;
 
-pub(in crate::upload) struct Converter<'a> {
+pub(crate) struct Converter<'a> {
     table: &'a Table,
     /// The columns that are read, each with the start of its field in JSON if it is data.
     columns: Vec<(&'a Column, Option<String>)>,

@@ -1,7 +1,6 @@
 //! From what the columns' values show to how each column is read, or to the questions that are left.
 
 use indexmap::IndexMap;
-use worktray_sheets::dates::DateOrder;
 use worktray_sheets::{Row, dates};
 
 use super::evidence::{ColumnStats, Evidence};
@@ -9,13 +8,8 @@ use crate::upload::columns::Column;
 use crate::upload::options::{ColumnRole, Question, Topic};
 use crate::upload::table::Table;
 
-/// Which notation a column is read in, and how that was found.
-enum Resolution<T> {
-    NotNeeded,
-    Known(T),
-    FromLayout(T),
-    Ambiguous(String),
-}
+/// The notation that a column needs and whether that rests on the layout, or why it is open.
+type Resolution<T> = Result<Option<(T, bool)>, String>;
 
 /// What is known of the notation of dates, or of numbers, in each column.
 struct Notations<'a, T> {
@@ -37,36 +31,27 @@ impl<T: Copy + PartialEq> Notations<'_, T> {
     fn resolve(&self, table: &Table, place: usize, doubt: Option<String>) -> Resolution<T> {
         let (columns, column) = (&table.layout.columns, &table.layout.columns[place]);
         let Some(own) = self.evidence[place].filter(|own| own.matters() || doubt.is_some()) else {
-            return Resolution::NotNeeded;
+            return Ok(None);
         };
-        if let Some(notation) = column.choice(self.chosen) {
-            return Resolution::Known(notation);
-        }
         let shown = doubt.map_or_else(|| own.notation(), Err);
-        let saved = match (self.saved_for(column), shown) {
-            (None, Ok(notation)) => return Resolution::Known(notation),
-            (None, Err(open)) => return Resolution::Ambiguous(open),
-            (Some(saved), Ok(notation)) if saved == notation => return Resolution::Known(notation),
-            (Some(saved), _) => saved,
+        let saved = match (column.choice(self.chosen), self.saved_for(column)) {
+            (Some(chosen), _) => return Ok(Some((chosen, false))),
+            (_, Some(saved)) if shown != Ok(saved) => saved,
+            _ => return shown.map(|notation| Some((notation, false))),
         };
         let alike = (0..columns.len()).filter(|other| {
             self.saved_for(&columns[*other]).is_none_or(|notation| notation == saved)
         });
         let contradiction = std::iter::once(place).chain(alike).find_map(|other| {
             let value = self.evidence[other]?.against(saved)?;
-            let beside = if other == place {
-                String::new()
-            } else {
-                format!(" under \"{}\"", columns[other].label())
-            };
-            let source = table.layout.source_of_answers();
-            Some(format!("{value}{beside} is not written as {source} has it"))
+            let (label, source) = (columns[other].label(), table.layout.source_of_answers());
+            Some(format!("{value} under \"{label}\" is not written as {source} has it"))
         });
-        contradiction.map_or(Resolution::FromLayout(saved), Resolution::Ambiguous)
+        contradiction.map_or(Ok(Some((saved, true))), Err)
     }
 }
 
-pub(in crate::upload) fn resolve_notations(table: &mut Table, seen: &[ColumnStats]) {
+pub(crate) fn resolve_notations(table: &mut Table, seen: &[ColumnStats]) {
     resolve_dates(table, seen);
     resolve_numbers(table, seen);
 }
@@ -75,62 +60,42 @@ pub(in crate::upload) fn resolve_notations(table: &mut Table, seen: &[ColumnStat
 fn conclude<T>(
     table: &mut Table,
     place: usize,
-    topic: Topic,
     resolution: Resolution<T>,
-    request: &str,
+    mut question: Question,
 ) -> Option<T> {
     let label = table.layout.columns[place].label().to_owned();
     match resolution {
-        Resolution::NotNeeded => None,
-        Resolution::Known(notation) => Some(notation),
-        Resolution::FromLayout(notation) => {
-            table.layout.took_over(topic, Some(&label));
-            Some(notation)
-        }
+        Ok(Some((_, true))) => table.layout.took_over(question.topic, Some(&label)),
         // One program wrote all of an export's dates, so one answer does for them.
-        Resolution::Ambiguous(open) if table.layout.orchestrator => {
-            if table.questions.iter().all(|question| question.topic != topic) {
-                table
-                    .questions
-                    .push(Question::new(topic, format!("In this export, {open}. {request}")));
-            }
-            None
+        Err(_)
+            if table.layout.orchestrator
+                && table.questions.iter().any(|it| it.topic == question.topic) => {}
+        Err(ref open) => {
+            question.message = format!("In the column \"{label}\", {open}. {}", question.message);
+            question.column = Some(label).filter(|_| !table.layout.orchestrator);
+            table.questions.push(question);
         }
-        Resolution::Ambiguous(open) => {
-            let message = format!("In the column \"{label}\", {open}. {request}");
-            table.questions.push(Question { column: Some(label), ..Question::new(topic, message) });
-            None
-        }
+        Ok(_) => {}
     }
+    Some(resolution.ok()??.0)
 }
 
 fn resolve_dates(table: &mut Table, seen: &[ColumnStats]) {
     let mut pooled = ColumnStats::default().dates;
     seen.iter().for_each(|seen| pooled.join(&seen.dates));
     let (chosen, saved) = (table.chosen.clone(), table.answers.options.date_order.clone());
-    let evidence = table.layout.columns.iter().zip(seen).map(|(column, seen)| {
-        column.holds_dates().then_some(if table.layout.orchestrator {
-            &pooled
-        } else {
-            &seen.dates
-        })
-    });
+    let own = seen.iter().map(|seen| if table.layout.orchestrator { &pooled } else { &seen.dates });
+    let evidence =
+        table.layout.columns.iter().zip(own).map(|(it, own)| it.holds_dates().then_some(own));
     let notations =
         Notations { chosen: &chosen.date_order, saved: &saved, evidence: evidence.collect() };
     for (place, seen) in seen.iter().enumerate() {
         let doubt = seen
             .may_start_with_year()
             .map(|date| format!("the year of {date} could be at either end"));
-        let mut orders = vec![DateOrder::DayFirst, DateOrder::MonthFirst];
-        orders.extend(doubt.as_ref().map(|_| DateOrder::YearFirst));
-        let request = match doubt {
-            None => "Say whether the day or the month comes first.",
-            Some(_) => "Say whether the day, the month or the year comes first.",
-        };
-        let asked = table.questions.len();
+        let question = Question::about_dates(doubt.is_some());
         let resolution = notations.resolve(table, place, doubt);
-        let order = conclude(table, place, Topic::DateOrder, resolution, request);
-        table.questions[asked..].iter_mut().for_each(|question| question.orders = orders.clone());
+        let order = conclude(table, place, resolution, question);
         let column = &table.layout.columns[place];
         // A column that stays text keeps the answer, in case its field is typed later.
         let needs_order = |row: &Row| {
@@ -143,19 +108,14 @@ fn resolve_dates(table: &mut Table, seen: &[ColumnStats]) {
         });
 
         let is_used = column.role != ColumnRole::LeaveOut && table.layout.rejects_of.is_none();
-        let resolution = match (
-            seen.half_converted().filter(|_| is_used),
-            column.choice(&chosen.date_cells),
-        ) {
-            (None, _) => Resolution::NotNeeded,
-            (_, Some(choice)) => Resolution::Known(choice),
-            (Some((cell, text)), None) => Resolution::Ambiguous(format!(
-                "{cell} is a date cell, but {text} is text. A spreadsheet leaves such a mix when it \
-                     takes days for months"
-            )),
-        };
+        let resolution = seen.half_converted().filter(|_| is_used).map(|(cell, text)| {
+            let why = "A spreadsheet leaves such a mix when it takes days for months";
+            let choice = column.choice(&chosen.date_cells).map(|choice| (choice, false));
+            choice.ok_or_else(|| format!("{cell} is a date cell, but {text} is text. {why}"))
+        });
         let request = "Say whether the date cells are right, or have day and month swapped.";
-        let cells = conclude(table, place, Topic::DateCells, resolution, request);
+        let question = Question::new(Topic::DateCells, request.into());
+        let cells = conclude(table, place, resolution.transpose(), question);
         let column = &mut table.layout.columns[place];
         (column.date_order, column.date_cells) = (order, cells);
     }
@@ -171,13 +131,10 @@ fn resolve_numbers(table: &mut Table, seen: &[ColumnStats]) {
     for (place, seen) in seen.iter().enumerate() {
         let resolution = match notations.resolve(table, place, None) {
             // Its cells stay text, and only its sum depends on the mark.
-            Resolution::Ambiguous(_) if !table.layout.columns[place].holds_numbers() => {
-                Resolution::NotNeeded
-            }
+            Err(_) if !table.layout.columns[place].holds_numbers() => Ok(None),
             resolution => resolution,
         };
-        let request = "Say whether a point or a comma starts the decimals.";
-        let mark = conclude(table, place, Topic::DecimalMark, resolution, request);
+        let mark = conclude(table, place, resolution, Question::about_numbers());
         let column = &mut table.layout.columns[place];
         column.decimal_mark = mark;
         column.currency = column.currency.take().or(seen.currency.clone());

@@ -11,9 +11,9 @@ use super::evidence::is_placeholder;
 use crate::upload::columns::Column;
 
 /// The error continues a sentence that starts with the cell's text.
-pub(in crate::upload) type Converted<T> = Result<T, String>;
+pub(crate) type Converted<T> = Result<T, String>;
 
-pub(in crate::upload) const TWO_WAYS: &str = "can be read in two ways";
+pub(crate) const TWO_WAYS: &str = "can be read in two ways";
 
 const TRUE: [&str; 9] = ["true", "yes", "y", "1", "wahr", "ja", "vrai", "oui", "verdadero"];
 const FALSE: [&str; 9] = ["false", "no", "n", "0", "falsch", "nein", "faux", "non", "falso"];
@@ -25,7 +25,7 @@ pub(super) fn problem_with(row: &Row, column: &Column, cause: &str) -> Problem {
 }
 
 /// As JSON text. None leaves the field out.
-pub(in crate::upload) fn value(column: &Column, cell: &Cell) -> Converted<Option<String>> {
+pub(crate) fn value(column: &Column, cell: &Cell) -> Converted<Option<String>> {
     let kind = column.kind.unwrap_or(FieldKind::Text);
     let json = |text: &str| match Json::parse(text) {
         Ok(json) => Ok(json.text().to_owned()),
@@ -74,7 +74,7 @@ pub(super) fn instant(column: &Column, cell: &Cell) -> Converted<Timestamp> {
     Ok(moment(column, cell, NaiveTime::MIN)?.into())
 }
 
-pub(in crate::upload) fn boolean(text: &str) -> Option<bool> {
+pub(crate) fn boolean(text: &str) -> Option<bool> {
     let text = fold(text.trim());
     TRUE.contains(&text.as_str())
         .then_some(true)
@@ -144,7 +144,7 @@ fn only<T: PartialEq>(mut readings: Vec<T>) -> Converted<T> {
 }
 
 /// "2 MIO" is not 2.
-pub(in crate::upload) fn written_number(text: &str) -> Option<numbers::Written<'_>> {
+pub(crate) fn written_number(text: &str) -> Option<numbers::Written<'_>> {
     numbers::Written::of(text).filter(|number| number.code().is_none_or(is_currency_code))
 }
 

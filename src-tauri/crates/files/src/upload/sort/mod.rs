@@ -6,8 +6,10 @@ mod shape;
 
 mod rules;
 
+mod sorter;
+
 mod sorted;
 
-pub(super) use reason::SkipReason;
+pub(crate) use reason::SkipReason;
 pub use sorted::LeftOut;
-pub(super) use sorted::{LINES_LISTED, Sorted};
+pub(crate) use sorted::{LINES_LISTED, Sorted};

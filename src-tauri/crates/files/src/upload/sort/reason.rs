@@ -2,7 +2,7 @@
 
 /// A saved layout holds the names of those that are asked about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::upload) enum SkipReason {
+pub(crate) enum SkipReason {
     AboveHeader,
     HeaderAgain,
     DeclaredTotal,
@@ -18,6 +18,7 @@ pub(in crate::upload) enum SkipReason {
     BelowTable,
     Split,
     Swallowed,
+    Shifted,
     CutShort,
     Hidden,
     MergedAmount,
@@ -39,7 +40,8 @@ impl SkipReason {
 
     /// The others say nothing of a sender's habits, so no layout answers for them.
     pub fn is_of_shape(self) -> bool {
-        self.is_doubtful() && !matches!(self, CutShort | Hidden | MergedAmount | HasOutcome)
+        self.is_doubtful()
+            && !matches!(self, Shifted | CutShort | Hidden | MergedAmount | HasOutcome)
     }
 
     /// It holds a case, or a part of one.
@@ -63,6 +65,9 @@ impl SkipReason {
             BelowTable => "It stands apart, below the table.",
             Split => SPLIT,
             Swallowed => SWALLOWED,
+            Shifted => {
+                "It ends beyond the last heading, so a separator may have split one of its values."
+            }
             CutShort => "It is cut short at the end of the file.",
             Hidden => "It is hidden or filtered out.",
             MergedAmount => "Its amount is merged with the one above, and would count twice.",

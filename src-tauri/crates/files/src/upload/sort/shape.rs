@@ -4,11 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use worktray_engine::is_currency_code;
-use worktray_sheets::{Cell, Row};
+use worktray_sheets::{Cell, Row, Separator};
 
-use crate::upload::amounts::{Amount, Readings};
+use super::subtotals::{Subtotals, Sums};
+use crate::upload::amounts::{Amount, Readings, date_parts};
 use crate::upload::columns::Column;
 use crate::upload::options::ColumnRole;
+use crate::upload::table::Table;
 
 const TOTALS_WORDS: &str = "(?:sub|grand)?totals?|sum|(?:gesamt|zwischen|end)?summe|gesamt(?:betrag)?|\
     (?:gesamt)?ergebnis|totale|totaux|(?:sub|eind)?totaal|totalt|somme|soma|suma|summa|razem|i alt|\
@@ -41,28 +43,17 @@ enum Kind {
 
 fn kind_of(cell: &Cell, amount: &Readings) -> Kind {
     let text = cell.text().trim();
-    if text.is_empty() {
-        Kind::Empty
-    } else if *amount != [None; 2] || crate::upload::amounts::date_parts(text).is_some() {
-        Kind::Figure
-    } else if matches!(cell, Cell::Broken { .. }) {
-        Kind::Filler
-    } else if !text.bytes().any(|byte| byte.is_ascii_digit()) {
-        let is_word = |word: &str| word.len() > 1;
-        if text.split(|c: char| !c.is_alphabetic()).any(is_word) {
-            Kind::Text
-        } else {
+    let to_digits = text.trim_end_matches(|c: char| !c.is_ascii_digit());
+    let has_word = || text.split(|c: char| !c.is_alphabetic()).any(|word| word.len() > 1);
+    match text.len() - to_digits.len() {
+        _ if text.is_empty() => Kind::Empty,
+        _ if *amount != [None; 2] || date_parts(text).is_some() => Kind::Figure,
+        _ if matches!(cell, Cell::Broken { .. }) || to_digits.is_empty() && !has_word() => {
             Kind::Filler
         }
-    } else if let number = text.trim_end_matches(|c: char| !c.is_ascii_digit())
-        && text.len() - number.len() <= UNIT_BYTES
-        && Amount::of_text(number) != [None; 2]
-    {
-        Kind::Figure
-    } else if text.contains(' ') {
-        Kind::Text
-    } else {
-        Kind::Code
+        1..=UNIT_BYTES if Amount::of_text(to_digits) != [None; 2] => Kind::Figure,
+        _ if to_digits.is_empty() || text.contains(' ') => Kind::Text,
+        _ => Kind::Code,
     }
 }
 
@@ -88,156 +79,180 @@ struct ColumnShape {
 
 /// That of a table's first rows.
 pub(super) struct Shape<'a> {
+    table: &'a Table,
     columns: Vec<(&'a Column, ColumnShape)>,
 }
 
-/// How a line differs from its table.
+/// All that the rules know of a line.
 #[derive(Default)]
 pub(super) struct Features {
-    /// For each column: `-` if it is empty, `!` for words among figures, and otherwise `x`.
-    pub pattern: String,
+    /// For each column: a space if it is empty, `!` for words among figures, and otherwise `x`.
+    pub pattern: Vec<u8>,
     pub filled: usize,
     /// Of the columns that most rows fill: how many it fills and lacks, and how many of those are of figures.
     pub present: usize,
     pub missing: usize,
     pub missing_figures: usize,
+    /// Words among figures.
     pub misfits: usize,
-    /// It has one that the case above does not have and that is built like that one's, as the next invoice number is.
+    /// One that differs from that of the case above and is built like it, as the next invoice number is.
     pub has_code: bool,
-}
-
-/// A word such as "Total" in a line.
-pub(super) struct Label {
-    pub place: usize,
-    /// It cannot be a name, by its wording or by its column.
-    pub is_certain: bool,
-    pub is_among_figures: bool,
+    pub has_number: bool,
+    pub has_totals_word: bool,
+    /// That word is no part of a name, by its wording or because it stands in place of a figure.
+    pub has_totals_label: bool,
+    pub has_misplaced_label: bool,
+    pub sums: Sums,
+    /// Apart from its sums, its label and a currency: whether it has nothing, and what the case above lacks.
+    pub has_only_sums: bool,
+    pub new_cells: usize,
+    /// It is a sentence that could be no name.
+    pub is_remark: bool,
+    /// It has fewer fields than the header, or a value with the fields of whole lines in it.
+    pub is_short: bool,
+    pub holds_rows: bool,
+    /// It ends beyond the last heading, as if a separator in a value had pushed it on.
+    pub is_shifted: bool,
+    /// It does not follow a case directly.
+    pub is_apart: bool,
+    pub is_below_total: bool,
 }
 
 impl<'a> Shape<'a> {
-    pub fn of(columns: &'a [Column], sample: &[Vec<(Cell, Readings)>]) -> Self {
-        let kinds = |row: &Vec<(Cell, Readings)>| {
-            Vec::from_iter(row.iter().map(|(cell, amount)| kind_of(cell, amount)))
-        };
-        let has_word = |(cell, _): &(Cell, Readings)| TOTALS_WORD.is_match(cell.text());
-        let wordy = Vec::from_iter((0..columns.len()).map(|place| {
-            sample.iter().filter(|row| has_word(&row[place])).count() * 2 > sample.len()
-        }));
+    pub fn of(table: &'a Table, sample: &[Row]) -> Self {
+        let columns = &table.layout.columns;
+        let has_word = |column: &Column, row| TOTALS_WORD.is_match(column.cell_in(row).text());
+        let is_wordy =
+            |column| sample.iter().filter(|row| has_word(column, row)).count() * 2 > sample.len();
+        let wordy = Vec::from_iter(columns.iter().map(is_wordy));
         let is_labelled =
-            |row: &&Vec<_>| row.iter().zip(&wordy).any(|(cell, wordy)| !wordy && has_word(cell));
-        let mut rows = Vec::from_iter(sample.iter().filter(|row| !is_labelled(row)).map(kinds));
+            |row| columns.iter().zip(&wordy).any(|(it, wordy)| !wordy && has_word(it, row));
         // Headings and sums are never the fullest rows, and single cells may outnumber the cases.
-        let filled = |row: &Vec<Kind>| row.iter().filter(|kind| **kind != Kind::Empty).count();
+        let mut rows = Vec::from_iter(sample.iter().filter(|row| !is_labelled(row)));
+        let filled = |row: &&Row| row.filled().count();
         rows.sort_by_cached_key(filled);
         let [full, fullest] =
             [rows.get(rows.len() * 3 / 4), rows.last()].map(|row| row.map_or(0, filled));
         rows.retain(|row| filled(row) > 1 || fullest == 1);
         let cases = &rows[rows.partition_point(|row| filled(row) < full)..];
-        let count = |rows: &[Vec<Kind>], place: usize, kinds: &[Kind]| {
-            rows.iter().filter(|row| kinds.contains(&row[place])).count()
+        let count = |rows: &[&Row], column: &Column, kinds: &[Kind]| {
+            let cells = rows.iter().map(|row| column.cell_in(row));
+            cells.filter(|cell| kinds.contains(&kind_of(cell, &Amount::of(cell)))).count()
         };
-        let is_filled = |place: usize| {
-            !rows.is_empty() && count(&rows, place, &[Kind::Empty]) * 2 <= rows.len()
+        let is_filled = |column: &Column| {
+            // Totals and notes lack the first column, and may be most of a short table.
+            let rows = if column.index == 0 { cases } else { &rows };
+            !rows.is_empty() && count(rows, column, &[Kind::Empty]) * 2 <= rows.len()
         };
-        let first = (0..columns.len()).find(|place| is_filled(*place));
-        let shapes = columns.iter().enumerate().map(|(place, column)| {
-            let figures = count(cases, place, &[Kind::Figure, Kind::Code]);
-            let shape = ColumnShape {
-                is_filled: is_filled(place),
-                is_of_figures: figures > 0
-                    && count(cases, place, &[Kind::Text]) <= 1 + figures / 10,
-                is_key: Some(place) == first || column.role == ColumnRole::Reference,
-                has_totals_words: wordy[place],
-            };
-            (column, shape)
+        let first = columns.iter().find(|column| is_filled(column)).map(|column| column.index);
+        let shapes = columns.iter().zip(&wordy).map(|(column, wordy)| {
+            let figures = count(cases, column, &[Kind::Figure, Kind::Code]);
+            let is_of_figures =
+                figures > 0 && count(cases, column, &[Kind::Text]) <= 1 + figures / 10;
+            let is_key = Some(column.index) == first || column.role == ColumnRole::Reference;
+            (
+                column,
+                ColumnShape {
+                    is_filled: is_filled(column),
+                    is_of_figures,
+                    is_key,
+                    has_totals_words: *wordy,
+                },
+            )
         });
-        Self { columns: shapes.collect() }
+        Self { table, columns: shapes.collect() }
     }
 
     pub fn may_be_sum(&self, place: usize) -> bool {
         !self.columns[place].1.is_key
     }
 
-    /// `features` is filled in place, since this is asked of every row.
-    pub fn compare(
+    pub fn features(
         &self,
         row: &Row,
         amounts: &[Readings],
         above: Option<&Row>,
-        features: &mut Features,
-    ) {
-        let mut pattern = std::mem::take(&mut features.pattern);
-        pattern.clear();
-        *features = Features::default();
-        for ((column, shape), amount) in self.columns.iter().zip(amounts) {
-            let cell = column.cell_in(row);
-            let kind = kind_of(cell, amount);
-            let (is_empty, is_misfit) =
-                (kind == Kind::Empty, shape.is_of_figures && kind == Kind::Text);
-            pattern.push(if is_empty {
-                '-'
-            } else if is_misfit {
-                '!'
-            } else {
-                'x'
-            });
-            features.filled += usize::from(!is_empty);
-            features.present += usize::from(shape.is_filled && !is_empty);
-            features.missing += usize::from(shape.is_filled && is_empty);
-            features.missing_figures +=
-                usize::from(shape.is_filled && is_empty && shape.is_of_figures);
-            features.misfits += usize::from(is_misfit);
-            if !features.has_code && shape.is_of_figures {
-                let (own, above) =
-                    (cell.text().trim(), above.map(|row| column.cell_in(row).text().trim()));
-                let is_id = shape.is_key
-                    && kind == Kind::Figure
-                    && own.bytes().all(|byte| byte.is_ascii_digit());
-                let is_code =
-                    kind == Kind::Code && (shape.has_totals_words || !TOTALS_WORD.is_match(own));
-                features.has_code = (is_code || is_id)
-                    && above.is_none_or(|above| {
-                        own != above
-                            && is_built_like(own, above)
-                            && (!is_id || own.len() >= above.len())
-                    });
+        subtotals: &Subtotals,
+    ) -> Features {
+        let mut line = Features { pattern: vec![b' '; amounts.len()], ..Features::default() };
+        let is_label =
+            |shape: &ColumnShape, text: &str| !shape.has_totals_words && TOTALS_WORD.is_match(text);
+        for (place, ((column, shape), amount)) in self.columns.iter().zip(amounts).enumerate() {
+            let (text, kind) =
+                (column.cell_in(row).text().trim(), kind_of(column.cell_in(row), amount));
+            if kind == Kind::Empty {
+                line.missing += usize::from(shape.is_filled);
+                line.missing_figures += usize::from(shape.is_filled && shape.is_of_figures);
+                continue;
+            }
+            let is_misfit = shape.is_of_figures && kind == Kind::Text;
+            line.pattern[place] = if is_misfit { b'!' } else { b'x' };
+            line.filled += 1;
+            line.present += usize::from(shape.is_filled);
+            line.misfits += usize::from(is_misfit);
+            line.has_number |= *amount != [None; 2];
+            line.holds_rows |= self.holds_rows(column.index, column.cell_in(row).text());
+            if shape.is_of_figures && !line.has_code {
+                let is_id = shape.is_key && text.bytes().all(|byte| byte.is_ascii_digit());
+                let follows = |above: &str| {
+                    text != above
+                        && is_built_like(text, above)
+                        && (!is_id || text.len() >= above.len())
+                };
+                line.has_code = (is_id || kind == Kind::Code && !is_label(shape, text))
+                    && above.is_none_or(|above| follows(column.cell_in(above).text().trim()));
             }
         }
-        features.pattern = pattern;
+        line.is_short =
+            self.table.layout.separator.is_some() && row.cells.len() < self.table.header_fields;
+        let is_digits =
+            |cell: &Cell, most| cell.text().len() <= most && cell.text().parse::<f64>().is_ok();
+        let is_split_number = |pair: &[Cell]| is_digits(&pair[0], 3) && is_digits(&pair[1], 6);
+        line.is_shifted = row.extent() == self.table.header_fields + 1
+            && self.columns.get(self.table.header_fields).is_some_and(|(_, it)| !it.is_filled)
+            && (line.misfits > 0 || row.cells[1..].windows(2).any(is_split_number));
+        if line.has_code && line.missing == 0 {
+            // Most rows are such, and no rule asks more of them.
+            return line;
+        }
+        line.sums = subtotals.sums_in(amounts, |place| self.may_be_sum(place));
+        line.has_only_sums = !line.sums.largest.is_zero();
+        for (place, (column, shape)) in self.columns.iter().enumerate() {
+            let (cell, text) = (column.cell_in(row), column.cell_in(row).text().trim());
+            if !line.has_totals_word && amounts[place] == [None; 2] && is_label(shape, text) {
+                line.has_misplaced_label = shape.is_of_figures && line.missing + line.misfits > 0;
+                line.has_totals_label = line.has_misplaced_label || TOTALS_LABEL.is_match(text);
+                (line.has_totals_word, line.has_only_sums) = (true, false);
+            } else if !(text.is_empty()
+                || line.sums.columns.contains(&place)
+                || text.len() == 3 && is_currency_code(text))
+            {
+                line.has_only_sums = false;
+                line.new_cells +=
+                    usize::from(above.is_none_or(|above| column.cell_in(above) != cell));
+            }
+        }
+        let words = || row.filled().flat_map(|cell| cell.text().split_whitespace());
+        line.is_remark = line.filled == 1
+            && words().count() > 2
+            && (line.misfits > 0 || words().any(|word| date_parts(word).is_some()));
+        line
     }
 
-    pub fn label(&self, row: &Row, amounts: &[Readings]) -> Option<Label> {
-        self.columns.iter().zip(amounts).enumerate().find_map(
-            |(place, ((column, shape), amount))| {
-                let text = column.cell_in(row).text().trim();
-                let is_label =
-                    *amount == [None; 2] && !shape.has_totals_words && TOTALS_WORD.is_match(text);
-                is_label.then(|| {
-                    let is_among_figures = shape.is_of_figures;
-                    Label {
-                        place,
-                        is_among_figures,
-                        is_certain: is_among_figures || TOTALS_LABEL.is_match(text),
-                    }
-                })
+    /// Whether the value's first line completes a row, and its second begins one.
+    fn holds_rows(&self, index: usize, text: &str) -> bool {
+        let Some((first, rest)) = text.split_once('\n') else { return false };
+        let separator = &self.table.layout.separator;
+        separator.as_ref().map_or(&Separator::ALL[..], std::slice::from_ref).iter().any(
+            |separator| {
+                // In prose, a space follows a comma.
+                let is_field = |field: &&str| self.table.spaced || !field.starts_with(' ');
+                let count = |line: &str| {
+                    line.split(char::from(separator.byte())).skip(1).filter(is_field).count()
+                };
+                let (first, next) = (count(first), rest.lines().next().map_or(0, count));
+                index + first + 1 == self.table.header_fields && next >= index && first + next > 0
             },
         )
-    }
-
-    /// How many of its cells, apart from those at these places and a currency, the row above does not have.
-    pub fn own_cells(
-        &self,
-        row: &Row,
-        above: Option<&Row>,
-        except: impl Fn(usize) -> bool,
-    ) -> usize {
-        let columns = self.columns.iter().enumerate().filter(|(place, _)| !except(*place));
-        let own = columns.filter(|(_, (column, _))| {
-            let cell = column.cell_in(row);
-            kind_of(cell, &Amount::of(cell)) != Kind::Empty
-                && !is_currency_code(cell.text().trim())
-                && above.is_none_or(|above| column.cell_in(above) != cell)
-        });
-        own.count()
     }
 }

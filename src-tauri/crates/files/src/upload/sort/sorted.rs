@@ -8,8 +8,8 @@ use worktray_engine::Result;
 use worktray_sheets::{Cell, FileKind};
 
 use super::reason::SkipReason;
-use super::rules::{Skipped, Sorter};
 use super::shape::Shape;
+use super::sorter::{Skipped, Sorter};
 use crate::upload::amounts::{Amount, Readings};
 use crate::upload::layout::{Layout, text_of_line};
 use crate::upload::options::{DoubtfulRows, Question, Topic};
@@ -17,7 +17,7 @@ use crate::upload::table::{Line, Table};
 use crate::{Job, Stage};
 
 /// Of each sort, in a preview or a reply.
-pub(in crate::upload) const LINES_LISTED: usize = 100;
+pub(crate) const LINES_LISTED: usize = 100;
 const LINES_NAMED: usize = 5;
 /// The table's shape is that of its first rows, up to this many or this much text.
 const ROWS_SAMPLED: usize = 1_000;
@@ -33,7 +33,7 @@ pub struct LeftOut {
 }
 
 #[derive(Default)]
-pub(in crate::upload) struct Sorted {
+pub(crate) struct Sorted {
     /// The lines below the header, and those of them that are cases.
     pub lines: u32,
     pub cases: u32,
@@ -48,13 +48,15 @@ pub(in crate::upload) struct Sorted {
     pub uses_saved_shapes: bool,
     /// The line that closes the table with its sums, by the columns' places in the file.
     pub totals: Option<(u32, IndexMap<usize, Readings>)>,
-    mismatch: String,
     /// How many columns the widest row of a workbook spans.
     pub width: usize,
 }
 
 fn shape_of(skipped: &Skipped) -> Option<String> {
-    skipped.reason.is_of_shape().then(|| format!("{:?} {}", skipped.reason, skipped.pattern))
+    skipped
+        .reason
+        .is_of_shape()
+        .then(|| format!("{:?} {}", skipped.reason, skipped.pattern.escape_ascii()))
 }
 
 fn saved_answer(layout: &Layout, skipped: &Skipped) -> Option<DoubtfulRows> {
@@ -79,18 +81,14 @@ impl Sorted {
     pub fn of(job: &Job, table: &Table, mut see: impl FnMut(&Line, &[Readings])) -> Result<Self> {
         let (layout, mut sample, mut bytes) = (&table.layout, Vec::new(), 0);
         table.each_row(job, Stage::Reading, |Line { row, header, .. }| {
-            let cells = layout.columns.iter().map(|column| column.cell_in(&row));
-            bytes += cells
-                .clone()
-                .map(|cell| size_of::<(Cell, Readings)>() + cell.text().len())
-                .sum::<usize>();
-            if header.is_none() && !row.declared_total {
-                sample.push(Vec::from_iter(cells.map(|cell| (cell.clone(), Amount::of(cell)))));
-            }
+            bytes +=
+                row.cells.iter().map(|cell| size_of::<Cell>() + cell.text().len()).sum::<usize>();
+            sample.extend((header.is_none() && !row.declared_total).then_some(row));
             Ok(sample.len() < ROWS_SAMPLED && bytes < BYTES_SAMPLED)
         })?;
-        let mut sorter = Sorter::new(table, Shape::of(&layout.columns, &sample));
-        let (mut sorted, mut amounts) = (Self::default(), Vec::new());
+        let shape = Shape::of(table, &sample);
+        let (mut sorted, mut sorter, mut amounts) =
+            (Self::default(), Sorter::default(), Vec::new());
         table.each_row(job, Stage::Reading, |line| {
             amounts.clear();
             amounts
@@ -102,20 +100,19 @@ impl Sorted {
             {
                 sorted.width = sorted.width.max(line.row.extent());
             }
-            let skipped = sorter.take(&line, &amounts);
+            let skipped = sorter.take(table, &shape, &line, &amounts);
             if skipped.is_none_or(|it| answer(layout, it) == Some(DoubtfulRows::Add)) {
                 see(&line, &amounts);
             }
             if skipped
                 .is_none_or(|it| matches!(it.reason, SkipReason::Hidden | SkipReason::MergedAmount))
             {
-                sorter.keep_case(line.row);
+                sorter.last_case = Some(line.row);
             }
             Ok(true)
         })?;
         let indexes = || layout.columns.iter().map(|column| column.index);
         let totals = sorter.totals.take().map(|(line, sums)| (line, indexes().zip(sums).collect()));
-        sorted.mismatch = sorter.mismatch.take().unwrap_or_default();
         sorter.finish().iter().for_each(|skipped| sorted.record(layout, skipped));
         sorted.cases = sorted.lines - sorted.left_out.len() as u32;
         sorted.totals = totals.filter(|(line, _)| sorted.skip_reason(*line).is_some());
@@ -144,7 +141,7 @@ impl Sorted {
         find(&self.damaged, line)
     }
 
-    pub fn question(&self, file: &str) -> Option<Question> {
+    pub fn question(&self, file: &str, mismatch: &str) -> Option<Question> {
         let (mut message, them) = match self.in_doubt.len() {
             0 => return None,
             1 => (format!("A row of {file} may not be a case."), "it"),
@@ -162,9 +159,8 @@ impl Sorted {
                 ..=LINES_NAMED => format!(" Each of lines {named}: {sentence}"),
                 all => format!(" Each of lines {named} and {} more: {sentence}", all - LINES_NAMED),
             };
-            message += if *reason == SkipReason::WrongSum { &self.mismatch } else { "" };
         }
-        message += &format!(" Say whether to add {them} or leave {them} out.");
+        message += &format!("{mismatch} Say whether to add {them} or leave {them} out.");
         Some(Question::new(Topic::DoubtfulRows, message))
     }
 

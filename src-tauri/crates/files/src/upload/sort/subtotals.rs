@@ -18,6 +18,7 @@ struct Running {
 
 type Columns = Vec<[Running; 2]>;
 
+#[derive(Default)]
 pub(super) struct Subtotals {
     now: Columns,
     /// Each line after which a sum may begin, and the columns as they stood there.
@@ -36,12 +37,11 @@ pub(super) struct Sums {
 }
 
 impl Subtotals {
-    pub fn new(columns: usize) -> Self {
-        let now = vec![Default::default(); columns];
-        Self { starts: vec![(0, now.clone())], now }
-    }
-
     pub fn add(&mut self, amounts: &[Readings], is_doubted: bool) {
+        if self.now.is_empty() {
+            self.now.resize(amounts.len(), Default::default());
+            self.starts.push((0, self.now.clone()));
+        }
         for (column, readings) in self.now.iter_mut().zip(amounts).filter(|it| *it.1 != [None; 2]) {
             for (running, amount) in column.iter_mut().zip(readings) {
                 running.misread += u32::from(amount.is_none());
@@ -88,21 +88,13 @@ impl Subtotals {
 
     /// A later sum begins after this line, or takes in all of its rows.
     pub fn close(&mut self, line: u32, sums: &Sums) {
+        if self.now.is_empty() {
+            return;
+        }
         self.starts.retain(|(start, _)| sums.columns.is_empty() || *start <= sums.after_line);
         if self.starts.len() > SUMS_REMEMBERED {
             self.starts.remove(1);
         }
         self.starts.push((line, self.now.clone()));
-    }
-
-    /// What a column adds up to since the last sum, under a mark that reads all of it, and what the line says.
-    pub fn against(&self, column: usize, stated: Readings) -> Option<(Amount, Amount)> {
-        let then = self.starts.iter().rev().map(|(_, then)| &then[column]).find(|then| {
-            then[0].cases != self.now[column][0].cases || then[1].cases != self.now[column][1].cases
-        })?;
-        (0..2).find_map(|mark| {
-            let now = &self.now[column][mark];
-            Some((now.cases - then[mark].cases, stated[mark].filter(|_| now.misread == 0)?))
-        })
     }
 }

@@ -11,7 +11,7 @@ use crate::upload::columns::{self, Column};
 use crate::upload::options::{ColumnRole, Question, Topic};
 
 /// The columns of an export of Orchestrator's that hold a transaction's own record.
-pub(in crate::upload) const TIMES: [&str; 3] =
+pub(crate) const TIMES: [&str; 3] =
     ["Created (absolute)", "Started (absolute)", "Ended (absolute)"];
 const RECORD: &str = "Status,Specific Data,Output,Robot,Retry No.,Revision,Exception,Exception Reason,Exception Details";
 /// Few other files have columns of these names.

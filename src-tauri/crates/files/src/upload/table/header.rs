@@ -7,7 +7,7 @@ use worktray_engine::{Error, Field, Result};
 use worktray_sheets::layout::{
     Header, find_header, find_separator, joined_names, looks_like_data, spans_two_rows,
 };
-use worktray_sheets::{Cell, FileKind, MAX_COLUMNS, Reading, Row, Separator, unguard};
+use worktray_sheets::{Cell, FileKind, MAX_COLUMNS, Reading, Row, unguard};
 
 use super::origin::Origin;
 use crate::upload::columns::{self, Column};
@@ -16,10 +16,10 @@ use crate::upload::options::{Correction, Question, Topic, UploadOptions};
 use crate::upload::read::Input;
 
 /// Answers that nobody gave for this file, and the name of the layout that holds them.
-pub(in crate::upload) type Saved = (Option<String>, Answers);
+pub(crate) type Saved = (Option<String>, Answers);
 
 #[derive(Clone)]
-pub(in crate::upload) struct Table {
+pub(crate) struct Table {
     pub input: Rc<Input>,
     pub reading: Reading,
     pub layout: Layout,
@@ -33,12 +33,12 @@ pub(in crate::upload) struct Table {
     pub sample: Vec<Row>,
     /// How many lines it has apart from the header, once they have been counted.
     pub lines: Option<u32>,
-    /// How many fields a line may have, with the empty ones that end every line.
-    pub(super) most_fields: usize,
+    /// How many fields the header has, up to its last name.
+    pub header_fields: usize,
     /// A CSV file that Worktray wrote, in which formulas were guarded.
     guarded: bool,
     /// The header has a space after every separator.
-    spaced: bool,
+    pub spaced: bool,
     pub origin: Origin,
     pub corrections: HashMap<u32, Vec<(Column, Correction)>>,
 }
@@ -63,7 +63,7 @@ impl Table {
             ..Layout::default()
         };
         let (reading, questions, header, sample, origin, corrections) = Default::default();
-        let (lines, most_fields, guarded, spaced) = (None, usize::MAX, false, false);
+        let (lines, header_fields, guarded, spaced) = Default::default();
         Self {
             input,
             reading,
@@ -74,7 +74,7 @@ impl Table {
             header,
             sample,
             lines,
-            most_fields,
+            header_fields,
             guarded,
             spaced,
             origin,
@@ -114,8 +114,7 @@ impl Table {
             self.layout.separator = Some(self.reading.separator);
         }
 
-        let mut rows =
-            self.input.source.first_rows(&self.reading).map_err(|e| self.input.unreadable(e))?;
+        let mut rows = self.input.rows_from(&self.reading, 0)?;
         let alone = find_header(&rows, &is_field).ok_or(empty)?;
         let line = match self.chosen.header_row {
             _ if kind == FileKind::Json => Some(0),
@@ -151,7 +150,8 @@ impl Table {
         self.layout.columns = columns::name_columns(&headings, fields);
         rows.iter_mut().for_each(|row| self.tidy(row));
         self.sample = rows;
-        self.most_fields = self.most_fields();
+        let named = self.header.iter().map(Row::extent).max();
+        self.header_fields = named.unwrap_or(MAX_COLUMNS).min(self.layout.width);
         Ok(())
     }
 
@@ -202,11 +202,7 @@ impl Table {
     ) -> Result<Vec<String>> {
         self.layout.title_lines = rows.iter().map(|row| row.line).filter(|it| *it < line).collect();
         if !self.layout.title_lines.is_empty() {
-            *rows = self
-                .input
-                .source
-                .rows_from(&self.reading, line)
-                .map_err(|e| self.input.unreadable(e))?;
+            *rows = self.input.rows_from(&self.reading, line)?;
         }
         let Some(header) = rows.first().filter(|row| row.line == line).cloned() else {
             let file = &self.input.name;
@@ -240,28 +236,4 @@ impl Table {
             *cell = unguard(cell.text()).into();
         }
     }
-
-    /// Up to the last column that has a heading.
-    pub fn header_fields(&self) -> usize {
-        self.header.iter().map(Row::extent).max().unwrap_or(MAX_COLUMNS).min(self.layout.width)
-    }
-
-    /// Some programs end each line but the header with a separator.
-    fn most_fields(&self) -> usize {
-        let Some(header) = self.header.first() else { return usize::MAX };
-        let named = header.cells.len().max(self.layout.width);
-        let rows: Vec<_> = self.sample.iter().filter(|row| row.filled().nth(1).is_some()).collect();
-        let padded =
-            || rows.iter().filter(|row| row.cells.len() == named + 1 && row.extent() <= named);
-        let by_comma = self.reading.separator == Separator::Comma;
-        let all_split = by_comma && padded().all(|row| row.cells.windows(2).any(is_split_number));
-        named + usize::from(!self.guarded && padded().count() * 2 > rows.len() && !all_split)
-    }
-}
-
-/// As `1,250` is when it has no quotes.
-fn is_split_number(cells: &[Cell]) -> bool {
-    let digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit()).then_some(text.len());
-    let (start, rest) = (cells[0].text().trim_start_matches('-'), cells[1].text());
-    matches!(digits(start), Some(1..=3)) && rest.split('.').next().and_then(digits) == Some(3)
 }

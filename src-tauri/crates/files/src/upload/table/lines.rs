@@ -11,7 +11,7 @@ use crate::{Job, Stage};
 const ROWS_PER_PROGRESS: u32 = 1_000;
 
 /// A row with its cells under their columns, and its corrections made.
-pub(in crate::upload) struct Line {
+pub(crate) struct Line {
     pub row: Row,
     pub header: Option<HeaderLine>,
     pub corrected: Option<Box<Corrected>>,
@@ -20,7 +20,7 @@ pub(in crate::upload) struct Line {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::upload) enum HeaderLine {
+pub(crate) enum HeaderLine {
     Repeated,
     /// It has the header's names in another order, or only some of them.
     Changed,
@@ -139,7 +139,9 @@ impl Table {
 
     /// How many fields a row has. An empty last one counts, if an unquoted separator pushed it out.
     pub fn fields_in(&self, row: &Row) -> usize {
-        let overlong = self.layout.separator.is_some() && row.cells.len() > self.most_fields;
+        let most = self.header.first().map(|header| header.cells.len().max(self.layout.width));
+        let overlong =
+            self.layout.separator.is_some() && most.is_some_and(|most| row.cells.len() > most);
         if overlong { row.cells.len() } else { row.extent() }
     }
 

@@ -8,8 +8,8 @@ mod columns;
 
 mod lines;
 
-pub(super) use columns::TIMES;
-pub(super) use header::{Saved, Table};
-pub(super) use lines::{HeaderLine, Line};
-pub(super) use origin::{SPLIT, SWALLOWED};
+pub(crate) use columns::TIMES;
+pub(crate) use header::{Saved, Table};
+pub(crate) use lines::{HeaderLine, Line};
 pub(crate) use origin::{REJECTS_COLUMNS, as_in_csv, heading_for, place_in};
+pub(crate) use origin::{SPLIT, SWALLOWED};

@@ -16,8 +16,10 @@ use crate::upload::options::same_name;
 /// Worktray's own first columns in a rejects file.
 pub(crate) const REJECTS_COLUMNS: [&str; 2] = ["Line", "Problem"];
 /// Why a row is rejected whose cells look sound in a rejects file.
-pub(in crate::upload) const SPLIT: &str = "It is a part of a row that a line break has split. Such a value needs quotes.";
-pub(in crate::upload) const SWALLOWED: &str = "One of its values holds whole rows, which a stray quote has swallowed.";
+pub(crate) const SPLIT: &str =
+    "It is a part of a row that a line break has split. Such a value needs quotes.";
+pub(crate) const SWALLOWED: &str =
+    "One of its values holds whole rows, which a stray quote has swallowed.";
 const UPLOAD: &str = "Upload ";
 const ROWS_PER_PAGE: u32 = 500;
 
@@ -36,7 +38,7 @@ pub(crate) fn as_in_csv(cell: &Cell, column: &Column) -> Cell {
 }
 
 #[derive(Default, Clone)]
-pub(in crate::upload) struct Origin {
+pub(crate) struct Origin {
     /// The places of the file's own Line and Problem columns.
     own: [Option<usize>; 2],
     /// That of the Outcome column, in a result sheet.
@@ -165,7 +167,9 @@ impl OriginalRows<'_> {
         if touched.is_empty() && !surplus.is_empty() && surplus.iter().all(Cell::is_blank) {
             row.flaw = Some("The row had more fields than the header names, and is unchanged.");
         }
-        row.flaw = row.flaw.or([SPLIT, SWALLOWED].into_iter().find(|it| touched.is_empty() && *it == cause));
+        row.flaw = row
+            .flaw
+            .or([SPLIT, SWALLOWED].into_iter().find(|it| touched.is_empty() && *it == cause));
         for (column, before, _) in untouched {
             row.cells.get_mut(column.index).into_iter().for_each(|cell| *cell = before.clone());
         }

@@ -1,9 +1,8 @@
+//! Fields from a sheet, and stored or typed values, each read as an upload would read it.
+
 mod census;
-
 mod draft;
-
 mod retype;
-
 mod typed;
 
 pub use draft::{Draft, DraftField, DraftRequest, draft};

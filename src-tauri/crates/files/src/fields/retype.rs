@@ -20,7 +20,7 @@ use crate::upload::amounts::{Amount, currency_of};
 use crate::upload::columns::Column;
 use crate::upload::convert::{self, ColumnStats, TWO_WAYS};
 use crate::upload::layout::Layout;
-use crate::upload::options::{Question, Topic};
+use crate::upload::options::Question;
 
 const ROWS_PER_PAGE: usize = 500;
 const EXAMPLES: usize = 10;
@@ -285,14 +285,10 @@ impl FieldConverted {
 }
 
 fn question(column: &Column, text: &str) -> Question {
-    let mut orders = vec![DateOrder::DayFirst, DateOrder::MonthFirst];
-    orders.extend(may_start_with_year(text).then_some(DateOrder::YearFirst));
-    let (topic, request) = match (column.holds_dates(), orders.len()) {
-        (true, 2) => (Topic::DateOrder, "the day or the month comes first"),
-        (true, _) => (Topic::DateOrder, "the day, the month or the year comes first"),
-        (false, _) => (Topic::DecimalMark, "a point or a comma starts the decimals"),
+    let asked = match column.holds_dates() {
+        true => Question::about_dates(may_start_with_year(text)),
+        false => Question::about_numbers(),
     };
-    orders.retain(|_| topic == Topic::DateOrder);
-    let message = format!("Values such as {text} {TWO_WAYS}. Say whether {request}.");
-    Question { column: Some(column.name.clone()), orders, ..Question::new(topic, message) }
+    let message = format!("Values such as {text} {TWO_WAYS}. {}", asked.message);
+    Question { column: Some(column.name.clone()), message, ..asked }
 }
