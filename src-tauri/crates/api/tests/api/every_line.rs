@@ -366,3 +366,12 @@ async fn a_file_that_ends_inside_a_row_is_asked_about() {
     let preview = Desk::with(json!({})).await.preview("a.csv", text, json!({})).await;
     assert_eq!(preview["left_out_lines"][0]["reason"], "It is cut short at the end of the file.");
 }
+
+#[tokio::test]
+async fn lines_in_one_column_that_cannot_be_split_are_asked_about() {
+    let desk = Desk::with(json!({})).await;
+    let book = workbook(&["Export", "Id;Name;Amount", "A-1;Ash;3", "A-2;Elm;4"], &[]);
+    assert_eq!(asked(desk.try_upload("a.xlsx", book, json!({})).await), "header_row");
+    let book = workbook(&["Address", "Mill Lane, Hull, UK", "Quay, York, UK"], &[]);
+    assert_eq!(desk.try_upload("a.xlsx", book, json!({})).await.unwrap()["added"], 2);
+}

@@ -3,6 +3,7 @@
 use crate::base::error::{Error, Result};
 use caseless::Caseless;
 use regex::Regex;
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 
@@ -81,4 +82,25 @@ pub(crate) fn either(choices: impl Iterator<Item = String>) -> String {
 /// A pattern for REGEXP, which is used because LIKE ignores case only in ASCII.
 pub(crate) fn ignoring_case(text: &str) -> String {
     format!("(?i:{})", regex::escape(text))
+}
+
+/// The same, with any accents on its letters, whether they are joined to them or follow them.
+pub(crate) fn ignoring_accents(text: &str) -> String {
+    const ACCENTS: RangeInclusive<char> = '\u{300}'..='\u{36f}';
+    let base = |letter: char| match Vec::from_iter(letter.nfd())[..] {
+        [base, accent, ..] if ACCENTS.contains(&accent) => base,
+        _ => letter,
+    };
+    let accented = ('\u{c0}'..'\u{530}').chain('\u{1e00}'..'\u{2000}').map(|it| (base(it), it));
+    let accented = Vec::from_iter(accented.filter(|(base, letter)| base != letter));
+    let letters = text.char_indices().filter(|(place, it)| *place == 0 || !ACCENTS.contains(it));
+    let parts = letters.map(|(_, letter)| match base(letter) {
+        base if base.is_alphabetic() => {
+            let others =
+                String::from_iter(accented.iter().filter(|it| it.0 == base).map(|it| it.1));
+            format!("[{base}{letter}{others}][{}-{}]*", ACCENTS.start(), ACCENTS.end())
+        }
+        _ => regex::escape(&letter.to_string()),
+    });
+    format!("(?i:{})", String::from_iter(parts))
 }

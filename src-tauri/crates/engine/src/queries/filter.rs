@@ -2,7 +2,7 @@
 
 use sqlx::{Encode, Sqlite, Type};
 
-use crate::base::text::ignoring_case;
+use crate::base::text::{ignoring_accents, ignoring_case};
 use crate::model::condition::{self, Condition, Test, Verdict};
 use crate::model::field_types::FieldTypes;
 use crate::model::item::{ExceptionKind, Priority, Revision};
@@ -290,13 +290,13 @@ where
 /// The same for the text as it stands inside a stored JSON string.
 pub(crate) fn as_in_json(text: &str) -> String {
     let quoted = Json::of(text);
-    ignoring_case(&quoted.text()[1..quoted.text().len() - 1])
+    ignoring_accents(&quoted.text()[1..quoted.text().len() - 1])
 }
 
 fn push_search(sql: &mut Sql, part: &str) {
     sql.push(" AND (instr(reference_folded, ").push_bind(text::normalised(part));
     sql.push(") OR (exception_reason IS NOT NULL AND exception_reason REGEXP ")
-        .push_bind(ignoring_case(part))
+        .push_bind(ignoring_accents(part))
         .push(")");
     for column in ["data", "output"] {
         // The quick test of the whole text comes first; the second rules out field names.
@@ -306,7 +306,7 @@ fn push_search(sql: &mut Sql, part: &str) {
             " AND EXISTS (SELECT 1 FROM json_tree({column}) WHERE atom IS NOT NULL
                  AND iif(type = 'text', atom, coalesce({column} -> fullkey, '')) REGEXP "
         ));
-        sql.push_bind(ignoring_case(part)).push("))");
+        sql.push_bind(ignoring_accents(part)).push("))");
     }
     sql.push(")");
 }

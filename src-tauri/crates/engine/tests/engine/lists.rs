@@ -37,7 +37,7 @@ async fn filters_and_search_find_exactly_their_items() {
     report!(store, complete, {"lease": lease, "output": {"a.b": [{"posting": 4711}]}}).unwrap();
     store.add(json!({"data": {"müller": "a \"b\" c\\d"}})).await;
 
-    let cases: [(Value, &[i64]); 12] = [
+    let cases: [(Value, &[i64]); 14] = [
         (json!({"status": ["new", "failed"]}), &[1, 3]),
         (json!({"priority": ["low"]}), &[2]),
         (json!({"exception": ["business"]}), &[1]),
@@ -45,6 +45,8 @@ async fn filters_and_search_find_exactly_their_items() {
         (json!({"reference": "inv-"}), &[1, 2]),
         (json!({"search": "0%"}), &[1]),
         (json!({"search": "müller"}), &[1]),
+        (json!({"search": "mu\u{308}ller"}), &[1]),
+        (json!({"search": "muller"}), &[1]),
         (json!({"search": "\"ORDER"}), &[1]),
         (json!({"search": "471"}), &[2]),
         (json!({"search": "\"b\" c\\"}), &[3]),

@@ -101,7 +101,7 @@ impl Sorter {
     fn table_goes_on(&mut self) {
         let remarks = self.tail.drain(..).filter(|it| it.reason == Footer);
         self.skipped.extend(remarks.map(|it| Skipped { reason: OtherShape, ..it }));
-        self.last_total = None;
+        (self.last_total, self.totals) = (None, None);
     }
 
     fn close(&mut self, line: u32, amounts: &[Readings], total: SkipReason, features: &Features) {

@@ -150,9 +150,37 @@ impl Table {
         self.layout.columns = columns::name_columns(&headings, fields);
         rows.iter_mut().for_each(|row| self.tidy(row));
         self.sample = rows;
+        self.questions.extend(self.question_about_lines_in_one_column());
         let named = self.header.iter().map(Row::extent).max();
         self.header_fields = named.unwrap_or(MAX_COLUMNS).min(self.layout.width);
         Ok(())
+    }
+
+    /// The reader splits such lines only where all have the same fields.
+    fn question_about_lines_in_one_column(&self) -> Option<Question> {
+        let has_fields = |row: &&Row| {
+            [',', ';', '\t'].iter().any(|separator| {
+                row.cells
+                    .first()
+                    .map_or("", Cell::text)
+                    .split(*separator)
+                    .skip(1)
+                    .filter(|it| !it.starts_with(' '))
+                    .count()
+                    > 1
+            })
+        };
+        let is_open = self.layout.width == 1
+            && self.chosen.header_row.or(self.answers.options.header_row).is_none();
+        let message = format!(
+            "{} has one column, with several values in each cell. Split it with Excel's Text to Columns. If it is \
+             meant so, say which line is the header.",
+            self.input.name
+        );
+        let lines =
+            self.header.first().filter(|header| header.line > 0).map(|header| vec![header.line])?;
+        (is_open && self.sample.iter().filter(has_fields).count() * 2 > self.sample.len())
+            .then(|| Question { lines, ..Question::new(Topic::HeaderRow, message) })
     }
 
     fn ask_for_header(&mut self, Header { in_doubt, .. }: &Header, rows: &[Row]) {
