@@ -39,7 +39,12 @@ pub fn find_separator(source: &Source, reading: &Reading, is_known: IsKnown) -> 
         return declared;
     }
     let fit = |separator| {
-        let rows = source.first_rows(&Reading { separator, ..reading.clone() }).ok()?;
+        // The rows above a fault count, or a wrong separator would win by not meeting it.
+        let mut rows = Vec::new();
+        let _ = source.read(&Reading { separator, ..reading.clone() }, &mut |row| {
+            rows.push(row);
+            Ok(rows.len() < ROWS_SAMPLED)
+        });
         let header = find_header(&rows, is_known)?.row;
         let width = header.cells.len();
         let alike = rows.iter().filter(|row| row.cells.len() == width && row.flaw.is_none());

@@ -8,6 +8,7 @@ mod foreign;
 mod json;
 mod one_field;
 mod record;
+mod sample;
 mod trailing;
 mod workbook;
 

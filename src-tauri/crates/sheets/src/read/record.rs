@@ -1,140 +1,141 @@
-//! Where the fields of one record of delimited text are.
-//!
-//! The csv crate is not used: it drops stray quotes without a word, and knows no padding around them.
+//! What the csv crate does not tell of a record: whether its quotes are sound, and their padding.
 
+use std::io::{Cursor, Read, SeekFrom};
 use std::ops::Range;
 
+use csv::StringRecord;
+
 use super::budget::too_many_columns;
-use crate::{Cell, MAX_COLUMNS, Result, Row};
-
-/// Far more than the empty ones with which a spreadsheet may pad a line.
-const MAX_FIELDS: usize = 100_000;
-const STRAY_QUOTE: &str = "A value has text after its closing quote. Put the whole \
-                                      value in quotes, and double the quotes inside it.";
-
-#[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Quoting {
-    #[default]
-    Sound,
-    Unclosed,
-    Stray,
-}
-
-struct Field {
-    /// Where it starts, with any padding.
-    start: usize,
-    value: Range<usize>,
-}
-
-impl Field {
-    fn is_quoted(&self) -> bool {
-        self.value.start > self.start
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Record {
-    fields: Vec<Field>,
-    /// Without its line end.
-    pub length: usize,
-    pub quoting: Quoting,
-    /// Text after the end of what it was found in could change it.
-    pub may_go_on: bool,
-}
+use crate::{Cell, Error, MAX_COLUMNS, Result, Row};
 
 pub(super) fn is_line_end(byte: &u8) -> bool {
     matches!(byte, b'\r' | b'\n')
 }
 
-impl Record {
-    /// Becomes the record with which `text` starts.
-    pub fn find(&mut self, text: &[u8], separator: u8, line: u32) -> Result<()> {
-        self.fields.clear();
-        (self.quoting, self.may_go_on) = (Quoting::Sound, false);
-        let ends_field = |byte: &u8| *byte == separator || is_line_end(byte);
-        let is_text = |byte: &u8| *byte == separator || !matches!(byte, b' ' | b'\t');
-        let mut start = 0;
+#[derive(Default)]
+pub(super) struct Quoting {
+    /// Text follows a closing quote, or a line ends outside quotes.
+    pub stray: bool,
+    pub unclosed: bool,
+    /// A separator has no space after it, unlike those of `a, b, c`.
+    pub tight: bool,
+    pub separators: usize,
+    pub padding: Vec<Range<usize>>,
+}
+
+impl Quoting {
+    /// If `spaced`, the space after each separator is padding too.
+    pub fn of(record: &[u8], separator: u8, spaced: bool) -> Self {
+        let (mut found, mut start) = (Self::default(), 0);
+        let is_padding = |byte: &&u8| matches!(byte, b' ' | b'\t') && **byte != separator;
+        let past_padding = |at: usize| at + record[at..].iter().take_while(is_padding).count();
+        let find = |at: usize, byte| record[at..].iter().position(|b| *b == byte).map(|n| at + n);
         loop {
-            let (opening, mut value) = (seek(text, start, is_text), None);
-            let mut end = start;
-            if text.get(opening) == Some(&b'"') {
-                let closing = closing_quote(text, opening);
-                let after = seek(text, closing + 1, is_text);
-                self.may_go_on |= after == text.len();
-                let quoting = match text.get(after) {
-                    _ if closing == text.len() => Quoting::Unclosed,
-                    Some(byte) if !ends_field(byte) => Quoting::Stray,
-                    _ => Quoting::Sound,
-                };
-                // After a blank, a quote that encloses no whole value is part of the text.
-                if opening == start || quoting == Quoting::Sound {
-                    (value, end) = (Some(opening + 1..closing), after);
-                    self.quoting = self.quoting.max(quoting);
+            let mut at = past_padding(start);
+            let is_quoted = record.get(at) == Some(&b'"');
+            if is_quoted {
+                found.pad(start..at);
+                // A doubled quote closes and opens again.
+                while record.get(at) == Some(&b'"') {
+                    let Some(closing) = find(at + 1, b'"') else {
+                        return Self { unclosed: true, ..found };
+                    };
+                    at = closing + 1;
                 }
+                let closed = at;
+                at = past_padding(closed);
+                found.pad(closed..at);
+            } else if spaced && start > 0 {
+                found.pad(start..at.min(start + 1));
             }
-            end = seek(text, end, ends_field);
-            self.fields.push(Field { start, value: value.unwrap_or(start..end) });
-            if self.fields.len() > MAX_FIELDS {
-                return Err(too_many_columns(line));
-            }
-            if text.get(end) != Some(&separator) {
-                self.length = end;
-                self.may_go_on |= end == text.len();
-                return Ok(());
-            }
+            let end = find(at, separator).unwrap_or(record.len());
+            found.stray |= record[at..end].iter().any(|byte| is_quoted || is_line_end(byte));
+            let Some(next) = record.get(end + 1) else { return found };
+            found.tight |= *next != b' ';
+            found.separators += 1;
             start = end + 1;
         }
     }
 
-    pub fn width(&self) -> usize {
-        self.fields.len()
-    }
-
-    /// Whether a space follows every separator, as in `a, b, c`.
-    pub fn is_spaced(&self, text: &str) -> bool {
-        self.fields[1..].iter().all(|field| text[field.start..].starts_with(' '))
-    }
-
-    pub fn has_padded_quote(&self) -> bool {
-        self.fields[1..].iter().any(|field| field.value.start > field.start + 1)
-    }
-
-    /// `spaced` drops the space after each separator.
-    pub fn row(&self, text: &str, separator: u8, line: u32, spaced: bool) -> Result<Row> {
-        if self.quoting == Quoting::Stray {
-            let cells = text.trim_ascii_end().split(char::from(separator)).map(Cell::of_field);
-            return Ok(Row { flaw: Some(STRAY_QUOTE), ..row_of(line, cells)? });
+    fn pad(&mut self, range: Range<usize>) {
+        if !range.is_empty() {
+            self.padding.push(range);
         }
-        let cells = self.fields.iter().map(|field| match &text[field.value.clone()] {
-            value if !field.is_quoted() => {
-                Cell::of_field(&value[usize::from(spaced && field.start > 0)..])
-            }
-            value if value.contains('"') => Cell::of_field(&value.replace("\"\"", "\"")),
-            value => Cell::of_field(value),
-        });
-        Ok(Row { cut_short: self.quoting == Quoting::Unclosed, ..row_of(line, cells)? })
+    }
+
+    pub fn is_sound(&self) -> bool {
+        !self.stray && !self.unclosed
     }
 }
 
-/// The first such byte from a position on, or the end.
-fn seek(text: &[u8], from: usize, test: impl Fn(&u8) -> bool) -> usize {
-    let rest = text.get(from..).unwrap_or_default();
-    rest.iter().position(test).map_or(text.len(), |offset| from + offset)
+pub(super) fn reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .flexible(true)
+        .buffer_capacity(1 << 16)
+        .from_reader(text);
+    // Otherwise it keeps copies of the first record, however large.
+    reader.set_headers(StringRecord::new());
+    reader
 }
 
-fn closing_quote(text: &[u8], opening: usize) -> usize {
-    let mut quote = seek(text, opening + 1, |byte| *byte == b'"');
-    while text.get(quote + 1) == Some(&b'"') {
-        quote = seek(text, quote + 2, |byte| *byte == b'"');
+/// For single records. It is used again, as a reader takes long to build.
+pub(super) struct Parser {
+    pub separator: u8,
+    reader: csv::Reader<Cursor<Vec<u8>>>,
+    record: StringRecord,
+}
+
+impl Parser {
+    pub fn new(separator: u8) -> Self {
+        Self {
+            separator,
+            reader: reader(Cursor::default(), separator),
+            record: StringRecord::new(),
+        }
     }
-    quote
+
+    pub fn row(&mut self, line: u32, raw: &[u8], padding: &[Range<usize>]) -> Result<Row> {
+        let (text, mut from) = (self.reader.get_mut().get_mut(), 0);
+        text.clear();
+        for range in padding {
+            text.extend(&raw[from..range.start]);
+            from = range.end;
+        }
+        text.extend(&raw[from..]);
+        self.reader.seek_raw(SeekFrom::Start(0), csv::Position::new()).map_err(unwrap_error)?;
+        self.reader.read_record(&mut self.record).map_err(unwrap_error)?;
+        row_of(line, self.record.iter())
+    }
+
+    /// Of a row that has one text, which is one sound record.
+    pub fn fields_in(&mut self, row: &Row) -> Option<Vec<Cell>> {
+        let ([Cell::Text(text)], None) = (&row.cells[..row.extent()], row.flaw) else {
+            return None;
+        };
+        let raw = text.trim_matches(['\u{feff}', '\r', '\n']).as_bytes();
+        let mut quoting = Quoting::of(raw, self.separator, false);
+        if !quoting.tight && !quoting.padding.is_empty() {
+            quoting = Quoting::of(raw, self.separator, true);
+        }
+        let row = quoting.is_sound().then(|| self.row(row.line, raw, &quoting.padding))?;
+        row.ok().map(|row| row.cells)
+    }
 }
 
-fn row_of(line: u32, mut fields: impl Iterator<Item = Cell>) -> Result<Row> {
+pub(super) fn row_of<'a>(line: u32, mut fields: impl Iterator<Item = &'a str>) -> Result<Row> {
     let mut cells = Vec::with_capacity(fields.size_hint().0.min(MAX_COLUMNS));
-    cells.extend(fields.by_ref().take(MAX_COLUMNS));
-    if fields.any(|cell| !cell.is_blank()) {
+    cells.extend(fields.by_ref().take(MAX_COLUMNS).map(Cell::of_field));
+    if fields.any(|field| !field.trim().is_empty()) {
         return Err(too_many_columns(line));
     }
     Ok(Row::new(line, cells))
+}
+
+pub(super) fn unwrap_error(error: csv::Error) -> Error {
+    let text = error.to_string();
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error.into(),
+        _ => Error::Unusable(text),
+    }
 }

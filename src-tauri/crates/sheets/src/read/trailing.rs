@@ -3,44 +3,20 @@
 //! An empty field too many is also what an unquoted separator in a value pushes out. So it is
 //! dropped only where every one of the first rows has it, and not all of them look split.
 
-use super::{Separator, Visit};
+use super::{Separator, Visit, sample};
 use crate::{Cell, Result, Row};
-
-const ROWS_SAMPLED: usize = 60;
 
 pub(super) fn without_trailing_separators(
     separator: Separator,
     read: impl FnOnce(Visit) -> Result<()>,
     visit: Visit,
 ) -> Result<()> {
-    let mut pass = |mut row: Row, width: Option<usize>| {
-        if width.is_some_and(|width| has_spare_field(&row, width)) {
+    let drop_spare = |row: &mut Row, width: &mut usize| {
+        if has_spare_field(row, *width) {
             row.cells.pop();
         }
-        visit(row)
     };
-    let (mut held, mut width) = (Some(Vec::new()), None);
-    let read = read(&mut |row| {
-        let Some(rows) = &mut held else { return pass(row, width) };
-        rows.extend(Some(row).filter(Row::counts));
-        if rows.len() < ROWS_SAMPLED {
-            return Ok(true);
-        }
-        width = header_width(rows, separator);
-        pass_all(held.take().unwrap_or_default(), &mut |row| pass(row, width))
-    });
-    let rows = held.unwrap_or_default();
-    let width = header_width(&rows, separator);
-    if pass_all(rows, &mut |row| pass(row, width))? { read } else { Ok(()) }
-}
-
-fn pass_all(rows: Vec<Row>, visit: Visit) -> Result<bool> {
-    for row in rows {
-        if !visit(row)? {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+    sample::amended(read, |rows| header_width(rows, separator), drop_spare, visit)
 }
 
 fn has_spare_field(row: &Row, width: usize) -> bool {

@@ -113,8 +113,7 @@ fn one_huge_value_or_line_is_refused() {
     assert_too_large("jsonl", format!("{{}}\n\n{{\"a\":\"{text}\"}}"), "line 3 is longer");
     assert_too_large("csv", format!("a\n\"{text}"), "line 2 is longer");
     assert_too_large("csv", ",".repeat(17 << 20), "1,000 columns");
-    let far_apart = shape("csv", format!("a{}b", "\n".repeat(17 << 20))).unwrap();
-    assert_eq!(far_apart, [(1, 1), (1 + (17 << 20), 1)]);
+    assert_too_large("csv", format!("a{}b", "\n".repeat(17 << 20)), "empty lines");
     assert_too_large("jsonl", format!("{{{}\"a\":1}}", "\"a\":1,".repeat(5_000)), "1,000 columns");
     let rows = &format!(r#"<row><c t="inlineStr"><is><t>{text}</t></is></c></row>"#);
     assert_too_large("xlsx", Xlsx { rows, ..Xlsx::default() }.bytes(), "longer than 16 MB");

@@ -118,7 +118,8 @@ fn blanks_around_a_quoted_value_are_padding() {
     for (text, expected) in [
         ("a,b,c\n1, x, \"y\"", &["1: a|b|c", "2: 1| x|y"][..]),
         ("a,\"-1,099.14\"\t,EUR", &["1: a|-1,099.14|EUR"]),
-        (" \"a,b\" ,\t \" c\"\"\n\" \t\nd\n", &["1: a,b| c\"\n", "3: d"]),
+        (" \"a,b\" ,\t \" c\"\"\" \t\n\"d\n\" ,e\n", &["1: a,b| c\"", "2: d\n|e"]),
+        ("a, b, c\n1, \"x,y\", z\n2, \" x\", ", &["1: a| b| c", "2: 1|x,y|z", "3: 2| x"]),
         (
             "\"Id\", \"Name\", Sum\n1, Oak, 5\n2,Elm, 6",
             &["1: Id|Name|Sum", "2: 1|Oak|5", "3: 2|Elm| 6"],
@@ -133,6 +134,19 @@ fn blanks_around_a_quoted_value_are_padding() {
 }
 
 #[test]
+fn a_padded_quote_that_hides_where_its_record_ends_is_not_guessed() {
+    for rest in [" \"x\ny\",2\n", " \"x,\",2\n3,4\n", "\u{feff}\"x\ny\",2\n", " \"x, \"y\nz\"\n"] {
+        let error = lines("csv", format!("a,b\n{rest}")).unwrap_err().to_string();
+        assert!(error.contains("line 2") && error.contains("blanks"), "{error}");
+    }
+    for rest in ["1, \"Mill La", "1, \"5 inch\n2,x\n", "1, \"Big\" Joe\n"] {
+        let source = open("csv", format!("a,b\n{rest}")).unwrap();
+        assert!(crate::rows(&source, &Reading::default()).unwrap()[1].flaw.is_some(), "{rest}");
+    }
+    assert_eq!(separator_of("a; b\n1; \"x\ny\"\n"), Separator::Semicolon);
+}
+
+#[test]
 fn the_byte_order_mark_of_a_joined_file_is_dropped() {
     for header in ["a,b", "\"a\",\"b\""] {
         let file = format!("\u{feff}{header}\r\n1,2\r\n");
@@ -142,10 +156,10 @@ fn the_byte_order_mark_of_a_joined_file_is_dropped() {
 
 #[test]
 fn a_record_is_the_same_wherever_a_read_ends_in_it() {
-    let record = "\u{feff} \"é\"\"\r\n\" ,ł\r\n";
+    let record = "\u{feff} \"é\"\"\" ,\"ł\r\n\"\r\n";
     for shift in 0..=record.len() {
         let text = format!("{},b\r\n{record}c,d", "a".repeat((1 << 16) - 4 - shift));
-        assert_eq!(lines("csv", text).unwrap()[1..], ["2: é\"\r\n|ł", "4: c|d"], "{shift}");
+        assert_eq!(lines("csv", text).unwrap()[1..], ["2: é\"|ł\r\n", "4: c|d"], "{shift}");
     }
 }
 
@@ -198,11 +212,12 @@ fn lines_of_csv_in_one_field_are_split() {
     assert_eq!(separator_of(str::from_utf8(&quoted).unwrap()), Separator::Semicolon);
     assert_eq!(lines("xlsx", workbook).unwrap(), ["1: Id|Sum, net", "2: a|1,50"]);
 
-    let long = [&["Id,Sum"][..], &["a,1"; 99], &["b,\"2"]].concat();
+    let long = [&["Id,Sum"][..], &["a,1"; 99], &["b,\"2", "c,1,250"]].concat();
     for bytes in in_one_field(&long) {
         let source = open("any", bytes).unwrap();
         let rows = crate::rows(&source, &reading(&source)).unwrap();
-        assert!(rows[..100].iter().all(|row| row.cells.len() == 2) && rows[100].flaw.is_some());
+        assert!(rows[..100].iter().all(|row| row.cells.len() == 2));
+        assert!(rows[100].flaw.is_some() && rows[101].flaw.is_some());
     }
 }
 
