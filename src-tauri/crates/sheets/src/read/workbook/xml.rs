@@ -6,7 +6,6 @@ use std::str::FromStr;
 
 use quick_xml::encoding::DecodingReader;
 use quick_xml::events::{BytesRef, BytesStart, Event};
-use quick_xml::name::QName;
 use quick_xml::{Reader, XmlVersion, escape};
 
 use crate::read::budget::{MAX_ROW_BYTES, value_too_long};
@@ -24,15 +23,15 @@ pub(super) enum Node<'a> {
 /// Passes each node, with the position at which it ends, until `take` returns false.
 pub(super) fn walk(part: impl Read, take: &mut dyn FnMut(Node, u64) -> Result<bool>) -> Result<()> {
     // A part may be in UTF-16.
-    let text = DecodingReader::new(BufReader::new(part));
-    let mut reader = Reader::from_reader(BufReader::new(text.take(0)));
+    let text = DecodingReader::new(BufReader::with_capacity(1 << 16, part));
+    let mut reader = Reader::from_reader(text.take(0));
     reader.config_mut().expand_empty_elements = true;
     let (mut buffer, mut depth) = (Vec::new(), 0);
     loop {
         buffer.clear();
-        reader.get_mut().get_mut().set_limit(MAX_ROW_BYTES as u64);
+        reader.get_mut().set_limit(MAX_ROW_BYTES as u64);
         let event = reader.read_event_into(&mut buffer);
-        if reader.get_ref().get_ref().limit() == 0 {
+        if reader.get_ref().limit() == 0 {
             return Err(value_too_long());
         }
         let end = reader.buffer_position();
@@ -42,11 +41,11 @@ pub(super) fn walk(part: impl Read, take: &mut dyn FnMut(Node, u64) -> Result<bo
             }
             Event::Start(tag) => {
                 depth += 1;
-                take(Node::Open(local(tag.name()), Attributes(&tag)), end)?
+                take(Node::Open(tag.local_name().into_inner(), Attributes(&tag)), end)?
             }
             Event::End(tag) => {
                 depth = depth.saturating_sub(1);
-                take(Node::Close(local(tag.name())), end)?
+                take(Node::Close(tag.local_name().into_inner()), end)?
             }
             Event::Text(text) => take(Node::Text(&text.xml10_content()), end)?,
             Event::CData(text) => take(Node::Text(&text.xml10_content()), end)?,
@@ -61,17 +60,9 @@ pub(super) fn walk(part: impl Read, take: &mut dyn FnMut(Node, u64) -> Result<bo
     }
 }
 
-/// Without its prefix. Names are too short for the library's search to pay.
-fn local(QName(name): QName<'_>) -> &str {
-    name.bytes().position(|byte| byte == b':').map_or(name, |colon| &name[colon + 1..])
-}
-
-fn resolved(name: &BytesRef) -> Result<Cow<'static, str>> {
-    if let Some(text) = escape::resolve_xml_entity(name) {
-        return Ok(text.into());
-    }
+fn resolved(name: &BytesRef) -> Result<String> {
     let reference = format!("&{};", name.xml10_content());
-    Ok(escape::unescape(&reference).map_err(Error::damaged)?.into_owned().into())
+    Ok(escape::unescape(&reference).map_err(Error::damaged)?.into_owned())
 }
 
 pub(super) struct Attributes<'a>(&'a BytesStart<'a>);
@@ -80,17 +71,10 @@ impl Attributes<'_> {
     /// The values under these names, whatever their prefix.
     pub fn get<const N: usize>(&self, names: [&str; N]) -> [Option<Cow<'_, str>>; N] {
         let mut values = [const { None }; N];
-        if self.0.attributes_raw().is_empty() {
-            return values;
-        }
         for attribute in self.0.attributes().with_checks(false).map_while(Result::ok) {
-            let name = local(attribute.key);
+            let name = attribute.key.local_name().into_inner();
             if let Some(index) = names.iter().position(|wanted| *wanted == name) {
-                values[index] =
-                    match attribute.value.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-                        true => Some(attribute.value),
-                        false => attribute.normalized_value(XmlVersion::Implicit1_0).ok(),
-                    };
+                values[index] = attribute.normalized_value(XmlVersion::Implicit1_0).ok();
             }
         }
         values
