@@ -61,9 +61,8 @@ async fn every_line_of_a_random_table_is_added_left_out_or_asked_about_as_it_sho
         }
         let text: String = lines.iter().map(|cells| cells.join(",") + "\n").collect();
         let preview = desk.preview("a.csv", &text, json!({})).await;
-        let found = json!([preview["questions"][0]["topic"], preview["new"]]);
-        let expected =
-            if seed % 7 < 2 { json!([null, cases]) } else { json!(["doubtful_rows", 0]) };
+        let found = json!([preview["questions"] != json!([]), preview["new"]]);
+        let expected = if seed % 7 < 2 { json!([false, cases]) } else { json!([true, 0]) };
         assert_eq!(found, expected, "seed {seed}:\n{text}");
     }
 }

@@ -129,7 +129,9 @@ impl<'a> Shape<'a> {
             |row| columns.iter().zip(&wordy).any(|(it, wordy)| !wordy && has_word(it, row));
         // Headings and sums are never the fullest rows, and single cells may outnumber the cases.
         let mut rows = Vec::from_iter(sample.iter().filter(|row| !is_labelled(row)));
-        let filled = |row: &&Row| row.filled().count();
+        let filled = |row: &&Row| {
+            row.cells.iter().take(table.header_fields).filter(|it| !it.is_blank()).count()
+        };
         rows.sort_by_cached_key(filled);
         let [full, fullest] =
             [rows.get(rows.len() * 3 / 4), rows.last()].map(|row| row.map_or(0, filled));
