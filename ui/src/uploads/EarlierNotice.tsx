@@ -15,7 +15,7 @@ export function EarlierNotice({
   onAgain: (again: boolean) => void;
   onRetry: () => void;
 }) {
-  const past = `${upload.actor} uploaded many of these rows on ${exactTime(upload.created)}`;
+  const past = `${upload.actor} uploaded some or all of these rows on ${exactTime(upload.created)}`;
   if (kind === "running")
     return (
       <Notice>

@@ -454,16 +454,19 @@ ALTER TABLE uploads ADD COLUMN unchanged INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE watched_files ADD COLUMN fixed_by INTEGER;
 CREATE INDEX watched_files_fixed ON watched_files (fixed_by) WHERE fixed_by IS NOT NULL;
 
--- A digest of each of an upload's rows, with its line. `names` is a digest of its columns' names.
+-- A digest of each of an upload's rows, with its line.
 CREATE TABLE row_digests (
     id INTEGER PRIMARY KEY,
     queue_id INTEGER NOT NULL,
     upload_id INTEGER NOT NULL,
-    names INTEGER NOT NULL,
     entries BLOB NOT NULL
 ) STRICT;
 CREATE INDEX row_digests_by_queue ON row_digests (queue_id, upload_id);
--- Those of earlier uploads are made from their cells, when their queue next gets a file.
+-- A digest of its columns' names.
+ALTER TABLE uploads ADD COLUMN names INTEGER;
+-- In a unique queue, of the item as the row gave it.
+ALTER TABLE upload_rows ADD COLUMN digest INTEGER;
+-- The `row_digests` of earlier uploads are made from their cells, when their queue next gets a file.
 ALTER TABLE uploads ADD COLUMN has_digests INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX uploads_without_digests ON uploads (queue_id) WHERE NOT has_digests;
 DROP TABLE upload_samples;

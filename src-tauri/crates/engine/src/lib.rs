@@ -161,7 +161,7 @@ pub use uploads::check::{
     CheckedRow, Corrected, FileRow, Holder, Past, Problem, RowChecker, UNCHANGED, Verdict,
 };
 pub use uploads::clash::OnClash;
-pub use uploads::digests::{KnownRows, RowDigest, RowDigests};
+pub use uploads::digests::{RowDigest, RowDigests};
 pub use uploads::endings::{CaseEnding, LastStage};
 pub use uploads::layouts::{LayoutName, SavedLayout, SavedLayouts};
 pub use uploads::repeats::{Earlier, FileContent};

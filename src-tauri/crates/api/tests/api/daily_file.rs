@@ -89,7 +89,7 @@ async fn the_preview_adds_up_only_amounts_and_keeps_currencies_apart() {
     let desk = Desk::with(json!({"specific_schema": schema})).await;
     for (text, expected) in [
         (
-            "Order no,Qty,Version,Amount,Währung\n71,2,1.10,10.50,EUR\n72,3,1.20,3000,JPY\n73,4,1.30,4.25,eur\n",
+            "Order no,Hours,Version,Amount,Währung\n71,2.25,1.10,10.50,EUR\n72,3,1.20,3000,JPY\n73,4,1.30,4.25,eur\n",
             ["Amount 14.75 EUR", "Amount 3000 JPY"],
         ),
         ("Batch,Open\n7,€5\n8,¥700\n9,2 EUR\n", ["Open 7 EUR", "Open 700 ¥"]),

@@ -168,3 +168,18 @@ async fn a_layout_answers_for_lines_of_the_same_shape_and_loses_no_case_unnotice
     let unfixed = desk.upload(&desk.handed_back("upload_rejects", &reply["id"]).await).await;
     assert_eq!([&unfixed["added"], &unfixed["rejected"]], [0, 2]);
 }
+
+#[tokio::test]
+async fn a_layouts_answer_about_a_line_like_any_other_holds_only_for_its_words() {
+    let file = |payee: &str, fee: u32| {
+        format!("Payee,Fee\nAsh,100.10\nElm,{fee}.25\n{payee},{}.35\n", 100 + fee)
+    };
+    let desk =
+        desk_with_layout("a.csv", file("All suppliers", 50), json!({"doubtful_rows": "leave_out"}))
+            .await;
+    assert_eq!(asked(desk.upload_with(&file("Oak", 60), with_layout()).await), "doubtful_rows");
+    assert_eq!(
+        desk.upload_with(&file("All suppliers", 70), with_layout()).await.unwrap()["left_out"],
+        1
+    );
+}

@@ -45,9 +45,55 @@ async fn a_daily_list_in_a_unique_queue_adds_what_is_new_and_rejects_only_what_h
     let preview = desk.preview("a.csv", &swapped, json!({})).await;
     assert_eq!(preview["summary"], "3 rows: 0 new, 3 already here (2 of them unchanged), 0 wrong");
     assert_eq!(counts(&desk.upload(&swapped).await), json!([0, 2, 1, 0]));
-    let by_net = desk.upload_with(&tuesday, json!({"roles": {"Net": "reference"}})).await.unwrap();
-    assert_eq!(counts(&by_net), json!([0, 0, 3, 0]));
+    let by_net = desk.upload_with(&tuesday, json!({"roles": {"Net": "reference"}})).await;
+    assert_eq!(asked(by_net), "again");
     assert!(desk.is_sound().await);
+}
+
+#[tokio::test]
+async fn a_row_is_unchanged_only_if_it_would_be_stored_as_it_last_was() {
+    let schema = json!({"properties": {"n": {"type": "number"}}});
+    let header = "Reference,Priority,Deadline,n,Code\n";
+    for (later, is_unchanged) in [
+        ("A,high,4 Mar 2037,1.2500,00417", true),
+        ("A,High,2037-04-03,1.25,00417", false),
+        ("A,High,2037-03-04,1250,00417", false),
+        ("A,High,2037-03-04,1.25,417", false),
+    ] {
+        // The second is as in a store of an earlier format.
+        for forgets in [false, true] {
+            let desk =
+                Desk::with(json!({"unique_reference": true, "specific_schema": schema})).await;
+            desk.upload(&format!("{header}A,High,2037-03-04,1.25,00417\n")).await;
+            if forgets {
+                desk.run_sql("UPDATE upload_rows SET digest = NULL").await;
+            }
+            let reply = desk.upload(&format!("{header}{later}\n")).await;
+            assert_eq!(
+                [&reply["unchanged"], &reply["rejected"]],
+                [u8::from(is_unchanged), u8::from(!is_unchanged)],
+                "{later}"
+            );
+        }
+    }
+    let desk = Desk::with(json!({"unique_reference": true})).await;
+    desk.upload("Reference,n\nA,100\n").await;
+    desk.work("fail", json!({"exception": "business", "reason": "Wrong"})).await;
+    desk.try_upload("a.csv", "Reference,n\nA,900\n", json!({"resubmit_failed": true}))
+        .await
+        .unwrap();
+    assert_eq!(desk.upload("Reference,n\nA,100\n").await["rejected"], 1);
+    assert_eq!(desk.upload("Reference,n\nA,900\n").await["unchanged"], 1);
+}
+
+#[tokio::test]
+async fn a_corrected_row_is_known_with_and_without_its_correction() {
+    let desk = Desk::with(json!({})).await;
+    let correction = json!({"corrections": [{"line": 2, "column": "n", "value": "12"}]});
+    desk.upload_with("Reference,n\nA,21\n", correction).await.unwrap();
+    for text in ["Reference;n\nA;21\n", "Reference;n\nA;12\n"] {
+        assert_eq!(asked(desk.upload_with(text, json!({})).await), "again");
+    }
 }
 
 #[tokio::test]
@@ -75,8 +121,10 @@ async fn repeats_follow_the_model() {
             let first = random.random_range(0..30);
             let mut rows = Vec::from_iter(first..first + random.random_range(1..8));
             rows.shuffle(&mut random);
-            let heading = ["Amount", "Sum"].choose(&mut random).unwrap();
-            let text = match random.random() {
+            // A unique queue would store another heading or spelling as a change.
+            let is_plain = is_unique || random.random();
+            let heading = if is_unique || random.random() { "Amount" } else { "Sum" };
+            let text = match is_plain {
                 true => rows.iter().fold(format!("Reference,{heading}\n"), |text, row| {
                     text + &format!("R-{row},{row}.50\n")
                 }),

@@ -47,7 +47,7 @@ pub fn preview(preview: &Preview, all_or_nothing: bool, again: bool) -> String {
         None => String::new(),
         Some(Earlier::Resumable(upload)) => format!("\nThis would resume upload {}.", upload.id),
         Some(Earlier::NeedsConfirmation(Upload { id, .. })) => {
-            format!("\nMany of these rows are in upload {id}. Importing them needs --again.")
+            format!("\nSome or all of these rows are in upload {id}. Importing them needs --again.")
         }
     }
 }

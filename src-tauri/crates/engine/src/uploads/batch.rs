@@ -12,7 +12,7 @@ use crate::uploads::release::{self, UploadedItem};
 pub(super) struct Batch {
     rows: Vec<CheckedRow>,
 
-    /// For each row: line, place among the items, cells, and the column and cause of its problem.
+    /// For each row: line, place among the items, cells, the column and cause of its problem, and its digest.
     originals: String,
 }
 
@@ -22,7 +22,14 @@ impl Batch {
         let originals = rows.iter().map(|row| {
             let place = row.verdict.item().and_then(|_| places.next());
             let problem = row.verdict.problem();
-            (row.line, place, &row.cells, problem.map(|it| &it.column), problem.map(|it| &it.cause))
+            (
+                row.line,
+                place,
+                &row.cells,
+                problem.map(|it| &it.column),
+                problem.map(|it| &it.cause),
+                row.1,
+            )
         });
         let originals = text_of(&originals.collect::<Vec<_>>());
         Self { rows, originals }
@@ -49,7 +56,7 @@ pub(super) async fn write_batch(
     keep_rows(tx, upload, &rows, originals).await?;
 
     let items =
-        rows.into_iter().filter_map(|CheckedRow(FileRow { line, verdict, corrected, .. })| {
+        rows.into_iter().filter_map(|CheckedRow(FileRow { line, verdict, corrected, .. }, _)| {
             match verdict {
                 Verdict::New(item) => Some(UploadedItem { line, item, past: None, corrected }),
                 Verdict::Finished(item, past) => {
@@ -68,7 +75,7 @@ pub(super) async fn write_batch(
 }
 
 async fn resubmit_failed(tx: &mut Tx, rows: &mut [CheckedRow]) -> Result<()> {
-    for CheckedRow(row) in rows {
+    for CheckedRow(row, _) in rows {
         let Verdict::Resubmits { item, failed } = &row.verdict else { continue };
         let resubmit = async |tx: &mut Tx| {
             let failed = items::get(tx, failed.id).await?;
@@ -108,9 +115,9 @@ async fn keep_rows(
             fixes_line,
         ))
     });
-    let sql = "INSERT INTO upload_rows (upload_id, line, item_id, cells, problem_column, problem)
+    let sql = "INSERT INTO upload_rows (upload_id, line, item_id, cells, problem_column, problem, digest)
                SELECT ?1, value ->> 0, ?2 + (value ->> 1), value ->> 2,
-                      iif(?3, value ->> 3, NULL), iif(?3, value ->> 4, NULL)
+                      iif(?3, value ->> 3, NULL), iif(?3, value ->> 4, NULL), iif(?10, value ->> 5, NULL)
                FROM jsonb_each(?4);
                UPDATE uploads SET last_line = max(last_line, ?5), rejected = rejected + ?3,
                    duplicates = duplicates + ?6, left_out = left_out + ?7, resubmitted = resubmitted + ?8,
@@ -126,6 +133,7 @@ async fn keep_rows(
         count(|verdict| matches!(verdict, Verdict::LeftOut(_))),
         count(|verdict| matches!(verdict, Verdict::Resubmits { .. })),
         count(|verdict| matches!(verdict, Verdict::Unchanged { .. })),
+        rows.iter().any(|row| row.1.is_some()),
     );
     tx.execute(sql, with).await?;
     let sql = "INSERT INTO upload_rows (upload_id, line, cells, left_out, resubmitted_id, fixes_upload, fixes_line,

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use sha2::{Digest, Sha256};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::items::admit::NewItem;
 use crate::model::item::{Exception, Revision};
-use crate::model::reference;
+use crate::model::{reference, value};
 use crate::store::prelude::*;
 
 /// In place of the reason why a line was left out, for a row that is [`Verdict::Unchanged`].
@@ -86,13 +87,11 @@ pub struct FileRow {
     pub corrected: Option<Box<Corrected>>,
     /// The upload and line of the rejected row that this is a second go at.
     pub fixes: Option<(i64, u32)>,
-    /// It is one of the [`crate::KnownRows`].
-    pub is_known: bool,
 }
 
-/// A row that has passed through a [`RowChecker`].
+/// A row that has passed through a [`RowChecker`], in a unique queue with its [`digest_as_stored`].
 #[derive(Debug)]
-pub struct CheckedRow(pub(super) FileRow);
+pub struct CheckedRow(pub(super) FileRow, pub(super) Option<i64>);
 
 impl std::ops::Deref for CheckedRow {
     type Target = FileRow;
@@ -133,6 +132,21 @@ fn digest_of(reference: &str) -> [u8; 12] {
     digest
 }
 
+/// Of all that a row gives its item. The order of fields, empty ones and a number's last zeros do not count.
+pub(super) fn digest_as_stored(
+    NewItem { reference, priority, deadline, postpone, data }: &NewItem,
+) -> i64 {
+    let fields = data.entries().into_iter().filter_map(|(name, json)| {
+        let (text, mut value) = (json.text(), value::plain(json.text())?.into_owned());
+        if text.contains('.') && text.bytes().all(|byte| b"-.0123456789".contains(&byte)) {
+            value.truncate(text.trim_end_matches('0').trim_end_matches('.').len());
+        }
+        Some(xxh3_64_with_seed(value.as_bytes(), xxh3_64(fold(&name).as_bytes())))
+    });
+    let own = xxh3_64(text_of(&(reference, priority, deadline, postpone)).as_bytes());
+    fields.fold(own, u64::wrapping_add) as i64
+}
+
 impl RowChecker {
     pub fn new(settings: QueueSettings, reference_column: Option<String>) -> Self {
         Self { settings, reference_column, first_lines: HashMap::new() }
@@ -156,7 +170,9 @@ impl RowChecker {
         };
         let verdict = checked.and_then(|verdict| self.first_of_its_reference(line, verdict));
         let verdict = verdict.unwrap_or_else(|error| Verdict::Wrong(self.problem(line, error)));
-        CheckedRow(FileRow { verdict, ..row })
+        let digest =
+            verdict.item().filter(|_| self.settings.unique_reference).map(digest_as_stored);
+        CheckedRow(FileRow { verdict, ..row }, digest)
     }
 
     /// Schemas are not retroactive, and a rejected success would leave its reference free.

@@ -1,7 +1,8 @@
 //! Rows whose case the queue has already.
 
+use crate::items::admit::NewItem;
 use crate::items::guard;
-use crate::model::item::ExceptionKind;
+use crate::model::item::{ExceptionKind, Priority};
 use crate::model::reference;
 use crate::store::lineage::{self, MOST_STAGES, Stage};
 use crate::store::prelude::*;
@@ -9,7 +10,7 @@ use crate::store::tables::accounts;
 use crate::store::tables::references;
 use crate::store::tables::undone;
 use crate::store::tables::upload_rows::AND_THEIR_VERSIONS;
-use crate::uploads::check::{CheckedRow, Holder, Problem, Verdict};
+use crate::uploads::check::{CheckedRow, Holder, Problem, Verdict, digest_as_stored};
 use std::collections::HashMap;
 
 /// What to do about a row whose case is there already.
@@ -17,7 +18,7 @@ use std::collections::HashMap;
 pub struct OnClash {
     /// Gives a failed item with the row's reference a new try, with the row's data.
     pub resubmit_failed: bool,
-    /// Adds a row although it, or another fix of it, was added before.
+    /// Adds a fixed row although an earlier fix of it was added.
     pub again: bool,
 }
 
@@ -60,14 +61,14 @@ pub(super) async fn mark_clashes(
     on_clash: OnClash,
 ) -> Result<bool> {
     let taken = queue.settings.unique_reference
-        && mark_taken_references(view, queue, rows, on_clash).await?;
+        && mark_taken_references(view, queue, rows, on_clash.resubmit_failed).await?;
     let fixed = !on_clash.again
         && rows.iter().any(|row| row.fixes.is_some())
         && reject_fixed_before(view, queue, rows).await?;
     let Some(closed) = on_clash.refusal_of_new_rows(view, queue).await? else {
         return Ok(taken || fixed);
     };
-    for CheckedRow(row) in rows.iter_mut().filter(|row| row.verdict.item().is_some()) {
+    for CheckedRow(row, _) in rows.iter_mut().filter(|row| row.verdict.item().is_some()) {
         row.verdict =
             Verdict::Wrong(Problem { line: row.line, column: None, cause: closed.clone() });
     }
@@ -145,19 +146,26 @@ async fn mark_taken_references(
     view: &mut View,
     queue: &QueueRow,
     rows: &mut [CheckedRow],
-    OnClash { resubmit_failed, again }: OnClash,
+    resubmit_failed: bool,
 ) -> Result<bool> {
     let wanted =
         rows.iter().map(|row| (row.verdict.item().and_then(|it| it.reference.as_deref()), 0));
     let found = references::holders(view, queue.id, Vec::from_iter(wanted)).await?;
     let clashes = Clash::all(view, queue.id, found).await?;
+    let sent =
+        if clashes.is_empty() { HashMap::new() } else { LastSent::of(view, &clashes).await? };
     for clash in &clashes {
-        let CheckedRow(row) = &mut rows[clash.place];
+        let CheckedRow(row, digest) = &mut rows[clash.place];
         let Some(item) = row.verdict.item() else { continue };
         let failed = clash.failed(queue.id).filter(|_| matches!(row.verdict, Verdict::New(_)));
         row.verdict = match failed {
             Some(failed) if resubmit_failed => Verdict::Resubmits { item: item.clone(), failed },
-            _ if row.is_known => Verdict::Unchanged { failed: failed.is_some() },
+            _ if sent
+                .get(&clash.item_id)
+                .is_some_and(|it| digest.is_some() && it.digest(item) == *digest) =>
+            {
+                Verdict::Unchanged { failed: failed.is_some() }
+            }
             _ => {
                 let reference = item.reference.as_deref().unwrap_or_default();
                 let cause = reference::taken(reference, clash.item_id, &clash.fate).message;
@@ -170,20 +178,48 @@ async fn mark_taken_references(
         rows.iter().map(|row| (row.verdict.item().and_then(|it| it.reference.as_deref()), None));
     let kept = undone::keeping(view, queue.id, Vec::from_iter(wanted)).await?;
     for place in &kept {
-        let CheckedRow(row) = &mut rows[*place as usize];
+        let CheckedRow(row, _) = &mut rows[*place as usize];
         let cause = undone::kept(row.verdict.item().and_then(|it| it.reference.as_deref())).message;
         let problem = Problem { line: row.line, column: None, cause };
         row.verdict = Verdict::AlreadyHere { problem, failed: false };
     }
-    let mut is_marked = !clashes.is_empty() || !kept.is_empty();
-    for CheckedRow(row) in rows.iter_mut().filter(|row| row.is_known && !again) {
-        if row.verdict.item().is_some() {
-            let cause = "This row was added before, and its item has another reference.".into();
-            let problem = Problem { line: row.line, column: None, cause };
-            (row.verdict, is_marked) = (Verdict::AlreadyHere { problem, failed: false }, true);
-        }
+    Ok(!clashes.is_empty() || !kept.is_empty())
+}
+
+/// An item as it was last uploaded, by the digest of that row or else as it stands.
+#[derive(sqlx::FromRow)]
+struct LastSent {
+    item_id: i64,
+    digest: Option<i64>,
+    reference: Option<String>,
+    priority: Option<Priority>,
+    deadline: Option<Timestamp>,
+    postpone: Option<Timestamp>,
+    data: Option<Json>,
+}
+
+impl LastSent {
+    async fn of(view: &mut View, clashes: &[Clash]) -> Result<HashMap<i64, Self>> {
+        let sql = "SELECT item_id, digest, reference, priority, deadline, postpone, iif(digest IS NULL, data, NULL) AS data
+            FROM (SELECT it.id AS item_id, it.reference, priority, deadline, postpone, data, coalesce(
+                      (SELECT digest FROM upload_rows WHERE resubmitted_id = it.id ORDER BY upload_id DESC LIMIT 1),
+                      (SELECT digest FROM upload_rows WHERE (upload_id, line) = (it.upload_id, it.upload_line))) AS digest
+                  FROM json_each(?) CROSS JOIN items it ON it.id = value LEFT JOIN tries t ON t.id = it.try_id)";
+        let ids = Vec::from_iter(clashes.iter().map(|clash| clash.item_id));
+        let found: Vec<Self> = view.rows(sql, [Json::of(&ids)]).await?;
+        Ok(found.into_iter().map(|it| (it.item_id, it)).collect())
     }
-    Ok(is_marked)
+
+    /// The queue may have given the item a deadline, and a robot may have postponed it.
+    fn digest(&self, row: &NewItem) -> Option<i64> {
+        self.digest.or_else(|| {
+            let (reference, priority, data) =
+                (self.reference.clone(), self.priority?, self.data.clone()?);
+            let (deadline, postpone) =
+                (row.deadline.and(self.deadline), row.postpone.and(self.postpone));
+            Some(digest_as_stored(&NewItem { reference, priority, deadline, postpone, data }))
+        })
+    }
 }
 
 async fn reject_fixed_before(
@@ -204,7 +240,7 @@ async fn reject_fixed_before(
     let mut clashes = Clash::all(view, queue.id, found).await?;
     clashes.retain(|clash| clash.stage.as_ref().is_none_or(|it| it.status != Status::Deleted));
     for Clash { place, item_id, fate, .. } in &clashes {
-        let CheckedRow(row) = &mut rows[*place];
+        let CheckedRow(row, _) = &mut rows[*place];
         let cause = format!("This row was fixed and added before, as item {item_id}. {fate}");
         let problem = Problem { line: row.line, column: None, cause };
         row.verdict = Verdict::AlreadyHere { problem, failed: false };

@@ -1,9 +1,9 @@
-//! Whether a file's rows have been added to its queue before, by a digest of each row.
+//! Whether a file's rows have been added to a queue without unique references, by a digest of each.
 //!
 //! An upload's digests are packed into a few blobs, and a comparison reads all of its queue's. An
 //! index would cost a random write for each row, which is more than the rest of an upload takes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::store::prelude::*;
 
@@ -31,7 +31,7 @@ impl RowDigest {
 #[derive(Debug, Default, Clone)]
 pub struct RowDigests {
     /// A digest of its columns' names. Files that differ in those are compared by values alone.
-    names: i64,
+    pub(super) names: i64,
     /// In order, each with its line.
     rows: Vec<(RowDigest, u32)>,
 }
@@ -42,34 +42,11 @@ impl RowDigests {
         Self { names: names as i64, rows }
     }
 
-    pub(super) fn retain_lines(&mut self, keep: impl Fn(u32) -> bool) {
-        self.rows.retain(|(_, line)| keep(*line));
-    }
-
     fn lines_like(&self, digest: RowDigest, names: i64) -> impl Iterator<Item = u32> {
         let key = move |it: RowDigest| if names == self.names { it.0 } else { it.of_values() };
         let start = self.rows.partition_point(|(own, _)| key(*own) < key(digest));
         let same = self.rows[start..].iter().take_while(move |(own, _)| key(*own) == key(digest));
         same.map(|(_, line)| *line)
-    }
-}
-
-/// The lines of a file whose rows are in its queue already.
-#[derive(Debug, Default, Clone)]
-pub struct KnownRows {
-    by_line: Vec<bool>,
-    /// An upload that the file repeats: it has most of that one's rows, or few of its own.
-    pub(super) repeats: Option<i64>,
-}
-
-impl KnownRows {
-    pub fn has(&self, line: u32) -> bool {
-        self.by_line.get(line as usize) == Some(&true)
-    }
-
-    fn insert(&mut self, line: u32) -> bool {
-        self.by_line.resize(self.by_line.len().max(line as usize + 1), false);
-        !std::mem::replace(&mut self.by_line[line as usize], true)
     }
 }
 
@@ -92,18 +69,17 @@ impl Blob {
     }
 }
 
-/// Compares the lines that `counts` with the queue's uploads after `after_upload`. A unique queue
-/// needs all that are known. Any other needs only to know of a repeat.
-pub(super) async fn compare(
+/// The latest upload after `after_upload` that a file repeats: of the lines that `counts`, most have
+/// come before, or they are most of that upload's.
+pub(super) async fn repeated_upload(
     view: &mut View,
-    queue: &QueueRow,
+    queue_id: i64,
     file: &RowDigests,
     after_upload: i64,
     counts: impl Fn(u32) -> bool,
-) -> Result<KnownRows> {
-    let is_unique = queue.settings.unique_reference;
-    let (mut known, mut shared) = (KnownRows::default(), HashMap::<i64, i64>::new());
-    let mut unknown_over_known = file.rows.iter().filter(|(_, line)| counts(*line)).count() as i64;
+) -> Result<Option<i64>> {
+    let (mut known, mut shared) = (HashSet::new(), HashMap::<i64, i64>::new());
+    let lines = file.rows.iter().filter(|(_, line)| counts(*line)).count();
     let sql = "SELECT d.id, upload_id, names, entries, iif(state = 'running', rows, added + resubmitted) AS added,
                    state = 'running' OR upload_id IN (SELECT upload_id FROM staged_batches) AS is_arriving
                FROM row_digests d CROSS JOIN uploads u ON u.id = upload_id
@@ -111,28 +87,24 @@ pub(super) async fn compare(
                ORDER BY upload_id DESC, d.id DESC LIMIT ?";
     let mut before = (i64::MAX, 0);
     loop {
-        let with = (queue.id, after_upload, before.0, before.1, BLOBS_PER_READ);
+        let with = (queue_id, after_upload, before.0, before.1, BLOBS_PER_READ);
         let blobs: Vec<Blob> = view.rows(sql, with).await?;
-        let Some(last) = blobs.last() else { return Ok(known) };
+        let Some(last) = blobs.last() else { return Ok(None) };
         before = (last.upload_id, last.id);
         for blob in blobs {
-            let mut found = Vec::from_iter(blob.entries().filter(|(digest, _)| {
-                let first = file.lines_like(*digest, blob.names).find(|line| counts(*line));
-                first.is_some_and(|line| !known.has(line))
-            }));
-            // A row that is only on its way may yet be dropped, and so must not count as here.
-            if !found.is_empty() && (is_unique || !blob.is_arriving) {
+            let like = |digest| file.lines_like(digest, blob.names).filter(|line| counts(*line));
+            let is_news = |digest| like(digest).next().is_some_and(|line| !known.contains(&line));
+            let mut found = Vec::from_iter(blob.entries().filter(|(digest, _)| is_news(*digest)));
+            if !found.is_empty() && !blob.is_arriving {
                 let added = lines_added(view, blob.upload_id, &found).await?;
                 found.retain(|(_, line)| added.binary_search(line).is_ok());
             }
             let shared = shared.entry(blob.upload_id).or_default();
             *shared += found.len() as i64;
             found.dedup_by_key(|(digest, _)| *digest);
-            for line in found.iter().flat_map(|(digest, _)| file.lines_like(*digest, blob.names)) {
-                unknown_over_known -= 2 * i64::from(counts(line) && known.insert(line));
-            }
-            if !is_unique && (unknown_over_known < 0 || *shared * 2 > blob.added) {
-                return Ok(KnownRows { repeats: Some(blob.upload_id), ..known });
+            known.extend(found.iter().flat_map(|(digest, _)| like(*digest)));
+            if known.len() * 2 > lines || *shared * 2 > blob.added {
+                return Ok(Some(blob.upload_id));
             }
         }
     }
@@ -155,12 +127,11 @@ impl View {
     /// Whether a file with just these columns has been added to the queue.
     pub async fn has_had_columns(&mut self, queue: &str, file: &RowDigests) -> Result<bool> {
         let queue = queues::named(self, queue).await?;
-        let sql = "SELECT 1 FROM row_digests d CROSS JOIN uploads u ON u.id = upload_id
-                   WHERE d.queue_id = ? AND names = ? AND added > 0 AND state <> 'withdrawn' ORDER BY upload_id DESC";
+        let sql = "SELECT 1 FROM uploads WHERE queue_id = ? AND names = ? AND added + unchanged > 0 AND state <> 'withdrawn'";
         self.exists(sql, (queue.id, file.names)).await
     }
 
-    /// Those of a queue's uploads that were made before store format 3.
+    /// Those of a queue's uploads that were made before store format 3, or while it had unique references.
     pub async fn uploads_without_digests(&mut self, queue: &str) -> Result<Vec<i64>> {
         let queue = queues::named(self, queue).await?;
         let sql = "SELECT id FROM uploads INDEXED BY uploads_without_digests WHERE queue_id = ? AND NOT has_digests";
@@ -171,8 +142,9 @@ impl View {
 impl Tx {
     /// Does nothing if the upload has its digests.
     pub async fn keep_digests(&mut self, upload_id: i64, digests: RowDigests) -> Result<()> {
-        let sql = "UPDATE uploads SET has_digests = 1 WHERE id = ? AND NOT has_digests RETURNING queue_id";
-        let Some(queue_id) = self.optional_value::<i64>(sql, [upload_id]).await? else {
+        let sql = "UPDATE uploads SET has_digests = 1, names = ? WHERE id = ? AND NOT has_digests RETURNING queue_id";
+        let Some(queue_id) = self.optional_value::<i64>(sql, (digests.names, upload_id)).await?
+        else {
             return Ok(());
         };
         for rows in digests.rows.chunks(ENTRIES_PER_BLOB) {
@@ -181,9 +153,8 @@ impl Tx {
                 entries.extend(digest.0.to_le_bytes());
                 entries.extend(line.to_le_bytes());
             }
-            let sql =
-                "INSERT INTO row_digests (queue_id, upload_id, names, entries) VALUES (?, ?, ?, ?)";
-            self.execute(sql, (queue_id, upload_id, digests.names, entries)).await?;
+            let sql = "INSERT INTO row_digests (queue_id, upload_id, entries) VALUES (?, ?, ?)";
+            self.execute(sql, (queue_id, upload_id, entries)).await?;
         }
         Ok(())
     }

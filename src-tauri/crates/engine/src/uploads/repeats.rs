@@ -1,7 +1,7 @@
 //! What earlier uploads mean for a file: it goes on with one, repeats one, or is new.
 
 use crate::store::prelude::*;
-use crate::uploads::digests::{self, KnownRows, RowDigests};
+use crate::uploads::digests::{self, RowDigests};
 use crate::uploads::record::{self, Upload, UploadState};
 
 /// A file, as it is compared with earlier ones.
@@ -10,6 +10,8 @@ pub struct FileContent {
     /// Of its bytes and its sheet, by which a stopped upload of it is found.
     pub fingerprint: String,
     pub digests: RowDigests,
+    /// The columns that make its references.
+    pub reference: Vec<String>,
     /// Each of its rows names the row that it fixes, and so is never added twice.
     pub is_rejects: bool,
 }
@@ -25,15 +27,22 @@ pub enum Earlier {
 
 impl View {
     /// An upload of this very file.
-    pub async fn same_file(&mut self, queue: &str, fingerprint: &str) -> Result<Option<Earlier>> {
+    pub async fn same_file(&mut self, queue: &str, file: &FileContent) -> Result<Option<Earlier>> {
         let queue = queues::named(self, queue).await?;
-        let uploads = record::with_fingerprint(self, queue.id, fingerprint).await?;
+        let uploads = record::with_fingerprint(self, queue.id, &file.fingerprint).await?;
+        // Its rows are then told one by one, by their references.
+        let is_harmless = |upload: &Upload| {
+            let reference = upload.reading.entries().swap_remove("reference");
+            queue.settings.unique_reference
+                && !upload.releasing
+                && reference.is_none_or(|it| it == Json::of(&file.reference))
+        };
         Ok(uploads.into_iter().find_map(|upload| match upload.state {
             UploadState::Running => Some(Earlier::Running(upload)),
             _ if upload.added + upload.resubmitted == 0 && !upload.releasing => None,
             UploadState::Interrupted => Some(Earlier::Resumable(upload)),
             UploadState::Withdrawn if upload.outcomes.deleted == upload.added => None,
-            _ if queue.settings.unique_reference && !upload.releasing => None,
+            _ if is_harmless(&upload) => None,
             // Whatever its rows come to under other answers.
             _ => Some(Earlier::NeedsConfirmation(upload)),
         }))
@@ -43,7 +52,7 @@ impl View {
         &mut self,
         queue: &str,
         file: &FileContent,
-    ) -> Result<(Option<Earlier>, KnownRows)> {
+    ) -> Result<Option<Earlier>> {
         earlier_since(self, queue, file, 0).await
     }
 
@@ -72,20 +81,20 @@ pub(super) async fn earlier_since(
     queue: &str,
     file: &FileContent,
     after_upload: i64,
-) -> Result<(Option<Earlier>, KnownRows)> {
-    let same = view.same_file(queue, &file.fingerprint).await?;
+) -> Result<Option<Earlier>> {
+    let same = view.same_file(queue, file).await?;
     let queue = queues::named(view, queue).await?;
     let (after_upload, after_line) = match &same {
-        _ if queue.settings.unique_reference => (after_upload, 0),
+        _ if queue.settings.unique_reference || file.is_rejects => return Ok(same),
         // Whoever began it has answered for the uploads before it.
         Some(Earlier::Resumable(upload)) => (after_upload.max(upload.id), upload.last_line as u32),
-        None if !file.is_rejects => (after_upload, 0),
-        _ => return Ok((same, KnownRows::default())),
+        Some(_) => return Ok(same),
+        None => (after_upload, 0),
     };
     let fixes = view.lines_rejected_before(&queue.settings.name, &file.fingerprint).await?;
     let counts =
         |line| line > after_line && fixes.binary_search_by_key(&line, |(line, _)| *line).is_err();
-    let known = digests::compare(view, &queue, &file.digests, after_upload, counts).await?;
-    let Some(id) = known.repeats else { return Ok((same, known)) };
-    Ok((Some(Earlier::NeedsConfirmation(record::upload_in_any_queue(view, id).await?)), known))
+    let repeated = digests::repeated_upload(view, queue.id, &file.digests, after_upload, counts);
+    let Some(id) = repeated.await? else { return Ok(same) };
+    Ok(Some(Earlier::NeedsConfirmation(record::upload_in_any_queue(view, id).await?)))
 }

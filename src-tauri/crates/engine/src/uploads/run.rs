@@ -14,7 +14,6 @@ use crate::store::prelude::*;
 use crate::uploads::batch::{self, Batch};
 use crate::uploads::check::CheckedRow;
 use crate::uploads::clash::OnClash;
-use crate::uploads::digests::KnownRows;
 use crate::uploads::record::{self, Strategy, Upload, UploadState};
 use crate::uploads::repeats::{self, Earlier, FileContent};
 use crate::uploads::{layouts, release, watched_files};
@@ -41,7 +40,6 @@ pub struct RunningUpload {
     engine: Engine,
     actor: Actor,
     upload: Upload,
-    known: KnownRows,
     on_clash: OnClash,
     writing: Option<futures_util::future::BoxFuture<'static, Result<()>>>,
     _alive: File,
@@ -51,10 +49,6 @@ impl RunningUpload {
     /// As it stood when this run began.
     pub fn upload(&self) -> &Upload {
         &self.upload
-    }
-
-    pub fn known_rows(&self) -> &KnownRows {
-        &self.known
     }
 
     /// Starts writing the next rows of the file, once the rows before are on disk. The caller reads
@@ -87,7 +81,7 @@ impl RunningUpload {
 
 impl Engine {
     /// Starts an upload, or resumes an interrupted one of the same file.
-    pub async fn begin_upload(&self, actor: &Actor, mut new: NewUpload) -> Result<RunningUpload> {
+    pub async fn begin_upload(&self, actor: &Actor, new: NewUpload) -> Result<RunningUpload> {
         let on_clash = new.on_clash;
         if on_clash.resubmit_failed && new.strategy == Strategy::AllOrNothing {
             let message = "An All or Nothing upload cannot resubmit items: that cannot be undone.";
@@ -96,15 +90,10 @@ impl Engine {
         // The whole history is compared away from the writer, which then looks only at what came since.
         let mut view = self.read(actor).await?;
         let compared = view.value("SELECT coalesce(max(id), 0) FROM uploads", ()).await?;
-        let (earlier, known) = view.earlier_upload(&new.queue, &new.content).await?;
-        let is_unique = queues::named(&mut view, &new.queue).await?.settings.unique_reference;
+        let earlier = view.earlier_upload(&new.queue, &new.content).await?;
         drop(view);
-        if !on_clash.again {
-            if let Some(Earlier::NeedsConfirmation(upload)) = earlier {
-                return Err(repeat_of(&upload));
-            }
-            // A unique queue will not add these, so a daily list leaves each digest once.
-            new.content.digests.retain_lines(|line| !(is_unique && known.has(line)));
+        if let Some(Earlier::NeedsConfirmation(upload)) = earlier.filter(|_| !on_clash.again) {
+            return Err(repeat_of(&upload));
         }
         let begin = async move |tx: &mut Tx| begin_or_resume(tx, new, compared).await;
         let (upload, alive) = self.write(actor, begin).await?;
@@ -112,7 +101,6 @@ impl Engine {
             engine: self.clone(),
             actor: actor.clone(),
             upload,
-            known,
             on_clash,
             writing: None,
             _alive: alive,
@@ -158,10 +146,14 @@ fn lock_path(folder: &Path, id: i64) -> PathBuf {
 
 fn repeat_of(upload: &Upload) -> Error {
     let when = upload.created.utc().with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M");
+    let how_far = match upload.state {
+        UploadState::Running => "still running".into(),
+        _ => format!("{} added", upload.added),
+    };
     let message = format!(
-        "{} uploaded many of these rows to this queue on {when} (upload {}, {} added), and the \
-         cases could be worked twice.",
-        upload.actor, upload.id, upload.added
+        "{} uploaded some or all of these rows to this queue on {when} (upload {}, {how_far}), and \
+         the cases could be worked twice.",
+        upload.actor, upload.id
     );
     Error::conflict(message).at("again")
 }
@@ -171,7 +163,7 @@ async fn begin_or_resume(tx: &mut Tx, mut new: NewUpload, compared: i64) -> Resu
     let queue = queues::named(tx, &new.queue).await?;
     new.on_clash.refusal_of_new_rows(tx, &queue).await?;
     let layout = new.save_layout.take();
-    let upload = match repeats::earlier_since(tx, &new.queue, &new.content, compared).await?.0 {
+    let upload = match repeats::earlier_since(tx, &new.queue, &new.content, compared).await? {
         Some(Earlier::Running(_)) => return Err(busy()),
         Some(Earlier::Resumable(upload))
             if !new.on_clash.again && new.strategy == upload.strategy =>
@@ -215,8 +207,8 @@ async fn insert_upload(tx: &mut Tx, new: NewUpload) -> Result<Upload> {
     let queue = queues::named(tx, &new.queue).await?;
     queue.must_be_ordinary()?;
     let sql = "INSERT INTO uploads
-                   (queue_id, file_name, fingerprint, actor, created, strategy, state, rows, reading)
-               VALUES (?, ?, ?, ?, ?, ?, 'running', ?, ?) RETURNING id";
+                   (queue_id, file_name, fingerprint, actor, created, strategy, state, rows, reading, names)
+               VALUES (?, ?, ?, ?, ?, ?, 'running', ?, ?, ?) RETURNING id";
     let with = (
         queue.id,
         &new.file_name,
@@ -226,9 +218,12 @@ async fn insert_upload(tx: &mut Tx, new: NewUpload) -> Result<Upload> {
         new.strategy,
         new.rows,
         new.reading,
+        new.content.digests.names,
     );
     let id = tx.value(sql, with).await?;
-    tx.keep_digests(id, new.content.digests).await?;
+    if !queue.settings.unique_reference {
+        tx.keep_digests(id, new.content.digests).await?;
+    }
     let upload = record::upload_in_any_queue(tx, id).await?;
     let change = Change::to(&json!({ "file": new.file_name, "rows": new.rows }));
     events::record(tx, Action::Uploaded, upload.as_subject(), change, None);

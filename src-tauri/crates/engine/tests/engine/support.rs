@@ -155,7 +155,6 @@ impl Store {
                 verdict: Verdict::New(item),
                 corrected: None,
                 fixes: None,
-                is_known: false,
             })
         });
         let mut running = self.engine.begin_upload(&self.actor, new).await.unwrap();

@@ -124,9 +124,7 @@ fn upload_if(
     keep_for_resuming(job, running.upload(), &file, &plan.table.chosen.corrections);
     // Another process may have resumed it further since the file was prepared.
     prepared.resume_after = running.upload().last_line as u32;
-    let known = running.known_rows().clone();
-    let written =
-        prepared.each_batch(job, Stage::Adding, &known, |rows, _| wait(running.push(rows)));
+    let written = prepared.each_batch(job, Stage::Adding, |rows, _| wait(running.push(rows)));
     let written = wait(running.flush()).and(written);
     let last_chance = || job.progress(Stage::Finishing, rows, Some(rows));
     let read_to_end =
@@ -141,7 +139,7 @@ fn upload_if(
 pub fn lacking_in_words(lacking: &[String]) -> String {
     let columns = if lacking.len() == 1 { "column" } else { "columns" };
     format!(
-        "The file lacks the {columns} \"{}\", which the queue's items have had or need.",
+        "The file lacks the {columns} \"{}\", which this queue expects.",
         lacking.join("\", \"")
     )
 }

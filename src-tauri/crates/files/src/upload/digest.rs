@@ -1,4 +1,5 @@
-//! Knowing a row again, by the values that would be stored. Saving a file again may change its spaces,
+//! Knowing a row again, in a queue without unique references. It errs towards taking two rows for
+//! one, which only makes Worktray ask. Saving a file again may change its spaces,
 //! its zeros, the spelling of its dates, and the order and the names of its columns.
 
 use worktray_engine::{RowDigest, RowDigests, fold};

@@ -93,7 +93,7 @@ pub fn preview(job: &Job, request: PreviewRequest) -> Result<Preview> {
         OnClash { again: again == Some(true), resubmit_failed: resubmit_failed == Some(true) };
     let prepared = Prepared::new(job, queue, &file, options.unwrap_or_default(), on_clash)?;
     let Plan { table, sorted, content, .. } = &prepared.plan;
-    let (earlier, known) = wait(job.view()?.earlier_upload(&prepared.queue.name, content))?;
+    let earlier = wait(job.view()?.earlier_upload(&prepared.queue.name, content))?;
     let mut preview = Preview {
         file_name: table.input.name.clone(),
         digest: table.input.source.digest().to_owned(),
@@ -112,7 +112,7 @@ pub fn preview(job: &Job, request: PreviewRequest) -> Result<Preview> {
         return Ok(preview);
     }
     let mut sums = Sums::new(&prepared.plan, &prepared.all_fields);
-    prepared.each_batch(job, Stage::Checking, &known, |mut checked, rows| {
+    prepared.each_batch(job, Stage::Checking, |mut checked, rows| {
         wait(job.view()?.find_clashes(&prepared.queue.name, &mut checked, on_clash))?;
         for (checked, row) in checked.iter().zip(&rows) {
             preview.count(checked, row);

@@ -62,18 +62,22 @@ impl<'a> Sums<'a> {
         let is_named = |name: &Option<String>, column: &Column| {
             name.iter().any(|it| same_name(it, &column.name))
         };
-        let is_amount = |(column, seen): &(&Column, &ColumnStats)| {
-            let may_be = column.role == ColumnRole::Data
+        let may_be_amount = |(column, seen): &(&Column, &ColumnStats)| {
+            column.role == ColumnRole::Data
                 && seen.is_of_numbers()
                 && !seen.has_codes
+                && !column.is_named_as_code()
                 && column
                     .kind
-                    .is_none_or(|kind| matches!(kind, FieldKind::Number | FieldKind::Integer));
-            is_named(&queue.amount, column) && column.holds_numbers()
-                || may_be
-                    && !column.is_named_as_code()
-                    && (column.is_named_as_amount() || seen.has_cents || seen.currency.is_some())
+                    .is_none_or(|kind| matches!(kind, FieldKind::Number | FieldKind::Integer))
         };
+        let is_sure = |it @ (column, seen): &(&Column, &ColumnStats)| {
+            is_named(&queue.amount, column) && column.holds_numbers()
+                || may_be_amount(it) && (column.is_named_as_amount() || seen.currency.is_some())
+        };
+        // Rates and hours have two decimals too.
+        let has_sure = columns().any(|it| is_sure(&it));
+        let is_amount = |it: &_| is_sure(it) || !has_sure && may_be_amount(it) && it.1.has_cents;
         let amounts = columns().filter(is_amount).filter_map(|(column, seen)| {
             let mark =
                 column.decimal_mark.or((!seen.numbers.matters()).then_some(DecimalMark::Point))?;

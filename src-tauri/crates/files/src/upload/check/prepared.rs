@@ -4,9 +4,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use worktray_engine::{
-    Actor, CheckedRow, Earlier, FieldList, FileRow, KnownRows, OnClash, Problem, QueueName,
-    QueueSettings, Result, RowChecker, SavedLayouts, USUAL_CURRENCY, UploadId, Verdict, fields_of,
-    text_of,
+    Actor, CheckedRow, Earlier, FieldList, FileRow, OnClash, Problem, QueueName, QueueSettings,
+    Result, RowChecker, SavedLayouts, USUAL_CURRENCY, UploadId, Verdict, fields_of, text_of,
 };
 use worktray_sheets::{Cell, Row};
 
@@ -56,7 +55,9 @@ impl Prepared {
         let (all_fields, held) = (wait(view.field_list(name()))?, wait(view.columns_held(&queue))?);
         let queue = wait(view.queue_get(name()))?.settings;
         drop(view);
-        make_up_digests(job, &queue.name)?;
+        if !queue.unique_reference {
+            make_up_digests(job, &queue.name)?;
+        }
 
         let types = Types { fields: fields_of(queue.specific_schema.as_ref()), compared };
         let saved = options.layout.as_ref().map(|name| layouts.named(name)).transpose()?;
@@ -65,7 +66,7 @@ impl Prepared {
         let input = Rc::new(Input::open(file)?);
         let mut plan = Plan::of(job, &input, &types, options, saved.transpose()?)?;
         let mut resume_after = 0;
-        let earlier = wait(job.view()?.same_file(&queue.name, &plan.content.fingerprint))?;
+        let earlier = wait(job.view()?.same_file(&queue.name, &plan.content))?;
         if let Some(Earlier::Resumable(upload)) = earlier.filter(|_| !on_clash.again) {
             let (options, answers) = resume::answers(job, &plan.table, &upload)?;
             drop(plan);
@@ -110,7 +111,6 @@ impl Prepared {
         &self,
         job: &Job,
         stage: Stage,
-        known: &KnownRows,
         mut take: impl FnMut(Vec<CheckedRow>, Vec<Row>) -> Result<()>,
     ) -> Result<()> {
         let Plan { table, sorted, content, .. } = &self.plan;
@@ -147,14 +147,7 @@ impl Prepared {
             };
             bytes += cells.len();
             // Rows that are done are checked too: a later one may repeat their reference.
-            let checked = checker.check(FileRow {
-                line,
-                cells,
-                verdict,
-                corrected,
-                fixes,
-                is_known: known.has(line),
-            });
+            let checked = checker.check(FileRow { line, cells, verdict, corrected, fixes });
             if line > self.resume_after {
                 batch.push(checked);
                 rows.extend((stage == Stage::Checking).then_some(row));
@@ -169,7 +162,8 @@ impl Prepared {
     }
 }
 
-/// Uploads of store formats 1 and 2 have only their cells, which the migration cannot read.
+/// Uploads of store formats 1 and 2 have only their cells, which the migration cannot read. So have
+/// those that were made while the queue had unique references.
 fn make_up_digests(job: &Job, queue: &str) -> Result<()> {
     for id in wait(job.view()?.uploads_without_digests(queue))? {
         let upload = wait(job.view()?.upload_get(UploadId { id }))?;

@@ -18,14 +18,20 @@ const TOTALS_WORDS: &str = "(?:sub|grand)?totals?|sum|(?:gesamt|zwischen|end)?su
     合計|合计|小計|小计|総計|总计|합계";
 
 /// As in "Total Office Supplies", which may be a name.
-static TOTALS_WORD: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(&format!(r"(?i)\b(?:{TOTALS_WORDS})\b")).expect("it is valid"));
-/// As "Total:", "Alder Total", "Total for Alder" and "Total amount (EUR)" are.
-static TOTALS_LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    let rest =
-        r"(?:\s(?:amount|due|général|general|geral))*(?:\W+(?-i:[A-Z]{3}))?\P{L}*$|\s(?:for|of)\s";
-    Regex::new(&format!(r"(?i)\b(?:{TOTALS_WORDS})(?:{rest})")).expect("it is valid")
+static TOTALS_WORD: LazyLock<Regex> = LazyLock::new(|| pattern(format!(r"\b(?:{TOTALS_WORDS})\b")));
+/// Nothing but a label, as "Total:" and "Grand total amount (EUR)" are.
+static PLAIN_LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    let rest = r"(?:\s(?:amount|due|général|general|geral))*(?:\W+(?-i:[A-Z]{3}))?";
+    pattern(format!(r"^\W*(?:(?:grand|sub|net|overall|sous)\W+)?(?:{TOTALS_WORDS}){rest}\P{{L}}*$"))
 });
+/// That of a group, as "Alder Total" and "Total for Alder" are.
+static GROUP_LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\W(?:total|ergebnis|summe|totaal|kokku)\W*$|^total (?:for|of) ".into())
+});
+
+fn pattern(text: String) -> Regex {
+    Regex::new(&format!("(?i){text}")).expect("it is valid")
+}
 
 /// Of what follows the number in `24%` or `5 kg`.
 const UNIT_BYTES: usize = 4;
@@ -80,6 +86,8 @@ struct ColumnShape {
 /// That of a table's first rows.
 pub(super) struct Shape<'a> {
     table: &'a Table,
+    /// Many of its lines leave off their last, empty fields.
+    pub is_ragged: bool,
     columns: Vec<(&'a Column, ColumnShape)>,
 }
 
@@ -93,19 +101,23 @@ pub(super) struct Features {
     pub present: usize,
     pub missing: usize,
     pub missing_figures: usize,
-    /// Words among figures.
+    /// Its numbers, dates and codes, and its words in columns of those.
+    pub figures: usize,
     pub misfits: usize,
     /// One that differs from that of the case above and is built like it, as the next invoice number is.
     pub has_code: bool,
     pub has_number: bool,
+    /// At its start, or as a label.
     pub has_totals_word: bool,
     /// That word is no part of a name, by its wording or because it stands in place of a figure.
     pub has_totals_label: bool,
     pub has_misplaced_label: bool,
+    pub starts_with_label: bool,
     pub sums: Sums,
     /// Apart from its sums, its label and a currency: whether it has nothing, and what the case above lacks.
     pub has_only_sums: bool,
     pub new_cells: usize,
+    pub has_other_number: bool,
     /// It is a sentence that could be no name.
     pub is_remark: bool,
     /// It has fewer fields than the header, or a value with the fields of whole lines in it.
@@ -162,7 +174,8 @@ impl<'a> Shape<'a> {
                 },
             )
         });
-        Self { table, columns: shapes.collect() }
+        let short = rows.iter().filter(|row| row.cells.len() < table.header_fields).count();
+        Self { table, is_ragged: short > 3 + rows.len() / 4, columns: shapes.collect() }
     }
 
     pub fn may_be_sum(&self, place: usize) -> bool {
@@ -177,6 +190,7 @@ impl<'a> Shape<'a> {
         subtotals: &Subtotals,
     ) -> Features {
         let mut line = Features { pattern: vec![b' '; amounts.len()], ..Features::default() };
+        let mut has_id = false;
         let is_label =
             |shape: &ColumnShape, text: &str| !shape.has_totals_words && TOTALS_WORD.is_match(text);
         for (place, ((column, shape), amount)) in self.columns.iter().zip(amounts).enumerate() {
@@ -192,6 +206,7 @@ impl<'a> Shape<'a> {
             line.filled += 1;
             line.present += usize::from(shape.is_filled);
             line.misfits += usize::from(is_misfit);
+            line.figures += usize::from(matches!(kind, Kind::Figure | Kind::Code));
             line.has_number |= *amount != [None; 2];
             line.holds_rows |= self.holds_rows(column.index, column.cell_in(row).text());
             if shape.is_of_figures && !line.has_code {
@@ -203,6 +218,7 @@ impl<'a> Shape<'a> {
                 };
                 line.has_code = (is_id || kind == Kind::Code && !is_label(shape, text))
                     && above.is_none_or(|above| follows(column.cell_in(above).text().trim()));
+                has_id = is_id;
             }
         }
         line.is_short =
@@ -213,23 +229,33 @@ impl<'a> Shape<'a> {
         line.is_shifted = row.extent() == self.table.header_fields + 1
             && self.columns.get(self.table.header_fields).is_some_and(|(_, it)| !it.is_filled)
             && (line.misfits > 0 || row.cells[1..].windows(2).any(is_split_number));
-        if line.has_code && line.missing == 0 {
+        if line.has_code && !has_id && line.missing == 0 {
             // Most rows are such, and no rule asks more of them.
             return line;
         }
         line.sums = subtotals.sums_in(amounts, |place| self.may_be_sum(place));
         line.has_only_sums = !line.sums.largest.is_zero();
+        let first = line.pattern.iter().position(|mark| *mark != b' ');
         for (place, (column, shape)) in self.columns.iter().enumerate() {
             let (cell, text) = (column.cell_in(row), column.cell_in(row).text().trim());
-            if !line.has_totals_word && amounts[place] == [None; 2] && is_label(shape, text) {
+            let is_number = amounts[place] != [None; 2];
+            if !line.has_totals_word && !is_number && is_label(shape, text) {
                 line.has_misplaced_label = shape.is_of_figures && line.missing + line.misfits > 0;
-                line.has_totals_label = line.has_misplaced_label || TOTALS_LABEL.is_match(text);
-                (line.has_totals_word, line.has_only_sums) = (true, false);
-            } else if !(text.is_empty()
-                || line.sums.columns.contains(&place)
-                || text.len() == 3 && is_currency_code(text))
-            {
+                let is_of_group =
+                    line.missing > 0 && line.sums.terms > 1 && GROUP_LABEL.is_match(text);
+                line.has_totals_label =
+                    line.has_misplaced_label || is_of_group || PLAIN_LABEL.is_match(text);
+                line.has_totals_word = line.has_totals_label || first == Some(place);
+                line.starts_with_label = line.has_totals_label && first == Some(place);
                 line.has_only_sums = false;
+                if line.has_totals_word {
+                    continue;
+                }
+            }
+            let is_currency = text.len() == 3 && is_currency_code(text);
+            if !(text.is_empty() || line.sums.columns.contains(&place) || is_currency) {
+                line.has_only_sums = false;
+                line.has_other_number |= is_number && !shape.is_key;
                 line.new_cells +=
                     usize::from(above.is_none_or(|above| column.cell_in(above) != cell));
             }

@@ -52,15 +52,8 @@ pub(crate) struct Sorted {
     pub width: usize,
 }
 
-fn shape_of(skipped: &Skipped) -> Option<String> {
-    skipped
-        .reason
-        .is_of_shape()
-        .then(|| format!("{:?} {}", skipped.reason, skipped.pattern.escape_ascii()))
-}
-
 fn saved_answer(layout: &Layout, skipped: &Skipped) -> Option<DoubtfulRows> {
-    layout.shapes.get(&shape_of(skipped)?).copied()
+    layout.shapes.get(skipped.shape.as_deref().filter(|_| skipped.reason.is_doubtful())?).copied()
 }
 
 /// None while it is to be asked.
@@ -124,7 +117,9 @@ impl Sorted {
         let is_saved = saved_answer(layout, skipped).is_some();
         self.uses_saved_shapes |= is_saved;
         // A line that was added by hand may have had the shape of those that are left out.
-        self.shapes.extend(shape_of(skipped).zip(answer).filter(|_| layout.add_lines.is_empty()));
+        let shape = skipped.shape.as_deref().filter(|_| skipped.reason.is_doubtful());
+        self.shapes
+            .extend(shape.map(String::from).zip(answer).filter(|_| layout.add_lines.is_empty()));
         self.in_doubt.extend(answer.is_none().then_some(line));
         match answer {
             Some(DoubtfulRows::Add) => {}
@@ -160,6 +155,8 @@ impl Sorted {
                 all => format!(" Each of lines {named} and {} more: {sentence}", all - LINES_NAMED),
             };
         }
+        let mismatch =
+            if matches!(self.in_doubt[..], [(_, SkipReason::WrongSum)]) { mismatch } else { "" };
         message += &format!("{mismatch} Say whether to add {them} or leave {them} out.");
         Some(Question::new(Topic::DoubtfulRows, message))
     }

@@ -2,6 +2,7 @@
 
 use worktray_engine::FieldKind;
 use worktray_sheets::{FileKind, Row};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::reason::SkipReason::{self, *};
 use super::rules;
@@ -11,14 +12,14 @@ use crate::upload::amounts::Readings;
 use crate::upload::table::{HeaderLine, Line, Table};
 
 /// More lines than a footer or a split row has.
-const LINES_HELD: usize = 50;
+const LINES_HELD: usize = 12;
 
 /// A line that is no case, or may not be one.
 pub(super) struct Skipped {
     pub line: u32,
     pub reason: SkipReason,
-    /// See [`Features::pattern`].
-    pub pattern: Box<[u8]>,
+    /// What a layout keeps its answer under.
+    pub shape: Option<Box<str>>,
 }
 
 #[derive(Default)]
@@ -29,8 +30,8 @@ pub(super) struct Sorter {
     next_line: Option<u32>,
     /// Unless a case has come since.
     last_total: Option<u32>,
-    /// The last lines, while they may be the start of a split row, and how many fields they have.
-    halves: (Vec<Skipped>, usize),
+    /// The last lines, while they may be the start of a split row, their fields, and whether they are short.
+    halves: (Vec<Skipped>, usize, bool),
     /// What these lines are if no case follows them.
     tail: Vec<Skipped>,
     skipped: Vec<Skipped>,
@@ -51,15 +52,16 @@ impl Sorter {
         let mut features = shape.features(row, amounts, self.last_case.as_ref(), &self.subtotals);
         features.is_apart = self.last_case.is_some() && self.next_line != Some(row.line);
         features.is_below_total = self.last_total.is_some();
-        let pattern = features.pattern.trim_ascii_end();
-        let skip = |reason| Skipped { line: row.line, reason, pattern: pattern.into() };
+        let skip =
+            |reason| Skipped { line: row.line, reason, shape: shape_of(row, &features, reason) };
         let judged = match stated_by_file(table, line) {
             _ if layout.add_lines.contains(&row.line) => None,
             Some(stated) => stated,
             None => {
                 let judged =
                     rules::judge(&features).filter(|it| !(it.is_total() && layout.keep_totals));
-                let judged = self.join_halves(table, row, &features, judged, || skip(Split));
+                let judged =
+                    self.join_halves(table, shape, row, features.is_short, judged, || skip(Split));
                 match judged {
                     Some(Sum | Footer) => judged,
                     _ if row.hidden => Some(Hidden),
@@ -83,6 +85,7 @@ impl Sorter {
                 return self.tail.last().filter(|it| it.reason == Footer);
             }
             None | Some(Footer | BelowTable) => self.table_goes_on(),
+            Some(HeaderAgain) => self.last_total = None,
             Some(_) => {}
         }
         self.skipped.push(skip(judged.filter(|it| *it != BelowTable)?));
@@ -127,16 +130,18 @@ impl Sorter {
     fn join_halves(
         &mut self,
         table: &Table,
+        shape: &Shape,
         row: &Row,
-        features: &Features,
+        is_short: bool,
         judged: Option<SkipReason>,
         half: impl Fn() -> Skipped,
     ) -> Option<SkipReason> {
-        let (width, (mut halves, before)) = (table.header_fields, std::mem::take(&mut self.halves));
+        let (width, (mut halves, before, was_short)) =
+            (table.header_fields, std::mem::take(&mut self.halves));
         // Saving in a spreadsheet pads the lines. The broken field is in both halves.
-        let fields = if features.is_short { row.cells.len() } else { row.extent() };
-        let is_odd = judged == Some(OtherShape)
-            || features.is_short && !features.has_code && !features.is_apart;
+        let fields = if is_short { row.cells.len() } else { row.extent() };
+        let is_odd =
+            is_short == was_short && (judged == Some(OtherShape) || is_short && !shape.is_ragged);
         let goes_on = is_odd
             && !halves.is_empty()
             && halves.len() < LINES_HELD
@@ -145,15 +150,28 @@ impl Sorter {
             self.skipped.append(&mut halves);
             return Some(Split);
         } else if goes_on {
-            self.halves = (halves, (before + fields).saturating_sub(1));
+            self.halves = (halves, (before + fields).saturating_sub(1), is_short);
         } else if fields < width && !judged.is_some_and(SkipReason::is_total) {
-            self.halves.1 = fields;
+            self.halves = (Vec::new(), fields, is_short);
         } else {
             return judged;
         }
         self.halves.0.push(half());
         judged
     }
+}
+
+/// A line that has all its cells, or is odd only by its place, is like other cases but for its first words.
+fn shape_of(row: &Row, features: &Features, reason: SkipReason) -> Option<Box<str>> {
+    // A remark is in doubt if a case follows it.
+    (reason.is_of_shape() || reason == Footer).then(|| {
+        let is_like_cases = reason == BelowTable
+            || reason.is_total() && features.missing_figures + features.misfits == 0;
+        let words = row.filled().map(|cell| cell.text().replace(|c: char| !c.is_alphabetic(), ""));
+        let first = words.filter(|_| is_like_cases).find(|it| !it.is_empty()).unwrap_or_default();
+        let pattern = features.pattern.trim_ascii_end().escape_ascii();
+        format!("{reason:?} {pattern} {:x}", xxh3_64(first.as_bytes())).into()
+    })
 }
 
 /// Some where the file itself says what the line is.

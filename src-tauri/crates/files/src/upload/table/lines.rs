@@ -85,21 +85,17 @@ impl Table {
         read.map_err(|error| self.input.unreadable(error)).and(outcome).map(drop)
     }
 
-    /// Some if the row starts with one of the header's names and has mostly such. It holds None if
+    /// Some if the row has mostly the header's names. It holds None if
     /// the row is just the header again.
     fn as_header(&self, row: &Row) -> Option<Option<Places>> {
         let is_same =
             |one: &Cell, other: &Cell| one.text().trim().eq_ignore_ascii_case(other.text().trim());
-        let (first, header) = (row.filled().next()?, self.header.first()?);
-        let starts_so =
-            self.header.iter().any(|it| it.cells.iter().any(|name| is_same(name, first)));
-        if !starts_so
-            || self.layout.columns.len() < 2
-            || self.layout.header_row == 0
-            || row.line < header.line
-        {
-            return None;
-        }
+        let header = self.header.first().filter(|it| (1..row.line).contains(&it.line))?;
+        let is_name = |cell: &Cell| {
+            self.header.iter().flat_map(|it| &it.cells).any(|name| is_same(name, cell))
+        };
+        let first_name =
+            row.filled().take(2).position(is_name).filter(|_| self.layout.columns.len() > 1)?;
         let is_repeat = |it: &Row| {
             it.extent() == row.extent()
                 && it.cells.iter().zip(&row.cells).all(|(a, b)| is_same(a, b))
@@ -121,7 +117,13 @@ impl Table {
             .zip(&row.cells)
             .filter(|(place, cell)| place.is_some() && !cell.is_blank())
             .count();
-        (known > 1 && known * 2 > row.filled().count()).then_some(Some(places))
+        // A form's export may put each column's name in the rows that have ticked it.
+        let has_moved = places
+            .iter()
+            .enumerate()
+            .any(|(from, to)| to.is_some_and(|to| to != from) && !row.cells[from].is_blank());
+        (known > 1 && known * 2 > row.filled().count() && (first_name == 0 || has_moved))
+            .then_some(Some(places))
     }
 
     fn rearrange(&self, row: &mut Row, places: &Places) {
