@@ -235,6 +235,9 @@ async fn a_row_that_may_be_a_case_or_a_sum_or_a_footer_is_asked_about() {
             &[2, 6],
         ),
         ("Reference,Name,Town,Note / A-1,Ada,Gent,x / A-2,,,", &[3]),
+        ("Name,Due,Late / Ash,10.50,1 / Elm,20,7 / Total,30.50,8 / Share,79%,21%", &[5]),
+        ("Day,Payee,Amount / 2027-01-13,Shell,60.00 / 2027-01-13,Total,60.00", &[3]),
+        ("Invoice,Name,Amount / I-1,Ash,10.10 / I-2,Elm,5.25 /  / I-3 Birch Ltd 30.00", &[5]),
         ("Id,Name,Memo,Amount / K-6,Ash,x,5.00 / K-7,Birch,invoices / INV-22,12.00", &[3, 4]),
         (
             "Name,Street,Town,Land,Amount / Ash,Quay,Hull,UK,5.00 / Elm,High St / Unit 3,Leeds,UK,12.00 / Oak,Quay,York,UK,6.00",

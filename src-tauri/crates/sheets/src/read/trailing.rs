@@ -35,7 +35,8 @@ fn header_width(rows: &[Row], separator: Separator) -> Option<usize> {
     let cases = || below.iter().filter(is_case);
     let all_longer = cases().all(|row| row.cells.len() > width);
     let all_split = separator == Separator::Comma && cases().all(looks_split);
-    (all_longer && !all_split).then_some(width)
+    let is_widest = rows[..header].iter().all(|row| row.extent() <= width);
+    (is_widest && all_longer && !all_split).then_some(width)
 }
 
 /// As `1,250`, `12,50` and `Smith, John` leave a row. A first field of digits is likelier an id.

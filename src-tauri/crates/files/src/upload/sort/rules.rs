@@ -11,7 +11,11 @@ pub(super) fn judge(line: &Features) -> Option<SkipReason> {
     let (is_lone, differs) = (filled == 1 && missing > 0, missing + misfits > 0);
     let rules = [
         // It cannot be a case.
-        (adds_up && is_labelled && (line.new_cells == 0 || line.has_misplaced_label), Some(Sum)),
+        (adds_up && is_labelled && line.has_misplaced_label, Some(Sum)),
+        (
+            adds_up && is_labelled && line.new_cells == 0 && (line.starts_with_label || differs),
+            Some(Sum),
+        ),
         (adds_up_several && line.has_only_sums, Some(Sum)),
         (is_lone && line.is_apart && line.is_remark, Some(Footer)),
         // It is damaged, or may be a total, whatever code it has.
@@ -34,7 +38,7 @@ pub(super) fn judge(line: &Features) -> Option<SkipReason> {
                 || line.sums.terms > 2 && !line.has_other_number && !line.sums.largest.is_count(),
             Some(BelowTable),
         ),
-        (line.is_below_total && (differs || filled < 3), Some(BelowTable)),
+        (line.is_below_sum || line.is_below_total && (differs || filled < 3), Some(BelowTable)),
         (line.is_apart && (missing_figures > 0 || missing == present), Some(BelowTable)),
     ];
     rules.into_iter().find(|(fits, _)| *fits)?.1

@@ -118,7 +118,7 @@ pub(super) struct Features {
     pub has_only_sums: bool,
     pub new_cells: usize,
     pub has_other_number: bool,
-    /// It is a sentence that could be no name.
+    /// It is a sentence that could be no name, and has no amount.
     pub is_remark: bool,
     /// It has fewer fields than the header, or a value with the fields of whole lines in it.
     pub is_short: bool,
@@ -127,7 +127,9 @@ pub(super) struct Features {
     pub is_shifted: bool,
     /// It does not follow a case directly.
     pub is_apart: bool,
+    /// No case has come since a total, or since one that is certain.
     pub is_below_total: bool,
+    pub is_below_sum: bool,
 }
 
 impl<'a> Shape<'a> {
@@ -263,6 +265,7 @@ impl<'a> Shape<'a> {
         let words = || row.filled().flat_map(|cell| cell.text().split_whitespace());
         line.is_remark = line.filled == 1
             && words().count() > 2
+            && !words().flat_map(Amount::of_text).flatten().any(Amount::has_cents)
             && (line.misfits > 0 || words().any(|word| date_parts(word).is_some()));
         line
     }

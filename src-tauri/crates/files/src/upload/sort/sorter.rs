@@ -29,7 +29,7 @@ pub(super) struct Sorter {
     /// Where a line starts that follows a case directly.
     next_line: Option<u32>,
     /// Unless a case has come since.
-    last_total: Option<u32>,
+    last_total: Option<(u32, SkipReason)>,
     /// The last lines, while they may be the start of a split row, their fields, and whether they are short.
     halves: (Vec<Skipped>, usize, bool),
     /// What these lines are if no case follows them.
@@ -52,6 +52,7 @@ impl Sorter {
         let mut features = shape.features(row, amounts, self.last_case.as_ref(), &self.subtotals);
         features.is_apart = self.last_case.is_some() && self.next_line != Some(row.line);
         features.is_below_total = self.last_total.is_some();
+        features.is_below_sum = self.last_total.is_some_and(|(_, total)| !total.is_doubtful());
         let skip =
             |reason| Skipped { line: row.line, reason, shape: shape_of(row, &features, reason) };
         let judged = match stated_by_file(table, line) {
@@ -110,7 +111,7 @@ impl Sorter {
     fn close(&mut self, line: u32, amounts: &[Readings], total: SkipReason, features: &Features) {
         let sums = &features.sums;
         // Lines between two totals are cases if they have one of their own, unlike the tax above a gross total.
-        if self.last_total.is_some_and(|last| sums.after_line < last) {
+        if self.last_total.is_some_and(|(last, _)| sums.after_line < last) {
             self.skipped.append(&mut self.tail);
         }
         self.table_goes_on();
@@ -120,7 +121,7 @@ impl Sorter {
             covered.filter(|it| it.reason == PerhapsSum).for_each(|it| it.reason = Sum);
         }
         let may_be_case = total == PerhapsSum && features.missing_figures + features.misfits == 0;
-        self.last_total = (!may_be_case).then_some(line);
+        self.last_total = (!may_be_case).then_some((line, total));
         self.totals =
             (sums.after_line == 0 && total != DeclaredTotal).then(|| (line, amounts.to_vec()));
         self.subtotals.close(line, sums);
