@@ -173,11 +173,8 @@ fn a_daily_file_is_put_right_in_the_preview() {
         .click("Choose file…")
         .pick("Choose a spreadsheet", &file);
     window.sees("adds up to 19.50, not 39.50").look("upload-in-doubt").click("Leave out");
-    window
-        .sees("The rows in doubt are left out")
-        .click("Store it as Amount")
-        .sees("Betrag → Amount")
-        .choose("Supplier becomes", "Reference");
+    window.click("Store it as Amount").sees("Betrag → Amount");
+    window.click("Use Supplier as the reference").sees("The rows in doubt are left out");
     window
         .sees_column("Supplier", &["Alder", "Cedar", "Dale"])
         .choose("Invoice becomes", "Add to reference");

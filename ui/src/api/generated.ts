@@ -1691,6 +1691,7 @@ problems: Array<Problem>,
 left_out_lines: Array<LeftOut>,
 /**
  * The cells of the first items, of the problems and of the corrected rows, to correct them.
+ * While a question is open, those of the first rows.
  */
 cells: Array<PreviewedCells>, sums: Array<ColumnSum>, };
 

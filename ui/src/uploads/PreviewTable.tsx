@@ -99,6 +99,8 @@ export function PreviewTable({ preview, ...optionsProps }: UploadOptionsProps & 
     (role === "record" ? /^(status|specific data)$/i.test(name) : role !== "leave_out");
   const columns = layout.columns.filter(isShown);
   const joined = layout.reference.length > 1;
+  // A question is easier to answer with the rows in sight, as the file has them.
+  const unread = preview.questions.length > 0 ? preview.cells : [];
   return (
     <div className="table-frame">
       <table className="data-table" aria-label="First rows">
@@ -121,6 +123,20 @@ export function PreviewTable({ preview, ...optionsProps }: UploadOptionsProps & 
           </tr>
         </thead>
         <tbody>
+          {unread.slice(0, ROWS_SHOWN).map(({ line, cells }) => (
+            <tr key={line} data-tone="quiet">
+              <td>{line}</td>
+              {joined && <td />}
+              {columns.map((column) => (
+                <td key={column.index}>
+                  <Text inherit truncate maw={220}>
+                    {cells[layout.columns.indexOf(column)]}
+                  </Text>
+                </td>
+              ))}
+              <td />
+            </tr>
+          ))}
           {first_items.slice(0, ROWS_SHOWN).map((row) => (
             <tr key={row.line}>
               <td data-tone="quiet">{row.line}</td>

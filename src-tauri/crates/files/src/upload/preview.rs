@@ -69,6 +69,7 @@ pub struct Preview {
     /// The first of the lines that would be left out. While it is asked, those that are in doubt.
     pub left_out_lines: Vec<LeftOut>,
     /// The cells of the first items, of the problems and of the corrected rows, to correct them.
+    /// While a question is open, those of the first rows.
     pub cells: Vec<PreviewedCells>,
     pub sums: Vec<ColumnSum>,
 }
@@ -109,6 +110,8 @@ pub fn preview(job: &Job, request: PreviewRequest) -> Result<Preview> {
         ..Preview::default()
     };
     if !table.questions.is_empty() {
+        let rows = table.sample.iter().filter(|row| sorted.skip_reason(row.line).is_none());
+        rows.take(ITEMS_PREVIEWED).for_each(|row| preview.list_cells(row));
         return Ok(preview);
     }
     let mut sums = Sums::new(&prepared.plan, &prepared.all_fields);
@@ -175,9 +178,13 @@ impl Preview {
             }
         }
         if is_listed || checked.corrected.is_some() {
-            let cells = self.layout.columns.iter().map(|column| column.cell_in(row).text().into());
-            self.cells.push(PreviewedCells { line, cells: cells.collect() });
+            self.list_cells(row);
         }
+    }
+
+    fn list_cells(&mut self, row: &Row) {
+        let cells = self.layout.columns.iter().map(|column| column.cell_in(row).text().into());
+        self.cells.push(PreviewedCells { line: row.line, cells: cells.collect() });
     }
 
     fn summarise(&self) -> String {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use worktray_engine::{Field, FieldKind, same_name};
+use worktray_sheets::layout::has_digit;
 use worktray_sheets::{Row, dates, numbers};
 
 use crate::upload::columns::{Column, similarity};
@@ -39,7 +40,8 @@ pub(super) fn note(
     let is_new = |column: &&Column| !known.iter().any(|field| same_name(&field.name, &column.name));
     let data = || layout.columns.iter().filter(|column| column.role == ColumnRole::Data);
     let mut keys = Vec::from_iter(data().filter(|column| names_each_row(column, sample)));
-    keys.sort_by_key(|column| (!is_new(column), !column.is_named_as_code()));
+    let has_digits = |column: &Column| sample.iter().any(|row| has_digit(column.cell_in(row)));
+    keys.sort_by_key(|column| (!is_new(column), !column.is_named_as_code(), !has_digits(column)));
     if is_unique && layout.reference.is_empty() {
         let columns = Question::offering(keys.iter().copied().map(Column::label));
         let hint = columns
@@ -56,7 +58,7 @@ pub(super) fn note(
             columns,
             ..Question::new(Topic::Roles, message)
         });
-        return;
+        layout.lacking.retain(|name| name != REFERENCE);
     }
     let key = keys.first().filter(|_| layout.lacking.iter().any(|name| name == REFERENCE));
     let mut pairs = Vec::from_iter(key.map(|column| (MIN_SIMILARITY, column.label(), REFERENCE)));
@@ -69,11 +71,14 @@ pub(super) fn note(
                 && column.role == ColumnRole::Data
                 && seen.is_of_numbers() == is_number
         };
-        let candidates =
-            Vec::from_iter(layout.columns.iter().zip(seen.iter()).filter(could_be).map(|it| it.0));
+        let mut candidates =
+            Vec::from_iter(layout.columns.iter().zip(seen.iter()).filter(could_be));
         let score = |column: &Column| similarity(&column.name, &field.name);
-        let likely =
-            candidates.iter().filter(|it| score(it) >= MIN_SIMILARITY || candidates.len() == 1);
+        if candidates.iter().any(|(_, seen)| seen.has_cents) {
+            candidates.retain(|(column, seen)| seen.has_cents || score(column) >= MIN_SIMILARITY);
+        }
+        let likely = candidates.iter().map(|(column, _)| column);
+        let likely = likely.filter(|it| score(it) >= MIN_SIMILARITY || candidates.len() == 1);
         pairs.extend(likely.map(|column| {
             (score(column) + f64::from(field.required), column.label(), &*field.name)
         }));

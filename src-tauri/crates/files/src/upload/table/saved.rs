@@ -65,7 +65,7 @@ pub(super) fn adapt(
         let columns = Question::offering(new.iter().copied().map(Column::label));
         let guess = columns.first().map(|it| format!(" Is \"{it}\" its new name?"));
         let message = format!(
-            "This file has no column \"{old}\", as {source} has.{}",
+            "This file lacks the column \"{old}\" of {source}.{}",
             guess.unwrap_or_default()
         );
         Question { column: Some(old.clone()), columns, ..Question::new(Topic::Layout, message) }
