@@ -462,8 +462,10 @@ CREATE TABLE row_digests (
     entries BLOB NOT NULL
 ) STRICT;
 CREATE INDEX row_digests_by_queue ON row_digests (queue_id, upload_id);
--- A digest of its columns' names.
+-- Digests of its columns' names, of all its cells as they came, and of its references.
 ALTER TABLE uploads ADD COLUMN names INTEGER;
+ALTER TABLE uploads ADD COLUMN sheet_digest INTEGER;
+ALTER TABLE uploads ADD COLUMN references_digest INTEGER;
 -- In a unique queue, of the item as the row gave it.
 ALTER TABLE upload_rows ADD COLUMN digest INTEGER;
 -- The `row_digests` of earlier uploads are made from their cells, when their queue next gets a file.

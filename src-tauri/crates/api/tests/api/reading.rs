@@ -401,6 +401,7 @@ async fn a_column_without_a_heading_is_kept_however_far_down_its_first_value_is(
         assert_eq!(desk.data().await[98], r#"{"Amount":"5","Column 4":"Taxi"}"#, "{name}");
         let renamed = desk.preview(name, &bytes, json!({"renames": {"Column 4": "Kind"}})).await;
         assert_eq!(renamed["layout"]["columns"][2]["name"], "Kind");
+        assert_eq!(desk.upload("Reference,Amount\nS-1,6\n").await["lacking"], json!([]));
     }
 }
 

@@ -84,16 +84,48 @@ async fn a_row_is_unchanged_only_if_it_would_be_stored_as_it_last_was() {
         .unwrap();
     assert_eq!(desk.upload("Reference,n\nA,100\n").await["rejected"], 1);
     assert_eq!(desk.upload("Reference,n\nA,900\n").await["unchanged"], 1);
+    let id = desk.items().await.iter().map(|item| item.id).max();
+    desk.ask("item_edit", json!({"id": id, "version": 2, "data": {"n": "950"}})).await;
+    for amount in [900, 950] {
+        assert_eq!(desk.upload(&format!("Reference,n\nA,{amount}\n")).await["unchanged"], 1);
+    }
 }
 
 #[tokio::test]
-async fn a_corrected_row_is_known_with_and_without_its_correction() {
-    let desk = Desk::with(json!({})).await;
-    let correction = json!({"corrections": [{"line": 2, "column": "n", "value": "12"}]});
-    desk.upload_with("Reference,n\nA,21\n", correction).await.unwrap();
-    for text in ["Reference;n\nA;21\n", "Reference;n\nA;12\n"] {
-        assert_eq!(asked(desk.upload_with(text, json!({})).await), "again");
+async fn the_same_rows_are_known_whatever_was_corrected_left_out_or_made_the_reference() {
+    let correct = |column| json!({"corrections": [{"line": 2, "column": column, "value": "12"}]});
+    for (is_unique, options, later) in [
+        (false, correct("n"), "007;21"),
+        (false, correct("n"), "007;12"),
+        (false, json!({"roles": {"n": "leave_out"}}), "007;21"),
+        (true, json!({}), "7;21"),
+        (true, correct("Reference"), "007;21"),
+        (true, json!({"roles": {"n": "reference"}}), "007;21"),
+    ] {
+        let desk = Desk::with(json!({"unique_reference": is_unique})).await;
+        desk.upload_with("Reference,n\n007,21\n", options).await.unwrap();
+        assert_eq!(
+            asked(desk.upload_with(&format!("Reference;n\n{later}\n"), json!({})).await),
+            "again"
+        );
     }
+}
+
+#[tokio::test]
+async fn a_rejects_file_is_stopped_if_its_sender_has_fixed_the_rows_meanwhile() {
+    let desk = Desk::with(json!({})).await;
+    let id = desk.upload("Name,Priority\nAda,Low\nBo,Bad\n").await["id"].clone();
+    desk.upload("Name,Priority\nBo,Low\n").await;
+    let fixed = desk.handed_back("upload_rejects", &id).await.replace(",Bad", ",Low");
+    assert_eq!(asked(desk.upload_with(&fixed, json!({})).await), "again");
+}
+
+#[tokio::test]
+async fn an_export_that_shows_a_case_as_finished_since_has_changed() {
+    let desk = Desk::with(json!({"unique_reference": true})).await;
+    let export = |status| format!("Reference,Status,Robot,Retry No.,Amount\nP1,{status},,0,10\n");
+    desk.upload(&export("New")).await;
+    assert_eq!(desk.upload(&export("Successful")).await["rejected"], 1);
 }
 
 #[tokio::test]

@@ -172,7 +172,10 @@ impl RowChecker {
         let verdict = verdict.unwrap_or_else(|error| Verdict::Wrong(self.problem(line, error)));
         let digest =
             verdict.item().filter(|_| self.settings.unique_reference).map(digest_as_stored);
-        CheckedRow(FileRow { verdict, ..row }, digest)
+        // An export that shows a case as finished has changed, even if its data has not.
+        let past =
+            if let Verdict::Finished(_, past) = &verdict { past.status as i64 + 1 } else { 0 };
+        CheckedRow(FileRow { verdict, ..row }, digest.map(|digest| digest ^ past))
     }
 
     /// Schemas are not retroactive, and a rejected success would leave its reference free.

@@ -11,7 +11,7 @@ use crate::store::tables::references;
 use crate::store::tables::undone;
 use crate::store::tables::upload_rows::AND_THEIR_VERSIONS;
 use crate::uploads::check::{CheckedRow, Holder, Problem, Verdict, digest_as_stored};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// What to do about a row whose case is there already.
 #[derive(Debug, Default, Clone, Copy)]
@@ -152,18 +152,14 @@ async fn mark_taken_references(
         rows.iter().map(|row| (row.verdict.item().and_then(|it| it.reference.as_deref()), 0));
     let found = references::holders(view, queue.id, Vec::from_iter(wanted)).await?;
     let clashes = Clash::all(view, queue.id, found).await?;
-    let sent =
-        if clashes.is_empty() { HashMap::new() } else { LastSent::of(view, &clashes).await? };
+    let unchanged = unchanged(view, rows, &clashes).await?;
     for clash in &clashes {
-        let CheckedRow(row, digest) = &mut rows[clash.place];
+        let CheckedRow(row, _) = &mut rows[clash.place];
         let Some(item) = row.verdict.item() else { continue };
         let failed = clash.failed(queue.id).filter(|_| matches!(row.verdict, Verdict::New(_)));
         row.verdict = match failed {
             Some(failed) if resubmit_failed => Verdict::Resubmits { item: item.clone(), failed },
-            _ if sent
-                .get(&clash.item_id)
-                .is_some_and(|it| digest.is_some() && it.digest(item) == *digest) =>
-            {
+            _ if unchanged.contains(&(clash.place as u32)) => {
                 Verdict::Unchanged { failed: failed.is_some() }
             }
             _ => {
@@ -186,11 +182,10 @@ async fn mark_taken_references(
     Ok(!clashes.is_empty() || !kept.is_empty())
 }
 
-/// An item as it was last uploaded, by the digest of that row or else as it stands.
 #[derive(sqlx::FromRow)]
-struct LastSent {
-    item_id: i64,
-    digest: Option<i64>,
+struct Standing {
+    place: u32,
+    is_as_last_sent: bool,
     reference: Option<String>,
     priority: Option<Priority>,
     deadline: Option<Timestamp>,
@@ -198,28 +193,40 @@ struct LastSent {
     data: Option<Json>,
 }
 
-impl LastSent {
-    async fn of(view: &mut View, clashes: &[Clash]) -> Result<HashMap<i64, Self>> {
-        let sql = "SELECT item_id, digest, reference, priority, deadline, postpone, iif(digest IS NULL, data, NULL) AS data
-            FROM (SELECT it.id AS item_id, it.reference, priority, deadline, postpone, data, coalesce(
-                      (SELECT digest FROM upload_rows WHERE resubmitted_id = it.id ORDER BY upload_id DESC LIMIT 1),
-                      (SELECT digest FROM upload_rows WHERE (upload_id, line) = (it.upload_id, it.upload_line))) AS digest
-                  FROM json_each(?) CROSS JOIN items it ON it.id = value LEFT JOIN tries t ON t.id = it.try_id)";
-        let ids = Vec::from_iter(clashes.iter().map(|clash| clash.item_id));
-        let found: Vec<Self> = view.rows(sql, [Json::of(&ids)]).await?;
-        Ok(found.into_iter().map(|it| (it.item_id, it)).collect())
-    }
-
-    /// The queue may have given the item a deadline, and a robot may have postponed it.
-    fn digest(&self, row: &NewItem) -> Option<i64> {
-        self.digest.or_else(|| {
-            let (reference, priority, data) =
-                (self.reference.clone(), self.priority?, self.data.clone()?);
-            let (deadline, postpone) =
-                (row.deadline.and(self.deadline), row.postpone.and(self.postpone));
-            Some(digest_as_stored(&NewItem { reference, priority, deadline, postpone, data }))
-        })
-    }
+/// The places of the rows that are as their item was last uploaded, or as it stands now.
+async fn unchanged(
+    view: &mut View,
+    rows: &[CheckedRow],
+    clashes: &[Clash],
+) -> Result<HashSet<u32>> {
+    // Data that is far longer than the row's is not worth reading.
+    let sql = "SELECT place, is_as_last_sent, reference, priority, deadline, postpone,
+                   iif(is_as_last_sent OR octet_length(data) > 2 * bytes + 1000, NULL, data) AS data
+               FROM (SELECT value ->> 0 AS place, value ->> 3 AS bytes, it.reference, try_id, value ->> 2 IS coalesce(
+                         (SELECT digest FROM upload_rows WHERE resubmitted_id = it.id ORDER BY upload_id DESC LIMIT 1),
+                         (SELECT digest FROM upload_rows WHERE (upload_id, line) = (it.upload_id, it.upload_line))) AS is_as_last_sent
+                     FROM json_each(?) CROSS JOIN items it ON it.id = value ->> 1)
+               LEFT JOIN tries t ON t.id = try_id";
+    let sent = |place: usize| rows[place].verdict.item().zip(rows[place].1);
+    let asked = Vec::from_iter(clashes.iter().filter_map(|Clash { place, item_id, .. }| {
+        sent(*place).map(|(item, digest)| (place, item_id, digest, item.data.text().len()))
+    }));
+    let found: Vec<Standing> =
+        if asked.is_empty() { Vec::new() } else { view.rows(sql, [Json::of(&asked)]).await? };
+    let same = found.into_iter().filter_map(|it| {
+        let ((row, digest), reference) = (sent(it.place as usize)?, it.reference);
+        // The queue may have given the item a deadline, and a robot may have postponed it.
+        let (deadline, postpone) = (row.deadline.and(it.deadline), row.postpone.and(it.postpone));
+        let now = it.priority.zip(it.data).map(|(priority, data)| NewItem {
+            reference,
+            priority,
+            deadline,
+            postpone,
+            data,
+        });
+        (it.is_as_last_sent || digest_as_stored(&now?) == digest).then_some(it.place)
+    });
+    Ok(same.collect())
 }
 
 async fn reject_fixed_before(

@@ -32,14 +32,18 @@ impl RowDigest {
 pub struct RowDigests {
     /// A digest of its columns' names. Files that differ in those are compared by values alone.
     pub(super) names: i64,
+    /// Of all its cells as they came, and of its references.
+    pub(super) sheet: i64,
+    pub(super) references: i64,
     /// In order, each with its line.
     rows: Vec<(RowDigest, u32)>,
 }
 
 impl RowDigests {
-    pub fn new(names: u64, mut rows: Vec<(RowDigest, u32)>) -> Self {
+    pub fn new(of_file: [u64; 3], mut rows: Vec<(RowDigest, u32)>) -> Self {
         rows.sort_unstable();
-        Self { names: names as i64, rows }
+        let [names, sheet, references] = of_file.map(u64::cast_signed);
+        Self { names, sheet, references, rows }
     }
 
     fn lines_like(&self, digest: RowDigest, names: i64) -> impl Iterator<Item = u32> {
@@ -70,12 +74,13 @@ impl Blob {
 }
 
 /// The latest upload after `after_upload` that a file repeats: of the lines that `counts`, most have
-/// come before, or they are most of that upload's.
+/// come before, or they are most of that upload's. Earlier fixes of a rejects file are found row by row instead.
 pub(super) async fn repeated_upload(
     view: &mut View,
     queue_id: i64,
     file: &RowDigests,
     after_upload: i64,
+    is_rejects: bool,
     counts: impl Fn(u32) -> bool,
 ) -> Result<Option<i64>> {
     let (mut known, mut shared) = (HashSet::new(), HashMap::<i64, i64>::new());
@@ -96,7 +101,7 @@ pub(super) async fn repeated_upload(
             let is_news = |digest| like(digest).next().is_some_and(|line| !known.contains(&line));
             let mut found = Vec::from_iter(blob.entries().filter(|(digest, _)| is_news(*digest)));
             if !found.is_empty() && !blob.is_arriving {
-                let added = lines_added(view, blob.upload_id, &found).await?;
+                let added = lines_added(view, blob.upload_id, &found, is_rejects).await?;
                 found.retain(|(_, line)| added.binary_search(line).is_ok());
             }
             let shared = shared.entry(blob.upload_id).or_default();
@@ -111,14 +116,20 @@ pub(super) async fn repeated_upload(
 }
 
 /// Those of an upload's lines that became items, unless these were deleted and led nowhere.
-async fn lines_added(view: &mut View, upload_id: i64, of: &[(RowDigest, u32)]) -> Result<Vec<u32>> {
+async fn lines_added(
+    view: &mut View,
+    upload_id: i64,
+    of: &[(RowDigest, u32)],
+    without_fixes: bool,
+) -> Result<Vec<u32>> {
     let mut lines = Vec::from_iter(of.iter().map(|(_, line)| *line));
     lines.sort_unstable();
     let sql = "SELECT json_group_array(line) FROM json_each(?)
                CROSS JOIN upload_rows r ON (r.upload_id, r.line) = (?, value)
                CROSS JOIN stages s ON s.id = coalesce(item_id, resubmitted_id)
-               WHERE status IS NOT 'deleted' OR passed_on";
-    lines = view.value::<Json>(sql, (Json::of(&lines), upload_id)).await?.decode()?;
+               WHERE (status IS NOT 'deleted' OR passed_on) AND NOT (? AND fixes_upload IS NOT NULL)";
+    lines =
+        view.value::<Json>(sql, (Json::of(&lines), upload_id, without_fixes)).await?.decode()?;
     lines.sort_unstable();
     Ok(lines)
 }

@@ -77,6 +77,8 @@ pub struct Upload {
     pub(super) queue_id: i64,
     #[serde(skip)]
     pub fingerprint: String,
+    #[serde(skip)]
+    pub(super) references_digest: Option<i64>,
     /// The last line that has been dealt with.
     #[serde(skip)]
     pub last_line: i64,
@@ -133,14 +135,17 @@ impl View {
 }
 
 /// Newest first.
-pub(super) async fn with_fingerprint(
+pub(super) async fn of_same_file(
     view: &mut View,
     queue_id: i64,
     fingerprint: &str,
+    sheet_digest: i64,
 ) -> Result<Vec<Upload>> {
-    let sql =
-        concatcp!(SELECT_UPLOADS, "WHERE queue_id = ? AND fingerprint = ? ORDER BY u.id DESC");
-    let uploads = view.rows(sql, (queue_id, fingerprint)).await?;
+    let sql = concatcp!(
+        SELECT_UPLOADS,
+        "WHERE queue_id = ? AND (fingerprint = ? OR sheet_digest = nullif(?, 0)) ORDER BY u.id DESC"
+    );
+    let uploads = view.rows(sql, (queue_id, fingerprint, sheet_digest)).await?;
     each_with_places(view, uploads).await
 }
 

@@ -10,9 +10,7 @@ pub struct FileContent {
     /// Of its bytes and its sheet, by which a stopped upload of it is found.
     pub fingerprint: String,
     pub digests: RowDigests,
-    /// The columns that make its references.
-    pub reference: Vec<String>,
-    /// Each of its rows names the row that it fixes, and so is never added twice.
+    /// Each of its rows names the row that it fixes.
     pub is_rejects: bool,
 }
 
@@ -26,21 +24,23 @@ pub enum Earlier {
 }
 
 impl View {
-    /// An upload of this very file.
+    /// An upload of this very file, however it was saved or read.
     pub async fn same_file(&mut self, queue: &str, file: &FileContent) -> Result<Option<Earlier>> {
         let queue = queues::named(self, queue).await?;
-        let uploads = record::with_fingerprint(self, queue.id, &file.fingerprint).await?;
+        let uploads =
+            record::of_same_file(self, queue.id, &file.fingerprint, file.digests.sheet).await?;
         // Its rows are then told one by one, by their references.
         let is_harmless = |upload: &Upload| {
-            let reference = upload.reading.entries().swap_remove("reference");
-            queue.settings.unique_reference
-                && !upload.releasing
-                && reference.is_none_or(|it| it == Json::of(&file.reference))
+            let has_its_references =
+                upload.references_digest.is_none_or(|it| it == file.digests.references);
+            queue.settings.unique_reference && !upload.releasing && has_its_references
         };
         Ok(uploads.into_iter().find_map(|upload| match upload.state {
             UploadState::Running => Some(Earlier::Running(upload)),
             _ if upload.added + upload.resubmitted == 0 && !upload.releasing => None,
-            UploadState::Interrupted => Some(Earlier::Resumable(upload)),
+            UploadState::Interrupted if upload.fingerprint == file.fingerprint => {
+                Some(Earlier::Resumable(upload))
+            }
             UploadState::Withdrawn if upload.outcomes.deleted == upload.added => None,
             _ if is_harmless(&upload) => None,
             // Whatever its rows come to under other answers.
@@ -85,7 +85,7 @@ pub(super) async fn earlier_since(
     let same = view.same_file(queue, file).await?;
     let queue = queues::named(view, queue).await?;
     let (after_upload, after_line) = match &same {
-        _ if queue.settings.unique_reference || file.is_rejects => return Ok(same),
+        _ if queue.settings.unique_reference => return Ok(same),
         // Whoever began it has answered for the uploads before it.
         Some(Earlier::Resumable(upload)) => (after_upload.max(upload.id), upload.last_line as u32),
         Some(_) => return Ok(same),
@@ -94,7 +94,14 @@ pub(super) async fn earlier_since(
     let fixes = view.lines_rejected_before(&queue.settings.name, &file.fingerprint).await?;
     let counts =
         |line| line > after_line && fixes.binary_search_by_key(&line, |(line, _)| *line).is_err();
-    let repeated = digests::repeated_upload(view, queue.id, &file.digests, after_upload, counts);
+    let repeated = digests::repeated_upload(
+        view,
+        queue.id,
+        &file.digests,
+        after_upload,
+        file.is_rejects,
+        counts,
+    );
     let Some(id) = repeated.await? else { return Ok(same) };
     Ok(Some(Earlier::NeedsConfirmation(record::upload_in_any_queue(view, id).await?)))
 }

@@ -207,8 +207,9 @@ async fn insert_upload(tx: &mut Tx, new: NewUpload) -> Result<Upload> {
     let queue = queues::named(tx, &new.queue).await?;
     queue.must_be_ordinary()?;
     let sql = "INSERT INTO uploads
-                   (queue_id, file_name, fingerprint, actor, created, strategy, state, rows, reading, names)
-               VALUES (?, ?, ?, ?, ?, ?, 'running', ?, ?, ?) RETURNING id";
+                   (queue_id, file_name, fingerprint, actor, created, strategy, state, rows, reading, names,
+                    sheet_digest, references_digest)
+               VALUES (?, ?, ?, ?, ?, ?, 'running', ?, ?, ?, ?, ?) RETURNING id";
     let with = (
         queue.id,
         &new.file_name,
@@ -219,6 +220,8 @@ async fn insert_upload(tx: &mut Tx, new: NewUpload) -> Result<Upload> {
         new.rows,
         new.reading,
         new.content.digests.names,
+        new.content.digests.sheet,
+        new.content.digests.references,
     );
     let id = tx.value(sql, with).await?;
     if !queue.settings.unique_reference {

@@ -5,8 +5,6 @@ use std::rc::Rc;
 use worktray_engine::{ComparedField, Error, Field, FileContent, Json, Result};
 use worktray_sheets::FileKind;
 
-use super::amounts::Amount;
-use super::columns::Column;
 use super::convert::{ColumnStats, resolve_notations};
 use super::digest::Digester;
 use super::options::{EVERY_COLUMN, Question, Topic, UploadOptions};
@@ -55,7 +53,6 @@ impl Plan {
         let layout = &plan.table.layout;
         plan.content.fingerprint =
             format!("{}:{}", input.source.digest(), layout.sheet.as_deref().unwrap_or_default());
-        plan.content.reference = layout.reference.clone();
         plan.content.is_rejects = layout.rejects_of.is_some();
         Ok(plan)
     }
@@ -73,22 +70,7 @@ impl Plan {
         let sorted = Sorted::of(job, table, |line, amounts| {
             let cells =
                 columns.iter().map(|column| column.cell_in(&line.row)).zip(amounts.iter().copied());
-            digester.add(line.row.line, cells.clone());
-            if let Some(corrected) = &line.corrected {
-                // The file may come again as it is, or with its corrections made.
-                let before = |it: &Column| {
-                    corrected
-                        .before
-                        .get(&it.name)
-                        .map_or(it.cell_in(&line.row).clone(), |was| was.as_str().into())
-                };
-                digester.add(
-                    line.row.line,
-                    Vec::from_iter(columns.iter().map(before))
-                        .iter()
-                        .map(|it| (it, Amount::of(it))),
-                );
-            }
+            digester.add(line.row.line, cells.clone(), line.corrected.as_deref());
             // Cells of a row that is out of line may belong to other columns.
             let is_aligned = table.misalignment(&line.row).is_none();
             for ((column, seen), (cell, amount)) in columns.iter().zip(&mut seen).zip(cells) {
@@ -113,6 +95,7 @@ impl Plan {
             self.table.layout.width = sorted.width;
             return self.work_out(job, types);
         }
+        self.content.digests = digester.finish(|line| sorted.skip_reason(line).is_none());
         let table = &mut self.table;
         table.questions.extend(
             sorted
@@ -127,8 +110,6 @@ impl Plan {
             .filter(|(column, seen)| seen.filled || !column.heading.trim().is_empty())
             .unzip();
         table.lines = Some(sorted.lines + table.layout.title_lines.len() as u32);
-        self.content.digests =
-            digester.finish(&table.layout.columns, |line| sorted.skip_reason(line).is_none());
         self.sorted = sorted;
         if self.table.questions.is_empty() { self.must_have_its_cases() } else { Ok(()) }
     }

@@ -29,6 +29,8 @@ pub(super) fn note(
         layout.columns.iter().any(|it| it.compared.is_some() && it.currency.is_some());
     let is_given = |name: &String| match name.as_str() {
         REFERENCE => !layout.reference.is_empty(),
+        // One without a heading comes and goes with its values.
+        _ if name.strip_prefix("Column ").is_some_and(|it| it.parse::<u32>().is_ok()) => true,
         _ if has_currency && same_name(name, currency_field) => true,
         _ => layout.columns.iter().any(|it| same_name(&it.name, name)),
     };

@@ -176,10 +176,10 @@ fn make_up_digests(job: &Job, queue: &str) -> Result<()> {
             line = last.line;
             for row in rows.iter().filter(|row| row.is_added() || row.resubmitted_id.is_some()) {
                 let cells: Vec<Cell> = row.cells.decode()?;
-                digester.add(row.line, cells.iter().map(|cell| (cell, Amount::of(cell))));
+                digester.add(row.line, cells.iter().map(|cell| (cell, Amount::of(cell))), None);
             }
         }
-        let digests = digester.finish(&columns, |_| true);
+        let digests = digester.finish(|_| true);
         wait(
             job.engine
                 .write(&Actor::worktray(), async move |tx| tx.keep_digests(id, digests).await),

@@ -216,7 +216,9 @@ impl Section {
     fn is_date(&self) -> bool {
         // No unit has these. Zeros beside them are fractions of a second, or a fixed time of day.
         let is_certain =
-            ["yy", ":m", ":s", "ss.0", "ss,0", "am/pm"].iter().any(|code| self.bare.contains(code));
+            ["yy", "dd-mm", "dd/mm", "dd.mm", "mm/dd", ":m", ":s", "ss.0", "ss,0", "am/pm"]
+                .iter()
+                .any(|code| self.bare.contains(code));
         // An era, `g`, only comes with a year. `aaa` is the weekday in East Asia.
         let is_code = |word: &str| {
             word.starts_with("aaa")
