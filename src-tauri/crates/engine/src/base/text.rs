@@ -84,20 +84,29 @@ pub(crate) fn ignoring_case(text: &str) -> String {
     format!("(?i:{})", regex::escape(text))
 }
 
-/// The same, with any accents on its letters, whether they are joined to them or follow them.
-pub(crate) fn ignoring_accents(text: &str) -> String {
-    const ACCENTS: RangeInclusive<char> = '\u{300}'..='\u{36f}';
-    let base = |letter: char| match Vec::from_iter(letter.nfd())[..] {
+const ACCENTS: RangeInclusive<char> = '\u{300}'..='\u{36f}';
+
+fn without_accents(letter: char) -> char {
+    match Vec::from_iter(letter.nfd())[..] {
         [base, accent, ..] if ACCENTS.contains(&accent) => base,
         _ => letter,
-    };
-    let accented = ('\u{c0}'..'\u{530}').chain('\u{1e00}'..'\u{2000}').map(|it| (base(it), it));
-    let accented = Vec::from_iter(accented.filter(|(base, letter)| base != letter));
+    }
+}
+
+/// As [`ignoring_case`], with any accents on its letters, whether they are joined to them or follow them.
+pub(crate) fn ignoring_accents(text: &str) -> String {
+    static ACCENTED: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
+        let letters = ('\u{c0}'..'\u{530}').chain('\u{1e00}'..'\u{2000}');
+        letters
+            .map(|it| (without_accents(it), it))
+            .filter(|(base, letter)| base != letter)
+            .collect()
+    });
     let letters = text.char_indices().filter(|(place, it)| *place == 0 || !ACCENTS.contains(it));
-    let parts = letters.map(|(_, letter)| match base(letter) {
+    let parts = letters.map(|(_, letter)| match without_accents(letter) {
         base if base.is_alphabetic() => {
             let others =
-                String::from_iter(accented.iter().filter(|it| it.0 == base).map(|it| it.1));
+                String::from_iter(ACCENTED.iter().filter(|it| it.0 == base).map(|it| it.1));
             format!("[{base}{letter}{others}][{}-{}]*", ACCENTS.start(), ACCENTS.end())
         }
         _ => regex::escape(&letter.to_string()),

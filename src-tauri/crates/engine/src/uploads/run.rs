@@ -90,11 +90,13 @@ impl Engine {
         // The whole history is compared away from the writer, which then looks only at what came since.
         let mut view = self.read(actor).await?;
         let compared = view.value("SELECT coalesce(max(id), 0) FROM uploads", ()).await?;
-        let earlier = view.earlier_upload(&new.queue, &new.content).await?;
-        drop(view);
-        if let Some(Earlier::NeedsConfirmation(upload)) = earlier.filter(|_| !on_clash.again) {
+        if !on_clash.again
+            && let Some(Earlier::NeedsConfirmation(upload)) =
+                view.earlier_upload(&new.queue, &new.content).await?
+        {
             return Err(repeat_of(&upload));
         }
+        drop(view);
         let begin = async move |tx: &mut Tx| begin_or_resume(tx, new, compared).await;
         let (upload, alive) = self.write(actor, begin).await?;
         Ok(RunningUpload {

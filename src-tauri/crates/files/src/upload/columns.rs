@@ -151,6 +151,11 @@ pub(crate) fn own_heading(name: &str) -> String {
     format!("{OWN_PREFIX}{name}")
 }
 
+/// The 4 of "Column 4", as [`name_columns`] calls one without a heading.
+pub(crate) fn number_if_nameless(name: &str) -> Option<usize> {
+    name.strip_prefix("Column ")?.parse().ok()
+}
+
 pub(crate) fn is_own(heading: &str) -> bool {
     fold(heading.trim_start()).starts_with(fold(OWN_PREFIX).trim_end())
 }

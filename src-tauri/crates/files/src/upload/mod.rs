@@ -49,6 +49,7 @@ pub use options::{
     ColumnRole, Correction, DateCells, DoubtfulRows, EVERY_COLUMN, Question, Topic, UploadOptions,
 };
 pub use preview::{Preview, PreviewRequest, preview};
+pub use read::name_of;
 pub use sort::LeftOut;
 pub use sums::{ColumnSum, StatedSum};
 pub(crate) use table::{REJECTS_COLUMNS, as_in_csv, heading_for, place_in};

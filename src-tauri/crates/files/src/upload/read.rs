@@ -16,7 +16,7 @@ pub(crate) struct Input {
 
 impl Input {
     pub fn open(file: &Path) -> Result<Self> {
-        let name = file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into_owned();
+        let name = name_of(file);
         let source = Source::open(file).map_err(|error| unreadable(&name, error))?;
         let sheets = source.sheets().map_err(|error| unreadable(&name, error))?;
         Ok(Self { source, name, sheets })
@@ -81,6 +81,10 @@ impl Input {
         });
         read.ok().and(found)
     }
+}
+
+pub fn name_of(file: &Path) -> String {
+    file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into_owned()
 }
 
 fn unreadable(file_name: &str, error: sheets::Error) -> Error {

@@ -24,15 +24,11 @@ pub use undone::{UndoneExport, export_undone};
 pub use values::ValueCells;
 
 pub(crate) use crate::upload::own_heading;
-pub use crate::upload::time_cell;
+pub use crate::upload::{name_of, time_cell};
 
 #[derive(Debug, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Written {
     pub rows: u32,
-}
-
-pub fn name_of(file: &Path) -> String {
-    file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into_owned()
 }
 
 /// xlsx if the file's name says so, and otherwise CSV.

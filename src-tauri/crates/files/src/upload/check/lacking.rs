@@ -6,7 +6,7 @@ use worktray_engine::{Field, FieldKind, same_name};
 use worktray_sheets::layout::has_digit;
 use worktray_sheets::{Row, dates, numbers};
 
-use crate::upload::columns::{Column, similarity};
+use crate::upload::columns::{Column, number_if_nameless, similarity};
 use crate::upload::convert::ColumnStats;
 use crate::upload::layout::Suggestion;
 use crate::upload::options::{ColumnRole, Question, Topic};
@@ -30,7 +30,7 @@ pub(super) fn note(
     let is_given = |name: &String| match name.as_str() {
         REFERENCE => !layout.reference.is_empty(),
         // One without a heading comes and goes with its values.
-        _ if name.strip_prefix("Column ").is_some_and(|it| it.parse::<u32>().is_ok()) => true,
+        _ if number_if_nameless(name).is_some() => true,
         _ if has_currency && same_name(name, currency_field) => true,
         _ => layout.columns.iter().any(|it| same_name(&it.name, name)),
     };

@@ -52,8 +52,13 @@ pub(crate) struct Sorted {
     pub width: usize,
 }
 
+/// None for a line that a later one has proved to be no case.
+fn shape_in_doubt(skipped: &Skipped) -> Option<&str> {
+    skipped.shape.as_deref().filter(|_| skipped.reason.is_doubtful())
+}
+
 fn saved_answer(layout: &Layout, skipped: &Skipped) -> Option<DoubtfulRows> {
-    layout.shapes.get(skipped.shape.as_deref().filter(|_| skipped.reason.is_doubtful())?).copied()
+    layout.shapes.get(shape_in_doubt(skipped)?).copied()
 }
 
 /// None while it is to be asked.
@@ -117,7 +122,7 @@ impl Sorted {
         let is_saved = saved_answer(layout, skipped).is_some();
         self.uses_saved_shapes |= is_saved;
         // A line that was added by hand may have had the shape of those that are left out.
-        let shape = skipped.shape.as_deref().filter(|_| skipped.reason.is_doubtful());
+        let shape = shape_in_doubt(skipped);
         self.shapes
             .extend(shape.map(String::from).zip(answer).filter(|_| layout.add_lines.is_empty()));
         self.in_doubt.extend(answer.is_none().then_some(line));

@@ -51,7 +51,7 @@ impl Table {
             .into_iter()
             .flat_map(|it| it.roles.keys().chain(it.renames.keys()));
         let labels = labels.chain(chosen.corrections.iter().map(|it| &it.column));
-        let numbers = labels.filter_map(|label| label.strip_prefix("Column ")?.parse().ok());
+        let numbers = labels.filter_map(|label| columns::number_if_nameless(label));
         let layout = Layout {
             saved_as,
             keep_totals: chosen.keep_totals == Some(true),

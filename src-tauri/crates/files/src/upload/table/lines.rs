@@ -1,6 +1,6 @@
 //! Going through a table's lines.
 
-use worktray_engine::{Code, Corrected, Error, Json, Result};
+use worktray_engine::{Corrected, Error, Json, Result};
 use worktray_sheets::{self as sheets, Cell, FileKind, Row};
 
 use super::header::Table;
@@ -55,9 +55,8 @@ impl Table {
         let (mut original_rows, mut places) = (self.origin.original_rows(job), None);
         let mut step = |mut row: Row, done: u32| {
             if done == sheets::MAX_ROWS + self.layout.title_lines.len() as u32 {
-                let message =
-                    format!("Cannot read {}: it has more than 2 million rows.", self.input.name);
-                return Err(Error::new(Code::TooLarge, message).at("file"));
+                let limit = sheets::Error::TooLarge("it has more than 2 million rows".into());
+                return Err(self.input.unreadable(limit));
             } else if done.is_multiple_of(ROWS_PER_PROGRESS) {
                 job.progress(stage, done, self.lines)?;
             }
@@ -85,8 +84,7 @@ impl Table {
         read.map_err(|error| self.input.unreadable(error)).and(outcome).map(drop)
     }
 
-    /// Some if the row has mostly the header's names. It holds None if
-    /// the row is just the header again.
+    /// Some if the row has mostly the header's names. It holds None if the row is just the header again.
     fn as_header(&self, row: &Row) -> Option<Option<Places>> {
         let is_same =
             |one: &Cell, other: &Cell| one.text().trim().eq_ignore_ascii_case(other.text().trim());
